@@ -1,0 +1,95 @@
+"""Every error that sparkdq raises on purpose. None of them carries a row's values."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sparkdq.reports import Report
+
+
+class SparkDQError(Exception):
+    """The base of all our errors. Its message is complete, and fit to show without a traceback."""
+
+    def within(self, place: str) -> None:
+        """Say where this happened, in front of the message."""
+        self.args = (f"{place}: {self}",)
+
+    def __str__(self) -> str:
+        # KeyError, a base of one subclass, would put quotes around the message.
+        return Exception.__str__(self)
+
+
+class CheckConfigurationError(SparkDQError):
+    """A check or a suite is wrong, whatever the data."""
+
+
+class InvalidCheckConfigurationError(CheckConfigurationError):
+    """A parameter has an impossible value."""
+
+
+class InvalidSeverityLevelError(CheckConfigurationError):
+    """A severity is neither `critical` nor `warning`."""
+
+
+class MissingCheckTypeError(CheckConfigurationError):
+    """A check's mapping has no `check` key."""
+
+
+class UnknownCheckError(CheckConfigurationError, KeyError):
+    """No check is registered under a name."""
+
+
+class RuntimeCheckConfigurationError(SparkDQError):
+    """The checks do not fit the data or the run."""
+
+
+class MissingColumnError(RuntimeCheckConfigurationError):
+    """A check names columns that the data lacks."""
+
+    def __init__(self, column: str | Sequence[str], available: Sequence[str] = ()) -> None:
+        self.columns = [column] if isinstance(column, str) else list(column)
+        self.available = list(available)
+        problems = (f'missing column "{name}".{did_you_mean(name, available)}' for name in self.columns)
+        super().__init__(" Also ".join(problems))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.columns, self.available), {"args": self.args}
+
+
+class MissingCheckSetError(RuntimeCheckConfigurationError):
+    """The engine was run without checks."""
+
+
+class MissingReferenceDatasetError(RuntimeCheckConfigurationError):
+    """A check names a reference dataset that the run was not given."""
+
+
+class InvalidSQLExpressionError(RuntimeCheckConfigurationError):
+    """Text is not one Spark SQL expression, or its types do not fit together."""
+
+
+class UnsupportedExpressionError(RuntimeCheckConfigurationError):
+    """The embedded engine cannot give Spark's answer for a function, a pattern or a custom check."""
+
+
+class DataAccessError(SparkDQError):
+    """Data cannot be opened, read or written."""
+
+
+class DataQualityError(SparkDQError):
+    """The gate is closed. `report` says why."""
+
+    def __init__(self, message: str, report: Report | None = None) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the near matches, with a space before it; empty if none is near."""
+    spellings = {name.lower(): name for name in known}
+    near = difflib.get_close_matches(word.lower(), spellings, n=3, cutoff=0.7)
+    offers = " or ".join(f'"{spellings[name]}"' for name in near)
+    return f" Did you mean {offers}?" if near else ""
