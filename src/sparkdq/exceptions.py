@@ -87,9 +87,12 @@ class DataQualityError(SparkDQError):
         self.report = report
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the near matches, with a space before it; empty if none is near."""
-    spellings = {name.lower(): name for name in known}
-    near = difflib.get_close_matches(word.lower(), spellings, n=3, cutoff=0.7)
+def did_you_mean(word: str, known: Iterable[str], suffix: str = "") -> str:
+    """A sentence that offers the near matches, with a space before it; empty if none is near.
+
+    A `suffix` that all the names share does not count as likeness.
+    """
+    spellings = {name.lower().removesuffix(suffix): name for name in known}
+    near = difflib.get_close_matches(word.lower().removesuffix(suffix), spellings, n=3, cutoff=0.7)
     offers = " or ".join(f'"{spellings[name]}"' for name in near)
     return f" Did you mean {offers}?" if near else ""

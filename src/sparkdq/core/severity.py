@@ -1,0 +1,20 @@
+from __future__ import annotations
+
+from enum import StrEnum
+
+from sparkdq.exceptions import InvalidSeverityLevelError
+
+
+class Severity(StrEnum):
+    """By default a critical error fails its row, and a warning is only recorded."""
+
+    CRITICAL = "critical"
+    WARNING = "warning"
+
+    @classmethod
+    def parse(cls, level: Severity | str) -> Severity:
+        """A severity, or its name in any letter case."""
+        try:
+            return cls(str(level).lower())
+        except ValueError:
+            raise InvalidSeverityLevelError(f'unknown severity "{level}". Use "critical" or "warning".') from None

@@ -1,0 +1,105 @@
+"""A small relational algebra. It is all that a backend has to run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sparkdq.sql import Expr
+from sparkdq.sql.expression import FALSE, column
+from sparkdq.sql.schema import RESERVED_PREFIX
+from sparkdq.sql.types import BOOLEAN
+
+Named = tuple[tuple[str, Expr], ...]
+
+
+@dataclass(frozen=True)
+class Scan:
+    dataset: str | None = None
+    """A reference's name, or None for the data under test."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    input: Relation
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class Extend:
+    input: Relation
+    columns: Named
+
+
+@dataclass(frozen=True)
+class Select:
+    input: Relation
+    columns: Named
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """A row for each distinct key; with no keys, exactly one row. Each measure is one `aggregate` node."""
+
+    input: Relation
+    keys: Named
+    measures: Named
+
+
+@dataclass(frozen=True)
+class Join:
+    """Each input row, with the columns of its match in `other` or with NULLs. The two share no column name."""
+
+    input: Relation
+    other: Relation
+    on: tuple[tuple[Expr, Expr], ...]
+    nulls_match: bool = False
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Evaluates conditions, none of them ever NULL, once a row. `flagged` reads the outcome."""
+
+    input: Relation
+    conditions: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Custom:
+    """Users' Spark code. `mark(df, name)` gives `df` with a boolean column of that name."""
+
+    input: Relation
+    mark: Callable[[Any, str], Any]
+    name: str
+
+
+Relation = Scan | Filter | Extend | Select | Aggregate | Join | Flag | Custom
+
+
+def flagged(indexes: Iterable[int]) -> Expr:
+    """Whether any of these conditions of a `Flag` is true. Each backend packs them in its own way."""
+    chosen = tuple(indexes)
+    return Expr("flagged", (), BOOLEAN, chosen) if chosen else FALSE
+
+
+def name_of(value: Expr) -> str:
+    """The name of the column that holds an expression once it has been computed."""
+    return f"{RESERVED_PREFIX}{value.serial}"
+
+
+def computed(value: Expr) -> Expr:
+    return column(name_of(value), value.type)
+
+
+def named(values: Iterable[Expr]) -> Named:
+    return tuple((name_of(value), value) for value in dict.fromkeys(values))
+
+
+def steps(relation: Relation) -> Iterator[Relation]:
+    """A relation and all that it is made from, the sources first."""
+    if not isinstance(relation, Scan):
+        yield from steps(relation.input)
+    if isinstance(relation, Join):
+        yield from steps(relation.other)
+    yield relation

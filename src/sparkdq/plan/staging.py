@@ -1,0 +1,95 @@
+"""Turn expressions into relations: what cannot be computed in place gets a step of its own first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sparkdq.plan.relations import Aggregate, Extend, Filter, Flag, Join, Relation, Select, computed, name_of, named
+from sparkdq.sql import Expr
+from sparkdq.sql.expression import TRUE, find, replace, walk
+
+# A backend may spell an operand several times to guard it. Cutting deep trees keeps that from compounding.
+_MAX_DEPTH = 10
+# These have no meaning outside their place, or (foreign) may raise outside their CASE.
+_IN_PLACE = frozenset({"aggregate", "within_group", "variable", "lambda", "foreign", "native"})
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Rows that are unique by their `keys`."""
+
+    rows: Relation
+    keys: tuple[Expr, ...]
+    nulls_match: bool = False
+
+    def of(self, value: Expr, keys: Sequence[Expr]) -> Expr:
+        """A `value` of the row that has these keys; NULL if none has."""
+        return Expr("lookup", keys, value.type, (self, value))
+
+
+def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
+    """The rows with the joins and the columns that the values need, and the values in terms of those."""
+    values = replace(values, {node: node.args[0] for node in find(values, "parsed")})
+    while ready := _ready(values):
+        local = [node for node in ready if node.op != "lookup"]
+        if local:
+            rows = Extend(rows, named(local))
+        joins: dict[tuple[Lookup, tuple[Expr, ...]], list[Expr]] = {}
+        for node in ready:
+            if node.op == "lookup":
+                joins.setdefault((node.value[0], node.args), []).append(node)
+        for (lookup, keys), wanted in joins.items():
+            rows = _join(rows, lookup, keys, wanted)
+        values = replace(values, {node: computed(node) for node in ready})
+    return rows, values
+
+
+def _ready(values: Sequence[Expr]) -> list[Expr]:
+    """The innermost nodes that need a step of their own."""
+    found, waiting = [], set()
+    for node in walk(values, stop_at=lambda node: node.depth < _MAX_DEPTH and "lookup" not in node.ops):
+        if any(arg in waiting for arg in node.args):
+            waiting.add(node)
+        elif node.op == "lookup" or (node.depth >= _MAX_DEPTH and not node.ops & _IN_PLACE):
+            found.append(node)
+            waiting.add(node)
+    return found
+
+
+def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence[Expr]) -> Relation:
+    # The keys take names from this join's own nodes, so that a second join to the same rows cannot clash.
+    theirs = [Expr("key", wanted[:1], key.type, index) for index, key in enumerate(lookup.keys)]
+    columns = [(name_of(alias), key) for alias, key in zip(theirs, lookup.keys, strict=True)]
+    columns += [(name_of(node), node.value[1]) for node in wanted]
+    on = tuple(zip(keys, map(computed, theirs), strict=True))
+    return Join(rows, Select(lookup.rows, tuple(columns)), on, lookup.nulls_match)
+
+
+def narrow(rows: Relation, condition: Expr) -> Relation:
+    if condition is TRUE:
+        return rows
+    rows, (condition,) = stage(rows, [condition])
+    return Filter(rows, condition)
+
+
+def flag(rows: Relation, conditions: Sequence[Expr]) -> Flag:
+    rows, staged = stage(rows, conditions)
+    return Flag(rows, tuple(staged))
+
+
+def group(rows: Relation, keys: Sequence[Expr], values: Sequence[Expr] = ()) -> tuple[Relation, tuple[Expr, ...]]:
+    """A row for each distinct key, and on it the keys and then the values, which are made of aggregates."""
+    aggregates = find(values, "aggregate")
+    inputs = list(dict.fromkeys([*keys, *aggregates]))
+    rows, staged = stage(rows, inputs)
+    pairs = [(name_of(wanted), ready) for wanted, ready in zip(inputs, staged, strict=True)]
+    split = len(inputs) - len(aggregates)
+    grouped = Aggregate(rows, tuple(pairs[:split]), tuple(pairs[split:]))
+    return grouped, tuple(replace([*keys, *values], {node: computed(node) for node in inputs}))
+
+
+def select(rows: Relation, values: Sequence[Expr]) -> Select:
+    """The values as columns, named by their positions."""
+    rows, staged = stage(rows, values)
+    return Select(rows, tuple((f"_dq_value_{index}", value) for index, value in enumerate(staged)))

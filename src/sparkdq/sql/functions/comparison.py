@@ -1,0 +1,146 @@
+"""Comparisons and IN. Integers and decimals never pass through a float on their way."""
+
+from __future__ import annotations
+
+import math
+import operator
+from decimal import Decimal
+from functools import partial
+
+from sparkdq.sql import logic, types
+from sparkdq.sql.binder import sql
+from sparkdq.sql.coercion import EXACT, TypeMismatchError, cast, from_units, unify
+from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
+from sparkdq.sql.functions.registry import function
+from sparkdq.sql.syntax.literals import NUMBER
+from sparkdq.sql.types import BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP
+
+OPERATORS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def compare(op: str, left: Expr, right: Expr) -> Expr:
+    left, right = _adapt_text(left, right), _adapt_text(right, left)
+    if left.is_null or right.is_null:
+        return null(BOOLEAN)
+    if (left.is_literal and not right.is_literal) or (left.type.is_exact and right.type == STRING):
+        op, left, right = _MIRRORED.get(op, op), right, left
+    if left.type.is_exact and right.type.is_exact and right.is_literal:
+        return _compare_with_constant(op, left, right.value)
+    if left.type == STRING and right.type.is_exact:
+        return _compare_text_with_exact(op, left, right)
+    if left.op == "cast" and (left.args[0].type, left.type, right.type) == (DATE, TIMESTAMP, TIMESTAMP):
+        left = left.args[0]
+    if (left.type, right.type) == (DATE, TIMESTAMP) and op in _MIRRORED and right.ops <= {"literal", "cast"}:
+        return _compare_date_with_instant(op, left, right)
+    left, right = unify([left, right])
+    if left.type.holds("map"):
+        raise TypeMismatchError("maps cannot be compared.")
+    return Expr(op, [left, right], BOOLEAN)
+
+
+for _op in OPERATORS:
+    function(_op)(partial(compare, _op))
+
+
+def _adapt_text(value: Expr, other: Expr) -> Expr:
+    """Settle how a text constant meets a value of another type."""
+    if value.type == STRING and value.is_literal and other.type.is_number and _spells_number(value):
+        return literal(Decimal(value.value))
+    # In a text file, `code = 'n/a'` asks about the text, though most codes are numbers.
+    if other.type == STRING and other.is_literal and value.type.is_number and not _spells_number(other):
+        return logic.original(value)
+    return value
+
+
+def _spells_number(text: Expr) -> bool:
+    return not text.is_null and NUMBER.fullmatch(text.value) is not None
+
+
+def _compare_with_constant(op: str, value: Expr, constant: int | Decimal) -> Expr:
+    """Move the constant to the value's own type, so that no row needs a cast."""
+    if value.is_literal:
+        return literal(OPERATORS[op](value.value, constant))
+    units = EXACT.scaleb(constant, value.type.scale)
+    nearest = math.ceil(units) if op in ("<", ">=") else math.floor(units)
+    least, greatest = value.type.limits
+    if least <= nearest <= greatest and (nearest == units or op in _MIRRORED):
+        return Expr(op, [value, from_units(nearest, value.type)], BOOLEAN)
+    return logic.when(logic.is_not_null(value), literal(OPERATORS[op](0, units)))
+
+
+def _compare_text_with_exact(op: str, text: Expr, number: Expr) -> Expr:
+    """Doubles decide unless they tie; then every digit counts."""
+    rough = [cast(text, DOUBLE), cast(number, DOUBLE)]
+    wide = types.decimal(types.MAX_PRECISION, types.MAX_PRECISION - number.type.whole_digits)
+    return sql(
+        "coalesce(IF(:tie, :exactly, NULL), :roughly)",
+        tie=Expr("=", rough, BOOLEAN),
+        exactly=Expr(op, [cast(text, wide), cast(number, wide)], BOOLEAN),
+        roughly=Expr(op, rough, BOOLEAN),
+    )
+
+
+def _compare_date_with_instant(op: str, date: Expr, instant: Expr) -> Expr:
+    """Turn the one instant into a date, rather than every date into an instant."""
+    if op in ("<", ">="):
+        instant = sql("timestamp_micros(unix_micros(:instant) - 1)", instant=instant)
+    return Expr(">" if op in (">", ">=") else "<=", [date, cast(instant, DATE)], BOOLEAN)
+
+
+@function("<=>", "equal_null")
+def same(left: Expr, right: Expr) -> Expr:
+    equal = logic.is_true(compare("=", left, right))
+    return logic.any_of([equal, logic.all_of([logic.is_null(left), logic.is_null(right)])])
+
+
+@function("between")
+def _between(value: Expr, low: Expr, high: Expr) -> Expr:
+    return logic.all_of([compare(">=", value, low), compare("<=", value, high)])
+
+
+@function("in")
+def is_in(value: Expr, first: Expr, *others: Expr) -> Expr:
+    """One set look-up for the items that are constants, and an equality for each other item."""
+    items = [first, *others]
+    if not any(each.type == STRING for each in (value, *items)) and any(item.type.is_floating for item in items):
+        value, *items = unify([value, *items])
+    constants: dict[Expr, list[Expr]] = {}
+    tests = []
+    for item in dict.fromkeys(items):
+        test = compare("=", value, item)
+        if test.op == "=" and test.args[1].is_literal and not test.args[1].is_null:
+            constants.setdefault(test.args[0], []).append(test.args[1])
+        else:
+            tests.append(test)
+    return logic.any_of([*(_member(*entry) for entry in constants.items()), *tests])
+
+
+def _member(value: Expr, constants: list[Expr]) -> Expr:
+    if value.type == BOOLEAN or value.type.is_floating:
+        # Spark's sets tell -0.0 from 0.0, though its `=` does not.
+        odd = [each for each in constants if each in (TRUE, FALSE) or each.value == 0 or math.isnan(each.value)]
+        if odd:
+            rest = [each for each in constants if each not in odd]
+            tests = [Expr("=", [value, each], BOOLEAN) for each in odd]
+            return logic.any_of([*tests, *([_member(value, rest)] if rest else [])])
+    return Expr("in", [value, *constants], BOOLEAN)
+
+
+def _extreme(op: str, first: Expr, second: Expr, *others: Expr) -> Expr:
+    values = [first, second, *others]
+    if len({value.type == STRING for value in values if value.type != types.VOID}) > 1:
+        raise TypeMismatchError("text cannot be mixed with other types.")
+    values = unify(values)
+    return Expr(op, values, values[0].type)
+
+
+for _op in ("greatest", "least"):
+    function(_op)(partial(_extreme, _op))

@@ -1,0 +1,49 @@
+"""Values in a form that both engines can group and join by."""
+
+from __future__ import annotations
+
+from sparkdq.sql import logic, types
+from sparkdq.sql.binder import sql
+from sparkdq.sql.coercion import TypeMismatchError, cast, common_type, unify
+from sparkdq.sql.expression import Expr
+from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
+
+
+def as_key(value: Expr) -> Expr:
+    """Maps have no equality, so each becomes the sorted array of its entries."""
+    return Expr("without_maps", [value], without_maps(value.type)) if value.type.holds("map") else value
+
+
+def without_maps(type: DataType) -> DataType:
+    parts = tuple(map(without_maps, type.parts))
+    if type.kind == "map":
+        return types.array(types.struct(zip(("key", "value"), parts, strict=True)))
+    return type._replace(parts=parts)
+
+
+def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
+    """Two values in one type, equal just where they mean the same. What cannot match is NULL."""
+    if STRING in (one.type, two.type) and "parsed" in (one.op, two.op):
+        # A text file's `7` is the code '7', and not the code '007'.
+        return cast(one, STRING), cast(two, STRING)
+    if one.type.is_exact and two.type == STRING:
+        return one, _exactly(two, one.type)
+    if two.type.is_exact and one.type == STRING:
+        return _exactly(one, two.type), two
+    try:
+        common = common_type(one.type, two.type)
+    except TypeMismatchError as error:
+        error.within("the keys cannot be compared")
+        raise
+    if common.kind == "decimal" and common.scale < max(one.type.scale, two.type.scale):
+        narrow = min(one.type, two.type, key=lambda type: type.whole_digits)
+        return cast(one, narrow), cast(two, narrow)
+    left, right = unify([one, two])
+    return as_key(left), as_key(right)
+
+
+def _exactly(text: Expr, type: DataType) -> Expr:
+    """Text as an exact number, or NULL if that would round it."""
+    wide = cast(text, types.decimal(MAX_PRECISION, MAX_PRECISION - type.whole_digits))
+    number = cast(wide, type)
+    return logic.when(sql(":number = :wide", number=number, wide=wide), number)

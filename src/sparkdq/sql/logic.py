@@ -1,0 +1,66 @@
+"""Builders for SQL's three-valued logic. They fold constants, which keeps plans short."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
+from sparkdq.sql.types import BOOLEAN
+
+
+def all_of(conditions: Iterable[Expr]) -> Expr:
+    return _connect("and", conditions, neutral=TRUE, decisive=FALSE)
+
+
+def any_of(conditions: Iterable[Expr]) -> Expr:
+    return _connect("or", conditions, neutral=FALSE, decisive=TRUE)
+
+
+def _connect(op: str, conditions: Iterable[Expr], neutral: Expr, decisive: Expr) -> Expr:
+    terms = dict.fromkeys(term for each in conditions for term in (each.args if each.op == op else [each]))
+    terms.pop(neutral, None)
+    if decisive in terms:
+        return decisive
+    return Expr(op, terms, BOOLEAN) if len(terms) > 1 else next(iter(terms), neutral)
+
+
+def negate(condition: Expr) -> Expr:
+    if condition.is_literal:
+        return null(BOOLEAN) if condition.is_null else literal(not condition.value)
+    return condition.args[0] if condition.op == "not" else Expr("not", [condition], BOOLEAN)
+
+
+def is_null(value: Expr) -> Expr:
+    if value.is_literal:
+        return literal(value.is_null)
+    return Expr("isnull", [original(value)], BOOLEAN)
+
+
+def is_not_null(value: Expr) -> Expr:
+    return negate(is_null(value))
+
+
+def is_true(condition: Expr) -> Expr:
+    """True where the condition is true, and false where it is false or NULL."""
+    if condition.is_literal:
+        return literal(condition.value is True)
+    return condition if _is_never_null(condition) else Expr("coalesce", [condition, FALSE], BOOLEAN)
+
+
+def _is_never_null(condition: Expr) -> bool:
+    if condition.op in ("not", "and", "or"):
+        return all(map(_is_never_null, condition.args))
+    return condition.op == "isnull" or (condition.op == "coalesce" and condition.args[-1] is FALSE)
+
+
+def when(condition: Expr, value: Expr, otherwise: Expr | None = None) -> Expr:
+    """`value` where the condition is true, else `otherwise`, which has the same type and defaults to NULL."""
+    otherwise = null(value.type) if otherwise is None else otherwise
+    if condition.is_literal:
+        return value if condition.value else otherwise
+    return Expr("case", [condition, value, otherwise], value.type)
+
+
+def original(value: Expr) -> Expr:
+    """The text behind a text file's typed column; any other value as it is."""
+    return value.args[1] if value.op == "parsed" else value

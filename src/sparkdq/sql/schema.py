@@ -1,0 +1,65 @@
+"""A dataset's columns, and how a name finds one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.sql.expression import Expr
+
+RESERVED_PREFIX = "_dq_"
+
+
+class Names:
+    """Finds a name in any letter case. Among names that differ only by case, the exact spelling wins."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._spellings: dict[str, list[str]] = {}
+        for name in names:
+            self._spellings.setdefault(name.lower(), []).append(name)
+
+    def find(self, name: str) -> str | None:
+        spellings = self._spellings.get(name.lower(), [])
+        if len(spellings) > 1 and spellings.count(name) != 1:
+            options = " or ".join(f'"{spelling}"' for spelling in spellings)
+            raise RuntimeCheckConfigurationError(f'the name "{name}" is ambiguous: it may mean {options}.')
+        return name if len(spellings) > 1 else next(iter(spellings), None)
+
+
+class Schema:
+    def __init__(self, columns: Sequence[tuple[str, Expr]], unreadable: Mapping[Expr, Expr] | None = None) -> None:
+        self.names = [name for name, _ in columns]
+        self.columns = dict(columns)
+        """Each column's name, and the expression that reads it."""
+        self.unreadable = unreadable or {}
+        """For a text file's typed column that may hold stray text: the condition that finds it."""
+        self._names = Names(self.names)
+
+    def find(self, name: str) -> str | None:
+        """A top-level column's own spelling."""
+        return self._names.find(name)
+
+    def resolve(self, path: Sequence[str]) -> Expr | None:
+        """`a.b` is the column of that name if there is one, and else the field `b` of `a`."""
+        for length in range(len(path), 0, -1):
+            if (name := self.find(".".join(path[:length]))) is not None:
+                value: Expr | None = self.columns[name]
+                for field in path[length:]:
+                    value = None if value is None else member(value, field)
+                return value
+        return None
+
+    def paths(self) -> list[str]:
+        """Every name that resolves, for suggestions."""
+        found = [(name, value.type) for name, value in self.columns.items()]
+        for path, type in found:
+            if type.kind == "struct":
+                found.extend((f"{path}.{name}", part) for name, part in zip(type.names, type.parts, strict=True))
+        return [path for path, _ in found]
+
+
+def member(value: Expr, name: str) -> Expr | None:
+    """A struct's field, or None if it has none of that name."""
+    if value.type.kind != "struct" or (field := Names(value.type.names).find(name)) is None:
+        return None
+    return Expr("field", [value], value.type.parts[value.type.names.index(field)], field)

@@ -1,0 +1,133 @@
+"""Bind the names and the SQL that users write, against one dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
+from sparkdq.sql import types
+from sparkdq.sql.binder import Binder
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.expression import Expr, null
+from sparkdq.sql.functions.comparison import OPERATORS
+from sparkdq.sql.schema import Schema
+from sparkdq.sql.syntax.parser import parse
+from sparkdq.sql.syntax.tokens import SqlLimitError, quote_name, quote_text, tokenize
+from sparkdq.sql.types import DataType
+
+CLOCK_FUNCTIONS = {
+    "current_timestamp": types.TIMESTAMP,
+    "now": types.TIMESTAMP,
+    "localtimestamp": types.TIMESTAMP_NTZ,
+    "current_date": types.DATE,
+    "curdate": types.DATE,
+}
+_RANDOM_FUNCTIONS = {"rand", "randn", "random", "randstr", "uniform", "uuid", "shuffle", "monotonically_increasing_id"}
+_INFIX = {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "<=>", *OPERATORS}
+
+
+class Scope(Binder):
+    """`judge` gives the type of SQL that we have no rule for. Only Spark has one."""
+
+    def __init__(self, schema: Schema, now: Expr, judge: Callable[[Expr], DataType] | None) -> None:
+        super().__init__({})
+        self._schema, self._now, self._judge = schema, now, judge
+        self.missing: dict[str, None] = {}
+        """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
+        self.used: dict[str, Expr] = {}
+
+    def column(self, name: str) -> Expr:
+        if name.startswith("`") and self._schema.find(name) is None:
+            return self.expression(name)
+        return self.name(tuple(name.split(".")))
+
+    def expression(self, text: str) -> Expr:
+        if self._schema.find(text) is not None:
+            return self.column(text)
+        refuse_random(text)
+        try:
+            return self.bind(parse(text))
+        except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
+            # Where only our grammar or our table of functions falls short, Spark has the last word.
+            if self._judge and not self.missing and type(error) in _OUR_GAPS:
+                return self._as_written(text)
+            error.within(f'in the SQL "{text if len(text) < 200 else text[:200] + "..."}"')
+            raise
+
+    def name(self, path: tuple[str, ...]) -> Expr:
+        name = ".".join(path)
+        if (value := self._schema.resolve(path)) is not None:
+            return self.used.setdefault(self._schema.find(name) or name, value)
+        if name.lower() in ("current_date", "current_timestamp"):
+            return self.call(name.lower(), [])
+        self.missing[name] = None
+        return null()
+
+    def call(self, name: str, args: Sequence[Expr]) -> Expr:
+        if name in CLOCK_FUNCTIONS and not args:
+            return cast(self._now, CLOCK_FUNCTIONS[name])
+        return super().call(name, args)
+
+    def foreign(self, name: str, args: Sequence[Expr], error: UnsupportedExpressionError) -> Expr:
+        if self.missing:
+            return null()
+        # Spark's legacy mode would compare types that its ANSI mode refuses.
+        if self._judge is None or (name in OPERATORS and not any(arg.type.holds("other") for arg in args)):
+            raise error
+        if name in _INFIX:
+            return self._typed(["(", f" {name} ", ")"], args)
+        if not name.isidentifier() or name in ("case", "in", "between", "timestampadd", "timestampdiff", "extract"):
+            raise UnsupportedExpressionError(str(error))
+        return self._typed([f"{quote_name(name)}(", *[", "] * (len(args) - 1), ")"] if args else [f"{name}()"], args)
+
+    def _as_written(self, text: str) -> Expr:
+        """The user's own text, with the run's `now` in place of the clock."""
+        pieces, args = ["("], []
+        tokens = tokenize(text)
+        keys = [token.key for token in tokens]
+        _require_one_expression(text, keys)
+        skipped = 0
+        for index, token in enumerate(tokens):
+            called = keys[index + 1 : index + 3] == ["(", ")"]
+            if skipped:
+                skipped -= 1
+            elif token.key in CLOCK_FUNCTIONS and (called or token.key.startswith("current_")):
+                args.append(self.call(token.key, []))
+                pieces.append("")
+                skipped = 2 * called
+            elif token.kind == "space":
+                pieces[-1] += " "
+            else:
+                pieces[-1] += quote_text(token.value) if token.kind == "string" else token.text
+                if token.kind in ("word", "quoted") and token.value in self._schema.columns:
+                    self.used.setdefault(token.value, self._schema.columns[token.value])
+        pieces[-1] += ")"
+        return self._typed(pieces, args)
+
+    def _typed(self, pieces: Sequence[str], args: Sequence[Expr]) -> Expr:
+        assert self._judge is not None
+        untyped = Expr("foreign", args, value=tuple(pieces))
+        return Expr("foreign", args, self._judge(untyped), untyped.value)
+
+
+_OUR_GAPS = (InvalidSQLExpressionError, UnsupportedExpressionError)
+
+
+def refuse_random(text: str) -> None:
+    tokens = [token for token in tokenize(text) if token.kind != "space"]
+    for token, following in zip(tokens, tokens[1:], strict=False):
+        if following.key == "(" and token.kind != "string" and token.value.lower() in _RANDOM_FUNCTIONS:
+            raise SqlLimitError(f"{token.value}() is refused: a row's verdict must be the same on every read.")
+
+
+def _require_one_expression(text: str, keys: list[str]) -> None:
+    """Inside our brackets, a query or `a) OR (b` would pass for an expression."""
+    depth = 0
+    for key in keys:
+        depth += {"(": 1, ")": -1}.get(key, 0)
+        if depth < 0 or key == ";" or (depth == 0 and key in ("select", "values", "table", "with", ",")):
+            raise InvalidSQLExpressionError(f'"{text[:200]}" is not one SQL expression.')
+    if next((key for key in keys if key), "") == "from" or "${" in "".join(
+        token.text for token in tokenize(text) if token.kind not in ("string", "space")
+    ):
+        raise InvalidSQLExpressionError(f'"{text[:200]}" is not one SQL expression.')

@@ -1,0 +1,1 @@
+"""Spark SQL text in, an untyped tree out."""
