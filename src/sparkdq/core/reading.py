@@ -1,0 +1,121 @@
+"""How to read a text file, where the file itself leaves it open."""
+
+from __future__ import annotations
+
+import io
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+
+_PLAIN_TYPES = (
+    *("string", "boolean", "tinyint", "smallint", "int", "bigint"),
+    *("float", "double", "date", "timestamp", "timestamp_ntz"),
+)
+_TYPE_ALIASES = {
+    "byte": "tinyint",
+    "short": "smallint",
+    "integer": "int",
+    "long": "bigint",
+    "real": "float",
+    "timestamp_ltz": "timestamp",
+}
+_DATE_FIELDS = {
+    letters: directive
+    for spellings, directive in {
+        "yyyy": "%Y",
+        "yy": "%y",
+        "M MM": "%m",
+        "MMM MMMM": "%B",
+        "d dd": "%d",
+        "E EE EEE EEEE": "%A",
+        "H HH": "%H",
+        "h hh": "%I",
+        "m mm": "%M",
+        "s ss": "%S",
+        "a": "%p",
+        "X XX XXX x xx xxx Z": "%#z",
+    }.items()
+    for letters in spellings.split()
+}
+
+
+def strptime_format(pattern: str) -> str:
+    """Spell a Spark date pattern such as `dd/MM/yyyy` with `%` directives."""
+
+    def translate(match: re.Match[str]) -> str:
+        token = match[0]
+        if token.startswith("'"):
+            return token[1:-1].replace("%", "%%") or "'"
+        if token.startswith(".S"):
+            return "%.f"
+        if token not in _DATE_FIELDS:
+            raise ValueError(f'"{token}" is not supported in a date pattern; write one such as dd/MM/yyyy')
+        return _DATE_FIELDS[token]
+
+    result = re.sub(r"'[^']*'|\.S+|([A-Za-z%])\1*", translate, pattern)
+    if not all(re.search(field, result) for field in ("%[Yy]", "%[mB]", "%d")):
+        raise ValueError("a date pattern needs a year (yyyy), a month (MM) and a day (dd)")
+    if ("%H" in result or "%I" in result) != ("%M" in result) or ("%I" in result) != ("%p" in result):
+        raise ValueError("a time of day is written HH:mm or hh:mm a, with seconds if it has them")
+    return result
+
+
+def _canonical_type(name: str) -> str:
+    spelling = name.lower().replace(" ", "")
+    if decimal := re.fullmatch(r"(?:decimal|numeric)(?:\((\d+)(?:,(\d+))?\))?", spelling):
+        precision, scale = int(decimal[1] or 10), int(decimal[2] or 0)
+        if not max(scale, 1) <= precision <= 38:
+            raise ValueError("a decimal's precision is 1 to 38, and its scale no larger")
+        return f"decimal({precision},{scale})"
+    spelling = _TYPE_ALIASES.get(spelling, spelling)
+    if spelling not in _PLAIN_TYPES:
+        raise ValueError(f'unknown type "{name}"; use {", ".join(_PLAIN_TYPES)} or decimal(p,s)')
+    return spelling
+
+
+class ReadOptions(BaseModel):
+    """The `read` section of a suite. Whatever is left out is found from the file."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        alias_generator=lambda name: name.replace("_", "-"),
+        populate_by_name=True,
+        coerce_numbers_to_str=True,  # YAML reads `null-values: [-999]` as a number.
+        defer_build=True,
+    )
+
+    types: dict[str, Annotated[str, AfterValidator(_canonical_type)]] = Field(
+        default_factory=dict, description="The working type of a column, such as `zip: string`."
+    )
+    null_values: tuple[str, ...] | None = Field(
+        default=None, description="Every text that means NULL. Replaces the default list."
+    )
+    delimiter: str | None = Field(default=None, description="The character between fields.")
+    encoding: str | None = Field(default=None, description="The file's encoding, if it is not UTF-8.")
+    date_format: str | None = Field(default=None, description="A Spark date pattern, such as `dd/MM/yyyy`.")
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        delimiter = "\t" if delimiter == r"\t" else delimiter
+        if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n'):
+            raise ValueError("a delimiter is one ASCII character, and no quote or line break")
+        return delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f'unknown encoding "{encoding}"; use one such as cp1252 or utf-16') from None
+        return encoding
+
+    @field_validator("date_format")
+    @classmethod
+    def _readable_pattern(cls, pattern: str | None) -> str | None:
+        if pattern is not None:
+            strptime_format(pattern)
+        return pattern

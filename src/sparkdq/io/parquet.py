@@ -1,0 +1,134 @@
+"""Parquet files as one table, though their columns may differ."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.partitions import partition_keys, typed_partitions
+from sparkdq.io.source import Source, spark_path
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+_SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata"
+_PARTITION_TYPES = {"Int64": "bigint", "Float64": "double", "Date": "date", "String": "string"}
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    schema: pl.Schema
+    partition: dict[str, object]
+
+
+def read_parquet(root: Path, paths: list[Path]) -> Source:
+    """Columns are matched by name; one that a file lacks is NULL in its rows."""
+    keys = [partition_keys(path, root) for path in paths]
+    partitions = typed_partitions(keys)
+    files = [
+        _File(path, _schema(path), {key: partitions[key][n] for key in keys[n]})
+        for n, path in enumerate(paths)
+    ]
+    types = _column_types(files)
+    added = {name: values.dtype for name, values in partitions.items() if name not in types}
+    scans = [
+        pl.scan_parquet(
+            [file.path for file in run], schema=schema, glob=False, hive_partitioning=False
+        ).with_columns(pl.lit(partition.get(name), dtype).alias(name) for name, dtype in added.items())
+        for (schema, partition), run in groupby(files, lambda file: (file.schema, file.partition))
+    ]
+    columns = [*types, *added]
+    frame = (
+        scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
+    )
+    # Spark's times end at microseconds, and it refuses a file that holds finer ones.
+    finer = [name for name, dtypes in types.items() if any(map(_in_nanoseconds, dtypes))]
+    frame = frame.with_columns(_named(name).dt.cast_time_unit("us") for name in finer) if finer else frame
+    native = not finer and not any(pl.Null in dtypes for dtypes in types.values())
+    return Source(
+        frame,
+        typed={},
+        lossy=frozenset(),
+        description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
+        spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
+    )
+
+
+def _named(name: str) -> pl.Expr:
+    return pl.selectors.by_name(name).as_expr()
+
+
+def _in_nanoseconds(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns"
+
+
+def _schema(path: Path) -> pl.Schema:
+    if not path.stat().st_size:
+        raise DataAccessError(f"{path.name} is empty")
+    try:
+        with path.open("rb") as stream:
+            schema = pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema()
+            written_by_spark = pl.read_parquet_metadata(stream).get(_SPARK_SCHEMA)
+    except pl.exceptions.PolarsError:
+        raise DataAccessError(f"{path.name} is not Parquet, or is damaged or cut short") from None
+    # Spark stores instants as INT96, which Polars would take for wall-clock nanoseconds.
+    for column in json.loads(written_by_spark)["fields"] if written_by_spark else ():
+        if column["type"] == "timestamp" and schema.get(column["name"]) == pl.Datetime("ns"):
+            schema[column["name"]] = pl.Datetime("us", "UTC")
+    return schema
+
+
+def _column_types(files: list[_File]) -> dict[str, list[pl.DataType]]:
+    """Each column's types over all files, provided that one type can hold them."""
+    seen: dict[str, dict[pl.DataType, Path]] = {}
+    for file in files:
+        for name, dtype in file.schema.items():
+            seen.setdefault(name, {}).setdefault(dtype, file.path)
+    for name, places in seen.items():
+        kinds = {_kind(dtype): f"{dtype} in {path}" for dtype, path in places.items() if dtype != pl.Null}
+        if len(kinds) > 1:
+            raise DataAccessError(f'column "{name}" is {" but ".join(kinds.values())}')
+    return {name: list(places) for name, places in seen.items()}
+
+
+def _kind(dtype: pl.DataType) -> object:
+    if isinstance(dtype, pl.Datetime):
+        return "time", dtype.time_zone
+    if isinstance(dtype, pl.Categorical | pl.Enum):
+        return pl.String
+    return "number" if dtype.is_numeric() else dtype.base_type()
+
+
+def _read_on_spark(
+    root: Path, files: list[_File], added: dict[str, pl.DataType], columns: list[str], session: SparkSession
+) -> DataFrame:
+    alike: dict[object, list[_File]] = {}
+    for file in files:
+        alike.setdefault((*file.schema.items(), *file.partition), []).append(file)
+    frames = []
+    for group in alike.values():
+        reader = session.read
+        if keys := [key for key in group[0].partition if key in added]:
+            # Stating the partitions' types keeps Spark from reading `007` as 7.
+            ddl = ", ".join(f"{_quoted(key)} {_PARTITION_TYPES[str(added[key])]}" for key in keys)
+            stored = session.read.parquet(spark_path(group[0].path)).schema
+            for key in session.createDataFrame([], ddl).schema:
+                stored = stored.add(key)
+            reader = reader.schema(stored).option("basePath", f"file:{root.as_posix()}")
+        frames.append(reader.parquet(*(spark_path(file.path) for file in group)))
+    if len(frames) == 1:
+        return frames[0]
+    united = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
+    return united.select(*map(_quoted, columns))
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"

@@ -1,0 +1,133 @@
+"""Give each column of text its working type.
+
+The first rows suggest a type, and one cheap pass tries it on every row. Only a column that holds a
+surprise is then measured in full, so the type never depends on where in the file a value stands.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import polars as pl
+
+from sparkdq.io.text import booleans, numbers, times
+from sparkdq.io.text.reading import Hints, Measures, Reading, nearly_all
+
+SAMPLE_ROWS = 1000
+_FEW_VALUES = 20
+
+
+class _Family(Protocol):
+    def resembles(self, text: pl.Expr, hints: Hints) -> pl.Expr: ...
+    def measures(self, text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]: ...
+    def choose(self, found: Measures, hints: Hints) -> Reading | None: ...
+
+
+# Times come first, since `date-format` may claim digits such as 20240131.
+_FAMILIES: dict[str, _Family] = {"times": times, "numbers": numbers, "booleans": booleans}
+_DECLARED = {
+    "string": None,
+    "boolean": "booleans",
+    **dict.fromkeys(("date", "timestamp", "timestamp_ntz"), "times"),
+}
+
+
+@dataclass(frozen=True)
+class TypedColumn:
+    """A column that is not text."""
+
+    reading: Reading
+    lossy: bool
+
+
+def measure(frame: pl.LazyFrame, wanted: Mapping[str, Mapping[str, pl.Expr]]) -> dict[str, Measures]:
+    """Compute each column's named aggregates, all in one pass."""
+    flat = [expr.alias(f"{column} {key}") for column, exprs in wanted.items() for key, expr in exprs.items()]
+    row = frame.select(flat).collect(engine="streaming").row(0, named=True) if flat else {}
+    return {column: {key: row[f"{column} {key}"] for key in exprs} for column, exprs in wanted.items()}
+
+
+def take_sample(frame: pl.LazyFrame) -> pl.DataFrame:
+    """Each column's first values, looking further down for a column that starts empty."""
+    head = frame.head(SAMPLE_ROWS).collect()
+    sparse = [column.name for column in head if head.height == SAMPLE_ROWS and column.count() < _FEW_VALUES]
+    found = {name: pl.Series(name, dtype=pl.String) for name in sparse}
+    for batch in frame.select(sparse).collect_batches() if sparse else ():
+        found = {
+            name: values.append(batch[name].drop_nulls()).head(SAMPLE_ROWS) for name, values in found.items()
+        }
+        if all(len(values) >= _FEW_VALUES for values in found.values()):
+            break
+    return head.with_columns(
+        values.extend_constant(None, SAMPLE_ROWS - len(values)) for values in found.values()
+    )
+
+
+def infer_types(
+    frame: pl.LazyFrame,
+    sample: pl.DataFrame,
+    declared: Mapping[str, str],
+    date_format: str | None,
+    proven: Mapping[str, str],
+) -> dict[str, TypedColumn]:
+    """The typed columns among `sample`'s. `proven` gives the types already known to read every row."""
+    hints = {name: Hints(declared.get(name), date_format, None) for name in sample.columns}
+    families = _families(sample, hints)
+    mark = _decimal_mark(sample, [name for name, family in families.items() if family is numbers])
+    hints = {name: replace(hint, decimal_mark=mark) for name, hint in hints.items()}
+
+    def choose(rows: pl.LazyFrame, names: list[str]) -> dict[str, Reading]:
+        found = measure(rows, {name: families[name].measures(pl.col(name), hints[name]) for name in names})
+        return {
+            name: reading for name in names if (reading := families[name].choose(found[name], hints[name]))
+        }
+
+    readings = choose(sample.lazy(), list(families))
+    sure = {
+        name: TypedColumn(readings.pop(name), lossy=False)
+        for name in list(readings)
+        if readings[name].type == proven.get(name)
+    }
+    trials = measure(frame, {name: _trial(pl.col(name), reading) for name, reading in readings.items()})
+    doubted = [
+        name
+        for name, trial in trials.items()
+        if trial["read"] < trial["values"] or trial["surprise"] or readings[name].question
+    ]
+    revised = choose(frame, doubted)
+    trials |= measure(frame, {name: _trial(pl.col(name), reading) for name, reading in revised.items()})
+    readings = {name: reading for name, reading in readings.items() if name not in doubted} | revised
+    return sure | {
+        name: TypedColumn(reading, lossy=reading.inexact or trials[name]["read"] < trials[name]["values"])
+        for name, reading in readings.items()
+        if name in declared or nearly_all(trials[name]["read"], trials[name]["values"])
+    }
+
+
+def _families(sample: pl.DataFrame, hints: Mapping[str, Hints]) -> dict[str, _Family]:
+    chosen = {name: _DECLARED.get(hint.declared, "numbers") for name, hint in hints.items() if hint.declared}
+    for key, family in _FAMILIES.items():
+        open_names = [name for name in hints if name not in chosen]
+        alike = measure(
+            sample.lazy(),
+            {name: {"n": family.resembles(pl.col(name), hints[name]).sum()} for name in open_names},
+        )
+        # Half is enough for a trial: the strays of a long column may all stand at its top.
+        chosen |= {name: key for name in open_names if 2 * alike[name]["n"] > sample[name].count()}
+    return {name: _FAMILIES[family] for name, family in chosen.items() if family}
+
+
+def _decimal_mark(sample: pl.DataFrame, names: list[str]) -> str | None:
+    """The mark that the file's numbers agree on, for the columns that show none of their own."""
+    evidence = measure(sample.lazy(), {name: numbers.mark_evidence(pl.col(name)) for name in names})
+    marks = {
+        "." if found["."] > found[","] else "," for found in evidence.values() if found["."] != found[","]
+    }
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _trial(text: pl.Expr, reading: Reading) -> dict[str, pl.Expr]:
+    surprise = reading.surprise(text).any() if reading.surprise else pl.lit(False)
+    return {"values": text.count(), "read": reading.parse(text).count(), "surprise": surprise}

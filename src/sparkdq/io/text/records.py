@@ -1,0 +1,74 @@
+"""A delimited file's records as columns of text. A ragged record stays a row.
+
+Polars' CSV scan is fast, but pads a short record in silence and stops at a long one. So it gets
+only the files whose every line is a whole record. Any other is split into a temporary folder.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from sparkdq.io.scratch import scratch_folder
+from sparkdq.io.text.layout import Layout
+from sparkdq.io.text.regularity import prove_regular
+from sparkdq.io.text.splitting import RECORD, is_empty, split_fields, split_records
+
+
+@dataclass(frozen=True)
+class Records:
+    """Fields are named by position, `c0` onwards, so that no header can be taken for a pattern."""
+
+    path: Path
+    layout: Layout
+    split: pl.LazyFrame | None = None
+    empty_rows: int = 0
+    ragged: int = 0
+    plain_numbers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def fields(self) -> list[str]:
+        return [f"c{n}" for n in range(len(self.layout.header))]
+
+    def scan(self, nulls: Sequence[str]) -> pl.LazyFrame:
+        """The fields, with these spellings as NULL; then `_dq_record`, if any record is ragged."""
+        fields = pl.col(self.fields)
+        if self.split is not None:
+            frame = self.split if self.ragged else self.split.drop(RECORD)
+        elif self.empty_rows:
+            frame = self._scan_csv(()).filter(pl.any_horizontal(fields != ""))
+        else:
+            return self._scan_csv(nulls)
+        return frame.with_columns(pl.when(~fields.is_in(nulls)).then(fields)) if nulls else frame
+
+    def _scan_csv(self, nulls: Sequence[str]) -> pl.LazyFrame:
+        return pl.scan_csv(
+            self.path,
+            glob=False,
+            has_header=False,
+            skip_lines=self.layout.lines_before_data,
+            separator=self.layout.delimiter,
+            schema=dict.fromkeys(self.fields, pl.String),
+            missing_columns="insert",  # An empty line may come first.
+            null_values=list(nulls) or None,
+            empty_string_is_null="" in nulls,
+        )
+
+
+def read_records(path: Path, layout: Layout, nulls: Sequence[str]) -> Records:
+    """Scan the file where that is safe; otherwise split it into a temporary folder."""
+    if regular := prove_regular(path, layout, nulls):
+        numbers = {f"c{n}": type for n, type in regular.plain_numbers.items()}
+        return Records(path, layout, empty_rows=regular.empty_rows, plain_numbers=numbers)
+    folder, parts, empty_rows, ragged = scratch_folder(), [], 0, 0
+    for n, block in enumerate(split_records(path, layout)):
+        kept = block.filter(~is_empty(pl.col("text"), layout))
+        rows = split_fields(kept, layout)
+        empty_rows += block.height - kept.height
+        ragged += rows[RECORD].count()
+        parts.append(folder / f"{n}.parquet")
+        rows.write_parquet(parts[-1], compression="lz4", statistics=False)
+    return Records(path, layout, pl.scan_parquet(parts, glob=False), empty_rows, ragged)

@@ -1,0 +1,139 @@
+"""Read dates and times in the spellings that a column is seen to use."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+import polars as pl
+
+from sparkdq.io.text.reading import Hints, Measures, Reading, nearly_all
+
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+_DIRECTIVES = {
+    "%Y": "[0-9]{4}",
+    "%y": "[0-9]{2}",
+    "%B": _MONTH,
+    "%A": "(?i:mon|tue|wed|thu|fri|sat|sun)[a-zA-Z]{0,6}",
+    "%p": "[AaPp][Mm]",
+    "%.f": r"(?:\.[0-9]{1,9})?",
+    "%#z": "(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)",
+    "%%": "%",
+    **dict.fromkeys(("%m", "%d", "%H", "%I", "%M", "%S"), "[0-9]{1,2}"),
+}
+_DIRECTIVE = "(%[.#]?.)"
+_UNAMBIGUOUS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%B/%Y", "%d. %B %Y"),
+    *("%B %d, %Y", "%B %d %Y", "%A, %d %B %Y", "%A, %B %d, %Y"),
+)
+_DAY_FIRST = ("%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y")
+_MONTH_FIRST = tuple(f"%m{day[2]}%d{day[5:]}" for day in _DAY_FIRST)
+_CLOCK = (
+    r"(?P<gap>T| |, | at )[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?:\.[0-9]{1,9})?)?"
+    rf"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:UTC|GMT|{_DIRECTIVES['%#z']}))?"
+)
+
+
+def _pattern(format: str) -> str:
+    parts = re.split(_DIRECTIVE, format)
+    return "".join(_DIRECTIVES.get(part) or re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", part) for part in parts)
+
+
+_SPELLING = f"^(?P<date>{'|'.join(map(_pattern, _UNAMBIGUOUS + _DAY_FIRST))})(?:{_CLOCK})?$"
+_VERSION = r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$"  # 1.2.10 is no date.
+
+
+def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
+    text = text.str.strip_chars()
+    usual = text.str.contains(_SPELLING) & ~text.str.contains(_VERSION)
+    return (
+        usual | _parse(text, [hints.date_format], "timestamp").is_not_null() if hints.date_format else usual
+    )
+
+
+def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
+    text = text.str.strip_chars()
+    spelled = pl.when(text.str.contains(_SPELLING)).then(text)
+    pair = (
+        spelled.str.extract(r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]", 0).str.replace_all("[/.]", "-").str.split("-")
+    )
+    first, second = (pair.list.get(n).cast(pl.Int8) for n in (0, 1))
+    found = {
+        "shapes": spelled.str.replace_many(list("023456789"), ["1"]).drop_nulls().unique().implode(),
+        "values": spelled.count(),
+        "zoned": spelled.str.contains(rf":[0-9.]+[ APMapm]*(?:UTC|GMT|{_DIRECTIVES['%#z']})$").sum(),
+        "day first": ((first > 12) & (second <= 12)).sum(),
+        "month first": ((second > 12) & (first <= 12)).sum(),
+        "order matters": ((first != second) & ~spelled.str.contains(r"^[0-9]+\.")).any(),
+    }
+    if hints.date_format:
+        found["as given"] = _parse(text, [hints.date_format], "timestamp").is_not_null().any()
+    return found
+
+
+def choose(found: Measures, hints: Hints) -> Reading | None:
+    dates, question = _date_formats(found, hints)
+    formats = sorted({format for shape in found["shapes"] if (format := _format_of(shape, dates))})
+    zoned = 2 * found["zoned"] > found["values"]
+    if hints.date_format and found["as given"]:
+        formats.insert(0, hints.date_format)
+        zoned = _is_zoned(hints.date_format)
+    if hints.declared == "date":
+        type, formats = "date", [format for format in formats if "%M" not in format]
+    else:
+        # Without the run's time zone, instants and wall-clock times cannot share a column.
+        zoned = zoned and hints.declared != "timestamp_ntz"
+        formats = [format for format in formats if _is_zoned(format) == zoned]
+        timed = hints.declared or any("%M" in format for format in formats)
+        type = "timestamp" if zoned else "timestamp_ntz" if timed else "date"
+    # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
+    unproven = not found["day first"] + found["month first"] and any(
+        f[:2] == "%d" and f[3:5] == "%m" for f in formats
+    )
+    surprise = pl.Expr.is_not_null if unproven else None
+    return Reading(type, partial(_parse, formats=formats, type=type), surprise, question=question)
+
+
+def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str | None]:
+    day, month = found["day first"], found["month first"]
+    if given := re.match("%[dm]", hints.date_format or ""):
+        day_first, settled = given[0] == "%d", True
+    else:
+        # Dates with dots put the day first wherever they are in use.
+        day_first = day >= month
+        settled = nearly_all(max(day, month), day + month) or not found["order matters"]
+    question = (
+        "its dates may put the day or the month first. Set `date-format` under `read`, such as dd/MM/yyyy."
+    )
+    return _UNAMBIGUOUS + (_DAY_FIRST if day_first else _MONTH_FIRST), None if settled else question
+
+
+def _format_of(shape: str, dates: tuple[str, ...]) -> str | None:
+    match = re.match(_SPELLING, shape)
+    date = match and next((date for date in dates if re.fullmatch(_pattern(date), match["date"])), None)
+    if not match or not date or not match["gap"]:
+        return date or None
+    clock = ("%I:%M" if match["half"] else "%H:%M") + (":%S%.f" if match["seconds"] else "")
+    half = re.sub(r"\S+", "%p", match["half"] or "")
+    return date + match["gap"] + clock + half + re.sub("Z|[-+].*", "%#z", match["zone"] or "")
+
+
+def _is_zoned(format: str) -> bool:
+    return format.endswith(("%#z", "Z", "UTC", "GMT"))
+
+
+def _parse(text: pl.Expr, formats: list[str], type: str) -> pl.Expr:
+    text, zone = text.str.strip_chars(), "UTC" if type == "timestamp" else None
+    attempts: list[pl.Expr] = [
+        # Unguarded, `%Y` would read the 24 of 1/2/24 as the year 24.
+        pl.when(text.str.contains(f"^{_pattern(format)}$")).then(
+            text.str.to_date(format, strict=False)
+            if type == "date"
+            else text.str.to_datetime(format, time_unit="us", time_zone=zone, strict=False)
+        )
+        for format in formats
+    ]
+    nothing = (
+        pl.when(False).then(text).cast(pl.Int64).cast(pl.Date if type == "date" else pl.Datetime("us", zone))
+    )
+    return pl.coalesce(attempts or [nothing])
