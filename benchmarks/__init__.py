@@ -1,0 +1,1 @@
+"""Times sparkdq beside its peers and hand-written queries: `uv run python -m benchmarks --help`."""

@@ -1,0 +1,20 @@
+"""Us, on Polars."""
+
+import sparkdq
+from benchmarks.case import Case, Counts
+from benchmarks.contenders.polars_tables import table
+
+
+def report(case: Case) -> Counts:
+    references = {"orders": table(case, "orders")} if case.has("known-order") else None
+    result = sparkdq.validate(table(case, "lineitem"), case.checks, references=references)
+    found = result.report(samples=0).to_dict()
+    return {
+        "rows": found["summary"]["total_records"],
+        "failed": found["summary"]["failed_records"],
+        "warned": found["summary"]["warning_records"],
+        **{
+            check["check_id"]: check["failed_rows"] if check["kind"] == "row" else check["status"] == "passed"
+            for check in found["checks"]
+        },
+    }

@@ -1,0 +1,87 @@
+"""The fastest Spark that we could write for this suite, with no session setting changed."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from pyspark.sql import DataFrame, Observation
+from pyspark.sql import functions as f
+
+from benchmarks.case import Case, Counts
+from benchmarks.contenders.spark_tables import table
+from benchmarks.violations import CRITICAL, VIOLATIONS, WARNINGS, any_of
+
+# Spark can rule these out from Parquet statistics, and their columns then go unread.
+PROBED = (
+    *("keys-present", "dates-present", "quantity", "price-positive", "discount", "line-number"),
+    "commit-start",
+)
+NO_COMMENT = "l_comment IS NULL"
+NO_MONEY = "l_extendedprice IS NULL OR l_discount IS NULL OR l_tax IS NULL"
+
+
+def collect(*queries: DataFrame) -> Counts:
+    """Side by side: quicker than one after another, and than one query that cross-joins them."""
+    with ThreadPoolExecutor(len(queries)) as pool:
+        results = list(pool.map(DataFrame.collect, queries))
+    return {name: value for [row] in results for name, value in row.asDict().items()}
+
+
+def probe(rows: DataFrame) -> tuple[str, list[str]]:
+    """The test for a failed row, and the NULL counts, less whatever a probe proves clean."""
+    suspect = " OR ".join([*(VIOLATIONS[name] for name in PROBED), NO_COMMENT, NO_MONEY])
+    if rows.where(suspect).isEmpty():
+        return any_of(name for name in CRITICAL if name not in PROBED), ["0 no_comment", "0 no_money"]
+    return any_of(CRITICAL), [f"count_if({NO_COMMENT}) no_comment", f"count_if({NO_MONEY}) no_money"]
+
+
+def key_queries(rows: DataFrame, orders: DataFrame) -> list[DataFrame]:
+    # Repartitioning first skips a partial aggregation that would merge nothing.
+    key = ["l_orderkey", "l_linenumber"]
+    duplicates = rows.select(*key).repartition("l_orderkey").groupBy(*key).count().where("count > 1")
+    orphans = rows.join(orders, f.expr("l_orderkey = o_orderkey"), "anti")
+    return [
+        duplicates.selectExpr("count(*) = 0 `line-key`"),
+        rows.selectExpr("count(DISTINCT l_partkey) / count(l_partkey) >= 0.01 `many-parts`"),
+        orphans.selectExpr("count(*) = 0 `known-order`"),
+    ]
+
+
+def measure(case: Case, rows: DataFrame, measures: list[str]) -> Counts:
+    keys = key_queries(rows, table(case, "orders")) if case.has("known-order") else []
+    found = collect(rows.selectExpr("count(*) rows", *measures), *keys)
+    found["enough-rows"] = found["rows"] >= 1000
+    found["comments-filled"] = 1 - found.pop("no_comment") / found["rows"] >= 0.99
+    found["money-complete"] = not found.pop("no_money")
+    return found
+
+
+def summarise(case: Case) -> Counts:
+    rows = table(case, "lineitem")
+    failed, null_counts = probe(rows)
+    flags = rows.selectExpr("*", f"{failed} failed", f"{any_of(WARNINGS)} warned")
+    return measure(
+        case, flags, ["count_if(failed) failed", "count_if(warned AND NOT failed) warned", *null_counts]
+    )
+
+
+def error(name: str) -> str:
+    severity = "warning" if name in WARNINGS else "critical"
+    return f"if({VIOLATIONS[name]}, named_struct('check-id', '{name}', 'severity', '{severity}'), NULL)"
+
+
+def write(case: Case) -> Counts:
+    rows = table(case, "lineitem")
+    failed, null_counts = probe(rows)
+    found = measure(case, rows, null_counts)
+    if not all(found.values()):
+        failed = "true"  # A failed aggregate check fails every row.
+
+    # The row counts ride on the write, so they need no pass of their own.
+    seen = Observation()
+    passed = rows.where(f"NOT {failed}").observe(
+        seen, f.expr("count(*) passed"), f.expr(f"count_if({any_of(WARNINGS)}) warned")
+    )
+    errors = f"array_compact(array({', '.join(map(error, VIOLATIONS))})) _dq_errors"
+    quarantine = rows.where(failed).selectExpr("*", errors, "false _dq_passed", "now() _dq_validation_ts")
+    passed.write.parquet(str(case.output / "passed"))
+    quarantine.write.parquet(str(case.output / "failed"))
+    return found | {"failed": found["rows"] - seen.get["passed"], "warned": seen.get["warned"]}
