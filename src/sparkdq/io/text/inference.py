@@ -84,20 +84,24 @@ def infer_types(
             name: reading for name in names if (reading := families[name].choose(found[name], hints[name]))
         }
 
+    def try_out(readings: dict[str, Reading]) -> dict[str, Measures]:
+        parsed = frame.with_columns(
+            readings[name].parse(pl.col(name)).alias(f"{name} typed") for name in readings
+        )
+        return measure(
+            parsed, {name: _trial(name, readings[name], families[name], hints[name]) for name in readings}
+        )
+
     readings = choose(sample.lazy(), list(families))
     sure = {
         name: TypedColumn(readings.pop(name), lossy=False)
         for name in list(readings)
         if readings[name].type == proven.get(name)
     }
-    trials = measure(frame, {name: _trial(pl.col(name), reading) for name, reading in readings.items()})
-    doubted = [
-        name
-        for name, trial in trials.items()
-        if trial["read"] < trial["values"] or trial["surprise"] or readings[name].question
-    ]
+    trials = try_out(readings)
+    doubted = [name for name, trial in trials.items() if trial["surprise"] or readings[name].question]
     revised = choose(frame, doubted)
-    trials |= measure(frame, {name: _trial(pl.col(name), reading) for name, reading in revised.items()})
+    trials |= try_out(revised)
     readings = {name: reading for name, reading in readings.items() if name not in doubted} | revised
     return sure | {
         name: TypedColumn(reading, lossy=reading.inexact or trials[name]["read"] < trials[name]["values"])
@@ -128,6 +132,10 @@ def _decimal_mark(sample: pl.DataFrame, names: list[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def _trial(text: pl.Expr, reading: Reading) -> dict[str, pl.Expr]:
-    surprise = reading.surprise(text).any() if reading.surprise else pl.lit(False)
-    return {"values": text.count(), "read": reading.parse(text).count(), "surprise": surprise}
+def _trial(name: str, reading: Reading, family: _Family, hints: Hints) -> dict[str, pl.Expr]:
+    text, value = pl.col(name), pl.col(f"{name} typed")
+    # An `abc` is no surprise: no other choice would read it either.
+    surprise = family.resembles(pl.when(value.is_null()).then(text), hints)
+    if reading.surprise:
+        surprise |= reading.surprise(text)
+    return {"values": text.count(), "read": value.count(), "surprise": surprise.any()}

@@ -25,10 +25,12 @@ def _spelling(mark: str) -> str:
 
 def _plain(text: pl.Expr, mark: str) -> pl.Expr:
     """The number as a program would write it; NULL if it is none."""
-    bare = (
-        pl.when(text.str.contains(_spelling(mark))).then(text).str.replace_all(rf"{_GROUPING[mark]}|\s", "")
-    )
-    return bare.str.replace_many([",", "−"], [".", "-"])
+    simple = text.str.contains(f"^-?[0-9]+(?:[{mark}][0-9]+)?$")
+    # Rewriting is slow, so only the values that need it go that way.
+    ornate = pl.when(~simple & text.str.contains(_spelling(mark))).then(text)
+    bare = ornate.str.replace_all(rf"{_GROUPING[mark]}|\s", "").str.replace("−", "-", literal=True)
+    number = pl.when(simple).then(text).otherwise(bare)
+    return number.str.replace(",", ".", literal=True) if mark == "," else number
 
 
 def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
@@ -55,7 +57,7 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
         digits = plain.str.strip_chars_start("+-0")
         point = digits.str.find(".", literal=True)
         length = digits.str.len_bytes()
-        long = pl.when(length > _FLOAT_DIGITS).then(plain)
+        long = pl.when(_may_outgrow_a_float(plain)).then(plain)
         found |= {
             f"whole digits{mark}": point.fill_null(length).max(),
             f"scale{mark}": (length - point - 1).max(),
@@ -66,6 +68,11 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
             ).any(),
         }
     return found
+
+
+def _may_outgrow_a_float(number: pl.Expr) -> pl.Expr:
+    long = pl.when(number.str.len_bytes() > _FLOAT_DIGITS).then(number)
+    return long.cast(pl.Float64, strict=False).cast(pl.String).fill_null("") != long
 
 
 def _significant(number: pl.Expr) -> pl.Expr:
@@ -101,7 +108,7 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
                 if rewritten
                 else (text < "1") & (text != "0") & ~text.str.starts_with("-")
             )
-        return text.str.len_bytes() > _FLOAT_DIGITS if name == "double" else text.is_not_null()
+        return _may_outgrow_a_float(text) if name == "double" else text.is_not_null()
 
     return Reading(name, parse, surprise, inexact=not exact, question=question)
 

@@ -12,8 +12,8 @@ from sparkdq.io.text.layout import Layout
 
 RECORD = "_dq_record"
 QUOTED = r'"(?:[^"]|"")*"'
-LONGEST_RECORD = 1 << 22
-_BLOCK = 1 << 24
+LONGEST_RECORD = 1 << 21
+_BLOCK = 1 << 22
 
 
 def is_empty(text: pl.Expr, layout: Layout) -> pl.Expr:
