@@ -19,12 +19,12 @@ _SPELLED_OUT = {"b": r"(?:(?<!\w)(?=\w)|(?<=\w)(?!\w))", "B": r"(?:(?<=\w)(?=\w)
 
 
 def validate(pattern: str) -> None:
-    """Raise `InvalidSQLExpressionError`, with the cause and its position, if Java would refuse the pattern."""
+    """Raise `InvalidSQLExpressionError`, with cause and position, if Java would refuse the pattern."""
     Parser(pattern).parse()
 
 
 def for_java(pattern: str) -> str:
-    r"""The pattern to give Spark: `\b` and `\B` are spelled out, because JVMs disagree on them beyond ASCII."""
+    r"""The pattern to give Spark: `\b` and `\B` are spelled out, as JVMs disagree on them beyond ASCII."""
     parser, pieces = Parser(pattern), list(pattern)
     parser.parse()
     for place in parser.boundaries:

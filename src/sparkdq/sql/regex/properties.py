@@ -97,7 +97,7 @@ def _plain(name: str, ignore_case: bool) -> CharSet | str | None:
 
 def _binary(name: str, ignore_case: bool) -> CharSet | str | None:
     if name in ("LOWERCASE", "UPPERCASE"):
-        return _letters("Cased" if ignore_case else name, 20_000)
+        return _letters("Cased" if ignore_case else name)
     return _letters(name) if name in ("ALPHABETIC", "IDEOGRAPHIC") else _AFTER_IS.get(name)
 
 

@@ -164,6 +164,8 @@ class Scanner:
             elif self.peek() == self.raw(1) == "&":
                 self.at += 2
                 self.nest()
+                if not any(operands) and self.peek() == "&":
+                    self.fail('"&&" has nothing to intersect')
                 operands.append([])
             else:
                 operands[-1].append(self._member())

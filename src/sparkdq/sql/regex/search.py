@@ -14,7 +14,7 @@ Test = tuple[str, bool]
 
 @lru_cache(maxsize=256)
 def search_plan(pattern: str) -> Sequence[Sequence[Test]]:
-    """Lists of (Rust pattern, whether it must be found). Java finds a match if every test of any list holds."""
+    """Lists of (Rust pattern, whether it must be found). It matches if all tests of any list hold."""
     writer = Writer(pattern)
     plans = [_tests(alternative) for alternative in writer.root.parts]
     if all(len(plan) == 1 for plan in plans):

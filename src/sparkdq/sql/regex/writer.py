@@ -112,7 +112,7 @@ class Writer:
             match node.body.parts:
                 case [Series(parts=[Char(members=members)])]:
                     return rf"(?:{(~members).rust}|\z)"
-        self.refuse('a look-ahead that is not right after a leading "^"')
+        return self.refuse('a look-ahead that is not right after a leading "^"')
 
     def anchor(self, node: Anchor, context: Context) -> str:
         match node.place:
@@ -132,7 +132,7 @@ class Writer:
                 return "(?m:^)" if node.unix else f"(?:(?mR:^)|{_RARE_TERMINATOR})"
             case Place.LINE_END if node.unix or not context.follow:
                 return "(?m:$)" if node.unix else f"(?:(?mR:$)|{_RARE_TERMINATOR})"
-        self.refuse('"^" or "$" under the flag m, within the pattern or in a match that may be empty')
+        return self.refuse('"^" or "$" under the flag m, in mid-pattern or in a match that may be empty')
 
     def last_line_end(self, terminator: str) -> str:
         return rf"{terminator}\z"
