@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 __all__ = ["CheckSet", "DataQualityError", "Severity", "validate"]
 
-_HOMES = {"CheckSet": "management", "DataQualityError": "exceptions", "Severity": "core", "validate": "engine"}
+_HOMES = {
+    "CheckSet": "management",
+    "DataQualityError": "exceptions",
+    "Severity": "core",
+    "validate": "engine",
+}
 
 
 def __getattr__(name: str) -> object:

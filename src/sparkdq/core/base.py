@@ -62,7 +62,9 @@ class BaseAggregateCheck(BaseCheck):
         raise NotImplementedError(f"{type(self).__name__} must define _evaluate_logic(df).")
 
     def _dq_result(self, result: AggregateEvaluationResult) -> AggregateCheckResult:
-        return AggregateCheckResult(type(self).__name__, self.check_id, self.severity, self._dq_parameters(), result)
+        return AggregateCheckResult(
+            type(self).__name__, self.check_id, self.severity, self._dq_parameters(), result
+        )
 
 
 class ObservableAggregateCheck(BaseAggregateCheck):

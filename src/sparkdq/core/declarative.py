@@ -97,9 +97,13 @@ class ValueCheck(RowCheck):
     def subject(self) -> str:
         return ", ".join(self.column_names)
 
+    @property
+    def null_verdict(self) -> Nulls:
+        return self.nulls
+
     def fails(self, table: Table) -> Expr:
         def value_fails(value: Expr) -> Expr:
-            return violation(self.accepts(value, table), [value], self.nulls)
+            return violation(self.accepts(value, table), [value], self.null_verdict)
 
         return logic.any_of(table.any_value(name, value_fails) for name in self.column_names)
 
@@ -114,6 +118,10 @@ class AggregateCheck(DeclarativeCheck, BaseAggregateCheckConfig, BaseAggregateCh
     @abstractmethod
     def assess(self, table: Table) -> Assessment:
         """What to measure, and the verdict in terms of the measures."""
+
+    def derived_metrics(self, metrics: dict[str, Any]) -> dict[str, Any]:
+        """More metrics, worked out from the measured ones."""
+        return {}
 
     def evaluate(self, df: Any) -> AggregateCheckResult:
         from sparkdq.engine.single import evaluate_alone

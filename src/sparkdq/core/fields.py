@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
@@ -62,13 +62,17 @@ def _is_tolerance(value: float | str) -> bool:
 NotEmpty = must("not be empty", len)
 AnyCase = BeforeValidator(_lower)
 _NotBoolean = BeforeValidator(_refuse_boolean)
+IS_SQL = object()
+"""Marks a parameter that holds SQL, into which a suite's variables go as literals."""
 
 Name = Annotated[str, NotEmpty]
 ColumnName = Annotated[Name, Field(description="The column to check.")]
 ColumnNames = Annotated[list[Name], NotEmpty, Field(description="The columns to check.")]
 OneOrMore = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-SqlText = Annotated[str, BeforeValidator(_as_sql, json_schema_input_type=str | float), NotEmpty]
-Number = Annotated[int | Decimal | float, _NotBoolean, must("be a number, not NaN", lambda value: value == value)]
+SqlText = Annotated[str, BeforeValidator(_as_sql, json_schema_input_type=str | float), NotEmpty, IS_SQL]
+Number = Annotated[
+    int | Decimal | float, _NotBoolean, must("be a number, not NaN", lambda value: value == value)
+]
 Count = Annotated[int, _NotBoolean, must("be 0 or more", lambda value: value >= 0)]
 PositiveCount = Annotated[int, _NotBoolean, must("be above 0", lambda value: value > 0)]
 Ratio = Annotated[float, _NotBoolean, must("be from 0 to 1", lambda value: 0 <= value <= 1)]
@@ -86,3 +90,15 @@ Tolerance = Annotated[
     BeforeValidator(lambda value: str(value) if isinstance(value, float) and value % 1 else value),
     must('be a count of rows, such as 10, or a share, such as "0.5%"', _is_tolerance),
 ]
+
+
+def sql_fields(config: type) -> list[str]:
+    """The names of a config's parameters that hold SQL."""
+
+    def is_marked(annotation: object) -> bool:
+        return annotation is IS_SQL or any(map(is_marked, get_args(annotation)))
+
+    fields = getattr(config, "model_fields", {})
+    return [
+        name for name, field in fields.items() if any(map(is_marked, [field.annotation, *field.metadata]))
+    ]

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from sparkdq.exceptions import InvalidSeverityLevelError
@@ -17,4 +18,10 @@ class Severity(StrEnum):
         try:
             return cls(str(level).lower())
         except ValueError:
-            raise InvalidSeverityLevelError(f'unknown severity "{level}". Use "critical" or "warning".') from None
+            raise InvalidSeverityLevelError(
+                f'unknown severity "{level}". Use "critical" or "warning".'
+            ) from None
+
+    @classmethod
+    def parse_all(cls, levels: Iterable[Severity | str]) -> list[Severity]:
+        return [cls.parse(level) for level in ([levels] if isinstance(levels, str) else levels)]

@@ -77,6 +77,16 @@ class Custom:
 Relation = Scan | Filter | Extend | Select | Aggregate | Join | Flag | Custom
 
 
+@dataclass(frozen=True, eq=False)
+class Native:
+    """A user's own Spark aggregate Column."""
+
+    column: Any
+
+    def as_aggregate(self) -> Expr:
+        return Expr("aggregate", [Expr("native", value=self)], value="native")
+
+
 def flagged(indexes: Iterable[int]) -> Expr:
     """Whether any of these conditions of a `Flag` is true. Each backend packs them in its own way."""
     chosen = tuple(indexes)

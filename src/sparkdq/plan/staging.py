@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sparkdq.plan.relations import Aggregate, Extend, Filter, Flag, Join, Relation, Select, computed, name_of, named
+from sparkdq.plan.relations import (
+    Aggregate,
+    Extend,
+    Filter,
+    Flag,
+    Join,
+    Relation,
+    Select,
+    computed,
+    name_of,
+    named,
+)
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, find, replace, walk
 
@@ -78,7 +89,9 @@ def flag(rows: Relation, conditions: Sequence[Expr]) -> Flag:
     return Flag(rows, tuple(staged))
 
 
-def group(rows: Relation, keys: Sequence[Expr], values: Sequence[Expr] = ()) -> tuple[Relation, tuple[Expr, ...]]:
+def group(
+    rows: Relation, keys: Sequence[Expr], values: Sequence[Expr] = ()
+) -> tuple[Relation, tuple[Expr, ...]]:
     """A row for each distinct key, and on it the keys and then the values, which are made of aggregates."""
     aggregates = find(values, "aggregate")
     inputs = list(dict.fromkeys([*keys, *aggregates]))

@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sparkdq.exceptions import MissingColumnError, MissingReferenceDatasetError, did_you_mean
+from sparkdq.exceptions import (
+    InvalidSQLExpressionError,
+    MissingColumnError,
+    MissingReferenceDatasetError,
+    did_you_mean,
+)
 from sparkdq.plan.relations import Scan
 from sparkdq.plan.staging import Lookup, group, narrow
 from sparkdq.sql import DataType, Expr, logic, sql
 from sparkdq.sql.coercion import cast, coerce
-from sparkdq.sql.expression import TRUE, find
+from sparkdq.sql.expression import FALSE, TRUE, find, null
 from sparkdq.sql.functions.keys import as_key, matching_keys
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.scope import Scope
@@ -40,9 +45,13 @@ class Table:
         self.scope = TRUE
         """True on the rows that the check sees, and false on the others."""
         if where is not None:
-            condition = coerce(self.sql(where), BOOLEAN)
+            condition = self.sql(where)
+            condition = FALSE if self._names.missing else coerce(condition, BOOLEAN)
+            self.require_row_level(condition)
             # A row that the filter cannot read is seen, so that it can be failed.
             self.scope = logic.any_of([logic.is_true(condition), self.unreadable([condition])])
+        self._filtered_by = dict(self._names.used)
+        self._names.forget_use()
 
     def column(self, name: str) -> Expr:
         return self._names.column(name)
@@ -53,6 +62,15 @@ class Table:
         if value in self.schema.unreadable:
             return sql("coalesce(:read, :text)", read=cast(value.args[0], STRING), text=logic.original(value))
         return as_key(value)
+
+    def forms(self, value: Expr) -> tuple[Expr, ...]:
+        """The keys to group by so that a column can still be read in any way: as its type, or as text."""
+        return tuple(dict.fromkeys([value, logic.original(value)]))
+
+    def broken_record(self) -> Expr:
+        """The line and text of a record that could not be split into the columns. NULL on the other rows."""
+        record = self.schema.broken_record
+        return null(STRING) if record is None else self._names.used.setdefault("record", record)
 
     def sql(self, text: str) -> Expr:
         """One Spark SQL expression over this table's columns."""
@@ -77,12 +95,25 @@ class Table:
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not."""
         typed = find(expressions, "parsed")
-        return logic.any_of(self.schema.unreadable[value] for value in typed if value in self.schema.unreadable)
+        return logic.any_of(
+            self.schema.unreadable[value] for value in typed if value in self.schema.unreadable
+        )
 
     @property
     def used(self) -> Mapping[str, Expr]:
-        """The columns that have been asked for."""
+        """The columns that the check reads, its filter's last."""
+        return {**self.judged, **self._filtered_by}
+
+    @property
+    def judged(self) -> Mapping[str, Expr]:
+        """The columns that the check's own rule reads."""
         return self._names.used
+
+    def require_row_level(self, value: Expr) -> None:
+        if "aggregate" in value.ops:
+            raise InvalidSQLExpressionError(
+                "an aggregate has no value for one row. Give it a window: OVER ()."
+            )
 
     def raise_if_missing(self) -> None:
         if self._names.missing:

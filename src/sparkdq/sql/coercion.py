@@ -33,7 +33,8 @@ def can_cast(source: DataType, target: DataType) -> bool:
     if source == STRING or source.kind == target.kind or (source.is_temporal and target.is_temporal):
         return target.kind != "void"
     return any(
-        one.is_number and (two.is_number or two.kind in ("boolean", "timestamp") or (one.is_exact and two.is_interval))
+        one.is_number
+        and (two.is_number or two.kind in ("boolean", "timestamp") or (one.is_exact and two.is_interval))
         for one, two in ((source, target), (target, source))
     )
 
@@ -56,6 +57,13 @@ def read_as(value: Expr, target: DataType) -> Expr:
     """Like `cast`, but a type that has no such cast is bad data, and gives NULL."""
     readable = next((form for form in (value, original(value)) if can_cast(form.type, target)), null())
     return cast(readable, target)
+
+
+def read_number(value: Expr) -> Expr:
+    """A value to compare with numbers: a number or text as it is, and NULL for any other type."""
+    return next(
+        (form for form in (value, original(value)) if form.type.is_number or form.type == STRING), null()
+    )
 
 
 def _cast_constant(constant: Expr, target: DataType) -> Expr | None:

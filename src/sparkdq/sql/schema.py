@@ -27,12 +27,16 @@ class Names:
 
 
 class Schema:
-    def __init__(self, columns: Sequence[tuple[str, Expr]], unreadable: Mapping[Expr, Expr] | None = None) -> None:
+    def __init__(
+        self, columns: Sequence[tuple[str, Expr]], unreadable: Mapping[Expr, Expr], broken_record: Expr | None
+    ) -> None:
         self.names = [name for name, _ in columns]
         self.columns = dict(columns)
         """Each column's name, and the expression that reads it."""
-        self.unreadable = unreadable or {}
+        self.unreadable = unreadable
         """For a text file's typed column that may hold stray text: the condition that finds it."""
+        self.broken_record = broken_record
+        """For a text file with records that could not be split into its columns: each one's line and text."""
         self._names = Names(self.names)
 
     def find(self, name: str) -> str | None:
@@ -54,7 +58,9 @@ class Schema:
         found = [(name, value.type) for name, value in self.columns.items()]
         for path, type in found:
             if type.kind == "struct":
-                found.extend((f"{path}.{name}", part) for name, part in zip(type.names, type.parts, strict=True))
+                found.extend(
+                    (f"{path}.{name}", part) for name, part in zip(type.names, type.parts, strict=True)
+                )
         return [path for path, _ in found]
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import types
 from sparkdq.sql.binder import Binder
-from sparkdq.sql.coercion import cast
+from sparkdq.sql.coercion import TypeMismatchError, cast
 from sparkdq.sql.expression import Expr, null
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.syntax.parser import parse
-from sparkdq.sql.syntax.tokens import SqlLimitError, quote_name, quote_text, tokenize
+from sparkdq.sql.syntax.tokens import RefusedSqlError, Token, quote_name, quote_text, tokenize
 from sparkdq.sql.types import DataType
 
 CLOCK_FUNCTIONS = {
@@ -22,7 +25,16 @@ CLOCK_FUNCTIONS = {
     "current_date": types.DATE,
     "curdate": types.DATE,
 }
-_RANDOM_FUNCTIONS = {"rand", "randn", "random", "randstr", "uniform", "uuid", "shuffle", "monotonically_increasing_id"}
+_RANDOM_FUNCTIONS = {
+    "rand",
+    "randn",
+    "random",
+    "randstr",
+    "uniform",
+    "uuid",
+    "shuffle",
+    "monotonically_increasing_id",
+}
 _INFIX = {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "<=>", *OPERATORS}
 
 
@@ -36,6 +48,10 @@ class Scope(Binder):
         """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
         self.used: dict[str, Expr] = {}
 
+    def forget_use(self) -> None:
+        self.used.clear()
+        self._bound.clear()
+
     def column(self, name: str) -> Expr:
         if name.startswith("`") and self._schema.find(name) is None:
             return self.expression(name)
@@ -44,15 +60,19 @@ class Scope(Binder):
     def expression(self, text: str) -> Expr:
         if self._schema.find(text) is not None:
             return self.column(text)
-        refuse_random(text)
-        try:
-            return self.bind(parse(text))
-        except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
-            # Where only our grammar or our table of functions falls short, Spark has the last word.
-            if self._judge and not self.missing and type(error) in _OUR_GAPS:
-                return self._as_written(text)
-            error.within(f'in the SQL "{text if len(text) < 200 else text[:200] + "..."}"')
-            raise
+        with _quoting(text):
+            _refuse_random(text)
+            try:
+                return self.bind(parse(text))
+            except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
+                # Where only our grammar or our table of functions falls short, Spark has the last word.
+                if (
+                    self._judge is None
+                    or self.missing
+                    or isinstance(error, RefusedSqlError | TypeMismatchError)
+                ):
+                    raise
+            return self._as_written(text)
 
     def name(self, path: tuple[str, ...]) -> Expr:
         name = ".".join(path)
@@ -76,16 +96,25 @@ class Scope(Binder):
             raise error
         if name in _INFIX:
             return self._typed(["(", f" {name} ", ")"], args)
-        if not name.isidentifier() or name in ("case", "in", "between", "timestampadd", "timestampdiff", "extract"):
+        if not name.isidentifier() or name in (
+            "case",
+            "in",
+            "between",
+            "timestampadd",
+            "timestampdiff",
+            "extract",
+        ):
             raise UnsupportedExpressionError(str(error))
-        return self._typed([f"{quote_name(name)}(", *[", "] * (len(args) - 1), ")"] if args else [f"{name}()"], args)
+        return self._typed(
+            [f"{quote_name(name)}(", *[", "] * (len(args) - 1), ")"] if args else [f"{name}()"], args
+        )
 
     def _as_written(self, text: str) -> Expr:
         """The user's own text, with the run's `now` in place of the clock."""
         pieces, args = ["("], []
         tokens = tokenize(text)
         keys = [token.key for token in tokens]
-        _require_one_expression(text, keys)
+        _require_one_expression(tokens)
         skipped = 0
         for index, token in enumerate(tokens):
             called = keys[index + 1 : index + 3] == ["(", ")"]
@@ -110,24 +139,41 @@ class Scope(Binder):
         return Expr("foreign", args, self._judge(untyped), untyped.value)
 
 
-_OUR_GAPS = (InvalidSQLExpressionError, UnsupportedExpressionError)
+def check_syntax(text: str) -> None:
+    """Raise unless the text could be an expression, or the bare name of a column such as `order id`."""
+    with _quoting(text), suppress(UnsupportedExpressionError):
+        _refuse_random(text)
+        if not re.fullmatch(r"\w[\w .]*", text):
+            parse(text)
 
 
-def refuse_random(text: str) -> None:
-    tokens = [token for token in tokenize(text) if token.kind != "space"]
-    for token, following in zip(tokens, tokens[1:], strict=False):
+@contextmanager
+def _quoting(text: str) -> Iterator[None]:
+    try:
+        yield
+    except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
+        error.within(f'in the SQL "{text if len(text) < 200 else text[:200] + "..."}"')
+        raise
+
+
+def _refuse_random(text: str) -> None:
+    for token, following in pairwise(token for token in tokenize(text) if token.kind != "space"):
         if following.key == "(" and token.kind != "string" and token.value.lower() in _RANDOM_FUNCTIONS:
-            raise SqlLimitError(f"{token.value}() is refused: a row's verdict must be the same on every read.")
+            raise RefusedSqlError(
+                f"{token.value}() is refused: a row's verdict must be the same on every read."
+            )
 
 
-def _require_one_expression(text: str, keys: list[str]) -> None:
+def _require_one_expression(tokens: Sequence[Token]) -> None:
     """Inside our brackets, a query or `a) OR (b` would pass for an expression."""
-    depth = 0
-    for key in keys:
-        depth += {"(": 1, ")": -1}.get(key, 0)
-        if depth < 0 or key == ";" or (depth == 0 and key in ("select", "values", "table", "with", ",")):
-            raise InvalidSQLExpressionError(f'"{text[:200]}" is not one SQL expression.')
-    if next((key for key in keys if key), "") == "from" or "${" in "".join(
-        token.text for token in tokenize(text) if token.kind not in ("string", "space")
-    ):
-        raise InvalidSQLExpressionError(f'"{text[:200]}" is not one SQL expression.')
+    depth, code = 0, [token for token in tokens if token.kind not in ("space", "string")]
+    for token in code:
+        depth += {"(": 1, ")": -1}.get(token.key, 0)
+        if (
+            depth < 0
+            or token.key == ";"
+            or (depth == 0 and token.key in ("select", "values", "table", "with", ","))
+        ):
+            raise InvalidSQLExpressionError("it is not one expression.")
+    if "${" in "".join(token.text for token in code):
+        raise InvalidSQLExpressionError("it has a ${variable} that the suite does not declare.")

@@ -108,6 +108,10 @@ def struct(fields: Iterable[tuple[str, DataType]]) -> DataType:
     return DataType("struct", parts=tuple(type for _, type in pairs), names=tuple(name for name, _ in pairs))
 
 
+def entry_of(map_type: DataType) -> DataType:
+    return struct(zip(("key", "value"), map_type.parts, strict=True))
+
+
 def interval(*units: str) -> DataType:
     """The interval type that spans the units, which are all of one family."""
     family = YEAR_MONTH_UNITS if units[0] in YEAR_MONTH_UNITS else DAY_TIME_UNITS

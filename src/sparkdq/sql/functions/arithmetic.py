@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
 
@@ -68,7 +69,9 @@ def _bounded(precision: int, scale: int) -> DataType:
     """Past 38 digits, Spark gives up fraction digits to keep whole ones."""
     if precision <= MAX_PRECISION:
         return types.decimal(precision, scale)
-    return types.decimal(MAX_PRECISION, max(MAX_PRECISION - (precision - scale), min(scale, _LEAST_KEPT_SCALE)))
+    return types.decimal(
+        MAX_PRECISION, max(MAX_PRECISION - (precision - scale), min(scale, _LEAST_KEPT_SCALE))
+    )
 
 
 def _as_decimal(value: Expr) -> Expr:
@@ -100,3 +103,11 @@ def _unary(op: str, value: Expr) -> Expr:
 function("positive")(as_number)
 for _op in ("negative", "abs"):
     function(_op)(partial(_unary, _op))
+
+
+def count_true(conditions: Sequence[Expr]) -> Expr:
+    """How many of the conditions are true. The sum is a balanced tree, so that a wide one stays shallow."""
+    if len(conditions) == 1:
+        return cast(conditions[0], types.INT)
+    middle = len(conditions) // 2
+    return calculate("+", count_true(conditions[:middle]), count_true(conditions[middle:]))

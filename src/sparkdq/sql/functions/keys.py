@@ -15,10 +15,8 @@ def as_key(value: Expr) -> Expr:
 
 
 def without_maps(type: DataType) -> DataType:
-    parts = tuple(map(without_maps, type.parts))
-    if type.kind == "map":
-        return types.array(types.struct(zip(("key", "value"), parts, strict=True)))
-    return type._replace(parts=parts)
+    converted = type._replace(parts=tuple(map(without_maps, type.parts)))
+    return types.array(types.entry_of(converted)) if type.kind == "map" else converted
 
 
 def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:

@@ -12,7 +12,7 @@ from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
 from sparkdq.sql.syntax import literals
 from sparkdq.sql.syntax.calls import call, read_call
-from sparkdq.sql.syntax.tokens import Cursor, SqlLimitError
+from sparkdq.sql.syntax.tokens import Cursor, RefusedSqlError
 from sparkdq.sql.syntax.type_names import read_type
 
 MAX_DEPTH = 250
@@ -38,7 +38,7 @@ def parse(text: str) -> Expr:
     tree = parser.expression()
     parser.finish()
     if tree.depth > MAX_DEPTH:
-        raise SqlLimitError(f"the SQL chains more than the limit of {MAX_DEPTH} operations.")
+        raise RefusedSqlError(f"the SQL chains more than the limit of {MAX_DEPTH} operations.")
     return tree
 
 

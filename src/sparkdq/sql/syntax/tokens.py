@@ -60,7 +60,7 @@ def _unescape(match: re.Match[str]) -> str:
 def tokenize(text: str) -> list[Token]:
     """Every token, white space and comments included."""
     if len(text) > MAX_LENGTH:
-        raise SqlLimitError(f"the SQL is longer than the limit of {MAX_LENGTH:,} characters.")
+        raise RefusedSqlError(f"the SQL is longer than the limit of {MAX_LENGTH:,} characters.")
     return [Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(text)]
 
 
@@ -74,7 +74,7 @@ def quote_text(text: str) -> str:
     return "'" + re.sub(r"[\x00-\x1f\x7f]", lambda match: f"\\u{ord(match[0]):04X}", escaped) + "'"
 
 
-class SqlLimitError(InvalidSQLExpressionError):
+class RefusedSqlError(InvalidSQLExpressionError):
     """SQL that no engine is asked to run."""
 
 
@@ -142,7 +142,7 @@ class Cursor:
         """Go one level deeper."""
         self._nesting += 1
         if self._nesting > MAX_NESTING:
-            raise SqlLimitError(f"the SQL is nested deeper than the limit of {MAX_NESTING} levels.")
+            raise RefusedSqlError(f"the SQL is nested deeper than the limit of {MAX_NESTING} levels.")
 
     def __exit__(self, *_: object) -> None:
         self._nesting -= 1

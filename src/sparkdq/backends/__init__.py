@@ -1,0 +1,1 @@
+"""Run a plan. A backend knows relations and expressions, and no check."""

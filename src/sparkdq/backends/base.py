@@ -1,0 +1,132 @@
+"""What the engine asks of a backend."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from sparkdq.plan.relations import Flag, Relation, Select
+from sparkdq.sql import DataType, Expr, logic
+from sparkdq.sql.schema import RESERVED_PREFIX, Schema
+
+ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
+ERROR_FIELDS = ("check", "check-id", "severity")
+
+View = Literal["all", "passed", "failed", "warned"]
+VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
+    "all": (PASSED, ERRORS),
+    "passed": (),
+    "failed": (ERRORS, PASSED, VALIDATED_AT),
+    "warned": (ERRORS, VALIDATED_AT),
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """An engine's frame. From a text file it holds text, with hidden columns that read it as other types."""
+
+    frame: Any
+    typed: Mapping[str, str] = field(default_factory=dict)
+    """A text column's name, and that of its typed twin."""
+    lossy: frozenset[str] = frozenset()
+    """The text columns whose twin cannot read every value."""
+    has_broken_records: bool = False
+    path: str | None = None
+
+
+class Marks(NamedTuple):
+    """How to annotate rows."""
+
+    rows: Flag
+    errors: Sequence[tuple[str, str, str]]
+    """The error for each of the rows' conditions."""
+    failed: Expr
+    warned: Expr
+    now: Expr
+
+
+class Selection(NamedTuple):
+    """Some values, on the rows where a condition is true."""
+
+    condition: Expr
+    values: tuple[Expr, ...]
+
+
+class Stored(ABC):
+    """A dataset as a backend holds it."""
+
+    def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
+        self.dataset = dataset
+        self.names = list(names)
+        self.inputs = [
+            index for index, name in enumerate(names) if not name.lower().startswith(RESERVED_PREFIX)
+        ]
+        """The positions of the user's own columns."""
+
+    @abstractmethod
+    def column(self, index: int) -> Expr:
+        """The expression that reads a column."""
+
+    def position(self, name: str) -> int:
+        return self.names.index(name)
+
+    @cached_property
+    def schema(self) -> Schema:
+        columns, unreadable = [], {}
+        for index in self.inputs:
+            name, value = self.names[index], self.column(index)
+            if name in self.dataset.typed:
+                text, twin = value, self.column(self.position(self.dataset.typed[name]))
+                value = Expr("parsed", [twin, text], twin.type)
+                if name in self.dataset.lossy:
+                    unreadable[value] = logic.all_of([logic.is_null(twin), logic.is_not_null(text)])
+            columns.append((name, value))
+        broken = self.column(self.position(RECORD)) if self.dataset.has_broken_records else None
+        return Schema(columns, unreadable, broken)
+
+    def outputs(self, view: View) -> list[tuple[int, str]]:
+        """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
+        shown = [(index, self.names[index]) for index in self.inputs]
+        if view in ("passed", "warned"):
+            twins = {
+                name: twin for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy
+            }
+            return [(self.position(twins[name]) if name in twins else index, name) for index, name in shown]
+        return shown + [(self.position(RECORD), RECORD)] if self.dataset.has_broken_records else shown
+
+
+class Backend(ABC):
+    name: ClassVar[str]
+    time_zone: str
+    datasets: Mapping[str | None, Stored]
+    judge: Callable[[str | None, Expr], DataType] | None = None
+    """Gives the type of SQL that we have no rule for."""
+
+    @abstractmethod
+    def admit(self, expressions: Sequence[Expr]) -> None:
+        """Raise unless these can be run with Spark's meaning."""
+
+    @abstractmethod
+    def frame(self, relation: Relation) -> Any:
+        """The relation as one of the engine's lazy frames."""
+
+    @abstractmethod
+    def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
+        """Run queries of one row each, together."""
+
+    @abstractmethod
+    def commonest(
+        self, rows: Relation, selections: Sequence[Selection], limit: int
+    ) -> list[list[tuple[Sequence[Any], int]]]:
+        """For each selection, its commonest distinct values and their counts, from one pass. Ties go by value."""
+
+    @abstractmethod
+    def annotate(self, marks: Marks) -> Callable[[View], Any]:
+        """A function that gives each view of the annotated rows."""
+
+    @abstractmethod
+    def with_column(self, rows: Relation, name: str, value: Expr) -> Any:
+        """The input's columns and one more."""

@@ -1,0 +1,163 @@
+"""Run relations as Polars lazy frames, on its streaming engine."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, View
+from sparkdq.backends.polars import annotation, functions
+from sparkdq.backends.polars.compiler import Compiler, refuse
+from sparkdq.backends.polars.types import from_polars, to_polars
+from sparkdq.backends.zones import iana_zone
+from sparkdq.exceptions import DataAccessError
+from sparkdq.plan.relations import (
+    Aggregate,
+    Custom,
+    Extend,
+    Filter,
+    Flag,
+    Join,
+    Named,
+    Relation,
+    Scan,
+    Select,
+)
+from sparkdq.sql import Expr
+from sparkdq.sql.expression import TRUE, column
+
+# Polars takes these names for selectors.
+_SELECTOR = re.compile(r"\*|\^.*\$", re.DOTALL)
+
+
+class PolarsStored(Stored):
+    """Checks read a column in the dtype of its Spark type. The column itself passes through untouched."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        frame: pl.LazyFrame = dataset.frame.lazy()
+        schema = frame.collect_schema()
+        super().__init__(dataset, schema.names())
+        own = set(self.inputs)
+        self._aliases = [
+            name if index in own and not _SELECTOR.fullmatch(name) else f"_dq_column_{index}"
+            for index, name in enumerate(self.names)
+        ]
+        self._columns, converted = [], {}
+        for index, (alias, dtype) in enumerate(zip(self._aliases, schema.dtypes(), strict=True)):
+            type = from_polars(dtype)
+            if not type.holds("other") and dtype != to_polars(type):
+                converted[f"_dq_read_{index}"] = pl.col(alias).cast(to_polars(type), strict=False)
+                alias = f"_dq_read_{index}"
+            self._columns.append(column(alias, type))
+        renamed = {
+            name: alias for name, alias in zip(self.names, self._aliases, strict=True) if name != alias
+        }
+        self.frame = frame.rename(renamed).with_columns(**converted)
+
+    def column(self, index: int) -> Expr:
+        return self._columns[index]
+
+    def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
+        """The input's columns and then the added ones, in the kind of frame that came in."""
+        extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
+        names = {self._aliases[index]: name for index, name in self.outputs(view)} | dict(
+            zip(extra, added, strict=True)
+        )
+        shown = rows.with_columns(**extra).select(*names).rename(names)
+        return shown.collect() if isinstance(self.dataset.frame, pl.DataFrame) else shown
+
+
+class PolarsBackend(Backend):
+    name = "polars"
+    datasets: Mapping[str | None, PolarsStored]
+
+    def __init__(self, datasets: Mapping[str | None, Dataset], time_zone: str | None) -> None:
+        self.datasets = {name: PolarsStored(dataset) for name, dataset in datasets.items()}
+        self.time_zone = iana_zone(time_zone or "UTC")
+        self._compile = Compiler(self.time_zone)
+
+    def admit(self, expressions: Sequence[Expr]) -> None:
+        for expression in expressions:
+            self._compile(expression)
+
+    def frame(self, relation: Relation) -> pl.LazyFrame:
+        if isinstance(relation, Scan):
+            return self.datasets[relation.dataset].frame
+        rows = self.frame(relation.input)
+        match relation:
+            case Filter(_, condition):
+                return rows.filter(self._compile(condition))
+            case Extend(_, columns):
+                return rows.with_columns(self._aliased(columns))
+            case Select(_, columns):
+                return rows.with_columns(self._aliased(columns)).select(name for name, _ in columns)
+            case Aggregate(_, keys, measures):
+                return self._aggregate(rows, keys, measures)
+            case Join(_, other, on, nulls_match):
+                left, right = ([self._compile(pair[side]) for pair in on] for side in (0, 1))
+                return rows.join(
+                    self.frame(other),
+                    how="left",
+                    left_on=left,
+                    right_on=right,
+                    nulls_equal=nulls_match,
+                    coalesce=False,
+                    maintain_order="none" if isinstance(relation.input, Aggregate) else "left",
+                )
+            case Flag(_, conditions):
+                names = map(functions.basics.flag_name, range(len(conditions)))
+                return rows.with_columns(self._aliased(tuple(zip(names, conditions, strict=True))))
+            case Custom():
+                refuse("a custom check written against Spark's API")
+
+    def _aliased(self, columns: Named) -> list[pl.Expr]:
+        return [self._compile(value).alias(name) for name, value in columns]
+
+    def _aggregate(self, rows: pl.LazyFrame, keys: Named, measures: Named) -> pl.LazyFrame:
+        # Polars would aggregate a constant as one value, and not as one a row.
+        constants = {
+            arg: column(f"_dq_constant_{arg.serial}", arg.type)
+            for _, measure in measures
+            for arg in measure.args[:1]
+            if not arg.ops & {"column", "flagged"} and (measure.value, arg) != ("count_if", TRUE)
+        }
+        rows = rows.with_columns(
+            self._aliased((*keys, *((stand_in.value, arg) for arg, stand_in in constants.items())))
+        )
+        aggregates = self._aliased(
+            tuple(
+                (name, each.with_args([constants.get(each.args[0], each.args[0]), *each.args[1:]]))
+                for name, each in measures
+            )
+        )
+        if keys:
+            return rows.group_by(name for name, _ in keys).agg(aggregates)
+        return rows.select(aggregates or pl.len())
+
+    def _run(self, frames: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
+        try:
+            return pl.collect_all(frames, engine="streaming")
+        except (pl.exceptions.PolarsError, OSError) as error:
+            paths = [stored.dataset.path for stored in self.datasets.values()]
+            if not all(paths):
+                raise
+            cause = str(error).splitlines()[0]
+            raise DataAccessError(f"{' or '.join(map(str, paths))}: it cannot be read: {cause}") from None
+
+    def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
+        return [result.row(0) for result in self._run([self.frame(query) for query in queries])]
+
+    def commonest(
+        self, rows: Relation, selections: Sequence[Selection], limit: int
+    ) -> list[list[tuple[Sequence[Any], int]]]:
+        tops = self._run(annotation.commonest(self.frame(rows), selections, limit, self._compile))
+        return [[(row[:-1], row[-1]) for row in top.rows()] for top in tops]
+
+    def annotate(self, marks: Marks) -> Callable[[View], Any]:
+        return annotation.views(self.frame(marks.rows), marks, self.datasets[None], self._compile)
+
+    def with_column(self, rows: Relation, name: str, value: Expr) -> Any:
+        return self.datasets[None].restore(self.frame(rows), "all", {name: self._compile(value)})

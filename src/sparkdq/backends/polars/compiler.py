@@ -1,0 +1,66 @@
+"""The table from our operations to Polars expressions. What is not in it is refused by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn
+
+import polars as pl
+
+from sparkdq.backends.polars.types import to_polars
+from sparkdq.exceptions import UnsupportedExpressionError
+from sparkdq.sql import DataType, Expr
+
+Translator = Callable[..., pl.Expr]
+TRANSLATORS: dict[str, Translator] = {}
+
+
+def translates(*ops: str) -> Callable[[Translator], Translator]:
+    """Register a function of a `Call` and its translated arguments. An aggregate goes by its function's name."""
+
+    def register(translator: Translator) -> Translator:
+        TRANSLATORS.update(dict.fromkeys(ops, translator))
+        return translator
+
+    return register
+
+
+def refuse(what: str) -> NoReturn:
+    raise UnsupportedExpressionError(f"{what} runs on Spark only.")
+
+
+class Compiler:
+    def __init__(self, zone: str) -> None:
+        self.zone = zone
+        self._done: dict[Expr, pl.Expr] = {}
+
+    def __call__(self, node: Expr) -> pl.Expr:
+        if node not in self._done:
+            op = node.value if node.op == "aggregate" else node.op
+            if op not in TRANSLATORS:
+                refuse(f'"{op}"')
+            self._done[node] = TRANSLATORS[op](Call(node, self), *map(self, node.args))
+        return self._done[node]
+
+
+class Call(NamedTuple):
+    """The node that is being translated."""
+
+    node: Expr
+    compile: Compiler
+
+    @property
+    def type(self) -> DataType:
+        return self.node.type
+
+    @property
+    def dtype(self) -> pl.DataType:
+        return to_polars(self.node.type)
+
+    @property
+    def arg_types(self) -> list[DataType]:
+        return [arg.type for arg in self.node.args]
+
+    @property
+    def zone(self) -> str:
+        return self.compile.zone

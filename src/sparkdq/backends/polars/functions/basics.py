@@ -1,0 +1,142 @@
+"""Columns, constants, logic and comparisons."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.types import to_polars
+from sparkdq.sql import DataType, types
+from sparkdq.sql.functions.comparison import OPERATORS
+
+# Up to this many equalities are quicker than hashing each value.
+_FEW = 4
+
+
+def flag_name(index: int) -> str:
+    return f"_dq_flag_{index}"
+
+
+@translates("column")
+def _column(call: Call) -> pl.Expr:
+    return pl.col(call.node.value)
+
+
+@translates("literal")
+def _literal(call: Call) -> pl.Expr:
+    if call.type.kind == "day_time":
+        return pl.lit(call.node.value, pl.Int64).cast(call.dtype)
+    return pl.lit(call.node.value, call.dtype)
+
+
+@translates("parsed")
+def _parsed(call: Call, typed: pl.Expr, text: pl.Expr) -> pl.Expr:
+    return typed
+
+
+@translates("lookup", "within_group")
+def _planned(call: Call, *keys: pl.Expr) -> pl.Expr:
+    """The planner replaces these with columns. They are translated only to vet what is around them."""
+    return pl.lit(None, call.dtype)
+
+
+@translates("field")
+def _field(call: Call, parent: pl.Expr) -> pl.Expr:
+    return parent.struct[call.arg_types[0].names.index(call.node.value)]
+
+
+@translates("flagged")
+def _flagged(call: Call) -> pl.Expr:
+    return pl.any_horizontal(map(flag_name, call.node.value))
+
+
+@translates("and")
+def _and(call: Call, *conditions: pl.Expr) -> pl.Expr:
+    return pl.all_horizontal(conditions)
+
+
+@translates("or")
+def _or(call: Call, *conditions: pl.Expr) -> pl.Expr:
+    return pl.any_horizontal(conditions)
+
+
+@translates("not")
+def _not(call: Call, condition: pl.Expr) -> pl.Expr:
+    return ~condition
+
+
+@translates("isnull")
+def _isnull(call: Call, value: pl.Expr) -> pl.Expr:
+    return value.is_null()
+
+
+@translates("isnan")
+def _isnan(call: Call, value: pl.Expr) -> pl.Expr:
+    return value.is_nan().fill_null(False)
+
+
+@translates("coalesce")
+def _coalesce(call: Call, first: pl.Expr, *others: pl.Expr) -> pl.Expr:
+    return first.fill_null(others[0]) if len(others) == 1 else pl.coalesce(first, *others)
+
+
+@translates("case")
+def _case(call: Call, *parts: pl.Expr) -> pl.Expr:
+    if len(parts) == 3:
+        return pl.when(parts[0]).then(parts[1]).otherwise(parts[2])
+    # Halving keeps a CASE of a thousand branches from becoming a tree a thousand deep.
+    middle = len(parts) // 4 * 2
+    early = _case(call, *parts[:middle], pl.lit(None, call.dtype))
+    return pl.when(pl.any_horizontal(parts[:middle:2])).then(early).otherwise(_case(call, *parts[middle:]))
+
+
+@translates(*OPERATORS)
+def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
+    type = call.arg_types[0]
+    if type.holds("other") and type.names != ("time",):
+        refuse(f"comparing values of the type {type}")
+    if type.parts and call.node.op not in ("=", "!="):
+        refuse(f"ordering values of the type {type}")
+    if type.kind == "decimal":
+        # Both sides have one scale, so their unscaled integers compare alike, and faster.
+        left, right = left.to_physical(), right.to_physical()
+    result: pl.Expr = OPERATORS[call.node.op](left, right)
+    return result
+
+
+@translates("in")
+def _in(call: Call, value: pl.Expr, *constants: pl.Expr) -> pl.Expr:
+    type = call.arg_types[0]
+    if len(constants) <= _FEW or type.is_interval:
+        return pl.any_horizontal(value == constant for constant in constants)
+    return value.is_in(
+        pl.Series([each.value for each in call.node.args[1:]], dtype=to_polars(type)).implode()
+    )
+
+
+@translates("greatest", "least")
+def _extreme(call: Call, *values: pl.Expr) -> pl.Expr:
+    if call.type.parts:
+        refuse(f'"{call.node.op}" of {call.type}')
+    if call.node.op == "least":
+        return pl.min_horizontal(values)
+    if not call.type.is_floating:
+        return pl.max_horizontal(values)
+    # Spark's greatest value is NaN, which Polars would skip.
+    has_nan = pl.any_horizontal(value.is_nan() for value in values)
+    return pl.when(has_nan).then(pl.lit(float("nan"), call.dtype)).otherwise(pl.max_horizontal(values))
+
+
+@translates("without_maps")
+def _without_maps(call: Call, value: pl.Expr) -> pl.Expr:
+    def convert(value: pl.Expr, type: DataType) -> pl.Expr:
+        if not type.holds("map"):
+            return value
+        if type.kind == "array":
+            return value.list.eval(convert(pl.element(), type.parts[0]))
+        if type.kind == "map":
+            return convert(value.map.entries(), types.array(types.entry_of(type))).list.sort()
+        fields = (convert(value.struct[i], part).alias(type.names[i]) for i, part in enumerate(type.parts))
+        return pl.when(value.is_not_null()).then(pl.struct(fields))
+
+    return convert(value, call.arg_types[0])

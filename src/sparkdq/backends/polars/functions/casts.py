@@ -1,0 +1,84 @@
+"""Spark's ANSI casts, with NULL where they would raise."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.functions import from_text, to_text
+from sparkdq.backends.polars.functions.arithmetic import divide
+from sparkdq.backends.polars.functions.times import DAY, INSTANT, WALL, to_instant, to_wall_clock
+from sparkdq.backends.polars.types import to_polars
+from sparkdq.sql import DataType, types
+
+_EXACT_DOUBLE_DIGITS = 15
+
+
+@translates("cast")
+def _cast(call: Call, value: pl.Expr) -> pl.Expr:
+    return convert(value, call.arg_types[0], call.type, call.zone)
+
+
+def convert(value: pl.Expr, source: DataType, target: DataType, zone: str) -> pl.Expr:
+    result = value if source == target else _converted(value, source, target, zone)
+    return refuse(f"a cast from {source} to {target}") if result is None else result
+
+
+def _converted(value: pl.Expr, source: DataType, target: DataType, zone: str) -> pl.Expr | None:
+    dtype = to_polars(target)
+    if source == types.VOID:
+        return value.cast(dtype)
+    if source == types.STRING:
+        return from_text.read(value, target, zone)
+    if target == types.STRING:
+        return to_text.write(value, source, zone)
+    if source.is_temporal and target.is_temporal:
+        return _between_times(value, source, target, zone)
+    if source.is_number and target == types.BOOLEAN:
+        return value != 0
+    if source == types.BOOLEAN and target.is_number:
+        return value.cast(pl.Int8).cast(dtype, strict=False)
+    if source.is_number and target.is_number:
+        return _between_numbers(value, source, target)
+    if source == types.TIMESTAMP and target.is_integer:
+        return (value.to_physical() // 1_000_000).cast(dtype, strict=False)
+    if source == types.TIMESTAMP and target.is_number:
+        return convert(divide(value.to_physical().cast(pl.Float64), pl.lit(1e6)), types.DOUBLE, target, zone)
+    if source.is_number and target == types.TIMESTAMP:
+        return _from_epoch_seconds(value, source)
+    return None
+
+
+def _between_numbers(value: pl.Expr, source: DataType, target: DataType) -> pl.Expr:
+    dtype = to_polars(target)
+    if source.kind == "decimal" and target.is_floating:
+        if source.precision <= _EXACT_DOUBLE_DIGITS and target == types.DOUBLE:
+            return divide(value.to_physical().cast(pl.Float64), pl.lit(10.0**source.scale))
+        return value.cast(pl.String).cast(dtype)
+    if source.is_floating and target.kind == "decimal":
+        # Spark rounds the shortest text of the double, and not its binary value.
+        return from_text.read_decimal(value.cast(pl.Float64).cast(pl.String), target)
+    if source.kind == "decimal" and target.is_integer:
+        units = value.to_physical()
+        value = units.abs() // pl.lit(10**source.scale, pl.Int128) * units.sign()
+    elif source.kind == "decimal" and target.scale < source.scale:
+        value = value.round(target.scale, "half_away_from_zero")
+    return value.cast(dtype, strict=False)
+
+
+def _between_times(value: pl.Expr, source: DataType, target: DataType, zone: str) -> pl.Expr:
+    if source == types.DATE:
+        wall = value.cast(WALL, strict=False)
+    else:
+        wall = to_wall_clock(value, zone) if source == types.TIMESTAMP else value
+    if target == types.DATE:
+        return (wall.to_physical() // DAY).cast(pl.Int32).cast(pl.Date)
+    return to_instant(wall, zone) if target == types.TIMESTAMP else wall
+
+
+def _from_epoch_seconds(value: pl.Expr, source: DataType) -> pl.Expr:
+    if source.is_integer:
+        micros = (value.cast(pl.Int128) * 1_000_000).clip(*types.BIGINT.limits)
+    else:
+        micros = value.cast(pl.Float64) * 1e6
+    return micros.cast(pl.Int64, strict=False).cast(INSTANT)

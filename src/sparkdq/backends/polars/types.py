@@ -1,0 +1,75 @@
+"""Polars' types as Spark's, and back."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from sparkdq.exceptions import UnsupportedExpressionError
+from sparkdq.sql import DataType, types
+
+_DTYPES: dict[str, pl.DataType] = {
+    "void": pl.Null(),
+    "boolean": pl.Boolean(),
+    "tinyint": pl.Int8(),
+    "smallint": pl.Int16(),
+    "int": pl.Int32(),
+    "bigint": pl.Int64(),
+    "float": pl.Float32(),
+    "double": pl.Float64(),
+    "string": pl.String(),
+    "binary": pl.Binary(),
+    "date": pl.Date(),
+    "timestamp": pl.Datetime("us", "UTC"),
+    "timestamp_ntz": pl.Datetime("us"),
+    "day_time": pl.Duration("us"),
+    "year_month": pl.Int32(),
+}
+
+# Spark lacks the types after the first two lines. It reads them from Parquet as these.
+_TYPES: dict[type, DataType] = {
+    **{type(dtype): DataType(kind) for kind, dtype in _DTYPES.items() if kind != "year_month"},
+    pl.Duration: types.interval("day", "second"),
+    pl.UInt8: types.SMALLINT,
+    pl.UInt16: types.INT,
+    pl.UInt32: types.BIGINT,
+    pl.UInt64: types.decimal(20, 0),
+    pl.Int128: types.decimal(38, 0),
+    pl.UInt128: types.decimal(38, 0),
+    pl.Float16: types.FLOAT,
+    pl.Categorical: types.STRING,
+    pl.Enum: types.STRING,
+}
+
+
+def from_polars(dtype: pl.DataType | type[pl.DataType]) -> DataType:
+    match dtype:
+        case pl.Decimal():
+            return types.decimal(dtype.precision or types.MAX_PRECISION, dtype.scale)
+        case pl.Datetime():
+            return types.TIMESTAMP if dtype.time_zone else types.TIMESTAMP_NTZ
+        case pl.List() | pl.Array():
+            return types.array(from_polars(dtype.inner))
+        case pl.Map():
+            return types.map_of(from_polars(dtype.key), from_polars(dtype.value))
+        case pl.Struct():
+            return types.struct((field.name, from_polars(field.dtype)) for field in dtype.fields)
+    return _TYPES.get(dtype.base_type()) or types.other(dtype.base_type().__name__.lower())
+
+
+def to_polars(type: DataType) -> pl.DataType:
+    """The dtype in which values of a type are computed."""
+    parts = [to_polars(part) for part in type.parts]
+    match type.kind:
+        case "decimal":
+            return pl.Decimal(type.precision, type.scale)
+        case "array":
+            return pl.List(*parts)
+        case "map":
+            return pl.Map(*parts)
+        case "struct":
+            return pl.Struct(dict(zip(type.names, parts, strict=True)))
+        case "other":
+            if type.names == ("time",):
+                return pl.Time()
+            raise UnsupportedExpressionError(f"the embedded engine cannot compute with the type {type}.")
+    return _DTYPES[type.kind]

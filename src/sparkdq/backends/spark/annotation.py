@@ -1,0 +1,120 @@
+"""Flag rows, give them their errors, and pick examples, in shapes that stay fast with a thousand checks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from pyspark.sql import DataFrame
+
+from sparkdq.backends.base import (
+    ERROR_FIELDS,
+    ERRORS,
+    PASSED,
+    VALIDATED_AT,
+    VIEW_COLUMNS,
+    Marks,
+    Selection,
+    View,
+)
+from sparkdq.backends.spark.render import ANY_FLAG, FLAGS_PER_MASK, mask_name, render
+from sparkdq.sql import Expr
+from sparkdq.sql.syntax.tokens import quote_name, quote_text
+
+if TYPE_CHECKING:
+    from sparkdq.backends.spark.backend import SparkStored
+
+_NO_ERRORS = (
+    f"CAST(array() AS array<struct<{','.join(quote_name(name) + ':string' for name in ERROR_FIELDS)}>>)"
+)
+
+
+def _batches(items: Sequence[str]) -> list[Sequence[str]]:
+    return [items[start : start + FLAGS_PER_MASK] for start in range(0, len(items), FLAGS_PER_MASK)]
+
+
+def with_masks(rows: DataFrame, conditions: Sequence[Expr]) -> DataFrame:
+    """Pack the conditions into the bits of BIGINT columns."""
+    if not conditions:
+        return rows
+    masks = [
+        "(" + " | ".join(f"IF({condition}, {1 << bit}L, 0L)" for bit, condition in enumerate(batch)) + ")"
+        for batch in _batches([render(condition) for condition in conditions])
+    ]
+    # A repeated expression gets a generated method of its own. One method for all would pass the JIT's size
+    # limit and run interpreted, some fifty times slower.
+    any_flag = f"({' | '.join(masks)}) != 0 AS {ANY_FLAG}"
+    return rows.selectExpr(
+        "*", *(f"{mask} AS {mask_name(index)}" for index, mask in enumerate(masks)), any_flag
+    )
+
+
+def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
+    structs = [
+        "named_struct("
+        + ", ".join(quote_text(text) for pair in zip(ERROR_FIELDS, error, strict=True) for text in pair)
+        + ")"
+        for error in errors
+    ]
+    picked = [
+        f"IF({mask_name(index)} = 0, {_NO_ERRORS}, "
+        f"filter(array({', '.join(batch)}), (_dq_error, _dq_bit) -> shiftright({mask_name(index)}, _dq_bit) & 1 = 1))"
+        for index, batch in enumerate(_batches(structs))
+    ]
+    return f"IF({ANY_FLAG}, concat({', '.join(picked)}), {_NO_ERRORS})" if picked else _NO_ERRORS
+
+
+class Views:
+    """Each view is a filter on one frame, so that caching that frame serves them all."""
+
+    def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored) -> None:
+        self._stored, self._now = stored, render(marks.now)
+        added = [f"NOT {render(marks.failed)} AS {PASSED}", f"{_errors(marks.errors)} AS {ERRORS}"]
+        kept = {index for view in VIEW_COLUMNS for index, _ in stored.outputs(view)}
+        self._rows = flagged.selectExpr(
+            *(quote_name(stored.aliases[index]) for index in sorted(kept)), *added
+        )
+
+    def __call__(self, view: View) -> DataFrame:
+        if view == "all" and self._rows.columns[:-2] == [name for _, name in self._stored.outputs(view)]:
+            return self._rows
+        condition = {
+            "all": "true",
+            "passed": PASSED,
+            "failed": f"NOT {PASSED}",
+            "warned": f"{PASSED} AND array_contains({ERRORS}.severity, 'warning')",
+        }[view]
+        added = {name: self._now if name == VALIDATED_AT else quote_name(name) for name in VIEW_COLUMNS[view]}
+        return self._stored.restore(self._rows.filter(condition), view, added)
+
+
+def commonest(
+    rows: DataFrame, selections: Sequence[Selection], limit: int
+) -> list[list[tuple[Sequence[Any], int]]]:
+    """Repeat each row once for every selection that picks it, so that one grouping serves them all."""
+    conditions = [render(selection.condition) for selection in selections]
+    names = {value: f"_dq_shown_{value.serial}" for selection in selections for value in selection.values}
+    picks = ", ".join(f"IF({condition}, {index}, NULL)" for index, condition in enumerate(conditions))
+    shown = [
+        f"IF(_dq_pick IN ({', '.join(str(i) for i, each in enumerate(selections) if value in each.values)}), "
+        f"{render(value)}, NULL) AS {name}"
+        for value, name in names.items()
+    ]
+    order = ", ".join(["count DESC", *(f"{name} NULLS LAST" for name in names.values())])
+    top = (
+        rows.filter(" OR ".join(dict.fromkeys(conditions)))
+        .selectExpr("*", f"explode(array({picks})) AS _dq_pick")
+        .filter("_dq_pick IS NOT NULL")
+        .selectExpr("_dq_pick", *shown)
+        .groupBy("_dq_pick", *names.values())
+        .count()
+        .selectExpr("*", f"row_number() OVER (PARTITION BY _dq_pick ORDER BY {order}) AS _dq_rank")
+        .filter(f"_dq_rank <= {limit}")
+    )
+    found: list[list[tuple[Sequence[Any], int]]] = [[] for _ in selections]
+    for row in sorted(top.collect(), key=lambda row: row["_dq_rank"]):
+        values = row.asDict(recursive=True)
+        found[row["_dq_pick"]].append(
+            ([values[names[value]] for value in selections[row["_dq_pick"]].values], row["count"])
+        )
+    return found

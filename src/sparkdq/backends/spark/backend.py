@@ -1,0 +1,163 @@
+"""Run relations as Spark DataFrames. Plans are built from SQL text, which is far quicker than Column objects."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+from pyspark.errors import AnalysisException, ParseException
+from pyspark.sql import DataFrame
+from pyspark.sql.functions import expr
+
+from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, View
+from sparkdq.backends.spark import annotation
+from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.types import from_spark
+from sparkdq.backends.zones import same_zone
+from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
+from sparkdq.plan.relations import (
+    Aggregate,
+    Custom,
+    Extend,
+    Filter,
+    Flag,
+    Join,
+    Named,
+    Relation,
+    Scan,
+    Select,
+)
+from sparkdq.sql import DataType, Expr
+from sparkdq.sql.expression import column, find, null, replace
+from sparkdq.sql.syntax.tokens import quote_name
+
+
+class SparkStored(Stored):
+    def __init__(self, dataset: Dataset) -> None:
+        frame: DataFrame = dataset.frame
+        self._fields = frame.schema.fields
+        super().__init__(dataset, [field.name for field in self._fields])
+        spellings, own = Counter(name.lower() for name in self.names), set(self.inputs)
+        # SQL text cannot tell `a` from `A` or hold `${`, and our own `_dq_` names must stay free.
+        self.aliases = [
+            name
+            if index in own and spellings[name.lower()] == 1 and "${" not in name
+            else f"_dq_column_{index}"
+            for index, name in enumerate(self.names)
+        ]
+        self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)
+
+    def column(self, index: int) -> Expr:
+        return column(self.aliases[index], from_spark(self._fields[index].dataType))
+
+    def restore(self, frame: DataFrame, view: View, added: Mapping[str, str]) -> DataFrame:
+        """The input's columns under their own names, and then the added ones."""
+        shown = [(quote_name(self.aliases[index]), name) for index, name in self.outputs(view)]
+        shown += [(text, name) for name, text in added.items()]
+        frame = frame.selectExpr(*(text for text, _ in shown))
+        return (
+            frame
+            if all(text == quote_name(name) for text, name in shown)
+            else frame.toDF(*(name for _, name in shown))
+        )
+
+
+class SparkBackend(Backend):
+    name = "spark"
+    datasets: Mapping[str | None, SparkStored]
+
+    def __init__(self, datasets: Mapping[str | None, Dataset], time_zone: str | None) -> None:
+        self.datasets = {name: SparkStored(dataset) for name, dataset in datasets.items()}
+        self.time_zone = (
+            self.datasets[None].frame.sparkSession.conf.get("spark.sql.session.timeZone") or "UTC"
+        )
+        if time_zone is not None and not same_zone(time_zone, self.time_zone):
+            raise RuntimeCheckConfigurationError(
+                f'the time zone is "{time_zone}", but the Spark session\'s is "{self.time_zone}". '
+                "Set spark.sql.session.timeZone, or leave the time zone out."
+            )
+        self.judge = self._judge
+        self._frames: dict[Relation, DataFrame] = {}
+
+    def _judge(self, dataset: str | None, value: Expr) -> DataType:
+        stored = self.datasets[dataset]
+        # Only the types matter here, and these nodes have no SQL until they are planned.
+        stand_ins = {node: null(node.type) for op in ("lookup", "variable") for node in find([value], op)}
+        try:
+            (field,) = stored.frame.selectExpr(render(replace([value], stand_ins)[0])).schema.fields
+        except (AnalysisException, ParseException) as error:
+            message = str(error).split("\n\n")[0].strip().split(" SQLSTATE")[0].split(";\n")[0]
+            if unresolved := re.match(r"\[UNRESOLVED_COLUMN\S*\][^`]*(\S+)", message):
+                raise MissingColumnError(unresolved[1].replace("`", ""), stored.schema.paths()) from None
+            raise InvalidSQLExpressionError(f"Spark refuses it: {message}") from None
+        return from_spark(field.dataType)
+
+    def admit(self, expressions: Sequence[Expr]) -> None:
+        """Spark is the authority: whatever has been bound, it runs."""
+
+    def frame(self, relation: Relation) -> DataFrame:
+        if relation not in self._frames:
+            self._frames[relation] = self._build(relation)
+        return self._frames[relation]
+
+    def _build(self, relation: Relation) -> DataFrame:
+        if isinstance(relation, Scan):
+            return self.datasets[relation.dataset].frame
+        rows = self.frame(relation.input)
+        match relation:
+            case Filter(_, condition):
+                return rows.filter(render(condition))
+            case Extend(_, columns):
+                return rows.selectExpr("*", *_aliased(columns))
+            case Select(_, columns):
+                return rows.selectExpr(*_aliased(columns))
+            case Aggregate(_, keys, measures):
+                return _aggregate(rows, keys, measures)
+            case Join(_, other, on, nulls_match):
+                equal = " <=> " if nulls_match else " = "
+                condition = " AND ".join(equal.join(map(render, pair)) for pair in on)
+                return rows.join(self.frame(other), expr(condition or "true"), "left")
+            case Flag(_, conditions):
+                return annotation.with_masks(rows, conditions)
+            case Custom(_, mark, name):
+                marked: DataFrame = mark(rows, name)
+                return marked
+
+    def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
+        if not queries:
+            return []
+        # As one query, the passes' stages run side by side.
+        (row,) = reduce(lambda left, right: left.crossJoin(right), map(self.frame, queries)).collect()
+        values = iter(row)
+        return [[next(values) for _ in query.columns] for query in queries]
+
+    def commonest(
+        self, rows: Relation, selections: Sequence[Selection], limit: int
+    ) -> list[list[tuple[Sequence[Any], int]]]:
+        return annotation.commonest(self.frame(rows), selections, limit)
+
+    def annotate(self, marks: Marks) -> Callable[[View], DataFrame]:
+        return annotation.Views(self.frame(marks.rows), marks, self.datasets[None])
+
+    def with_column(self, rows: Relation, name: str, value: Expr) -> DataFrame:
+        return self.datasets[None].restore(self.frame(rows), "all", {name: render(value)})
+
+
+def _aliased(columns: Named) -> list[str]:
+    return [f"{render(value)} AS {name}" for name, value in columns]
+
+
+def _aggregate(rows: DataFrame, keys: Named, measures: Named) -> DataFrame:
+    if not keys and not any("native" in measure.ops for _, measure in measures):
+        return rows.selectExpr(*_aliased(measures) or ["count(1)"])
+    columns = [
+        measure.args[0].value.column.alias(name)
+        if "native" in measure.ops
+        else expr(f"{render(measure)} AS {name}")
+        for name, measure in measures
+    ]
+    groups = rows.groupBy(*map(expr, _aliased(keys)))
+    return groups.agg(*columns) if columns else rows.selectExpr(*_aliased(keys)).distinct()

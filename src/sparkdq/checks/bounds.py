@@ -1,0 +1,180 @@
+"""Lower and upper bounds on numbers, dates and timestamps."""
+
+from __future__ import annotations
+
+import datetime as dt
+from abc import abstractmethod
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from pydantic import Field, Strict, model_validator
+
+from sparkdq.checks.ranges import Range
+from sparkdq.core import Expr, Table, ValueCheck
+from sparkdq.core.fields import ColumnNames, Inclusive, InclusivePair, Number, must
+from sparkdq.sql import literal, types
+from sparkdq.sql.coercion import cast, read_as, read_number
+from sparkdq.sql.syntax.literals import read_time
+
+
+def as_datetime(bound: str | dt.date) -> dt.datetime | None:
+    if isinstance(bound, str):
+        return read_time(bound)
+    return bound if isinstance(bound, dt.datetime) else dt.datetime.combine(bound, dt.time())
+
+
+def number_like(value: Expr, number: int | Decimal | float) -> Expr:
+    """A number as the user wrote it, so that 0.1 equals the 0.1 in a decimal, a double or a float column."""
+    if value.type.is_floating:
+        return cast(literal(float(Decimal(number))), value.type)
+    return literal(Decimal(str(number)))
+
+
+Time = Annotated[
+    str | Annotated[dt.datetime, Strict()] | Annotated[dt.date, Strict()],
+    must('be an ISO date or timestamp, such as "2024-01-31" or "2024-01-31 12:00:00"', as_datetime),
+]
+_LOWER, _UPPER = Field(description="The lower bound."), Field(description="The upper bound.")
+
+
+class BoundCheck(ValueCheck):
+    columns: ColumnNames
+
+    @property
+    def range(self) -> Range:
+        parameters = vars(self)
+        return Range(parameters.get("min_value"), parameters.get("max_value"), parameters["inclusive"])
+
+    @property
+    def expectation(self) -> str:
+        return self.range.describe(self.subject)
+
+    @abstractmethod
+    def position(self, bound: Any) -> Any:
+        """What orders two bounds."""
+
+    @model_validator(mode="after")
+    def _bounds_are_in_order(self) -> Self:
+        self.range.require_order("value", self.position)
+        return self
+
+
+class NumericCheck(BoundCheck):
+    def position(self, bound: Any) -> Decimal:
+        return Decimal(str(bound))
+
+    def accepts(self, value: Expr, table: Table) -> Expr:
+        number = read_number(value)
+        return self.range.contains(number, lambda bound: number_like(number, bound))
+
+
+class TimeCheck(BoundCheck):
+    def position(self, bound: Any) -> Any:
+        time = as_datetime(bound)
+        assert time is not None
+        if time.tzinfo is None and any((as_datetime(end) or time).tzinfo for _, end in self.range.tests):
+            # The run's zone is not known yet, so give the bounds the benefit of every offset.
+            return time.replace(
+                tzinfo=dt.timezone(dt.timedelta(hours=18 if bound is self.range.low else -18))
+            )
+        return time
+
+    def within(self, value: Expr, type: types.DataType) -> Expr:
+        return self.range.contains(
+            read_as(value, type), lambda bound: cast(literal(as_datetime(bound)), type)
+        )
+
+
+class DateCheck(TimeCheck):
+    def accepts(self, value: Expr, table: Table) -> Expr:
+        return self.within(value, types.DATE)
+
+
+class TimestampCheck(TimeCheck):
+    def accepts(self, value: Expr, table: Table) -> Expr:
+        return self.within(value, types.TIMESTAMP)
+
+
+class NumericMinCheck(NumericCheck, name="numeric-min-check"):
+    """Numbers must be above a bound. NaN fails, and so does text that is not a number."""
+
+    min_value: Annotated[Number, _LOWER]
+    inclusive: Inclusive = False
+    example = {"columns": ["price"], "min_value": 0}
+
+
+class NumericMaxCheck(NumericCheck, name="numeric-max-check"):
+    """Numbers must be below a bound. NaN fails, and so does text that is not a number."""
+
+    max_value: Annotated[Number, _UPPER]
+    inclusive: Inclusive = False
+    example = {"columns": ["discount"], "max_value": 0.5, "inclusive": True}
+
+
+class NumericBetweenCheck(NumericCheck, name="numeric-between-check"):
+    """Numbers must lie between two bounds. NaN fails, and so does text that is not a number."""
+
+    min_value: Annotated[Number, _LOWER]
+    max_value: Annotated[Number, _UPPER]
+    inclusive: InclusivePair = (False, False)
+    example = {"columns": ["quantity"], "min_value": 1, "max_value": 50, "inclusive": True}
+
+
+class DateMinCheck(DateCheck, name="date-min-check"):
+    """Values, cast to dates, must be after a bound."""
+
+    min_value: Annotated[Time, _LOWER]
+    inclusive: Inclusive = False
+    example = {"columns": ["ordered_on"], "min_value": "2020-01-01", "inclusive": True}
+
+
+class DateMaxCheck(DateCheck, name="date-max-check"):
+    """Values, cast to dates, must be before a bound."""
+
+    max_value: Annotated[Time, _UPPER]
+    inclusive: Inclusive = False
+    example = {"columns": ["born_on"], "max_value": "2010-01-01"}
+
+
+class DateBetweenCheck(DateCheck, name="date-between-check"):
+    """Values, cast to dates, must lie between two bounds."""
+
+    min_value: Annotated[Time, _LOWER]
+    max_value: Annotated[Time, _UPPER]
+    inclusive: InclusivePair = (False, False)
+    example = {
+        "columns": ["booked_on"],
+        "min_value": "2024-01-01",
+        "max_value": "2024-12-31",
+        "inclusive": True,
+    }
+
+
+class TimestampMinCheck(TimestampCheck, name="timestamp-min-check"):
+    """Values, cast to timestamps, must be after a bound. A bound with no offset is in the run's time zone."""
+
+    min_value: Annotated[Time, _LOWER]
+    inclusive: Inclusive = False
+    example = {"columns": ["created_at"], "min_value": "2024-01-01 00:00:00", "inclusive": True}
+
+
+class TimestampMaxCheck(TimestampCheck, name="timestamp-max-check"):
+    """Values, cast to timestamps, must be before a bound. A bound with no offset is in the run's time zone."""
+
+    max_value: Annotated[Time, _UPPER]
+    inclusive: Inclusive = False
+    example = {"columns": ["closed_at"], "max_value": "2025-01-01T00:00:00Z"}
+
+
+class TimestampBetweenCheck(TimestampCheck, name="timestamp-between-check"):
+    """Values, cast to timestamps, must lie between two bounds, by default in the run's time zone."""
+
+    min_value: Annotated[Time, _LOWER]
+    max_value: Annotated[Time, _UPPER]
+    inclusive: InclusivePair = (False, False)
+    example = {
+        "columns": ["clicked_at"],
+        "min_value": "2024-06-01 00:00:00",
+        "max_value": "2024-06-02 00:00:00",
+        "inclusive": [True, False],
+    }

@@ -1,0 +1,90 @@
+"""Checks on how many values or rows are distinct."""
+
+from __future__ import annotations
+
+from pydantic import Field
+
+from sparkdq.core import AggregateCheck, Assessment, Table, sql
+from sparkdq.core.fields import ColumnName, ColumnNames, Nulls, Ratio
+from sparkdq.plan import GROUP_SIZE, rows_where
+from sparkdq.sql import logic
+from sparkdq.sql.expression import TRUE
+
+
+class DistinctRatioCheck(AggregateCheck, name="distinct-ratio-check"):
+    """A share of the values that are not NULL must be distinct. With no such values the ratio is 0.
+
+    Metrics: `distinct_count`, `row_count`, `distinct_ratio`, `min_expected_ratio`.
+    """
+
+    column: ColumnName
+    min_ratio: Ratio = Field(description="The least ratio of distinct values to values.")
+    example = {"column": "session_id", "min_ratio": 0.2}
+
+    @property
+    def expectation(self) -> str:
+        return f">= {self.min_ratio * 100:g}% of {self.column} distinct"
+
+    def assess(self, table: Table) -> Assessment:
+        key = table.key(self.column)
+        distinct, values = sql("count(:key)", key=key), rows_where(logic.is_not_null(key))
+        ratio = sql("coalesce(:distinct / :values, 0)", distinct=distinct, values=values)
+        metrics = {
+            "distinct_count": distinct,
+            "row_count": values,
+            "distinct_ratio": ratio,
+            "min_expected_ratio": self.min_ratio,
+        }
+        return Assessment(sql(":ratio >= :least", ratio=ratio, least=self.min_ratio), metrics, per=(key,))
+
+
+class UniqueRatioCheck(AggregateCheck, name="unique-ratio-check"):
+    """The distinct values, NULL aside, must number a share of all rows. With no rows the ratio is 0.
+
+    Metrics: `column`, `total_count`, `unique_count`, `actual_ratio`, `min_required_ratio`.
+    """
+
+    column: ColumnName
+    min_ratio: Ratio = Field(description="The least ratio of distinct values to rows.")
+    example = {"column": "email", "min_ratio": 0.99}
+
+    @property
+    def expectation(self) -> str:
+        return f"distinct {self.column} >= {self.min_ratio * 100:g}% of rows"
+
+    def assess(self, table: Table) -> Assessment:
+        key = table.key(self.column)
+        distinct, rows = sql("count(:key)", key=key), rows_where(TRUE)
+        ratio = sql("coalesce(:distinct / :rows, 0)", distinct=distinct, rows=rows)
+        metrics = {
+            "column": self.column,
+            "total_count": rows,
+            "unique_count": distinct,
+            "actual_ratio": ratio,
+            "min_required_ratio": self.min_ratio,
+        }
+        return Assessment(sql(":ratio >= :least", ratio=ratio, least=self.min_ratio), metrics, per=(key,))
+
+
+class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
+    """No two rows may be equal. Metrics: `duplicate_row_groups`, `checked_columns`."""
+
+    subset_columns: ColumnNames | None = Field(
+        default=None, description="The columns to compare; by default all."
+    )
+    nulls: Nulls = Field(
+        default="fail", description="`fail`: NULL equals NULL. `pass`: a key with a NULL is unique."
+    )
+    example = {"subset_columns": ["order_id", "line"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"{', '.join(self.subset_columns or ['rows'])} unique"
+
+    def assess(self, table: Table) -> Assessment:
+        names = self.subset_columns or table.schema.names
+        keys = tuple(map(table.key, names))
+        counted = logic.all_of(map(logic.is_not_null, keys)) if self.nulls == "pass" else TRUE
+        groups = sql("count_if(:size > 1 AND :counted)", size=GROUP_SIZE, counted=counted)
+        metrics = {"duplicate_row_groups": groups, "checked_columns": list(names)}
+        return Assessment(sql(":groups = 0", groups=groups), metrics, per=keys)

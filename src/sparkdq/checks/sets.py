@@ -1,0 +1,145 @@
+"""Checks against lists of values."""
+
+from __future__ import annotations
+
+import datetime as dt
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from sparkdq.checks.bounds import number_like
+from sparkdq.core import Expr, RowCheck, Table
+from sparkdq.core.declarative import violation
+from sparkdq.core.fields import AnyCase, Name, NotEmpty, Nulls, must
+from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.sql import literal, logic, types
+from sparkdq.sql.coercion import cast, read_as, read_number
+from sparkdq.sql.expression import TRUE, null
+from sparkdq.sql.functions.comparison import is_in
+from sparkdq.sql.syntax.literals import NUMBER
+
+_SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
+
+
+def _unwrap(value: Any) -> Any:
+    """NumPy's numbers, as `list(series.unique())` gives them, are not Python's."""
+    return value.item() if hasattr(value, "item") and not isinstance(value, _SCALARS) else value
+
+
+Values = Annotated[
+    list[Annotated[Any, BeforeValidator(_unwrap)]],
+    must("list at least one value", len),
+    must("list plain values", lambda values: all(isinstance(value, _SCALARS) for value in values)),
+]
+
+
+def is_listed(value: Expr, listed: Sequence[Any], name: str) -> Expr:
+    """Whether a value is in the list. NULL if it cannot be read as the type of anything there."""
+    if value.type == types.VOID:
+        return null(types.BOOLEAN)
+    candidates: dict[Expr, list[Expr]] = {}
+    for item in listed:
+        if item is not None:
+            form, constant = _meeting(value, item, name)
+            candidates.setdefault(form, []).append(constant)
+    tests = [is_in(form, *constants) for form, constants in candidates.items()]
+    if len(tests) == 1:
+        return tests[0]
+    readable = logic.any_of(map(logic.is_not_null, tests)) if tests else TRUE
+    return logic.when(readable, logic.any_of(map(logic.is_true, tests)))
+
+
+def _meeting(value: Expr, item: Any, name: str) -> tuple[Expr, Expr]:
+    """The value and a listed item, in forms that can be compared."""
+    constant = literal(item)
+    if isinstance(item, bool):
+        if value.type != types.BOOLEAN:
+            raise InvalidCheckConfigurationError(
+                f'the list for "{name}" has the boolean {str(item).lower()}, but the column is {value.type}. '
+                'YAML 1.1 reads NO, yes, on and off as booleans: quote the value, as in "NO".'
+            )
+        return value, constant
+    if isinstance(item, str) and value.type.is_number and value.op != "parsed" and NUMBER.fullmatch(item):
+        return value, number_like(value, Decimal(item))
+    if constant.type.is_number:
+        number = cast(value, types.INT) if value.type == types.BOOLEAN else read_number(value)
+        return number, number_like(number, item)
+    if isinstance(item, str) and (value.type.is_temporal or value.type.kind in ("boolean", "binary")):
+        return value, cast(constant, value.type)
+    return value if value.type.is_temporal and constant.type.is_temporal else read_as(
+        value, constant.type
+    ), constant
+
+
+class SetCheck(RowCheck):
+    nulls: Nulls = "pass"
+    fail_when: Annotated[Literal["any", "all"], AnyCase] = Field(
+        default="any",
+        description="Whether a row fails when `any` of the columns offends, or only when `all` do.",
+    )
+
+    @property
+    @abstractmethod
+    def lists(self) -> Mapping[str, Sequence[Any]]: ...
+
+    @abstractmethod
+    def value_fails(self, name: str, value: Expr) -> Expr: ...
+
+    def fails(self, table: Table) -> Expr:
+        offences = [table.any_value(name, partial(self.value_fails, name)) for name in self.lists]
+        return logic.any_of(offences) if self.fail_when == "any" else logic.all_of(offences)
+
+    def describe(self, relation: str) -> str:
+        def short(values: Sequence[Any]) -> str:
+            return ", ".join("NULL" if value is None else str(value) for value in values[:8]) + ", ..." * (
+                len(values) > 8
+            )
+
+        connective = " and " if self.fail_when == "any" else " or "
+        return connective.join(f"{name} {relation} ({short(values)})" for name, values in self.lists.items())
+
+
+class IsContainedInCheck(SetCheck, name="is-contained-in-check"):
+    """Values must be in a list. A null in the list changes nothing."""
+
+    allowed_values: Annotated[
+        dict[Name, Values], NotEmpty, Field(description="Each column, and what it may hold.")
+    ]
+    example = {"allowed_values": {"status": ["open", "paid", "void"]}}
+
+    @property
+    def lists(self) -> Mapping[str, Sequence[Any]]:
+        return self.allowed_values
+
+    @property
+    def expectation(self) -> str:
+        return self.describe("in")
+
+    def value_fails(self, name: str, value: Expr) -> Expr:
+        return violation(is_listed(value, self.lists[name], name), [value], self.nulls)
+
+
+class IsNotContainedInCheck(SetCheck, name="is-not-contained-in-check"):
+    """Values must not be in a list. A NULL fails if the list has a null."""
+
+    forbidden_values: Annotated[
+        dict[Name, Values], NotEmpty, Field(description="Each column, and what it must not hold.")
+    ]
+    example = {"forbidden_values": {"country": ["UNKNOWN", "TBD"]}}
+
+    @property
+    def lists(self) -> Mapping[str, Sequence[Any]]:
+        return self.forbidden_values
+
+    @property
+    def expectation(self) -> str:
+        return self.describe("not in")
+
+    def value_fails(self, name: str, value: Expr) -> Expr:
+        forbidden = self.lists[name]
+        nulls: Nulls = "fail" if None in forbidden and "nulls" not in self.model_fields_set else self.nulls
+        return violation(logic.negate(is_listed(value, forbidden, name)), [value], nulls)

@@ -1,0 +1,76 @@
+"""Checks on which columns there are, and of which types. They read no rows."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from sparkdq.core import AggregateCheck, Assessment, Table
+from sparkdq.core.fields import ColumnNames, Name, NotEmpty
+from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError
+from sparkdq.sql import DataType, literal
+from sparkdq.sql.syntax.type_names import parse_type
+
+_KINDS = ("array", "map", "struct", "decimal")
+
+
+def _valid_type(name: str) -> str:
+    try:
+        if name.strip().lower() not in _KINDS:
+            parse_type(name)
+    except InvalidSQLExpressionError as error:
+        raise InvalidCheckConfigurationError(f'"{name}" is not a Spark type: {error}') from None
+    return name
+
+
+TypeName = Annotated[str, AfterValidator(_valid_type)]
+
+
+def _is_of_type(actual: DataType, name: str) -> bool:
+    kind = name.strip().lower()
+    return actual.kind == kind if kind in _KINDS else str(actual).lower() == str(parse_type(name)).lower()
+
+
+class ColumnPresenceCheck(AggregateCheck, name="column-presence-check"):
+    """The columns must exist. Metrics: `missing_columns`."""
+
+    required_columns: ColumnNames = Field(description="The columns that must exist.")
+    example = {"required_columns": ["id", "created_at"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"has {', '.join(self.required_columns)}"
+
+    def assess(self, table: Table) -> Assessment:
+        missing = [name for name in self.required_columns if table.schema.resolve(name.split(".")) is None]
+        return Assessment(literal(not missing), {"missing_columns": missing})
+
+
+class SchemaCheck(AggregateCheck, name="schema-check"):
+    """The columns must have the stated types. Metrics: `missing_columns`, `type_mismatches`, `unexpected_columns`."""
+
+    expected_schema: Annotated[dict[Name, TypeName], NotEmpty] = Field(
+        description="Each column and its Spark type. A bare `array`, `map`, `struct` or `decimal` matches any such."
+    )
+    strict: bool = Field(default=True, description="Whether any other column fails the check.")
+    example = {"expected_schema": {"id": "bigint", "price": "decimal(9,2)", "tags": "array"}}
+
+    @property
+    def expectation(self) -> str:
+        return f"{'exactly' if self.strict else 'at least'} {len(self.expected_schema)} columns, of the stated types"
+
+    def assess(self, table: Table) -> Assessment:
+        schema = table.schema
+        found = {name: schema.resolve(name.split(".")) for name in self.expected_schema}
+        expected = {schema.find(name) or schema.find(name.split(".")[0]) for name in found}
+        findings = {
+            "missing_columns": [name for name, column in found.items() if column is None],
+            "type_mismatches": {
+                name: {"expected": self.expected_schema[name], "actual": str(column.type)}
+                for name, column in found.items()
+                if column is not None and not _is_of_type(column.type, self.expected_schema[name])
+            },
+            "unexpected_columns": [name for name in schema.names if self.strict and name not in expected],
+        }
+        return Assessment(literal(not any(findings.values())), findings)

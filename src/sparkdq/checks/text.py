@@ -1,0 +1,111 @@
+"""Checks on the length and the shape of text."""
+
+from __future__ import annotations
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from sparkdq.checks.ranges import Range
+from sparkdq.core import Expr, Table, ValueCheck, sql
+from sparkdq.core.fields import ColumnName, Inclusive, InclusivePair, Name, Nulls, PositiveCount
+from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError
+from sparkdq.sql import regex
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.types import BINARY, STRING
+
+
+def _valid_pattern(pattern: str) -> str:
+    try:
+        regex.validate(pattern)
+    except InvalidSQLExpressionError as error:
+        raise InvalidCheckConfigurationError(str(error)) from None
+    return pattern
+
+
+Pattern = Annotated[
+    Name,
+    AfterValidator(_valid_pattern),
+    Field(description="A Java regular expression. It may match anywhere; anchor it with `^` and `$`."),
+]
+MinLength = Annotated[PositiveCount, Field(description="The least length, in code points.")]
+MaxLength = Annotated[PositiveCount, Field(description="The greatest length, in code points.")]
+
+
+class LengthCheck(ValueCheck):
+    column: ColumnName
+
+    @property
+    def range(self) -> Range:
+        parameters = vars(self)
+        return Range(parameters.get("min_length"), parameters.get("max_length"), parameters["inclusive"])
+
+    @property
+    def expectation(self) -> str:
+        return self.range.describe(f"length({self.column})")
+
+    @model_validator(mode="after")
+    def _bounds_are_in_order(self) -> Self:
+        self.range.require_order("length")
+        return self
+
+    def accepts(self, value: Expr, table: Table) -> Expr:
+        return self.range.contains(
+            sql("length(:text)", text=value if value.type == BINARY else cast(value, STRING))
+        )
+
+
+class StringMinLengthCheck(LengthCheck, name="string-min-length-check"):
+    """Text must not be shorter than a length."""
+
+    min_length: MinLength
+    inclusive: Inclusive = True
+    example = {"column": "name", "min_length": 2}
+
+
+class StringMaxLengthCheck(LengthCheck, name="string-max-length-check"):
+    """Text must not be longer than a length."""
+
+    max_length: MaxLength
+    inclusive: Inclusive = True
+    example = {"column": "title", "max_length": 80}
+
+
+class StringLengthBetweenCheck(LengthCheck, name="string-length-between-check"):
+    """The length of text must lie between two bounds."""
+
+    min_length: MinLength
+    max_length: MaxLength
+    inclusive: InclusivePair = (True, True)
+    example = {"column": "postcode", "min_length": 4, "max_length": 10}
+
+
+class PatternCheck(ValueCheck):
+    column: ColumnName
+    pattern: Pattern
+    ignore_case: bool = Field(
+        default=False, description="Whether to ignore case, as Java's `(?i)` does: in ASCII."
+    )
+
+    def matches(self, value: Expr) -> Expr:
+        return sql(
+            ":text RLIKE :pattern", text=cast(value, STRING), pattern="(?i)" * self.ignore_case + self.pattern
+        )
+
+
+class RegexMatchCheck(PatternCheck, name="regex-match-check"):
+    """Text must match a regular expression."""
+
+    treat_null_as_failure: bool = Field(default=False, description="The same as `nulls: fail`.")
+    example = {"column": "sku", "pattern": r"^[A-Z]{3}-\d{4}$"}
+
+    @property
+    def expectation(self) -> str:
+        return f"{self.column} matches {self.pattern}"
+
+    @property
+    def null_verdict(self) -> Nulls:
+        return "fail" if self.treat_null_as_failure and "nulls" not in self.model_fields_set else self.nulls
+
+    def accepts(self, value: Expr, table: Table) -> Expr:
+        return self.matches(value)

@@ -1,0 +1,101 @@
+"""Choose the backend that fits the data, and open any paths."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.backends.base import RECORD, Backend, Dataset
+from sparkdq.backends.zones import as_tzinfo
+from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError, SparkDQError
+from sparkdq.io import Source, open_source
+from sparkdq.plan.table import Catalog
+from sparkdq.sql import literal
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.syntax.literals import read_time
+from sparkdq.sql.types import TIMESTAMP
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from sparkdq.management import Settings
+
+
+@dataclass(frozen=True)
+class Inputs:
+    backend: Backend
+    catalog: Catalog
+    now: dt.datetime
+    source: Source | None
+    """The file or files under test, if the data came from a path."""
+
+
+def open_inputs(
+    data: Any,
+    references: Mapping[str, Any] | None,
+    settings: Settings,
+    time_zone: str | None = None,
+    now: dt.datetime | str | None = None,
+    spark: SparkSession | None = None,
+) -> Inputs:
+    spark = data.sparkSession if _library_of(data) == "pyspark" else spark
+    data = open_source(data, settings.read) if isinstance(data, str | os.PathLike) else data
+    datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
+    declared = settings.references
+    for name, reference in (
+        {name: each.path for name, each in declared.items()} | dict(references or {})
+    ).items():
+        try:
+            if isinstance(reference, str | os.PathLike):
+                reference = open_source(reference, settings.reference_options(name))
+            datasets[name] = _dataset(reference, spark)
+        except SparkDQError as error:
+            error.within(f'the reference "{name}"')
+            raise
+    backend = _backend(datasets, time_zone or settings.time_zone, on_spark=spark is not None)
+    instant = _instant(now, backend)
+    schemas = {name: stored.schema for name, stored in backend.datasets.items()}
+    catalog = Catalog(schemas, cast(literal(instant), TIMESTAMP), backend.judge)
+    return Inputs(backend, catalog, instant, data if isinstance(data, Source) else None)
+
+
+def _library_of(data: object) -> str:
+    libraries = (
+        cls.__module__.partition(".")[0] for cls in type(data).__mro__ if cls.__name__.endswith("Frame")
+    )
+    return next((name for name in libraries if name in ("pyspark", "polars")), "")
+
+
+def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
+    if isinstance(data, Source):
+        frame = data.frame if spark is None else data.to_spark(spark)
+        broken = data.description["format"] != "parquet" and RECORD in data.frame.collect_schema()
+        return Dataset(frame, data.typed, data.lossy, broken, str(data.description["path"]))
+    if _library_of(data) != ("polars" if spark is None else "pyspark"):
+        kinds = "a Polars frame" if spark is None else "a Spark DataFrame"
+        found = f"{type(data).__module__.partition('.')[0]}.{type(data).__name__}"
+        raise RuntimeCheckConfigurationError(f"this run takes {kinds} or a path, but was given a {found}.")
+    return Dataset(data)
+
+
+def _backend(datasets: Mapping[str | None, Dataset], time_zone: str | None, on_spark: bool) -> Backend:
+    if on_spark:
+        from sparkdq.backends.spark.backend import SparkBackend
+
+        return SparkBackend(datasets, time_zone)
+    from sparkdq.backends.polars.backend import PolarsBackend
+
+    return PolarsBackend(datasets, time_zone)
+
+
+def _instant(now: dt.datetime | str | None, backend: Backend) -> dt.datetime:
+    if now is None:
+        return dt.datetime.now(dt.UTC)
+    if (time := read_time(str(now))) is None:
+        raise InvalidCheckConfigurationError(
+            f'"now" must be an ISO timestamp, such as 2024-06-01T12:00:00Z, not "{now}".'
+        )
+    return (time if time.tzinfo else time.replace(tzinfo=as_tzinfo(backend.time_zone))).astimezone(dt.UTC)

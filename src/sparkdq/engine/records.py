@@ -1,0 +1,24 @@
+"""The check that quarantines a text file's broken records. It joins a run that needs it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sparkdq.core import BaseCheck, Expr, RowCheck, Table
+from sparkdq.engine.inputs import Inputs
+from sparkdq.sql import logic
+
+
+class ReadableRecordCheck(RowCheck):
+    @property
+    def expectation(self) -> str:
+        return "each record has the header's fields"
+
+    def fails(self, table: Table) -> Expr:
+        return logic.is_not_null(table.broken_record())
+
+
+def with_record_check(checks: Sequence[BaseCheck], inputs: Inputs) -> Sequence[BaseCheck]:
+    if inputs.catalog.schemas[None].broken_record is None:
+        return checks
+    return [ReadableRecordCheck(check_id="readable-record"), *checks]

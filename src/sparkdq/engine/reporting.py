@@ -1,0 +1,110 @@
+"""Turn an evaluation into a report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sparkdq.core import BaseCheck
+from sparkdq.core.declarative import DeclarativeCheck
+from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.samples import Examples, collect_examples, is_hidden
+from sparkdq.exceptions import MissingColumnError
+from sparkdq.management import Settings
+from sparkdq.plan import Table
+from sparkdq.reports import CheckReport, Report
+from sparkdq.sql import Expr
+
+
+class Reporter:
+    def __init__(self, evaluation: Evaluation, settings: Settings, allow_empty: bool) -> None:
+        self._evaluation, self._settings, self._allow_empty = evaluation, settings, allow_empty
+        self._key = self._columns("key", settings.key)
+        self._hidden = list(self._columns("sensitive", settings.sensitive).values())
+        self._examples: dict[int, Mapping[int, Examples]] = {0: {}}
+
+    def _columns(self, setting: str, names: Sequence[str]) -> dict[str, Expr]:
+        table = Table(self._evaluation.rules.inputs.catalog)
+        for name in names:
+            table.column(name)
+        try:
+            table.raise_if_missing()
+        except MissingColumnError as error:
+            error.within(f'the suite\'s "{setting}"')
+            raise
+        return dict(table.used)
+
+    def report(self, samples: int) -> Report:
+        evaluation, inputs = self._evaluation, self._evaluation.rules.inputs
+        if (limit := max(samples, 0)) not in self._examples:
+            self._examples[limit] = collect_examples(evaluation, self._key, self._hidden, limit)
+        checks = {
+            each.check_id: each
+            for each in (*self._row_checks(self._examples[limit]), *self._aggregate_checks())
+        }
+        return Report(
+            name=self._settings.name,
+            engine=inputs.backend.name,
+            summary=evaluation.summary,
+            checks=[checks[check.check_id] for check in evaluation.rules.checks],
+            fail_levels=evaluation.fail_levels,
+            allow_empty=self._allow_empty,
+            source=inputs.source and inputs.source.description,
+        )
+
+    def _row_checks(self, examples: Mapping[int, Examples]) -> list[CheckReport]:
+        reports = []
+        for index, rule in enumerate(self._evaluation.rules.row_rules):
+            checked, failed = (
+                self._evaluation.rows_where(rule.table.scope),
+                self._evaluation.rows_failing(index),
+            )
+            tolerated = rule.check._dq_options().tolerates(failed, checked)
+            reports.append(
+                CheckReport(
+                    kind="row",
+                    status="passed" if not failed else "tolerated" if tolerated else "failed",
+                    checked_rows=checked,
+                    failed_rows=failed,
+                    **examples.get(index, Examples())._asdict(),
+                    **_described(rule.check),
+                )
+            )
+        return reports
+
+    def _aggregate_checks(self) -> list[CheckReport]:
+        reports = []
+        for rule, result in zip(
+            self._evaluation.rules.aggregate_rules, self._evaluation.aggregate_results, strict=True
+        ):
+            checked = self._evaluation.rows_where(rule.table.scope)
+            secret = any(is_hidden(value, self._hidden) for value in rule.table.judged.values())
+            reports.append(
+                CheckReport(
+                    kind="aggregate",
+                    status="passed" if result.passed else "failed",
+                    checked_rows=checked,
+                    failed_rows=0 if result.passed else checked,
+                    metrics={
+                        key: value
+                        for key, value in result.metrics.items()
+                        if not (secret and key in rule.revealing)
+                    },
+                    **_described(rule.check),
+                )
+            )
+        return reports
+
+
+def _described(check: BaseCheck) -> dict[str, Any]:
+    options = check._dq_options()
+    return {
+        "check_id": check.check_id,
+        "check": type(check).__name__,
+        "severity": check.severity,
+        "expectation": check.expectation if isinstance(check, DeclarativeCheck) else type(check).__name__,
+        "where": options.where,
+        "tolerance": options.tolerance,
+        "description": options.description,
+        "tags": list(options.tags),
+    }

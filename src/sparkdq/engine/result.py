@@ -1,0 +1,68 @@
+"""What a run gives back."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from sparkdq.backends.base import View
+from sparkdq.core import AggregateCheckResult, ValidationSummary
+from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.explanation import Explanation, explain
+from sparkdq.engine.reporting import Reporter
+from sparkdq.exceptions import DataQualityError
+from sparkdq.reports import Report
+
+
+class BatchValidationResult:
+    """The rows, the counts and the verdict of one run. Its frames are of the kind that came in."""
+
+    def __init__(self, evaluation: Evaluation, reporter: Reporter) -> None:
+        self._evaluation, self._reporter = evaluation, reporter
+        inputs = evaluation.rules.inputs
+        self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
+        self.timestamp: dt.datetime = inputs.now
+
+    @cached_property
+    def _view(self) -> Callable[[View], Any]:
+        return self._evaluation.rules.inputs.backend.annotate(self._evaluation.marks)
+
+    @cached_property
+    def df(self) -> Any:
+        """Every row, with `_dq_passed` and `_dq_errors`."""
+        return self._view("all")
+
+    def pass_df(self) -> Any:
+        """The passed rows, with the input's columns."""
+        return self._view("passed")
+
+    def fail_df(self) -> Any:
+        """The failed rows, with `_dq_errors`, `_dq_passed` and `_dq_validation_ts`."""
+        return self._view("failed")
+
+    def warn_df(self) -> Any:
+        """The passed rows that have a warning, with `_dq_errors` and `_dq_validation_ts`."""
+        return self._view("warned")
+
+    def summary(self) -> ValidationSummary:
+        return self._evaluation.summary
+
+    @property
+    def aggregate_results(self) -> list[AggregateCheckResult]:
+        return self._evaluation.aggregate_results
+
+    def report(self, samples: int = 5) -> Report:
+        """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
+        return self._reporter.report(samples)
+
+    def raise_on_failure(self) -> None:
+        """Raise `DataQualityError` if the gate is closed. Its report has no samples, so that it is safe to log."""
+        report = self.report(samples=0)
+        if not report.passed:
+            raise DataQualityError(report.verdict, report)
+
+    def explain(self) -> Explanation:
+        """Each check's SQL, and the passes that the counts take. It reads no rows."""
+        return explain(self._evaluation)
