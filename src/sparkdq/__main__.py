@@ -1,0 +1,3 @@
+from sparkdq.cli import main
+
+main()

@@ -1,0 +1,184 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sparkdq.cli import options
+from sparkdq.cli.job import Job, load_suite
+from sparkdq.cli.options import Engine, Level
+from sparkdq.cli.output import (
+    GATE_CLOSED,
+    GATE_OPEN,
+    failures_as_messages,
+    give_up,
+    progress,
+    show,
+    show_safely,
+    takes_escapes,
+)
+
+if TYPE_CHECKING:
+    from sparkdq.reports import Report
+
+TERMINAL_SAMPLES = 2
+LOG_WIDTH = 120
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    app(args=arguments, prog_name="sparkdq")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"sparkdq {version('sparkdq')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _sparkdq(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Check data against a suite of data-quality checks.
+
+    Exit status: 0 the gate is open; 1 it is closed; 2 the run could not be made.
+    """
+
+
+@app.command()
+@failures_as_messages()
+def check(
+    suite: options.Suite,
+    data: options.Data,
+    references: options.References = None,
+    variables: options.Variables = None,
+    tags: options.Tags = None,
+    skip: options.Skips = None,
+    engine: options.EngineChoice = Engine.POLARS,
+    time_zone: options.TimeZone = None,
+    now: options.Now = None,
+    format: options.Format = None,
+    null_values: options.NullValues = None,
+    fail_on: options.FailOn = Level.CRITICAL,
+    allow_empty: options.AllowEmpty = False,
+    reports: options.Reports = None,
+    samples: options.Samples = None,
+) -> None:
+    """Run a suite on data, and report the verdict.
+
+    Exit status: 0 the gate is open; 1 it is closed; 2 the run could not be made.
+    """
+    from sparkdq.core import Severity
+    from sparkdq.engine import validate
+    from sparkdq.reports.files import report_target
+
+    for path in reports or ():
+        if report_target(path) in (Path(os.path.realpath(suite)), Path(os.path.realpath(data))):
+            give_up(f"{path}: cannot write the report: it would replace an input of the run.")
+    checks = load_suite(suite, variables, tags, skip)
+    levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
+    job = Job(checks, data, references, engine, time_zone, now, format, null_values)
+    with job.opened() as keywords, progress("Checking"):
+        result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
+        report = result.report(samples=TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples)
+    _show_report(report)
+    for path in reports or ():
+        (report if samples else report.without_samples()).save(path)
+    raise typer.Exit(GATE_OPEN if report.passed else GATE_CLOSED)
+
+
+def _show_report(report: "Report") -> None:
+    from sparkdq.reports.terminal import render
+
+    width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else LOG_WIDTH
+    colour = takes_escapes(sys.stdout) and not os.environ.get("NO_COLOR")
+    show(render(report, width=width, colour=colour, unicode=sys.stdout.encoding.lower().startswith("utf")))
+
+
+@app.command()
+@failures_as_messages()
+def lint(
+    suite: options.Suite,
+    data: options.OptionalData = None,
+    references: options.References = None,
+    variables: options.Variables = None,
+    engine: options.EngineChoice = Engine.POLARS,
+    time_zone: options.TimeZone = None,
+    format: options.Format = None,
+    null_values: options.NullValues = None,
+) -> None:
+    """Find a suite's mistakes, without checking rows.
+
+    With DATA, also find the names and types that do not fit it. Exit status: 0 no mistakes; 2 some.
+    """
+    from sparkdq.engine import lint as find_mistakes
+
+    checks = load_suite(suite, variables)
+    if data is None:
+        mistakes = find_mistakes(checks)
+    else:
+        with Job(checks, data, references, engine, time_zone, None, format, null_values).opened() as keywords:
+            mistakes = find_mistakes(checks, **keywords)
+    if mistakes:
+        give_up("\n".join(map(str, mistakes)))
+    count = len(checks.get_all())
+    show_safely(f"{suite}: no mistakes in {count:,} check{'s' * (count != 1)}.")
+
+
+@app.command()
+@failures_as_messages()
+def explain(
+    suite: options.Suite,
+    data: options.Data,
+    references: options.References = None,
+    variables: options.Variables = None,
+    tags: options.Tags = None,
+    skip: options.Skips = None,
+    engine: options.EngineChoice = Engine.POLARS,
+    time_zone: options.TimeZone = None,
+    now: options.Now = None,
+    format: options.Format = None,
+    null_values: options.NullValues = None,
+) -> None:
+    """Show each check's SQL, and the passes that a run would make."""
+    from sparkdq.engine import validate
+
+    checks = load_suite(suite, variables, tags, skip)
+    with Job(checks, data, references, engine, time_zone, now, format, null_values).opened() as keywords:
+        plan = validate(checks=checks, **keywords).explain()
+    lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
+    lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]
+    show_safely("\n".join(lines))
+
+
+@app.command("list")
+@failures_as_messages()
+def list_checks(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[CHECK]", help="A check, such as null-check.")
+    ] = None,
+) -> None:
+    """List the checks, or show one check's parameters and an example."""
+    from sparkdq.cli.catalogue import text
+
+    width = min(max(shutil.get_terminal_size().columns, 60), LOG_WIDTH)
+    show_safely(text.overview(width) if name is None else text.details(name, width))

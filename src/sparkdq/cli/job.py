@@ -1,0 +1,81 @@
+"""From a command's arguments to what the engine takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.cli.options import Engine
+from sparkdq.cli.output import give_up, progress
+
+if TYPE_CHECKING:
+    from sparkdq.management import CheckSet
+
+
+def load_suite(
+    path: str,
+    variables: Sequence[str] | None,
+    tags: Sequence[str] | None = None,
+    skip: Sequence[str] | None = None,
+) -> CheckSet:
+    from sparkdq.management import CheckSet
+
+    return CheckSet.from_file(path, read_pairs("--var", "VALUE", variables)).select(
+        tags=tags or (), skip=skip or ()
+    )
+
+
+def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for argument in arguments or ():
+        name, equals, value = argument.partition("=")
+        # The argument is not repeated, as it may be a URL with a password.
+        if not (name and equals and (value or what == "VALUE")) or "://" in name:
+            give_up(f"{option} takes NAME={what}.")
+        if name in pairs:
+            give_up(f'{option} gives "{name}" twice.')
+        pairs[name] = value
+    return pairs
+
+
+@dataclass(frozen=True)
+class Job:
+    checks: CheckSet
+    data: str
+    references: Sequence[str] | None
+    engine: Engine
+    time_zone: str | None
+    now: str | None
+    format: str | None
+    null_values: Sequence[str] | None
+
+    @contextmanager
+    def opened(self) -> Iterator[dict[str, Any]]:
+        """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
+        from sparkdq.io import open_source
+
+        if self.null_values:
+            self.checks.settings = self.checks.settings.with_null_values(self.null_values)
+        settings, paths = self.checks.settings, read_pairs("--reference", "PATH", self.references)
+        with progress("Opening the data"):
+            keywords = {
+                "data": open_source(self.data, settings.read, format=self.format),
+                "references": {
+                    name: open_source(path, settings.reference_options(name)) for name, path in paths.items()
+                },
+                "time_zone": self.time_zone,
+                "now": self.now,
+            }
+        if self.engine is Engine.POLARS:
+            yield keywords
+            return
+        from sparkdq.backends.spark.session import start_session
+
+        with progress("Starting Spark"):
+            session = start_session(self.time_zone or settings.time_zone or "UTC")
+        try:
+            yield keywords | {"spark": session}
+        finally:
+            session.stop()

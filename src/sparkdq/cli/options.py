@@ -1,0 +1,75 @@
+"""The arguments and options that commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+class Engine(StrEnum):
+    POLARS = "polars"
+    SPARK = "spark"
+
+
+class Level(StrEnum):
+    CRITICAL = "critical"
+    WARNING = "warning"
+
+
+_DATA = Argument(metavar="DATA", help="A CSV or Parquet file, or a folder or glob of Parquet files.")
+
+Suite = Annotated[str, Argument(metavar="SUITE", help="A YAML or JSON file of checks.")]
+Data = Annotated[str, _DATA]
+OptionalData = Annotated[str | None, Argument(metavar="[DATA]", help=_DATA.help)]
+References = Annotated[
+    list[str] | None,
+    Option("--reference", metavar="NAME=PATH", help="A dataset that checks name. Repeatable."),
+]
+Variables = Annotated[
+    list[str] | None,
+    Option("--var", metavar="NAME=VALUE", help="A value for a suite's variable. Repeatable."),
+]
+Tags = Annotated[
+    list[str] | None, Option("--tag", metavar="TAG", help="Run only the checks with this tag. Repeatable.")
+]
+Skips = Annotated[list[str] | None, Option("--skip", metavar="ID", help="Leave out this check. Repeatable.")]
+EngineChoice = Annotated[
+    Engine,
+    Option("--engine", case_sensitive=False, help="What runs the checks. Spark needs pyspark and Java."),
+]
+TimeZone = Annotated[
+    str | None,
+    Option(
+        "--time-zone", metavar="ZONE", help="The zone of times with no offset. Default: the suite's, or UTC."
+    ),
+]
+Now = Annotated[
+    str | None,
+    Option("--now", metavar="TIMESTAMP", help="The run's time, in ISO form. Default: the clock's."),
+]
+Format = Annotated[
+    str | None,
+    Option("--format", metavar="FORMAT", help="csv, tsv or parquet, if DATA's extension does not say."),
+]
+NullValues = Annotated[
+    list[str] | None,
+    Option(
+        "--null-value", metavar="TEXT", help="A text that means NULL, in place of the usual ones. Repeatable."
+    ),
+]
+FailOn = Annotated[
+    Level, Option("--fail-on", case_sensitive=False, help="The lowest severity that closes the gate.")
+]
+AllowEmpty = Annotated[bool, Option("--allow-empty", help="Leave the gate open if DATA has no rows.")]
+Reports = Annotated[
+    list[str] | None, Option("--report", metavar="FILE", help="Save the report as a .json file. Repeatable.")
+]
+Samples = Annotated[
+    int | None,
+    Option(
+        "--samples",
+        metavar="N",
+        min=0,
+        help="Failing rows to show for each check. Default: 2 on a terminal, none in logs and files.",
+    ),
+]

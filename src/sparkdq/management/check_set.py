@@ -1,0 +1,111 @@
+"""An ordered set of checks, with the settings of the suite that it came from."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self, TypeAlias
+
+from sparkdq.core import BaseAggregateCheck, BaseCheck, BaseCheckConfig, BaseRowCheck
+from sparkdq.core.registry import build_config
+from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
+from sparkdq.management.settings import Settings
+from sparkdq.management.suite import Suite, as_check, load_data, load_file
+
+
+class CheckSet:
+    def __init__(self) -> None:
+        self.settings = Settings()
+        self._checks: list[BaseCheck] = []
+        self._origins: dict[str, str] = {}
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], variables: Mapping[str, object] | None = None) -> Self:
+        """Load a YAML or JSON suite. One `InvalidCheckConfigurationError` tells all its mistakes."""
+        return cls._from_suite(load_file(path, variables or {}))
+
+    @classmethod
+    def of(cls, checks: Checks) -> CheckSet:
+        """A set as it is, or one from a path, or from what a suite file would hold."""
+        if isinstance(checks, CheckSet):
+            return checks
+        if isinstance(checks, str | os.PathLike):
+            return cls.from_file(checks)
+        if not isinstance(checks, list | tuple | Mapping):
+            kind = type(checks).__name__
+            raise InvalidCheckConfigurationError(
+                f"checks are a CheckSet, a path, a list or a mapping, not {kind}."
+            )
+        return cls._from_suite(load_data(checks))
+
+    @classmethod
+    def _from_suite(cls, suite: Suite) -> Self:
+        check_set = cls()
+        check_set._checks, check_set.settings, check_set._origins = suite
+        return check_set
+
+    def add_check(self, config: BaseCheckConfig | BaseCheck) -> Self:
+        self._checks.append(as_check(config))
+        return self
+
+    def add_checks_from_dicts(self, configs: Iterable[Mapping[str, Any]]) -> Self:
+        """Add a check for each mapping or, if one of them is wrong, none."""
+        self._checks += [build_config(entry).to_check() for entry in configs]
+        return self
+
+    def get_all(self) -> list[BaseCheck]:
+        return list(self._checks)
+
+    def get_row_checks(self) -> list[BaseRowCheck]:
+        return [check for check in self._checks if isinstance(check, BaseRowCheck)]
+
+    def get_aggregate_checks(self) -> list[BaseAggregateCheck]:
+        return [check for check in self._checks if isinstance(check, BaseAggregateCheck)]
+
+    def clear(self) -> None:
+        """Remove every check. The settings stay."""
+        self._checks, self._origins = [], {}
+
+    def origin(self, check_id: str) -> str | None:
+        """The `file:line` of a check that came from a file."""
+        return self._origins.get(check_id)
+
+    def require_unique_ids(self) -> None:
+        counts = Counter(check.check_id for check in self._checks)
+        problems = [f'{count} checks have the id "{name}".' for name, count in counts.items() if count > 1]
+        if problems:
+            raise InvalidCheckConfigurationError(" ".join([*problems, "Give each check an id of its own."]))
+
+    def select(self, *, tags: Collection[str] = (), skip: Collection[str] = ()) -> Self:
+        """A set of the checks that have any of the tags, if there are tags, less those with a skipped id."""
+        _require_known("tag", tags, {tag for check in self._checks for tag in check._dq_options().tags})
+        _require_known("id", skip, {check.check_id for check in self._checks})
+        tagged = (check for check in self._checks if not tags or set(tags) & set(check._dq_options().tags))
+        chosen = [check for check in tagged if check.check_id not in skip]
+        if self._checks and not chosen:
+            raise InvalidCheckConfigurationError("every check is skipped, so there is nothing to run.")
+        return self._from_suite(Suite(chosen, self.settings, self._origins))
+
+    def __iter__(self) -> Iterator[BaseCheck]:
+        return iter(self._checks)
+
+    def __repr__(self) -> str:
+        return f"CheckSet({', '.join(repr(check.check_id) for check in self._checks)})"
+
+
+Checks: TypeAlias = (
+    CheckSet
+    | str
+    | os.PathLike[str]
+    | Sequence[Mapping[str, Any] | BaseCheckConfig | BaseCheck]
+    | Mapping[str, Any]
+)
+
+
+def _require_known(what: str, names: Iterable[str], known: set[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InvalidCheckConfigurationError(
+                f'no check has the {what} "{name}".{did_you_mean(name, known)}'
+            )

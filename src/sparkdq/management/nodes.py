@@ -1,0 +1,78 @@
+"""A suite as a tree that remembers its lines, and the mistakes found in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+from sparkdq.exceptions import InvalidCheckConfigurationError
+
+MAX_NESTING = 32
+TOO_DEEP = f"the suite is nested deeper than the limit of {MAX_NESTING} levels."
+MAX_MISTAKES_SHOWN = 100
+
+
+@dataclass(slots=True)
+class Node:
+    value: Any
+    """A list of nodes, a dict of nodes, or a single value."""
+    line: int | None = None
+    spelling: str | None = None
+    """How a value without quotes was typed."""
+
+    @classmethod
+    def of(cls, value: object, line: int | None = None, depth: int = 0) -> Node:
+        if depth > MAX_NESTING:
+            raise InvalidCheckConfigurationError(TOO_DEEP)
+        if isinstance(value, Mapping):
+            return cls({key: cls.of(item, line, depth + 1) for key, item in value.items()}, line)
+        if isinstance(value, list | tuple):
+            return cls([cls.of(item, line, depth + 1) for item in value], line)
+        return cls(value, line)
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items()}
+        return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
+
+    def follow(self, path: Iterable[str | int]) -> tuple[Node, list[str | int]]:
+        """The node as far along the path as there is one, and the steps that lead to it."""
+        node, steps = self, []
+        for step in path:
+            children = range(len(node.value)) if isinstance(node.value, list) else node.value
+            if not (isinstance(children, range | dict) and step in children):
+                break
+            node = node.value[step]
+            steps.append(step)
+        return node, steps
+
+
+@dataclass(frozen=True)
+class Mistakes:
+    """Collects what is wrong with a suite, so that one error can tell all of it."""
+
+    file: str | None = None
+    subject: str | None = None
+    found: list[tuple[int, str]] = field(default_factory=list)
+
+    def about(self, subject: str) -> Mistakes:
+        """The same collection, with the subject put before whatever is added."""
+        return replace(self, subject=subject)
+
+    def place(self, line: int | None) -> str | None:
+        return f"{self.file}:{line}" if line else self.file
+
+    def add(self, line: int | None, problem: str) -> None:
+        self.found.append((line or 0, ": ".join(filter(None, [self.place(line), self.subject, problem]))))
+
+    def stop(self, line: int | None, problem: str) -> NoReturn:
+        """For a mistake past which nothing can be read."""
+        self.add(line, problem)
+        raise self.error() from None
+
+    def error(self) -> InvalidCheckConfigurationError:
+        lines = [text for _, text in sorted(dict.fromkeys(self.found), key=lambda mistake: mistake[0])]
+        if len(lines) > MAX_MISTAKES_SHOWN:
+            lines[MAX_MISTAKES_SHOWN:] = [f"... and {len(lines) - MAX_MISTAKES_SHOWN:,} more mistakes."]
+        return InvalidCheckConfigurationError("\n".join(lines))

@@ -1,0 +1,100 @@
+"""Put values into SQL as literals, token by token, so that no value can change an expression's structure."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+
+from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
+from sparkdq.sql.syntax.literals import UNITS
+from sparkdq.sql.syntax.tokens import Token, quote_text, tokenize
+from sparkdq.sql.types import MAX_PRECISION
+
+VARIABLE = re.compile(r"\$\{([^{}]*)\}")
+_TIME_WORDS = ("date", "timestamp", "timestamp_ltz", "timestamp_ntz")
+_EDGE = Token("space", " ", 0)
+
+
+def fill_sql(text: str, values: Mapping[str, object]) -> str:
+    if "${" not in text:
+        return text
+    tokens = tokenize(text)
+    words = [_EDGE, _EDGE, *(token for token in tokens if token.kind != "space"), _EDGE]
+    filled = {}
+    for index, token in enumerate(words):
+        if token.kind == "variable":
+            before = (words[index - 2].key, words[index - 1].key)
+            filled[token] = _variable(token.text[2:-1], values, before, words[index + 1].key)
+        elif token.kind == "string" and any(name in values for name in VARIABLE.findall(token.text)):
+            filled[token] = quote_text(VARIABLE.sub(lambda match: _inside_text(match, values), token.value))
+    if filled and _has_open_quote(tokens):
+        raise InvalidCheckConfigurationError(
+            "SQL with variables must close its quotes and not nest comments."
+        )
+    padded = [_EDGE, *tokens, _EDGE]
+    return "".join(
+        _gap(before) + filled[token] + _gap(after) if token in filled else token.text
+        for before, token, after in zip(padded, tokens, padded[2:], strict=False)
+    )
+
+
+def _has_open_quote(tokens: list[Token]) -> bool:
+    """Whether Spark could see a quote or a comment go on where we see none, for a value to end it."""
+    outside = "".join(token.key or " " for token in tokens)
+    comments = (token.text for token in tokens if token.text.startswith("/*"))
+    return bool(re.search("['\"`]|/\\*", outside)) or any("/*" in comment[2:] for comment in comments)
+
+
+def _gap(neighbour: Token) -> str:
+    """Keeps a literal from fusing with what it touches, as in `r'...'` or `'a''b'`."""
+    return "" if neighbour.kind == "space" or neighbour.key in ("(", ")", ",") else " "
+
+
+def _variable(name: str, values: Mapping[str, object], before: tuple[str, str], after: str) -> str:
+    if name not in values:
+        hint = did_you_mean(name, values) or ' Declare it under "variables".'
+        raise InvalidCheckConfigurationError(f'unknown variable "{name}".{hint}')
+    value = values[name]
+    if isinstance(value, list | tuple):
+        if not (value and before == ("in", "(") and after == ")"):
+            raise InvalidCheckConfigurationError(
+                f"in SQL a list must have items, and stand as IN (${{{name}}})."
+            )
+        return ", ".join(_literal(name, item) for item in value)
+    if isinstance(value, dt.date) and before[1] in _TIME_WORDS:
+        return quote_text(str(value))
+    literal = _literal(name, value)
+    is_amount = after.removesuffix("s") in UNITS  # An interval takes no brackets.
+    return f"({literal})" if literal.startswith("-") and not is_amount else literal
+
+
+def _literal(name: str, value: object) -> str:
+    match value:
+        case None:
+            return "NULL"
+        case bool():
+            return str(value).upper()
+        case str():
+            return quote_text(value)
+        case dt.date():
+            return f"{'TIMESTAMP' if isinstance(value, dt.datetime) else 'DATE'} {quote_text(str(value))}"
+        case int() | float() | Decimal():
+            number = Decimal(str(value))
+            if not number.is_finite():
+                return f"double('{number}')"
+            # With an exponent it would be a double, which is inexact.
+            return format(number, "f" if abs(number.adjusted()) < MAX_PRECISION else "E")
+    raise InvalidCheckConfigurationError(
+        f'the variable "{name}" has no form in SQL: it is a {type(value).__name__}.'
+    )
+
+
+def _inside_text(match: re.Match[str], values: Mapping[str, object]) -> str:
+    value = values.get(match[1], match[0])
+    if isinstance(value, list | tuple | Mapping):
+        raise InvalidCheckConfigurationError(
+            f'the variable "{match[1]}" is no single value, to stand in quotes.'
+        )
+    return str(value).lower() if isinstance(value, bool) else str(value)

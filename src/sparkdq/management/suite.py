@@ -1,0 +1,119 @@
+"""From a suite's tree to its checks and settings, with every mistake told at once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from sparkdq.core import BaseCheck, BaseCheckConfig
+from sparkdq.core.fields import kebab
+from sparkdq.core.registry import config_class
+from sparkdq.exceptions import UnknownCheckError, did_you_mean
+from sparkdq.management.building import build
+from sparkdq.management.document import read_document
+from sparkdq.management.nodes import Mistakes, Node
+from sparkdq.management.settings import Settings
+from sparkdq.management.variables import Variables
+
+
+class Suite(NamedTuple):
+    checks: list[BaseCheck]
+    settings: Settings
+    origins: dict[str, str]
+    """Each check's `file:line`, by its id."""
+
+
+def load_file(path: str | os.PathLike[str], variables: Mapping[str, object]) -> Suite:
+    file, mistakes = Path(os.path.expanduser(path)), Mistakes(os.fspath(path))  # noqa: PTH111
+    return _load(read_document(file, mistakes), file, variables, mistakes)
+
+
+def load_data(data: object) -> Suite:
+    return _load(Node.of(data), None, {}, Mistakes())
+
+
+def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: Mistakes) -> Suite:
+    sections = _sections(root, mistakes)
+    variables = Variables(sections.pop("variables", None), given, mistakes)
+    entries = sections.pop("checks", Node([]))
+    if not isinstance(entries.value, list | None):
+        mistakes.stop(entries.line, '"checks" must be a list, in which each check starts with "- ".')
+    if file and not entries.value and not mistakes.found:
+        mistakes.add(entries.line, "the suite has no checks.")
+    usable = {key: node for key, node in sections.items() if not variables.lacks_value(node)}
+    settings = build(Settings.model_validate, variables.fill(Node(usable, root.line)), mistakes)
+
+    checks, first_lines = [], dict[str, int | None]()
+    for number, entry in enumerate(entries.value or [], 1):
+        if variables.lacks_value(entry):
+            continue
+        check_id = _id_of(variables.fill(entry))
+        own = mistakes.about(f'check "{check_id}"' if check_id else f"check number {number}")
+        if check_id in first_lines:
+            other = f"the check on line {first_lines[check_id]}" if file else "another check"
+            own.add(entry.line, f"{other} has the same id.")
+        elif check_id:
+            first_lines[check_id] = entry.line
+        if (check := _check(entry, variables, own)) is not None:
+            checks.append(check)
+    if mistakes.found or settings is None:
+        raise mistakes.error()
+    origins = {check_id: place for check_id, line in first_lines.items() if (place := mistakes.place(line))}
+    return Suite(checks, settings.located(file), origins)
+
+
+def _sections(root: Node, mistakes: Mistakes) -> dict[str, Node]:
+    if isinstance(root.value, list | None):
+        return {"checks": root}
+    if not isinstance(root.value, dict):
+        mistakes.stop(root.line, 'a suite is a list of checks, or a mapping with the key "checks".')
+    if "check" in root.value and not isinstance(root.value["check"].value, list):
+        mistakes.stop(root.line, 'a suite is a list of checks, even if it has only one. Start it with "- ".')
+    known = ["checks", "variables", *map(kebab, Settings.model_fields)]
+    sections = {}
+    for key, node in root.value.items():
+        if kebab(str(key)) not in known:
+            mistakes.add(node.line, f'unknown key "{key}".{did_you_mean(str(key), known)}')
+        elif node.value is not None:  # A section whose lines are all commented out is null.
+            sections[key] = node
+    if "checks" not in root.value and not mistakes.found:
+        mistakes.add(root.line, 'the key "checks" is missing.')
+    return sections
+
+
+def _id_of(entry: Node) -> str | None:
+    if isinstance(entry.value, BaseCheck | BaseCheckConfig):
+        return entry.value.check_id
+    node = entry.value.get("check-id", entry.value.get("check_id")) if isinstance(entry.value, dict) else None
+    return None if node is None else node.value if isinstance(node.value, str) else node.spelling
+
+
+def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck | None:
+    if isinstance(entry.value, BaseCheck | BaseCheckConfig):
+        return as_check(entry.value)
+    if not isinstance(entry.value, dict):
+        mistakes.add(entry.line, 'a check is a mapping with the keys "check" and "check-id".')
+        return None
+    if "check" not in entry.value:
+        mistakes.add(entry.line, 'the key "check", which names the kind of check, is missing.')
+        return None
+    kind = variables.fill(entry.value["check"])
+    try:
+        config = config_class(kind.plain())
+    except UnknownCheckError as error:
+        mistakes.add(kind.line, str(error))
+        return None
+    own = Node({str(key): node for key, node in entry.value.items() if key != "check"}, entry.line)
+    return build(
+        lambda keywords: config(**keywords).to_check(), variables.fill_check(own, config, mistakes), mistakes
+    )
+
+
+def as_check(check: BaseCheckConfig | BaseCheck) -> BaseCheck:
+    if isinstance(check, BaseCheckConfig):
+        return check.to_check()
+    if not isinstance(check, BaseCheck):
+        raise TypeError(f"expected a check or its config, not {type(check).__name__}.")
+    return check

@@ -1,0 +1,96 @@
+"""A suite's variables: their values for one run, and where they go."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+
+from sparkdq.core.fields import kebab, sql_fields
+from sparkdq.exceptions import SparkDQError, did_you_mean
+from sparkdq.management.nodes import Mistakes, Node
+from sparkdq.management.scalars import read_number, read_scalar
+from sparkdq.management.sql_variables import VARIABLE, fill_sql
+
+
+class Variables:
+    def __init__(self, declared: Node | None, given: Mapping[str, object], mistakes: Mistakes) -> None:
+        defaults: dict[str, Node] = {}
+        if declared is not None and isinstance(declared.value, dict):
+            defaults = declared.value
+        elif declared is not None and declared.value is not None:
+            mistakes.add(declared.line, '"variables" must be a mapping of names to their defaults.')
+        for name in given:
+            if name not in defaults:
+                hint = did_you_mean(name, defaults) or ' Declare it under "variables".'
+                mistakes.add(None, f'a value was given for the unknown variable "{name}".{hint}')
+        self._values: dict[str, object] = {}
+        self._unset: set[str] = set()
+        for name, node in defaults.items():
+            default = node.plain()
+            try:
+                self._values[name] = _like(default, given[name]) if name in given else default
+            except ValueError as error:
+                mistakes.add(node.line, f'the variable "{name}" must be {error}, as its default is.')
+                self._values[name] = default
+            if self._values[name] is None:
+                mistakes.add(node.line, f'the variable "{name}" has no default, so it needs a value.')
+                self._unset.add(name)
+
+    def lacks_value(self, node: Node) -> bool:
+        """Whether the node needs a variable that is unset. Its other mistakes would only follow from that."""
+        return bool(self._unset) and not self._unset.isdisjoint(VARIABLE.findall(str(node.plain())))
+
+    def fill(self, node: Node) -> Node:
+        """A copy in which each value that is exactly `${name}` is that variable's value."""
+        if isinstance(node.value, dict):
+            return Node({key: self.fill(item) for key, item in node.value.items()}, node.line)
+        if isinstance(node.value, list):
+            return Node([self.fill(item) for item in node.value], node.line)
+        if (
+            isinstance(node.value, str)
+            and (match := VARIABLE.fullmatch(node.value))
+            and match[1] in self._values
+        ):
+            value = self._values[match[1]]
+            filled = Node.of(value, node.line)
+            return (
+                replace(filled, spelling=str(value)) if type(value) in (int, float, Decimal, str) else filled
+            )
+        return replace(node)
+
+    def fill_check(self, entry: Node, config: type, mistakes: Mistakes) -> Node:
+        """As `fill`, but with literals in the parameters that hold SQL."""
+        filled = self.fill(entry)
+        for key, node in entry.value.items():
+            if (
+                isinstance(node.value, str)
+                and "${" in node.value
+                and kebab(key) in map(kebab, sql_fields(config))
+            ):
+                try:
+                    filled.value[key] = Node(fill_sql(node.value, self._values), node.line)
+                except SparkDQError as error:
+                    mistakes.add(node.line, f'"{key}": {error}')
+                    filled.value[key] = replace(node)
+        return filled
+
+
+def _like(default: object, given: object) -> object:
+    """Text, as a command line gives it, takes the type of the default."""
+    if not isinstance(given, str):
+        return given
+    match default:
+        case None:
+            return read_scalar(given)
+        case bool():
+            if given.lower() not in ("true", "false"):
+                raise ValueError("true or false")
+            return given.lower() == "true"
+        case int() | float() | Decimal():
+            if (number := read_number(given.strip())) is None:
+                raise ValueError("a number")
+            return number
+        case list():
+            return [_like(default[0] if default else "", item.strip()) for item in given.split(",") if given]
+    return given

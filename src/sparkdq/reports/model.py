@@ -1,0 +1,106 @@
+"""The report of one run: the verdict, and each check's part in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from sparkdq.core import Severity, ValidationSummary
+from sparkdq.reports.files import save_report
+from sparkdq.reports.json_values import to_json_value
+
+FORMAT_VERSION = 1
+Status = Literal["passed", "tolerated", "failed"]
+
+
+@dataclass(frozen=True)
+class TopValue:
+    """An offending value, by the names of the columns that the check reads, and the rows that have it."""
+
+    values: Mapping[str, Any]
+    count: int
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    check_id: str
+    check: str
+    kind: Literal["row", "aggregate"]
+    severity: Severity
+    status: Status
+    expectation: str
+    checked_rows: int
+    failed_rows: int
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    samples: Sequence[Mapping[str, Any]] = ()
+    top_values: Sequence[TopValue] = ()
+    where: str | None = None
+    tolerance: int | str = 0
+    description: str | None = None
+    tags: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str | None
+    engine: str
+    summary: ValidationSummary
+    checks: Sequence[CheckReport]
+    fail_levels: Sequence[Severity]
+    allow_empty: bool
+    source: Mapping[str, Any] | None = None
+    """How the input was read, if it is a file."""
+
+    @property
+    def blocking(self) -> list[CheckReport]:
+        """The checks that close the gate."""
+        return [
+            check for check in self.checks if check.status == "failed" and check.severity in self.fail_levels
+        ]
+
+    @property
+    def passed(self) -> bool:
+        """Whether the gate is open."""
+        return not self.blocking and (self.summary.total_records > 0 or self.allow_empty)
+
+    @property
+    def verdict(self) -> str:
+        """One sentence on the gate. It holds no row's values."""
+        if self.blocking:
+            ids = ", ".join(check.check_id for check in self.blocking[:10]) + ", ..." * (
+                len(self.blocking) > 10
+            )
+            return f"The gate is closed: {len(self.blocking)} of {len(self.checks)} checks failed ({ids})."
+        return "The gate is open." if self.passed else "The gate is closed: the input has no rows."
+
+    def without_samples(self) -> Report:
+        """The same report with no samples and no top values, for a place that should hold no rows."""
+        return replace(self, checks=[replace(check, samples=(), top_values=()) for check in self.checks])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report in values that strict JSON can hold."""
+        summary = self.summary.to_dict()
+        report = {
+            "format_version": FORMAT_VERSION,
+            "name": self.name,
+            "passed": self.passed,
+            "timestamp": summary.pop("timestamp"),
+            "engine": self.engine,
+            "fail_levels": self.fail_levels,
+            "allow_empty": self.allow_empty,
+            "source": self.source,
+            "summary": summary,
+            "checks": self.checks,
+        }
+        return {key: to_json_value(value) for key, value in report.items()}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the format that the extension names. The file is replaced whole, or not at all."""
+        save_report(self, path)
+
+    def __str__(self) -> str:
+        from sparkdq.reports.terminal import render
+
+        return render(self)

@@ -1,0 +1,46 @@
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+
+def test_lint_passes_a_sound_suite_though_the_data_would_fail(sparkdq):
+    assert sparkdq("lint checks.yml") == (0, "checks.yml: no mistakes in 3 checks.\n", "")
+    assert sparkdq("lint checks.yml orders.csv").status == 0
+
+
+def test_lint_finds_sql_mistakes_without_data(sparkdq):
+    Path("checks.yml").write_text("- {check: null-check, check-id: a, columns: [id], where: 'id >'}")
+    status, _, err = sparkdq("lint checks.yml")
+    assert status == 2
+    assert err.startswith('checks.yml:1: check "a": ')
+
+
+def test_lint_with_data_tells_every_name_that_does_not_fit(sparkdq):
+    status, _, err = sparkdq("lint checks.yml lands.csv")
+    assert status == 2
+    assert [line.split(": ")[0] for line in err.splitlines()] == [
+        "checks.yml:3",
+        "checks.yml:4",
+        "checks.yml:5",
+    ]
+
+
+def test_explain_shows_the_sql_and_the_passes(sparkdq):
+    status, out, _ = sparkdq("explain checks.yml orders.csv --var low=4242")
+    checks, passes = out.split("\nPasses\n")
+    assert status == 0
+    assert "4242" in checks.partition("  positive\n")[2]
+    assert passes.startswith("  1. ")
+
+
+def test_the_version_is_the_distributions(sparkdq):
+    assert sparkdq("--version") == (0, f"sparkdq {version('sparkdq')}\n", "")
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "sparkdq", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
+    assert "typer" in packages
+    assert packages.isdisjoint({"polars", "pyspark", "duckdb", "pydantic", "ruamel"})

@@ -1,0 +1,38 @@
+"""Runs the examples on the pages about suite files, the command line and reports."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parents[2] / "docs"
+BLOCKS = [
+    block
+    for page in ("suite-files", "command-line", "reports")
+    for block in re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / f"{page}.md").read_text("utf-8"), re.M | re.S)
+]
+
+
+def blocks(language):
+    return [text for kind, text in BLOCKS if kind == language]
+
+
+@pytest.fixture(autouse=True)
+def _files_shown(folder):
+    """A block whose first line is `# name` is that file. In YAML the line is a comment, and stays."""
+    for language in ("yaml", "csv"):
+        for text in blocks(language):
+            heading, _, rows = text.partition("\n")
+            Path(heading.removeprefix("# ")).write_text(text if language == "yaml" else rows)
+
+
+@pytest.mark.parametrize("session", blocks("console"), ids=lambda text: text.split()[2])
+def test_a_command_prints_what_the_manual_shows(sparkdq, session):
+    command, _, shown = session.partition("\n")
+    _, out, err = sparkdq(command.removeprefix("$ sparkdq "))
+    assert out + err == shown
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=lambda _: "example")
+def test_a_python_example_runs(code):
+    exec(code, {})
