@@ -67,9 +67,11 @@ class _CaptureWriter(Writer):
         self.refuse("a look-ahead")
 
     def group(self, node: Group, context: Context) -> str:
-        # Rust merges the equal beginnings of alternatives, which can change the one that wins.
         alternatives = [self.write(part, context) for part in node.parts]
-        if len(alternatives) > 1 and not any(part.rigid for part in node.parts):
+        plain = any(all(isinstance(each, Char) for each in part.parts) for part in node.parts)
+        if len(alternatives) > 1 and not plain:
+            # Rust merges a beginning that all alternatives share, which can change the one that wins.
+            # One more, which matches nothing, prevents that.
             alternatives.append(r"[a&&b]")
         return f"({'' if node.captures else '?:'}{'|'.join(alternatives)})"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -29,8 +29,10 @@ class CharSet(NamedTuple):
     size: int  # An upper estimate of the bytes that Rust compiles it to.
 
     def __invert__(self) -> CharSet:
-        size = self.size + (1_500 if self.maybe < OTHERS else self.size // 4 + 1_500)
-        return CharSet(f"[^{self.rust}]", EVERYTHING ^ self.maybe, EVERYTHING ^ self.surely, size)
+        size = self.size + 1_500 + (min(self.size // 4, 12_000) if self.maybe >= OTHERS else 0)
+        # Rust's own [^...] wrongly keeps U+D7FF and U+E000 where two ranges meet at the surrogates.
+        rust = rf"[\x00-\x{{10FFFF}}--{self.rust}]"
+        return CharSet(rust, EVERYTHING ^ self.maybe, EVERYTHING ^ self.surely, size)
 
 
 def union(sets: Sequence[CharSet]) -> CharSet:
@@ -48,6 +50,7 @@ def intersection(sets: Sequence[CharSet]) -> CharSet:
     return CharSet(f"[{'&&'.join(rust)}]", reduce(and_, surely), reduce(and_, maybe), sum(sizes))
 
 
+@lru_cache(maxsize=4096)
 def span(low: int, high: int) -> CharSet:
     """The code points from `low` to `high`, both included."""
     members = sum(1 << bit for bit, character in enumerate(TRACKED) if low <= ord(character) <= high)
@@ -66,7 +69,7 @@ def _spell(code: int) -> str:
     return chr(code) if code < 128 and chr(code).isalnum() else f"\\x{{{code:X}}}"
 
 
-@cache
+@lru_cache(maxsize=1024)
 def any_case(low: int, high: int, *, unicode: bool, as_range: bool) -> CharSet:
     """A span with its other letter cases. Java's rules are not Rust's, so the cases are listed."""
     cases = _cases(sys.maxunicode if unicode else 127)

@@ -160,12 +160,16 @@ class Scanner:
                 operands[-1].append(self.bracket())
             elif self.peek() == "&" and (len(operands) > 1 or "x" in self.flags) and self.raw(1) != "&":
                 self.refuse('a single "&" in a class, after "&&" or under the flag x')
+                if "x" in self.flags and self.raw(1) in " \t\n\v\f\r#":
+                    self.at += 1  # Java drops it, and takes even a bracket after the blank literally.
                 operands[-1].append(self._member())
             elif self.peek() == self.raw(1) == "&":
                 self.at += 2
                 self.nest()
                 if not any(operands) and self.peek() == "&":
                     self.fail('"&&" has nothing to intersect')
+                if len(operands) > 1 and len(operands[-1]) > 1:
+                    self.refuse('several members between two "&&"')  # Java groups them in its own way.
                 operands.append([])
             else:
                 operands[-1].append(self._member())

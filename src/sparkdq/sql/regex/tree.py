@@ -74,10 +74,9 @@ class Group(Node):
 
 
 class LookAhead(Node):
-    first = EVERYTHING | ANCHORS
-
     def __init__(self, body: Group, *, wanted: bool) -> None:
         self.body, self.wanted = body, wanted
+        self.first = EVERYTHING | Place.END | body.first
 
 
 class Repeat(Node):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, NoReturn
 
 from sparkdq.exceptions import UnsupportedExpressionError
-from sparkdq.sql.regex.charset import TERMINATORS, mask
+from sparkdq.sql.regex.charset import OTHERS, TERMINATORS, mask
 from sparkdq.sql.regex.parser import Parser
 from sparkdq.sql.regex.scanner import shown
 from sparkdq.sql.regex.tree import (
@@ -60,8 +60,9 @@ class Writer:
     def rust(self, node: Node) -> str:
         if compiled_size(node) > MAX_COMPILED_SIZE:
             self.refuse("repeat counts too large for their character classes")
-        if node.may_be_empty and node.first & Place.NO_BOUNDARY:
-            self.refuse(r"\B in a match that may be empty")  # Java finds one inside a surrogate pair.
+        if node.first & Place.NO_BOUNDARY and (node.may_be_empty or node.first & OTHERS):
+            # Java finds a \B inside a surrogate pair, and can start a match there.
+            self.refuse(r"a leading \B that is not followed by an ASCII character")
         return self.write(node, Context())
 
     def write(self, node: Node, context: Context) -> str:
