@@ -20,9 +20,7 @@ def parse_options() -> Namespace:
     names = list(dict.fromkeys(each.name for job in JOBS.values() for each in job.contenders))
     parser = ArgumentParser("benchmarks", description=__doc__, formatter_class=ArgumentDefaultsHelpFormatter)
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS), metavar="JOB", help="to run")
-    parser.add_argument(
-        "--contenders", nargs="+", choices=names, default=names, metavar="NAME", help="to time"
-    )
+    parser.add_argument("--contenders", nargs="+", choices=names, default=names, metavar="NAME", help="to time")
     parser.add_argument("--scale", type=float, default=1, help="TPC-H scale; 1 is 6 million rows")
     parser.add_argument("--repeats", type=int, default=5, help="timed runs of each contender")
     parser.add_argument("--slow-repeats", type=int, default=1, help="the same for SparkDQ")

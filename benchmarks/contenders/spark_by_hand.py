@@ -58,9 +58,7 @@ def summarise(case: Case) -> Counts:
     rows = table(case, "lineitem")
     failed, null_counts = probe(rows)
     flags = rows.selectExpr("*", f"{failed} failed", f"{any_of(WARNINGS)} warned")
-    return measure(
-        case, flags, ["count_if(failed) failed", "count_if(warned AND NOT failed) warned", *null_counts]
-    )
+    return measure(case, flags, ["count_if(failed) failed", "count_if(warned AND NOT failed) warned", *null_counts])
 
 
 def error(name: str) -> str:

@@ -33,9 +33,7 @@ def test_list_names_every_check_within_80_columns(sparkdq, monkeypatch):
 
 def test_list_shows_one_checks_parameters_and_examples(sparkdq):
     out = sparkdq("list numeric-min-check").out
-    assert all(
-        part in out for part in ["The lower bound. Required.", "min-value: 0", "NumericMinCheckConfig("]
-    )
+    assert all(part in out for part in ["The lower bound. Required.", "min-value: 0", "NumericMinCheckConfig("])
     assert sparkdq("list numeric-min").out == out
 
 

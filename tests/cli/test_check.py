@@ -54,9 +54,7 @@ def test_a_reference_on_the_command_line_replaces_the_suites(sparkdq):
 
 def test_the_time_the_zone_and_the_format_reach_the_run(sparkdq):
     Path("orders.csv").rename("orders.dat")
-    Path("checks.yml").write_text(
-        "- {check: freshness-check, check-id: a, column: day, interval: 2, period: hour}"
-    )
+    Path("checks.yml").write_text("- {check: freshness-check, check-id: a, column: day, interval: 2, period: hour}")
     command = "check checks.yml orders.dat --format csv --now 2024-06-02T01:00:00Z"
     assert (sparkdq(command).status, sparkdq(f"{command} --time-zone Asia/Tokyo").status) == (0, 1)
 

@@ -13,9 +13,7 @@ CASES = yaml.safe_load((Path(__file__).parents[1] / "cases" / "verdicts.yml").re
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_verdict(engine, case):
     frame = engine.frame(case["schema"], case["rows"])
-    references = {
-        name: engine.frame(each["schema"], each["rows"]) for name, each in case.get("references", {}).items()
-    }
+    references = {name: engine.frame(each["schema"], each["rows"]) for name, each in case.get("references", {}).items()}
     if "raises" in case:
         with pytest.raises(getattr(exceptions, case["raises"])):
             engine.validate(frame, CheckSet().add_checks_from_dicts(case["checks"]))

@@ -66,9 +66,7 @@ def test_instants_that_spark_wrote_are_instants(spark, tmp_path):
 
 
 def test_spark_reads_nanosecond_times(spark, tmp_path):
-    source = open_source(
-        save(tmp_path / "a.parquet", at=pl.Series([datetime(2024, 1, 1)], dtype=pl.Datetime("ns")))
-    )
+    source = open_source(save(tmp_path / "a.parquet", at=pl.Series([datetime(2024, 1, 1)], dtype=pl.Datetime("ns"))))
     assert source.to_spark(spark).first()[0] == source.frame.collect().item() == datetime(2024, 1, 1)
 
 

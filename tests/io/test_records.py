@@ -126,9 +126,7 @@ def test_an_unreadable_file_is_named_with_the_cause(read, content, name, cause):
         read(content, name)
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("a.csv", "no such file"), ("*.csv", "no file matches"), ("", "no data")]
-)
+@pytest.mark.parametrize(("name", "cause"), [("a.csv", "no such file"), ("*.csv", "no file matches"), ("", "no data")])
 def test_a_path_without_data_is_named(tmp_path, name, cause):
     with pytest.raises(DataAccessError, match=f"{tmp_path.name}.*{cause}"):
         open_source(tmp_path / name)

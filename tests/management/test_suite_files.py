@@ -85,9 +85,7 @@ def test_a_file_that_is_no_suite_gets_a_message_with_the_cause(mistakes, text, m
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(
-        InvalidCheckConfigurationError, match=r"gone\.yml: cannot read the suite: no such file"
-    ):
+    with pytest.raises(InvalidCheckConfigurationError, match=r"gone\.yml: cannot read the suite: no such file"):
         CheckSet.from_file(tmp_path / "gone.yml")
 
 
@@ -119,9 +117,7 @@ def test_json_loads_too(load, layout):
     assert check.allowed_values == values
 
 
-@pytest.mark.parametrize(
-    "bound", ["0.10000000000000000001", "9007199254740993", "0.00000001", "1e3", "+5", "010"]
-)
+@pytest.mark.parametrize("bound", ["0.10000000000000000001", "9007199254740993", "0.00000001", "1e3", "+5", "010"])
 def test_a_bound_keeps_its_digits(load, bound):
     (check,) = load(f"- {{check: numeric-min-check, check-id: a, columns: [a], min-value: {bound}}}")
     assert Decimal(str(check.min_value)) == Decimal(bound)
@@ -129,9 +125,7 @@ def test_a_bound_keeps_its_digits(load, bound):
 
 def test_a_listed_value_stays_as_it_was_typed(load):
     typed = ["01067", "1e3", "+49", "0x1F", "1_000", "1.10", "NO", "on", "12:30", "2024-01-01", "7", "0.5"]
-    (check,) = load(
-        f"- {{check: is-contained-in-check, check-id: a, allowed-values: {{007: [{', '.join(typed)}]}}}}"
-    )
+    (check,) = load(f"- {{check: is-contained-in-check, check-id: a, allowed-values: {{007: [{', '.join(typed)}]}}}}")
     assert [str(value) for value in check.allowed_values["007"]] == typed
     assert check.allowed_values["007"][-2:] == [7, 0.5]
 

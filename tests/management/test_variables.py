@@ -84,9 +84,7 @@ def test_a_value_becomes_one_literal(template, value, meaning):
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(
-    st.text("'\"`\\-/*${}v \n\0%_u0é😀"), st.sampled_from(["${v}", "'${v}'", '"${v}"', "r'${v}'", "''${v}''"])
-)
+@given(st.text("'\"`\\-/*${}v \n\0%_u0é😀"), st.sampled_from(["${v}", "'${v}'", '"${v}"', "r'${v}'", "''${v}''"]))
 def test_no_text_changes_the_structure_of_sql(value, place):
     assert parse(fill_sql(f"a={place}", {"v": value})) is call("=", parse("a"), literal(value))
 

@@ -32,9 +32,7 @@ RUN_ELSEWHERE = {"docs/command-line.md", "docs/reports.md", "docs/suite-files.md
 IMPORTS = {"docs/checks.md": "from sparkdq.checks import *"}
 
 PYTHON_PAGES = [
-    page
-    for page in PAGES
-    if name_of(page) not in RUN_ELSEWHERE and any(block.is_program for block in blocks_of(page))
+    page for page in PAGES if name_of(page) not in RUN_ELSEWHERE and any(block.is_program for block in blocks_of(page))
 ]
 COMMAND_PAGES = [page for page in PAGES if any(block.commands for block in blocks_of(page))]
 

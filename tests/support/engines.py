@@ -41,9 +41,7 @@ def _value(value, type):
         case "array":
             return [_value(item, type.parts[0]) for item in value]
         case "struct":
-            return {
-                name: _value(value[name], part) for name, part in zip(type.names, type.parts, strict=True)
-            }
+            return {name: _value(value[name], part) for name, part in zip(type.names, type.parts, strict=True)}
     return value
 
 

@@ -61,9 +61,7 @@ class Stored(ABC):
     def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
         self.dataset = dataset
         self.names = list(names)
-        self.inputs = [
-            index for index, name in enumerate(names) if not name.lower().startswith(RESERVED_PREFIX)
-        ]
+        self.inputs = [index for index, name in enumerate(names) if not name.lower().startswith(RESERVED_PREFIX)]
         """The positions of the user's own columns."""
 
     @abstractmethod
@@ -91,11 +89,9 @@ class Stored(ABC):
         """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
         shown = [(index, self.names[index]) for index in self.inputs]
         if view in ("passed", "warned"):
-            twins = {
-                name: twin for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy
-            }
+            twins = {name: twin for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy}
             return [(self.position(twins[name]) if name in twins else index, name) for index, name in shown]
-        return shown + [(self.position(RECORD), RECORD)] if self.dataset.has_broken_records else shown
+        return [*shown, (self.position(RECORD), RECORD)] if self.dataset.has_broken_records else shown
 
 
 class Backend(ABC):
@@ -109,13 +105,17 @@ class Backend(ABC):
     def admit(self, expressions: Sequence[Expr]) -> None:
         """Raise unless these can be run with Spark's meaning."""
 
+    def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
+        """Conditions that are equal to these on the data as it is now, and may be cheaper."""
+        return conditions
+
     @abstractmethod
     def frame(self, relation: Relation) -> Any:
         """The relation as one of the engine's lazy frames."""
 
     @abstractmethod
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        """Run queries of one row each, together."""
+        """Run queries of one row each."""
 
     @abstractmethod
     def commonest(

@@ -74,15 +74,11 @@ class TimeCheck(BoundCheck):
         assert time is not None
         if time.tzinfo is None and any((as_datetime(end) or time).tzinfo for _, end in self.range.tests):
             # The run's zone is not known yet, so give the bounds the benefit of every offset.
-            return time.replace(
-                tzinfo=dt.timezone(dt.timedelta(hours=18 if bound is self.range.low else -18))
-            )
+            return time.replace(tzinfo=dt.timezone(dt.timedelta(hours=18 if bound is self.range.low else -18)))
         return time
 
     def within(self, value: Expr, type: types.DataType) -> Expr:
-        return self.range.contains(
-            read_as(value, type), lambda bound: cast(literal(as_datetime(bound)), type)
-        )
+        return self.range.contains(read_as(value, type), lambda bound: cast(literal(as_datetime(bound)), type))
 
 
 class DateCheck(TimeCheck):

@@ -24,9 +24,7 @@ class ColumnsAreCompleteCheck(AggregateCheck, name="columns-are-complete-check")
 
     def assess(self, table: Table) -> Assessment:
         nulls = {name: sql("count_if(:value IS NULL)", value=table.column(name)) for name in self.columns}
-        return Assessment(
-            logic.all_of(sql(":n = 0", n=count) for count in nulls.values()), {"null_counts": nulls}
-        )
+        return Assessment(logic.all_of(sql(":n = 0", n=count) for count in nulls.values()), {"null_counts": nulls})
 
     def derived_metrics(self, metrics: dict[str, Any]) -> dict[str, Any]:
         return {"failed_columns": [name for name, count in metrics["null_counts"].items() if count]}

@@ -69,12 +69,8 @@ class UniqueRatioCheck(AggregateCheck, name="unique-ratio-check"):
 class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
     """No two rows may be equal. Metrics: `duplicate_row_groups`, `checked_columns`."""
 
-    subset_columns: ColumnNames | None = Field(
-        default=None, description="The columns to compare; by default all."
-    )
-    nulls: Nulls = Field(
-        default="fail", description="`fail`: NULL equals NULL. `pass`: a key with a NULL is unique."
-    )
+    subset_columns: ColumnNames | None = Field(default=None, description="The columns to compare; by default all.")
+    nulls: Nulls = Field(default="fail", description="`fail`: NULL equals NULL. `pass`: a key with a NULL is unique.")
     example = {"subset_columns": ["order_id", "line"]}
 
     @property
@@ -87,4 +83,4 @@ class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
         counted = logic.all_of(map(logic.is_not_null, keys)) if self.nulls == "pass" else TRUE
         groups = sql("count_if(:size > 1 AND :counted)", size=GROUP_SIZE, counted=counted)
         metrics = {"duplicate_row_groups": groups, "checked_columns": list(names)}
-        return Assessment(sql(":groups = 0", groups=groups), metrics, per=keys)
+        return Assessment(sql(":groups = 0", groups=groups), metrics, per=keys, mostly_unique=True)

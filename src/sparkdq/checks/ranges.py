@@ -37,9 +37,7 @@ class Range(NamedTuple):
 
     def require_order(self, unit: str, key: Callable[[Any], Any] = lambda bound: bound) -> None:
         if self.low is not None and self.high is not None and key(self.low) > key(self.high):
-            raise InvalidCheckConfigurationError(
-                f'"min-{unit}" ({self.low}) is above "max-{unit}" ({self.high}).'
-            )
+            raise InvalidCheckConfigurationError(f'"min-{unit}" ({self.low}) is above "max-{unit}" ({self.high}).')
 
 
 def ordered(op: str, left: Expr, right: Expr) -> Expr:

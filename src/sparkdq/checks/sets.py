@@ -20,7 +20,7 @@ from sparkdq.sql import literal, logic, types
 from sparkdq.sql.coercion import cast, read_as, read_number
 from sparkdq.sql.expression import TRUE, null
 from sparkdq.sql.functions.comparison import is_in
-from sparkdq.sql.syntax.literals import NUMBER
+from sparkdq.sql.syntax.literals import NUMBER, read_time
 
 _SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
 
@@ -63,16 +63,18 @@ def _meeting(value: Expr, item: Any, name: str) -> tuple[Expr, Expr]:
                 'YAML 1.1 reads NO, yes, on and off as booleans: quote the value, as in "NO".'
             )
         return value, constant
-    if isinstance(item, str) and value.type.is_number and value.op != "parsed" and NUMBER.fullmatch(item):
+    # Stray text in a text file's column may be listed too, so here it is merely not a number or a time.
+    typed = value.args[0] if value.op == "parsed" else value
+    if isinstance(item, str) and value is typed and value.type.is_number and NUMBER.fullmatch(item):
         return value, number_like(value, Decimal(item))
     if constant.type.is_number:
-        number = cast(value, types.INT) if value.type == types.BOOLEAN else read_number(value)
+        number = cast(typed, types.INT) if typed.type == types.BOOLEAN else read_number(typed)
         return number, number_like(number, item)
-    if isinstance(item, str) and (value.type.is_temporal or value.type.kind in ("boolean", "binary")):
-        return value, cast(constant, value.type)
-    return value if value.type.is_temporal and constant.type.is_temporal else read_as(
-        value, constant.type
-    ), constant
+    if isinstance(item, str) and (
+        value.type.kind in ("boolean", "binary") or (value.type.is_temporal and read_time(item))
+    ):
+        return typed, cast(constant, value.type)
+    return typed if typed.type.is_temporal and constant.type.is_temporal else read_as(value, constant.type), constant
 
 
 class SetCheck(RowCheck):
@@ -106,9 +108,7 @@ class SetCheck(RowCheck):
 class IsContainedInCheck(SetCheck, name="is-contained-in-check"):
     """Values must be in a list. A null in the list changes nothing."""
 
-    allowed_values: Annotated[
-        dict[Name, Values], NotEmpty, Field(description="Each column, and what it may hold.")
-    ]
+    allowed_values: Annotated[dict[Name, Values], NotEmpty, Field(description="Each column, and what it may hold.")]
     example = {"allowed_values": {"status": ["open", "paid", "void"]}}
 
     @property

@@ -50,9 +50,7 @@ class LengthCheck(ValueCheck):
         return self
 
     def accepts(self, value: Expr, table: Table) -> Expr:
-        return self.range.contains(
-            sql("length(:text)", text=value if value.type == BINARY else cast(value, STRING))
-        )
+        return self.range.contains(sql("length(:text)", text=value if value.type == BINARY else cast(value, STRING)))
 
 
 class StringMinLengthCheck(LengthCheck, name="string-min-length-check"):
@@ -83,14 +81,10 @@ class StringLengthBetweenCheck(LengthCheck, name="string-length-between-check"):
 class PatternCheck(ValueCheck):
     column: ColumnName
     pattern: Pattern
-    ignore_case: bool = Field(
-        default=False, description="Whether to ignore case, as Java's `(?i)` does: in ASCII."
-    )
+    ignore_case: bool = Field(default=False, description="Whether to ignore case, as Java's `(?i)` does: in ASCII.")
 
     def matches(self, value: Expr) -> Expr:
-        return sql(
-            ":text RLIKE :pattern", text=cast(value, STRING), pattern="(?i)" * self.ignore_case + self.pattern
-        )
+        return sql(":text RLIKE :pattern", text=cast(value, STRING), pattern="(?i)" * self.ignore_case + self.pattern)
 
 
 class RegexMatchCheck(PatternCheck, name="regex-match-check"):

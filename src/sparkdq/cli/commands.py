@@ -173,9 +173,7 @@ def explain(
 @app.command("list")
 @failures_as_messages()
 def list_checks(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[CHECK]", help="A check, such as null-check.")
-    ] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[CHECK]", help="A check, such as null-check.")] = None,
 ) -> None:
     """List the checks, or show one check's parameters and an example."""
     from sparkdq.cli.catalogue import text

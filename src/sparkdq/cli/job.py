@@ -22,9 +22,7 @@ def load_suite(
 ) -> CheckSet:
     from sparkdq.management import CheckSet
 
-    return CheckSet.from_file(path, read_pairs("--var", "VALUE", variables)).select(
-        tags=tags or (), skip=skip or ()
-    )
+    return CheckSet.from_file(path, read_pairs("--var", "VALUE", variables)).select(tags=tags or (), skip=skip or ())
 
 
 def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[str, str]:

@@ -39,9 +39,7 @@ EngineChoice = Annotated[
 ]
 TimeZone = Annotated[
     str | None,
-    Option(
-        "--time-zone", metavar="ZONE", help="The zone of times with no offset. Default: the suite's, or UTC."
-    ),
+    Option("--time-zone", metavar="ZONE", help="The zone of times with no offset. Default: the suite's, or UTC."),
 ]
 Now = Annotated[
     str | None,
@@ -53,13 +51,9 @@ Format = Annotated[
 ]
 NullValues = Annotated[
     list[str] | None,
-    Option(
-        "--null-value", metavar="TEXT", help="A text that means NULL, in place of the usual ones. Repeatable."
-    ),
+    Option("--null-value", metavar="TEXT", help="A text that means NULL, in place of the usual ones. Repeatable."),
 ]
-FailOn = Annotated[
-    Level, Option("--fail-on", case_sensitive=False, help="The lowest severity that closes the gate.")
-]
+FailOn = Annotated[Level, Option("--fail-on", case_sensitive=False, help="The lowest severity that closes the gate.")]
 AllowEmpty = Annotated[bool, Option("--allow-empty", help="Leave the gate open if DATA has no rows.")]
 Reports = Annotated[
     list[str] | None, Option("--report", metavar="FILE", help="Save the report as a .json file. Repeatable.")

@@ -81,11 +81,7 @@ def _describe_unexpected(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno:
         return f"The run could not be made: {os.strerror(error.errno).lower()}."
     package = Path(__file__).parents[1]
-    ours = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if package in Path(frame.filename).parents
-    ]
+    ours = [frame for frame in traceback.extract_tb(error.__traceback__) if package in Path(frame.filename).parents]
     place = f" at {Path(ours[-1].filename).relative_to(package.parent)}:{ours[-1].lineno}" if ours else ""
     return (
         f"The run could not be made: an unexpected {type(error).__name__}{place}. Its text is left out, "

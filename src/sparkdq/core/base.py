@@ -9,7 +9,6 @@ from sparkdq.core.options import Options
 from sparkdq.core.results import AggregateCheckResult, AggregateEvaluationResult
 from sparkdq.core.severity import Severity
 from sparkdq.exceptions import MissingReferenceDatasetError, did_you_mean
-from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
@@ -48,8 +47,10 @@ class BaseRowCheck(BaseCheck):
         raise NotImplementedError(f"{type(self).__name__} must define validate(df).")
 
     def with_check_result_column(self, df: DataFrame, condition: Column) -> DataFrame:
-        marked = df.withColumn(self.check_id, condition)
-        return marked.withColumn(self.check_id, marked[quote_name(self.check_id)].eqNullSafe(True))
+        marked = df.withColumn(self.check_id, condition.cast("boolean").eqNullSafe(True))
+        # The engine need not count the rows of a frame that is only its own with one more column.
+        vars(marked)["_dq_made_from"] = df
+        return marked
 
 
 class BaseAggregateCheck(BaseCheck):
@@ -62,9 +63,7 @@ class BaseAggregateCheck(BaseCheck):
         raise NotImplementedError(f"{type(self).__name__} must define _evaluate_logic(df).")
 
     def _dq_result(self, result: AggregateEvaluationResult) -> AggregateCheckResult:
-        return AggregateCheckResult(
-            type(self).__name__, self.check_id, self.severity, self._dq_parameters(), result
-        )
+        return AggregateCheckResult(type(self).__name__, self.check_id, self.severity, self._dq_parameters(), result)
 
 
 class ObservableAggregateCheck(BaseAggregateCheck):

@@ -57,9 +57,7 @@ class BaseCheckConfig(Model):
     severity: Annotated[Severity, BeforeValidator(Severity.parse)] = Field(
         default=Severity.CRITICAL, description="`critical` fails a row; `warning` only records the error."
     )
-    where: SqlText | None = Field(
-        default=None, description="SQL. The check sees only the rows where it is true."
-    )
+    where: SqlText | None = Field(default=None, description="SQL. The check sees only the rows where it is true.")
     description: str | None = Field(default=None, description="Shown in reports.")
     tags: OneOrMore = Field(default=[], description="Labels that select checks on the command line.")
 

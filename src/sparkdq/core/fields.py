@@ -70,9 +70,7 @@ ColumnName = Annotated[Name, Field(description="The column to check.")]
 ColumnNames = Annotated[list[Name], NotEmpty, Field(description="The columns to check.")]
 OneOrMore = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 SqlText = Annotated[str, BeforeValidator(_as_sql, json_schema_input_type=str | float), NotEmpty, IS_SQL]
-Number = Annotated[
-    int | Decimal | float, _NotBoolean, must("be a number, not NaN", lambda value: value == value)
-]
+Number = Annotated[int | Decimal | float, _NotBoolean, must("be a number, not NaN", lambda value: value == value)]
 Count = Annotated[int, _NotBoolean, must("be 0 or more", lambda value: value >= 0)]
 PositiveCount = Annotated[int, _NotBoolean, must("be above 0", lambda value: value > 0)]
 Ratio = Annotated[float, _NotBoolean, must("be from 0 to 1", lambda value: 0 <= value <= 1)]
@@ -99,6 +97,4 @@ def sql_fields(config: type) -> list[str]:
         return annotation is IS_SQL or any(map(is_marked, get_args(annotation)))
 
     fields = getattr(config, "model_fields", {})
-    return [
-        name for name, field in fields.items() if any(map(is_marked, [field.annotation, *field.metadata]))
-    ]
+    return [name for name, field in fields.items() if any(map(is_marked, [field.annotation, *field.metadata]))]

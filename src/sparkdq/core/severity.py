@@ -18,9 +18,7 @@ class Severity(StrEnum):
         try:
             return cls(str(level).lower())
         except ValueError:
-            raise InvalidSeverityLevelError(
-                f'unknown severity "{level}". Use "critical" or "warning".'
-            ) from None
+            raise InvalidSeverityLevelError(f'unknown severity "{level}". Use "critical" or "warning".') from None
 
     @classmethod
     def parse_all(cls, levels: Iterable[Severity | str]) -> list[Severity]:

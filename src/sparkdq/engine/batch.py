@@ -56,9 +56,7 @@ class BatchDQEngine:
         self.check_set = check_set
         self.fail_levels = Severity.parse_all(fail_levels)
 
-    def run_batch(
-        self, df: Any, reference_datasets: Mapping[str, Any] | None = None
-    ) -> BatchValidationResult:
+    def run_batch(self, df: Any, reference_datasets: Mapping[str, Any] | None = None) -> BatchValidationResult:
         if self.check_set is None:
             raise MissingCheckSetError("the engine has no checks: give it a CheckSet.")
         return validate(df, self.check_set, references=reference_datasets, fail_levels=self.fail_levels)

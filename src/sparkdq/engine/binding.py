@@ -54,6 +54,8 @@ class Rules:
         self.inputs, self._alone = inputs, alone
         self.rows: Relation = Scan()
         """The data, with the columns that custom row checks add."""
+        self.reshaping: list[BaseCheck] = []
+        """The custom row checks that build frames of their own, and so could drop or repeat rows."""
         self.row_rules: list[RowRule] = []
         self.aggregate_rules: list[AggregateRule] = []
         self.checks: list[BaseCheck] = []
@@ -77,10 +79,9 @@ class Rules:
             if isinstance(check, RowCheck) and not self._is_overridden(check):
                 fails = check.fails(table)
             else:
-                self.rows, fails = custom.mark(check, self.rows, self.inputs)
-            failing = logic.all_of(
-                [table.scope, logic.any_of([fails, table.unreadable([fails, table.scope])])]
-            )
+                self.rows, fails, reshaped = custom.mark(check, self.rows, self.inputs)
+                self.reshaping += [check] * reshaped
+            failing = logic.all_of([table.scope, logic.any_of([fails, table.unreadable([fails, table.scope])])])
             table.require_row_level(failing)
             self.row_rules.append(RowRule(check, table, failing))
             return [failing]
@@ -111,9 +112,7 @@ def _assess(check: AggregateCheck, table: Table) -> AggregateRule:
             metrics["unreadable_values"] = stray_count
         return AggregateEvaluationResult(found[assessment.passed] and not stray_count, metrics)
 
-    return AggregateRule(
-        check, table, [*measures.values(), *strays], judge, assessment.passed, assessment.revealing
-    )
+    return AggregateRule(check, table, [*measures.values(), *strays], judge, assessment.passed, assessment.revealing)
 
 
 @contextmanager

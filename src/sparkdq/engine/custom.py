@@ -39,21 +39,22 @@ def _prepared(check: Check, inputs: Inputs) -> Check:
     return check
 
 
-def mark(check: BaseRowCheck, rows: Relation, inputs: Inputs) -> tuple[Relation, Expr]:
-    """The rows with the check's column, and the condition that reads it."""
+def mark(check: BaseRowCheck, rows: Relation, inputs: Inputs) -> tuple[Relation, Expr, bool]:
+    """The rows with the check's column, the condition that reads it, and whether it may have changed the rows."""
     check = _prepared(check, inputs)
+    reshaped = False
 
     def run(df: Any, name: str) -> Any:
+        nonlocal reshaped
         # The check writes to the column that its id names, which must not be one of the data's.
         clashes = check.check_id.lower() in map(str.lower, df.columns)
         runner = copy.copy(check) if clashes else check
         if clashes:
             vars(runner)["check_id"] = name
         marked = runner.validate(df)
+        reshaped = vars(marked).get("_dq_made_from") is not df
         kept = {field.name: field.dataType for field in marked.schema.fields}
-        if runner.check_id not in kept or any(
-            kept.get(field.name) != field.dataType for field in df.schema.fields
-        ):
+        if runner.check_id not in kept or any(kept.get(field.name) != field.dataType for field in df.schema.fields):
             raise RuntimeCheckConfigurationError(
                 "validate(df) must keep the columns of df as they are, and add one through with_check_result_column."
             )
@@ -61,7 +62,7 @@ def mark(check: BaseRowCheck, rows: Relation, inputs: Inputs) -> tuple[Relation,
 
     marked = Custom(rows, run, name_of(Expr("custom", value=run)))
     inputs.backend.frame(marked)
-    return marked, logic.is_true(column(marked.name, BOOLEAN))
+    return marked, logic.is_true(column(marked.name, BOOLEAN)), reshaped
 
 
 def assess(
@@ -75,8 +76,6 @@ def assess(
     measures = measures_of(Assessment(TRUE, natives), table.scope)
 
     def judge(values: Mapping[Measure, Any]) -> AggregateEvaluationResult:
-        return check._evaluate_from_agg_results(
-            {name: values[measures[each]] for name, each in natives.items()}
-        )
+        return check._evaluate_from_agg_results({name: values[measures[each]] for name, each in natives.items()})
 
     return list(measures.values()), judge

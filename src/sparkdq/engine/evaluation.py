@@ -9,8 +9,9 @@ from typing import Any
 from sparkdq.backends.base import Marks
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
 from sparkdq.engine.binding import Rules
+from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.passes import Measure, Pass, fuse, measure
-from sparkdq.plan.relations import Relation, flagged
+from sparkdq.plan.relations import Relation, Scan, flagged
 from sparkdq.plan.staging import flag
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import TRUE
@@ -38,9 +39,7 @@ class Evaluation:
 
         return Marks(
             rows=flag(self.rules.rows, [condition for _, condition in errors]),
-            errors=[
-                (type(check).__name__, check.check_id, Severity(check.severity).value) for check, _ in errors
-            ],
+            errors=[(type(check).__name__, check.check_id, Severity(check.severity).value) for check, _ in errors],
             failed=any_at(self.fail_levels),
             warned=any_at([Severity.WARNING]),
             now=self.rules.inputs.catalog.now,
@@ -59,7 +58,8 @@ class Evaluation:
                 _count(TRUE),
                 *self._outcomes(self.row_marks),
                 *(_count(flagged([index])) for index in range(len(rules.row_rules))),
-                *(_count(rule.table.scope) for rule in (*rules.row_rules, *rules.aggregate_rules)),
+                *(_count(rule.table.scope) for rule in rules.row_rules),
+                *(_count(rule.table.scope) for rule in rules.aggregate_rules),
                 *(each for rule in rules.aggregate_rules for each in rule.measures),
             ]
         )
@@ -74,7 +74,18 @@ class Evaluation:
 
     @cached_property
     def _values(self) -> Mapping[Measure, Any]:
-        return self._run(self.passes, self.row_marks.rows)
+        self._require_every_row()
+        failing = [rule.failing for rule in self.rules.row_rules]
+        return self._run(self.passes, flag(self.rules.rows, self._backend.shorten(failing)))
+
+    def _require_every_row(self) -> None:
+        if suspects := self.rules.reshaping:
+            (counting,) = fuse([_count(TRUE)])
+            (before,), (after,) = self._backend.collect([counting.query(Scan()), counting.query(self.rules.rows)])
+            if before != after:
+                ids = " or ".join(f'check "{check.check_id}"' for check in suspects)
+                raise RuntimeCheckConfigurationError(f"{ids}: validate(df) turned {before:,} rows into {after:,}.")
+            suspects.clear()
 
     def rows_where(self, scope: Expr) -> int:
         """The number of rows that a check saw."""
@@ -95,11 +106,10 @@ class Evaluation:
     @cached_property
     def marks(self) -> Marks:
         """Every error of every row. Only a suite with aggregate checks has to read data for it."""
+        self._require_every_row()
         if not self._aggregate_errors:
             return self.row_marks
-        return self._marks(
-            [*((rule.check, rule.failing) for rule in self.rules.row_rules), *self._aggregate_errors]
-        )
+        return self._marks([*((rule.check, rule.failing) for rule in self.rules.row_rules), *self._aggregate_errors])
 
     @cached_property
     def summary(self) -> ValidationSummary:

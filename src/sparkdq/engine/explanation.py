@@ -24,9 +24,7 @@ class Explanation(NamedTuple):
 def explain(evaluation: Evaluation) -> Explanation:
     rules = evaluation.rules
     schema = rules.inputs.catalog.schemas[None]
-    shown = {
-        rule.check.check_id: f"a row fails where {_sql(rule.failing, schema)}" for rule in rules.row_rules
-    }
+    shown = {rule.check.check_id: f"a row fails where {_sql(rule.failing, schema)}" for rule in rules.row_rules}
     passes = [_describe(each, evaluation.row_marks.rows, schema) for each in evaluation.passes]
     for rule in rules.aggregate_rules:
         scope = "" if rule.table.scope is TRUE else f", on the rows where {_sql(rule.table.scope, schema)}"
@@ -43,9 +41,7 @@ def _describe(each: Pass, rows: Relation, schema: Schema) -> str:
     plan = list(steps(each.query(rows)))
     measures = len(next(step for step in reversed(plan) if isinstance(step, Aggregate)).measures)
     keys = ", ".join(sorted({_sql(key, schema) for key in each.grain.keys}))
-    references = dict.fromkeys(
-        f'"{step.dataset}"' for step in plan if isinstance(step, Scan) and step.dataset
-    )
+    references = dict.fromkeys(f'"{step.dataset}"' for step in plan if isinstance(step, Scan) and step.dataset)
     parts = [f"group by {keys}" if keys else "scan the rows"]
     if each.grain.scope is not TRUE:
         parts.append(f"where {_sql(each.grain.scope, schema)}")
@@ -56,6 +52,4 @@ def _describe(each: Pass, rows: Relation, schema: Schema) -> str:
 
 def _sql(value: Expr, schema: Schema) -> str:
     """Columns go by the user's names, whatever a backend or a reader stores them as."""
-    return render(
-        replace([value], {read: column(name, read.type) for name, read in schema.columns.items()})[0]
-    )
+    return render(replace([value], {read: column(name, read.type) for name, read in schema.columns.items()})[0])

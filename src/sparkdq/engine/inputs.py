@@ -45,9 +45,7 @@ def open_inputs(
     data = open_source(data, settings.read) if isinstance(data, str | os.PathLike) else data
     datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
     declared = settings.references
-    for name, reference in (
-        {name: each.path for name, each in declared.items()} | dict(references or {})
-    ).items():
+    for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
         try:
             if isinstance(reference, str | os.PathLike):
                 reference = open_source(reference, settings.reference_options(name))
@@ -63,9 +61,7 @@ def open_inputs(
 
 
 def _library_of(data: object) -> str:
-    libraries = (
-        cls.__module__.partition(".")[0] for cls in type(data).__mro__ if cls.__name__.endswith("Frame")
-    )
+    libraries = (cls.__module__.partition(".")[0] for cls in type(data).__mro__ if cls.__name__.endswith("Frame"))
     return next((name for name in libraries if name in ("pyspark", "polars")), "")
 
 

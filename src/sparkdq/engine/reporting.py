@@ -38,10 +38,7 @@ class Reporter:
         evaluation, inputs = self._evaluation, self._evaluation.rules.inputs
         if (limit := max(samples, 0)) not in self._examples:
             self._examples[limit] = collect_examples(evaluation, self._key, self._hidden, limit)
-        checks = {
-            each.check_id: each
-            for each in (*self._row_checks(self._examples[limit]), *self._aggregate_checks())
-        }
+        checks = {each.check_id: each for each in (*self._row_checks(self._examples[limit]), *self._aggregate_checks())}
         return Report(
             name=self._settings.name,
             engine=inputs.backend.name,
@@ -49,7 +46,7 @@ class Reporter:
             checks=[checks[check.check_id] for check in evaluation.rules.checks],
             fail_levels=evaluation.fail_levels,
             allow_empty=self._allow_empty,
-            source=inputs.source and inputs.source.description,
+            source=inputs.source.description if inputs.source else None,
         )
 
     def _row_checks(self, examples: Mapping[int, Examples]) -> list[CheckReport]:
@@ -86,9 +83,7 @@ class Reporter:
                     checked_rows=checked,
                     failed_rows=0 if result.passed else checked,
                     metrics={
-                        key: value
-                        for key, value in result.metrics.items()
-                        if not (secret and key in rule.revealing)
+                        key: value for key, value in result.metrics.items() if not (secret and key in rule.revealing)
                     },
                     **_described(rule.check),
                 )

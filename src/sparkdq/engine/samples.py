@@ -64,11 +64,7 @@ def _visible(table: Table, columns: Mapping[str, Expr], hidden: Sequence[Expr]) 
 
 def _shown(table: Table, value: Expr) -> Expr:
     if value.op == "parsed":
-        return (
-            logic.original(value)
-            if value in table.schema.unreadable or value.type.is_temporal
-            else value.args[0]
-        )
+        return logic.original(value) if value in table.schema.unreadable or value.type.is_temporal else value.args[0]
     # As text, a time is in the run's zone and may lie outside Python's range of years.
     return cast(value, STRING) if value.type.is_temporal else as_key(value)
 

@@ -33,22 +33,17 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     """Columns are matched by name; one that a file lacks is NULL in its rows."""
     keys = [partition_keys(path, root) for path in paths]
     partitions = typed_partitions(keys)
-    files = [
-        _File(path, _schema(path), {key: partitions[key][n] for key in keys[n]})
-        for n, path in enumerate(paths)
-    ]
+    files = [_File(path, _schema(path), {key: partitions[key][n] for key in keys[n]}) for n, path in enumerate(paths)]
     types = _column_types(files)
     added = {name: values.dtype for name, values in partitions.items() if name not in types}
     scans = [
-        pl.scan_parquet(
-            [file.path for file in run], schema=schema, glob=False, hive_partitioning=False
-        ).with_columns(pl.lit(partition.get(name), dtype).alias(name) for name, dtype in added.items())
+        pl.scan_parquet([file.path for file in run], schema=schema, glob=False, hive_partitioning=False).with_columns(
+            pl.lit(partition.get(name), dtype).alias(name) for name, dtype in added.items()
+        )
         for (schema, partition), run in groupby(files, lambda file: (file.schema, file.partition))
     ]
     columns = [*types, *added]
-    frame = (
-        scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
-    )
+    frame = scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
     # Spark's times end at microseconds, and it refuses a file that holds finer ones.
     finer = [name for name, dtypes in types.items() if any(map(_in_nanoseconds, dtypes))]
     frame = frame.with_columns(_named(name).dt.cast_time_unit("us") for name in finer) if finer else frame

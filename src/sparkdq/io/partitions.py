@@ -26,9 +26,7 @@ def partition_keys(file: Path, root: Path) -> dict[str, str | None]:
 def typed_partitions(keys: Sequence[dict[str, str | None]]) -> dict[str, pl.Series]:
     """Each key's value for every file. Codes with leading zeros stay text."""
     names = dict.fromkeys(name for of_file in keys for name in of_file)
-    return {
-        name: _typed(pl.Series([of_file.get(name) for of_file in keys], dtype=pl.String)) for name in names
-    }
+    return {name: _typed(pl.Series([of_file.get(name) for of_file in keys], dtype=pl.String)) for name in names}
 
 
 def _typed(texts: pl.Series) -> pl.Series:

@@ -34,9 +34,7 @@ class CheckSet:
             return cls.from_file(checks)
         if not isinstance(checks, list | tuple | Mapping):
             kind = type(checks).__name__
-            raise InvalidCheckConfigurationError(
-                f"checks are a CheckSet, a path, a list or a mapping, not {kind}."
-            )
+            raise InvalidCheckConfigurationError(f"checks are a CheckSet, a path, a list or a mapping, not {kind}.")
         return cls._from_suite(load_data(checks))
 
     @classmethod
@@ -95,17 +93,11 @@ class CheckSet:
 
 
 Checks: TypeAlias = (
-    CheckSet
-    | str
-    | os.PathLike[str]
-    | Sequence[Mapping[str, Any] | BaseCheckConfig | BaseCheck]
-    | Mapping[str, Any]
+    CheckSet | str | os.PathLike[str] | Sequence[Mapping[str, Any] | BaseCheckConfig | BaseCheck] | Mapping[str, Any]
 )
 
 
 def _require_known(what: str, names: Iterable[str], known: set[str]) -> None:
     for name in names:
         if name not in known:
-            raise InvalidCheckConfigurationError(
-                f'no check has the {what} "{name}".{did_you_mean(name, known)}'
-            )
+            raise InvalidCheckConfigurationError(f'no check has the {what} "{name}".{did_you_mean(name, known)}')

@@ -43,9 +43,7 @@ def read_document(path: Path, mistakes: Mistakes) -> Node:
     try:
         return _Composer(YAML(typ="safe", pure=True).parse(content), mistakes).document()
     except ReaderError as error:
-        mistakes.stop(
-            None, f"a suite is YAML or JSON in UTF-8, and this is not (at position {error.position})."
-        )
+        mistakes.stop(None, f"a suite is YAML or JSON in UTF-8, and this is not (at position {error.position}).")
     except MarkedYAMLError as error:
         mistakes.stop(error.problem_mark and error.problem_mark.line + 1, _describe(error))
     except (AssertionError, ValueError, OverflowError):
@@ -68,9 +66,7 @@ class _Composer:
 
     def document(self) -> Node:
         documents = [
-            self._node(next(self._events), 0)
-            for event in self._events
-            if isinstance(event, events.DocumentStartEvent)
+            self._node(next(self._events), 0) for event in self._events if isinstance(event, events.DocumentStartEvent)
         ]
         first, *others = [node for node in documents if node.value is not None] or [Node(None)]
         if others:
@@ -100,9 +96,7 @@ class _Composer:
 
     def _alias(self, name: str, line: int, depth: int) -> Node:
         if name not in self._anchors:
-            self._mistakes.stop(
-                line, f'no anchor "&{name}" ends above. Put text that starts with "*" in quotes.'
-            )
+            self._mistakes.stop(line, f'no anchor "&{name}" ends above. Put text that starts with "*" in quotes.')
         node, size, height = self._anchors[name]
         self._size, self._aliased = self._size + size, self._aliased + size
         self._deepest = max(self._deepest, depth + height)
@@ -129,9 +123,7 @@ class _Composer:
                     else:
                         self._mistakes.add(key.line, '"<<" merges mappings only.')
             elif not isinstance(name, str):
-                self._mistakes.add(
-                    key.line, "a key must be text. Put text that starts with { or [ in quotes."
-                )
+                self._mistakes.add(key.line, "a key must be text. Put text that starts with { or [ in quotes.")
             elif name in own:
                 self._mistakes.add(key.line, f'the key "{name}" is already given on line {own[name].line}.')
             else:

@@ -39,9 +39,7 @@ class Settings(Model):
     time_zone: Annotated[str, AfterValidator(iana_zone)] | None = Field(
         default=None, description="The zone of times that have no offset."
     )
-    allow_empty: bool = Field(
-        default=False, description="Whether an input without rows leaves the gate open."
-    )
+    allow_empty: bool = Field(default=False, description="Whether an input without rows leaves the gate open.")
     sensitive: OneOrMore = Field(default=[], description="The columns whose values no report may hold.")
     read: ReadOptions = Field(default_factory=ReadOptions, description="How to read a text file.")
 

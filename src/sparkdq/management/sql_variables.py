@@ -30,9 +30,7 @@ def fill_sql(text: str, values: Mapping[str, object]) -> str:
         elif token.kind == "string" and any(name in values for name in VARIABLE.findall(token.text)):
             filled[token] = quote_text(VARIABLE.sub(lambda match: _inside_text(match, values), token.value))
     if filled and _has_open_quote(tokens):
-        raise InvalidCheckConfigurationError(
-            "SQL with variables must close its quotes and not nest comments."
-        )
+        raise InvalidCheckConfigurationError("SQL with variables must close its quotes and not nest comments.")
     padded = [_EDGE, *tokens, _EDGE]
     return "".join(
         _gap(before) + filled[token] + _gap(after) if token in filled else token.text
@@ -59,9 +57,7 @@ def _variable(name: str, values: Mapping[str, object], before: tuple[str, str], 
     value = values[name]
     if isinstance(value, list | tuple):
         if not (value and before == ("in", "(") and after == ")"):
-            raise InvalidCheckConfigurationError(
-                f"in SQL a list must have items, and stand as IN (${{{name}}})."
-            )
+            raise InvalidCheckConfigurationError(f"in SQL a list must have items, and stand as IN (${{{name}}}).")
         return ", ".join(_literal(name, item) for item in value)
     if isinstance(value, dt.date) and before[1] in _TIME_WORDS:
         return quote_text(str(value))
@@ -86,15 +82,11 @@ def _literal(name: str, value: object) -> str:
                 return f"double('{number}')"
             # With an exponent it would be a double, which is inexact.
             return format(number, "f" if abs(number.adjusted()) < MAX_PRECISION else "E")
-    raise InvalidCheckConfigurationError(
-        f'the variable "{name}" has no form in SQL: it is a {type(value).__name__}.'
-    )
+    raise InvalidCheckConfigurationError(f'the variable "{name}" has no form in SQL: it is a {type(value).__name__}.')
 
 
 def _inside_text(match: re.Match[str], values: Mapping[str, object]) -> str:
     value = values.get(match[1], match[0])
     if isinstance(value, list | tuple | Mapping):
-        raise InvalidCheckConfigurationError(
-            f'the variable "{match[1]}" is no single value, to stand in quotes.'
-        )
+        raise InvalidCheckConfigurationError(f'the variable "{match[1]}" is no single value, to stand in quotes.')
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -106,9 +106,7 @@ def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck |
         mistakes.add(kind.line, str(error))
         return None
     own = Node({str(key): node for key, node in entry.value.items() if key != "check"}, entry.line)
-    return build(
-        lambda keywords: config(**keywords).to_check(), variables.fill_check(own, config, mistakes), mistakes
-    )
+    return build(lambda keywords: config(**keywords).to_check(), variables.fill_check(own, config, mistakes), mistakes)
 
 
 def as_check(check: BaseCheckConfig | BaseCheck) -> BaseCheck:

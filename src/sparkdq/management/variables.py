@@ -47,27 +47,17 @@ class Variables:
             return Node({key: self.fill(item) for key, item in node.value.items()}, node.line)
         if isinstance(node.value, list):
             return Node([self.fill(item) for item in node.value], node.line)
-        if (
-            isinstance(node.value, str)
-            and (match := VARIABLE.fullmatch(node.value))
-            and match[1] in self._values
-        ):
+        if isinstance(node.value, str) and (match := VARIABLE.fullmatch(node.value)) and match[1] in self._values:
             value = self._values[match[1]]
             filled = Node.of(value, node.line)
-            return (
-                replace(filled, spelling=str(value)) if type(value) in (int, float, Decimal, str) else filled
-            )
+            return replace(filled, spelling=str(value)) if type(value) in (int, float, Decimal, str) else filled
         return replace(node)
 
     def fill_check(self, entry: Node, config: type, mistakes: Mistakes) -> Node:
         """As `fill`, but with literals in the parameters that hold SQL."""
         filled = self.fill(entry)
         for key, node in entry.value.items():
-            if (
-                isinstance(node.value, str)
-                and "${" in node.value
-                and kebab(key) in map(kebab, sql_fields(config))
-            ):
+            if isinstance(node.value, str) and "${" in node.value and kebab(key) in map(kebab, sql_fields(config)):
                 try:
                     filled.value[key] = Node(fill_sql(node.value, self._values), node.line)
                 except SparkDQError as error:

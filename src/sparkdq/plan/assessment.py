@@ -26,6 +26,8 @@ class Assessment:
     """Its expressions, in nested mappings too, are replaced by their values. The rest is reported as it is."""
     per: tuple[Expr, ...] = ()
     """Keys. With them, the aggregates see a row for each distinct key rather than the data's rows."""
+    mostly_unique: bool = False
+    """A hint that few rows share a key."""
     unreadable: Expr = FALSE
     """True on the rows whose value cannot be read as the type that is measured. One fails the check."""
 
@@ -49,9 +51,7 @@ class Assessment:
 
 def _expressions(metrics: Mapping[str, Any]) -> list[Expr]:
     nested = (_expressions(value) for value in metrics.values() if isinstance(value, Mapping))
-    return [value for value in metrics.values() if isinstance(value, Expr)] + [
-        one for many in nested for one in many
-    ]
+    return [value for value in metrics.values() if isinstance(value, Expr)] + [one for many in nested for one in many]
 
 
 def _filled(metrics: Mapping[str, Any], values: Mapping[Expr, Any]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ class Grain:
 
     keys: frozenset[Expr] = frozenset()
     scope: Expr = TRUE
+    mostly_unique: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def measure(value: Expr, scope: Expr = TRUE) -> Measure:
 def measures_of(assessment: Assessment, scope: Expr) -> dict[Expr, Measure]:
     if assessment.per or any(value.ops & {"foreign", "native"} for value in assessment.measures):
         # There is no telling how an aggregate that is not ours treats NULL, so it gets filtered rows.
-        grain = Grain(frozenset(assessment.per), scope)
+        grain = Grain(frozenset(assessment.per), scope, assessment.mostly_unique)
         return {value: Measure(grain, value) for value in assessment.measures}
     return {value: measure(value, scope) for value in assessment.measures}
 
@@ -51,13 +52,14 @@ class Pass:
         values: Sequence[Expr] = [measure.value for measure in self.measures]
         rows = flagged_rows if self.grain == Grain() else narrow(Scan(), self.grain.scope)
         if self.grain.keys:
-            rows, values = _per_key(rows, sorted(self.grain.keys, key=lambda key: key.serial), values)
+            rows, values = _per_key(rows, self.grain, values)
         return select(*group(rows, [], values))
 
 
-def _per_key(rows: Relation, keys: list[Expr], values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
+def _per_key(rows: Relation, grain: Grain, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
+    keys = sorted(grain.keys, key=lambda key: key.serial)
     inner = find(values, "within_group")
-    rows, columns = group(rows, keys, [node.value for node in inner])
+    rows, columns = group(rows, keys, [node.value for node in inner], grain.mostly_unique)
     return rows, replace(values, dict(zip([*keys, *inner], columns, strict=True)))
 
 

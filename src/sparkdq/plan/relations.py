@@ -45,6 +45,8 @@ class Aggregate:
     input: Relation
     keys: Named
     measures: Named
+    mostly_unique: bool = False
+    """A hint that few rows share a key."""
 
 
 @dataclass(frozen=True)

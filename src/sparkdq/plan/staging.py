@@ -90,7 +90,7 @@ def flag(rows: Relation, conditions: Sequence[Expr]) -> Flag:
 
 
 def group(
-    rows: Relation, keys: Sequence[Expr], values: Sequence[Expr] = ()
+    rows: Relation, keys: Sequence[Expr], values: Sequence[Expr] = (), mostly_unique: bool = False
 ) -> tuple[Relation, tuple[Expr, ...]]:
     """A row for each distinct key, and on it the keys and then the values, which are made of aggregates."""
     aggregates = find(values, "aggregate")
@@ -98,7 +98,7 @@ def group(
     rows, staged = stage(rows, inputs)
     pairs = [(name_of(wanted), ready) for wanted, ready in zip(inputs, staged, strict=True)]
     split = len(inputs) - len(aggregates)
-    grouped = Aggregate(rows, tuple(pairs[:split]), tuple(pairs[split:]))
+    grouped = Aggregate(rows, tuple(pairs[:split]), tuple(pairs[split:]), mostly_unique)
     return grouped, tuple(replace([*keys, *values], {node: computed(node) for node in inputs}))
 
 

@@ -95,9 +95,7 @@ class Table:
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not."""
         typed = find(expressions, "parsed")
-        return logic.any_of(
-            self.schema.unreadable[value] for value in typed if value in self.schema.unreadable
-        )
+        return logic.any_of(self.schema.unreadable[value] for value in typed if value in self.schema.unreadable)
 
     @property
     def used(self) -> Mapping[str, Expr]:
@@ -111,9 +109,7 @@ class Table:
 
     def require_row_level(self, value: Expr) -> None:
         if "aggregate" in value.ops:
-            raise InvalidSQLExpressionError(
-                "an aggregate has no value for one row. Give it a window: OVER ()."
-            )
+            raise InvalidSQLExpressionError("an aggregate has no value for one row. Give it a window: OVER ().")
 
     def raise_if_missing(self) -> None:
         if self._names.missing:

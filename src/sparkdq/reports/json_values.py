@@ -41,9 +41,7 @@ def to_json_value(value: Any, within: tuple[int, ...] = ()) -> Any:
         case Set():
             return sorted((to_json_value(item, within) for item in value), key=str)
     if dataclasses.is_dataclass(value):
-        return to_json_value(
-            {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, within
-        )
+        return to_json_value({field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, within)
     if callable(getattr(type(value), "tolist", None)):  # NumPy's arrays and scalars.
         return to_json_value(value.tolist(), within)
     return str(value)

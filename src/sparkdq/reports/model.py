@@ -56,9 +56,7 @@ class Report:
     @property
     def blocking(self) -> list[CheckReport]:
         """The checks that close the gate."""
-        return [
-            check for check in self.checks if check.status == "failed" and check.severity in self.fail_levels
-        ]
+        return [check for check in self.checks if check.status == "failed" and check.severity in self.fail_levels]
 
     @property
     def passed(self) -> bool:
@@ -69,9 +67,7 @@ class Report:
     def verdict(self) -> str:
         """One sentence on the gate. It holds no row's values."""
         if self.blocking:
-            ids = ", ".join(check.check_id for check in self.blocking[:10]) + ", ..." * (
-                len(self.blocking) > 10
-            )
+            ids = ", ".join(check.check_id for check in self.blocking[:10]) + ", ..." * (len(self.blocking) > 10)
             return f"The gate is closed: {len(self.blocking)} of {len(self.checks)} checks failed ({ids})."
         return "The gate is open." if self.passed else "The gate is closed: the input has no rows."
 

@@ -36,9 +36,7 @@ def render(report: Report, *, width: int = 120, colour: bool = False, unicode: b
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
     rows = [(printable(check.check_id), _expectation(check), _outcome(check)) for check in report.checks]
-    id_width, expectation_width, outcome_width = (
-        max((cell_len(row[n]) for row in rows), default=0) for n in range(3)
-    )
+    id_width, expectation_width, outcome_width = (max((cell_len(row[n]) for row in rows), default=0) for n in range(3))
     id_width = min(id_width, width // 3)
     room = width - 2 - id_width - outcome_width - 2 * len(_GAP)
     expectation_width = max(min(expectation_width, room), 1)
@@ -84,9 +82,7 @@ def _state(check: CheckReport, report: Report) -> str:
 
 def _expectation(check: CheckReport) -> str:
     text = _cut(check.expectation, _LONGEST_TEXT)
-    return printable(
-        f"{text} where {_cut(' '.join(check.where.split()), _LONGEST_TEXT)}" if check.where else text
-    )
+    return printable(f"{text} where {_cut(' '.join(check.where.split()), _LONGEST_TEXT)}" if check.where else text)
 
 
 def _outcome(check: CheckReport) -> str:
@@ -96,9 +92,7 @@ def _outcome(check: CheckReport) -> str:
         return check.status
     share = percent(check.failed_rows, check.checked_rows)
     if check.status == "tolerated":
-        return printable(
-            f"{check.failed_rows:,} of {check.checked_rows:,} ({share}), within {check.tolerance}"
-        )
+        return printable(f"{check.failed_rows:,} of {check.checked_rows:,} ({share}), within {check.tolerance}")
     return f"{check.failed_rows:,} of {_count(check.checked_rows, 'row')} ({share})"
 
 

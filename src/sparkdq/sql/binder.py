@@ -28,9 +28,7 @@ class Binder:
         self._bound: dict[Expr, Expr] = {}
 
     def name(self, path: tuple[str, ...]) -> Expr:
-        raise InvalidSQLExpressionError(
-            f'"{".".join(path)}" is not a parameter; columns come from the table.'
-        )
+        raise InvalidSQLExpressionError(f'"{".".join(path)}" is not a parameter; columns come from the table.')
 
     def foreign(self, name: str, args: Sequence[Expr], error: UnsupportedExpressionError) -> Expr:
         """A call that we have no rule for."""
@@ -65,9 +63,7 @@ class Binder:
 
     def call(self, name: str, args: Sequence[Expr]) -> Expr:
         if name not in FUNCTIONS:
-            problem = (
-                f'the function "{name}" is unknown, or runs on Spark only.{did_you_mean(name, FUNCTIONS)}'
-            )
+            problem = f'the function "{name}" is unknown, or runs on Spark only.{did_you_mean(name, FUNCTIONS)}'
             return self.foreign(name, args, UnsupportedExpressionError(problem))
         try:
             return FUNCTIONS[name](*args)

@@ -33,8 +33,7 @@ def can_cast(source: DataType, target: DataType) -> bool:
     if source == STRING or source.kind == target.kind or (source.is_temporal and target.is_temporal):
         return target.kind != "void"
     return any(
-        one.is_number
-        and (two.is_number or two.kind in ("boolean", "timestamp") or (one.is_exact and two.is_interval))
+        one.is_number and (two.is_number or two.kind in ("boolean", "timestamp") or (one.is_exact and two.is_interval))
         for one, two in ((source, target), (target, source))
     )
 
@@ -61,9 +60,7 @@ def read_as(value: Expr, target: DataType) -> Expr:
 
 def read_number(value: Expr) -> Expr:
     """A value to compare with numbers: a number or text as it is, and NULL for any other type."""
-    return next(
-        (form for form in (value, original(value)) if form.type.is_number or form.type == STRING), null()
-    )
+    return next((form for form in (value, original(value)) if form.type.is_number or form.type == STRING), null())
 
 
 def _cast_constant(constant: Expr, target: DataType) -> Expr | None:
@@ -78,9 +75,10 @@ def _cast_constant(constant: Expr, target: DataType) -> Expr | None:
         return from_units(units, target) if target.limits[0] <= units <= target.limits[1] else null(target)
     if source == types.DATE and target.is_temporal:
         return cast(literal(dt.datetime.combine(value, dt.time())), target)
-    if source == STRING and target.is_temporal and len(value) in (10, 19) and value[-3] in "-:":
-        if (time := read_time(value)) and not time.tzinfo:
-            return literal(time.date()) if target == types.DATE else cast(literal(time), target)
+    # Spark's cast reads fewer spellings than `read_time` does, so only the plainest two are folded.
+    is_plain_time = source == STRING and target.is_temporal and len(value) in (10, 19) and value[-3] in "-:"
+    if is_plain_time and (time := read_time(value)) and not time.tzinfo:
+        return literal(time.date()) if target == types.DATE else cast(literal(time), target)
     return None
 
 

@@ -33,9 +33,7 @@ class Expr:
     """Every operation in this tree."""
     serial: int
 
-    def __new__(
-        cls, op: str, args: Iterable[Expr] = (), type: DataType = types.VOID, value: Any = None
-    ) -> Expr:
+    def __new__(cls, op: str, args: Iterable[Expr] = (), type: DataType = types.VOID, value: Any = None) -> Expr:
         args = tuple(args)
         # -0.0 equals 0.0 and NaN differs from itself, but their spellings behave.
         key = (op, args, type, repr(value) if isinstance(value, float) else value)

@@ -58,9 +58,7 @@ class Schema:
         found = [(name, value.type) for name, value in self.columns.items()]
         for path, type in found:
             if type.kind == "struct":
-                found.extend(
-                    (f"{path}.{name}", part) for name, part in zip(type.names, type.parts, strict=True)
-                )
+                found.extend((f"{path}.{name}", part) for name, part in zip(type.names, type.parts, strict=True))
         return [path for path, _ in found]
 
 

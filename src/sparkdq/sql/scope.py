@@ -66,11 +66,7 @@ class Scope(Binder):
                 return self.bind(parse(text))
             except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
                 # Where only our grammar or our table of functions falls short, Spark has the last word.
-                if (
-                    self._judge is None
-                    or self.missing
-                    or isinstance(error, RefusedSqlError | TypeMismatchError)
-                ):
+                if self._judge is None or self.missing or isinstance(error, RefusedSqlError | TypeMismatchError):
                     raise
             return self._as_written(text)
 
@@ -105,9 +101,7 @@ class Scope(Binder):
             "extract",
         ):
             raise UnsupportedExpressionError(str(error))
-        return self._typed(
-            [f"{quote_name(name)}(", *[", "] * (len(args) - 1), ")"] if args else [f"{name}()"], args
-        )
+        return self._typed([f"{quote_name(name)}(", *[", "] * (len(args) - 1), ")"] if args else [f"{name}()"], args)
 
     def _as_written(self, text: str) -> Expr:
         """The user's own text, with the run's `now` in place of the clock."""
@@ -159,9 +153,7 @@ def _quoting(text: str) -> Iterator[None]:
 def _refuse_random(text: str) -> None:
     for token, following in pairwise(token for token in tokenize(text) if token.kind != "space"):
         if following.key == "(" and token.kind != "string" and token.value.lower() in _RANDOM_FUNCTIONS:
-            raise RefusedSqlError(
-                f"{token.value}() is refused: a row's verdict must be the same on every read."
-            )
+            raise RefusedSqlError(f"{token.value}() is refused: a row's verdict must be the same on every read.")
 
 
 def _require_one_expression(tokens: Sequence[Token]) -> None:
@@ -169,11 +161,7 @@ def _require_one_expression(tokens: Sequence[Token]) -> None:
     depth, code = 0, [token for token in tokens if token.kind not in ("space", "string")]
     for token in code:
         depth += {"(": 1, ")": -1}.get(token.key, 0)
-        if (
-            depth < 0
-            or token.key == ";"
-            or (depth == 0 and token.key in ("select", "values", "table", "with", ","))
-        ):
+        if depth < 0 or token.key == ";" or (depth == 0 and token.key in ("select", "values", "table", "with", ",")):
             raise InvalidSQLExpressionError("it is not one expression.")
     if "${" in "".join(token.text for token in code):
         raise InvalidSQLExpressionError("it has a ${variable} that the suite does not declare.")

@@ -29,19 +29,15 @@ _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 def _errors(errors: Sequence[tuple[str, str, str]]) -> pl.Expr:
     if not errors:
         return pl.lit([], pl.List(_ERROR))
-    indexes = pl.concat_list(
-        pl.when(flag_name(index)).then(pl.lit(index, pl.UInt32)) for index in range(len(errors))
-    )
+    indexes = pl.concat_list(pl.when(flag_name(index)).then(pl.lit(index, pl.UInt32)) for index in range(len(errors)))
     fields = {
         name: pl.element().replace_strict(range(len(errors)), texts, return_dtype=pl.String)
         for name, texts in zip(ERROR_FIELDS, zip(*errors, strict=True), strict=True)
     }
-    return indexes.list.drop_nulls().list.eval(pl.struct(**fields))
+    return indexes.list.drop_nulls().list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
 
 
-def views(
-    flagged: pl.LazyFrame, marks: Marks, stored: PolarsStored, compile: Compiler
-) -> Callable[[View], Any]:
+def views(flagged: pl.LazyFrame, marks: Marks, stored: PolarsStored, compile: Compiler) -> Callable[[View], Any]:
     rows = flagged.with_columns((~compile(marks.failed)).alias(PASSED))
     added = {PASSED: pl.col(PASSED), ERRORS: _errors(marks.errors), VALIDATED_AT: compile(marks.now)}
     # Filtering first means that only the rows in a view pay for their errors.
@@ -54,9 +50,7 @@ def views(
     return lambda view: stored.restore(chosen[view], view, {name: added[name] for name in VIEW_COLUMNS[view]})
 
 
-def commonest(
-    rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler
-) -> list[pl.LazyFrame]:
+def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler) -> list[pl.LazyFrame]:
     """Each frame has a selection's values, and then their count."""
     shared = rows.filter(pl.any_horizontal(compile(each.condition) for each in selections)).cache()
 

@@ -9,14 +9,13 @@ from typing import Any
 import polars as pl
 
 from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, View
-from sparkdq.backends.polars import annotation, functions
-from sparkdq.backends.polars.compiler import Compiler, refuse
+from sparkdq.backends.polars import annotation, functions, shortcuts
+from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.types import from_polars, to_polars
 from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError
 from sparkdq.plan.relations import (
     Aggregate,
-    Custom,
     Extend,
     Filter,
     Flag,
@@ -52,9 +51,7 @@ class PolarsStored(Stored):
                 converted[f"_dq_read_{index}"] = pl.col(alias).cast(to_polars(type), strict=False)
                 alias = f"_dq_read_{index}"
             self._columns.append(column(alias, type))
-        renamed = {
-            name: alias for name, alias in zip(self.names, self._aliases, strict=True) if name != alias
-        }
+        renamed = {name: alias for name, alias in zip(self.names, self._aliases, strict=True) if name != alias}
         self.frame = frame.rename(renamed).with_columns(**converted)
 
     def column(self, index: int) -> Expr:
@@ -83,6 +80,10 @@ class PolarsBackend(Backend):
         for expression in expressions:
             self._compile(expression)
 
+    def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
+        data = self.datasets[None]
+        return shortcuts.shorten(conditions, data.dataset.frame, data.frame, self._compile, self._run)
+
     def frame(self, relation: Relation) -> pl.LazyFrame:
         if isinstance(relation, Scan):
             return self.datasets[relation.dataset].frame
@@ -110,8 +111,7 @@ class PolarsBackend(Backend):
             case Flag(_, conditions):
                 names = map(functions.basics.flag_name, range(len(conditions)))
                 return rows.with_columns(self._aliased(tuple(zip(names, conditions, strict=True))))
-            case Custom():
-                refuse("a custom check written against Spark's API")
+        raise AssertionError("Only Spark is given a custom check's own code.")
 
     def _aliased(self, columns: Named) -> list[pl.Expr]:
         return [self._compile(value).alias(name) for name, value in columns]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import DataType, types
@@ -41,7 +42,7 @@ _TYPES: dict[type, DataType] = {
 }
 
 
-def from_polars(dtype: pl.DataType | type[pl.DataType]) -> DataType:
+def from_polars(dtype: pl.DataType | DataTypeClass) -> DataType:
     match dtype:
         case pl.Decimal():
             return types.decimal(dtype.precision or types.MAX_PRECISION, dtype.scale)

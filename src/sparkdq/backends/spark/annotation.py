@@ -24,9 +24,7 @@ from sparkdq.sql.syntax.tokens import quote_name, quote_text
 if TYPE_CHECKING:
     from sparkdq.backends.spark.backend import SparkStored
 
-_NO_ERRORS = (
-    f"CAST(array() AS array<struct<{','.join(quote_name(name) + ':string' for name in ERROR_FIELDS)}>>)"
-)
+_NO_ERRORS = f"CAST(array() AS array<struct<{','.join(quote_name(name) + ':string' for name in ERROR_FIELDS)}>>)"
 
 
 def _batches(items: Sequence[str]) -> list[Sequence[str]]:
@@ -44,9 +42,7 @@ def with_masks(rows: DataFrame, conditions: Sequence[Expr]) -> DataFrame:
     # A repeated expression gets a generated method of its own. One method for all would pass the JIT's size
     # limit and run interpreted, some fifty times slower.
     any_flag = f"({' | '.join(masks)}) != 0 AS {ANY_FLAG}"
-    return rows.selectExpr(
-        "*", *(f"{mask} AS {mask_name(index)}" for index, mask in enumerate(masks)), any_flag
-    )
+    return rows.selectExpr("*", *(f"{mask} AS {mask_name(index)}" for index, mask in enumerate(masks)), any_flag)
 
 
 def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
@@ -71,9 +67,7 @@ class Views:
         self._stored, self._now = stored, render(marks.now)
         added = [f"NOT {render(marks.failed)} AS {PASSED}", f"{_errors(marks.errors)} AS {ERRORS}"]
         kept = {index for view in VIEW_COLUMNS for index, _ in stored.outputs(view)}
-        self._rows = flagged.selectExpr(
-            *(quote_name(stored.aliases[index]) for index in sorted(kept)), *added
-        )
+        self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
 
     def __call__(self, view: View) -> DataFrame:
         if view == "all" and self._rows.columns[:-2] == [name for _, name in self._stored.outputs(view)]:
@@ -88,9 +82,7 @@ class Views:
         return self._stored.restore(self._rows.filter(condition), view, added)
 
 
-def commonest(
-    rows: DataFrame, selections: Sequence[Selection], limit: int
-) -> list[list[tuple[Sequence[Any], int]]]:
+def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[list[tuple[Sequence[Any], int]]]:
     """Repeat each row once for every selection that picks it, so that one grouping serves them all."""
     conditions = [render(selection.condition) for selection in selections]
     names = {value: f"_dq_shown_{value.serial}" for selection in selections for value in selection.values}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
 from typing import Any
 
 from pyspark.errors import AnalysisException, ParseException
@@ -43,9 +42,7 @@ class SparkStored(Stored):
         spellings, own = Counter(name.lower() for name in self.names), set(self.inputs)
         # SQL text cannot tell `a` from `A` or hold `${`, and our own `_dq_` names must stay free.
         self.aliases = [
-            name
-            if index in own and spellings[name.lower()] == 1 and "${" not in name
-            else f"_dq_column_{index}"
+            name if index in own and spellings[name.lower()] == 1 and "${" not in name else f"_dq_column_{index}"
             for index, name in enumerate(self.names)
         ]
         self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)
@@ -59,9 +56,7 @@ class SparkStored(Stored):
         shown += [(text, name) for name, text in added.items()]
         frame = frame.selectExpr(*(text for text, _ in shown))
         return (
-            frame
-            if all(text == quote_name(name) for text, name in shown)
-            else frame.toDF(*(name for _, name in shown))
+            frame if all(text == quote_name(name) for text, name in shown) else frame.toDF(*(name for _, name in shown))
         )
 
 
@@ -71,9 +66,7 @@ class SparkBackend(Backend):
 
     def __init__(self, datasets: Mapping[str | None, Dataset], time_zone: str | None) -> None:
         self.datasets = {name: SparkStored(dataset) for name, dataset in datasets.items()}
-        self.time_zone = (
-            self.datasets[None].frame.sparkSession.conf.get("spark.sql.session.timeZone") or "UTC"
-        )
+        self.time_zone = self.datasets[None].frame.sparkSession.conf.get("spark.sql.session.timeZone") or "UTC"
         if time_zone is not None and not same_zone(time_zone, self.time_zone):
             raise RuntimeCheckConfigurationError(
                 f'the time zone is "{time_zone}", but the Spark session\'s is "{self.time_zone}". '
@@ -114,12 +107,15 @@ class SparkBackend(Backend):
                 return rows.selectExpr("*", *_aliased(columns))
             case Select(_, columns):
                 return rows.selectExpr(*_aliased(columns))
-            case Aggregate(_, keys, measures):
+            case Aggregate(_, keys, measures, mostly_unique):
+                if mostly_unique:
+                    # Already in place, the rows skip a partial aggregation that would merge next to none.
+                    rows = rows.repartition(*(expr(render(key)) for _, key in keys))
                 return _aggregate(rows, keys, measures)
             case Join(_, other, on, nulls_match):
                 equal = " <=> " if nulls_match else " = "
-                condition = " AND ".join(equal.join(map(render, pair)) for pair in on)
-                return rows.join(self.frame(other), expr(condition or "true"), "left")
+                match = " AND ".join(equal.join(map(render, pair)) for pair in on)
+                return rows.join(self.frame(other), expr(match or "true"), "left")
             case Flag(_, conditions):
                 return annotation.with_masks(rows, conditions)
             case Custom(_, mark, name):
@@ -127,12 +123,7 @@ class SparkBackend(Backend):
                 return marked
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        if not queries:
-            return []
-        # As one query, the passes' stages run side by side.
-        (row,) = reduce(lambda left, right: left.crossJoin(right), map(self.frame, queries)).collect()
-        values = iter(row)
-        return [[next(values) for _ in query.columns] for query in queries]
+        return [self.frame(query).collect()[0] for query in queries]
 
     def commonest(
         self, rows: Relation, selections: Sequence[Selection], limit: int
@@ -154,9 +145,7 @@ def _aggregate(rows: DataFrame, keys: Named, measures: Named) -> DataFrame:
     if not keys and not any("native" in measure.ops for _, measure in measures):
         return rows.selectExpr(*_aliased(measures) or ["count(1)"])
     columns = [
-        measure.args[0].value.column.alias(name)
-        if "native" in measure.ops
-        else expr(f"{render(measure)} AS {name}")
+        measure.args[0].value.column.alias(name) if "native" in measure.ops else expr(f"{render(measure)} AS {name}")
         for name, measure in measures
     ]
     groups = rows.groupBy(*map(expr, _aliased(keys)))

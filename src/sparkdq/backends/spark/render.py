@@ -8,7 +8,7 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Callable
 
-from sparkdq.sql import DataType, Expr, types
+from sparkdq.sql import DataType, Expr, regex, types
 from sparkdq.sql.functions.arithmetic import ideal_size
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
@@ -43,9 +43,7 @@ def template(op: str, text: str) -> None:
 
 def type_sql(type: DataType) -> str:
     if type.kind == "struct":
-        fields = (
-            f"{quote_name(name)}:{type_sql(part)}" for name, part in zip(type.names, type.parts, strict=True)
-        )
+        fields = (f"{quote_name(name)}:{type_sql(part)}" for name, part in zip(type.names, type.parts, strict=True))
         return f"struct<{','.join(fields)}>"
     if type.parts:
         return f"{type.kind}<{','.join(map(type_sql, type.parts))}>"
@@ -112,6 +110,10 @@ def _literal(node: Expr) -> str:
 @writes("cast")
 def _cast(node: Expr, value: str) -> str:
     source, target = node.args[0].type, node.type
+    if {source, target} == {types.TIMESTAMP, types.TIMESTAMP_NTZ}:
+        # Spark's optimizer would move a bare cast to the other side of a comparison, which is wrong around a
+        # change of daylight saving.
+        return f"(CAST({value} AS {type_sql(target)}) + INTERVAL '0' SECOND)"
     certain = target == types.STRING or (source.is_number and target == types.DOUBLE)
     return f"{'CAST' if certain else 'try_cast'}({value} AS {type_sql(target)})"
 
@@ -126,6 +128,11 @@ def _in(node: Expr, value: str, *constants: str) -> str:
     return f"({value} IN ({', '.join(constants)}))"
 
 
+@writes("rlike")
+def _rlike(node: Expr, text: str, _: str) -> str:
+    return f"({text} RLIKE {quote_text(regex.for_java(node.args[1].value))})"
+
+
 @writes("case")
 def _case(node: Expr, *parts: str) -> str:
     branches = " ".join(map("WHEN {} THEN {}".format, parts[:-1:2], parts[1::2]))
@@ -134,10 +141,7 @@ def _case(node: Expr, *parts: str) -> str:
 
 @writes("+", "-", "*")
 def _arithmetic(node: Expr, left: str, right: str) -> str:
-    fits = (
-        node.type.precision
-        and ideal_size(node.op, *(arg.type for arg in node.args))[0] <= types.MAX_PRECISION
-    )
+    fits = node.type.precision and ideal_size(node.op, *(arg.type for arg in node.args))[0] <= types.MAX_PRECISION
     if fits or node.type.is_floating:
         return f"({left} {node.op} {right})"
     return f"try_{ {'+': 'add', '-': 'subtract', '*': 'multiply'}[node.op] }({left}, {right})"

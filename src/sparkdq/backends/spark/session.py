@@ -17,13 +17,9 @@ def start_session(time_zone: str) -> SparkSession:
     try:
         from pyspark.sql import SparkSession
     except ImportError:
-        raise RuntimeCheckConfigurationError(
-            'the Spark engine needs pyspark: install the "spark" extra.'
-        ) from None
+        raise RuntimeCheckConfigurationError('the Spark engine needs pyspark: install the "spark" extra.') from None
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
-        raise RuntimeCheckConfigurationError(
-            "the Spark engine needs Java 17 or later, on PATH or in JAVA_HOME."
-        )
+        raise RuntimeCheckConfigurationError("the Spark engine needs Java 17 or later, on PATH or in JAVA_HOME.")
     settings = {
         "spark.sql.session.timeZone": iana_zone(time_zone),
         "spark.ui.showConsoleProgress": "false",

@@ -53,9 +53,7 @@ class Entry:
 
     @property
     def parameters(self) -> list[Parameter]:
-        return _parameters(
-            (name, field) for name, field in self.config.model_fields.items() if name not in _COMMON
-        )
+        return _parameters((name, field) for name, field in self.config.model_fields.items() if name not in _COMMON)
 
     @property
     def _example(self) -> dict[str, Any]:
@@ -108,9 +106,7 @@ def _parameters(fields: Iterable[tuple[str, FieldInfo]]) -> list[Parameter]:
 
 def _yaml(value: object, inside: bool = False) -> str:
     if isinstance(value, Mapping):
-        return (
-            "{" + ", ".join(f"{_yaml(key, True)}: {_yaml(item, True)}" for key, item in value.items()) + "}"
-        )
+        return "{" + ", ".join(f"{_yaml(key, True)}: {_yaml(item, True)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(_yaml(item, True) for item in value)}]"
     if value is None or isinstance(value, int | float):

@@ -32,15 +32,12 @@ def details(name: str, width: int) -> str:
 
 def _parameters(parameters: list[Parameter], width: int) -> str:
     notes = {None: "Required.", "null": "", "[]": ""}
-    rows = [
-        (key, f"{text} {notes.get(default, f'Default: {default}.')}") for key, default, text in parameters
-    ]
+    rows = [(key, f"{text} {notes.get(default, f'Default: {default}.')}") for key, default, text in parameters]
     return _columns(rows, width)
 
 
 def _columns(rows: list[tuple[str, str]], width: int) -> str:
     left = max((len(name) for name, _ in rows), default=0) + 4
     return "\n".join(
-        textwrap.fill(f"  {name}".ljust(left) + text, width, subsequent_indent=" " * left)
-        for name, text in rows
+        textwrap.fill(f"  {name}".ljust(left) + text, width, subsequent_indent=" " * left) for name, text in rows
     )

@@ -37,9 +37,7 @@ def read_delimited(path: Path, options: ReadOptions, format: str) -> Source:
         sample = sample.drop(codes)
     date_format = options.date_format and strptime_format(options.date_format)
     declared = _declared(options.types, names)
-    columns = infer_types(
-        _whole_records(frame, records), sample, declared, date_format, records.plain_numbers
-    )
+    columns = infer_types(_whole_records(frame, records), sample, declared, date_format, records.plain_numbers)
     for field, column in columns.items():
         if column.reading.question:
             raise DataAccessError(f'column "{names[field]}" is ambiguous: {column.reading.question}')
@@ -60,8 +58,7 @@ def read_delimited(path: Path, options: ReadOptions, format: str) -> Source:
             "header_line": layout.header_line,
             "null_values": list(nulls),
             "types": {
-                name: columns[field].reading.type if field in columns else "string"
-                for field, name in names.items()
+                name: columns[field].reading.type if field in columns else "string" for field, name in names.items()
             },
             "empty_rows": records.empty_rows,
             "ragged_records": records.ragged,
@@ -107,9 +104,7 @@ def _column_names(records: Records) -> dict[str, str]:
 
 
 def _declared(types: Mapping[str, str], names: Mapping[str, str]) -> dict[str, str]:
-    fields = {name.lower(): field for field, name in names.items()} | {
-        name: field for field, name in names.items()
-    }
+    fields = {name.lower(): field for field, name in names.items()} | {name: field for field, name in names.items()}
     declared = {}
     for name, type in types.items():
         if not (field := fields.get(name) or fields.get(name.lower())):
@@ -119,9 +114,7 @@ def _declared(types: Mapping[str, str], names: Mapping[str, str]) -> dict[str, s
     return declared
 
 
-def _columns_where_na_is_a_code(
-    records: Records, sample: pl.DataFrame, names: Mapping[str, str]
-) -> list[str]:
+def _columns_where_na_is_a_code(records: Records, sample: pl.DataFrame, names: Mapping[str, str]) -> list[str]:
     """Among two-letter codes, `NA` is Namibia."""
 
     def holding_na(fields: list[str]) -> list[str]:
@@ -130,11 +123,7 @@ def _columns_where_na_is_a_code(
         return [field for field in fields if found[field]["na"]]
 
     codes = holding_na(
-        [
-            column.name
-            for column in sample
-            if nearly_all(int(column.str.contains("^[A-Z]{2}$").sum()), column.count())
-        ]
+        [column.name for column in sample if nearly_all(int(column.str.contains("^[A-Z]{2}$").sum()), column.count())]
     )
     if codes and (others := holding_na([field for field in names if field not in codes])):
         raise DataAccessError(

@@ -55,14 +55,10 @@ def take_sample(frame: pl.LazyFrame) -> pl.DataFrame:
     sparse = [column.name for column in head if head.height == SAMPLE_ROWS and column.count() < _FEW_VALUES]
     found = {name: pl.Series(name, dtype=pl.String) for name in sparse}
     for batch in frame.select(sparse).collect_batches() if sparse else ():
-        found = {
-            name: values.append(batch[name].drop_nulls()).head(SAMPLE_ROWS) for name, values in found.items()
-        }
+        found = {name: values.append(batch[name].drop_nulls()).head(SAMPLE_ROWS) for name, values in found.items()}
         if all(len(values) >= _FEW_VALUES for values in found.values()):
             break
-    return head.with_columns(
-        values.extend_constant(None, SAMPLE_ROWS - len(values)) for values in found.values()
-    )
+    return head.with_columns(values.extend_constant(None, SAMPLE_ROWS - len(values)) for values in found.values())
 
 
 def infer_types(
@@ -80,17 +76,11 @@ def infer_types(
 
     def choose(rows: pl.LazyFrame, names: list[str]) -> dict[str, Reading]:
         found = measure(rows, {name: families[name].measures(pl.col(name), hints[name]) for name in names})
-        return {
-            name: reading for name in names if (reading := families[name].choose(found[name], hints[name]))
-        }
+        return {name: reading for name in names if (reading := families[name].choose(found[name], hints[name]))}
 
     def try_out(readings: dict[str, Reading]) -> dict[str, Measures]:
-        parsed = frame.with_columns(
-            readings[name].parse(pl.col(name)).alias(f"{name} typed") for name in readings
-        )
-        return measure(
-            parsed, {name: _trial(name, readings[name], families[name], hints[name]) for name in readings}
-        )
+        parsed = frame.with_columns(readings[name].parse(pl.col(name)).alias(f"{name} typed") for name in readings)
+        return measure(parsed, {name: _trial(name, readings[name], families[name], hints[name]) for name in readings})
 
     readings = choose(sample.lazy(), list(families))
     sure = {
@@ -126,9 +116,7 @@ def _families(sample: pl.DataFrame, hints: Mapping[str, Hints]) -> dict[str, _Fa
 def _decimal_mark(sample: pl.DataFrame, names: list[str]) -> str | None:
     """The mark that the file's numbers agree on, for the columns that show none of their own."""
     evidence = measure(sample.lazy(), {name: numbers.mark_evidence(pl.col(name)) for name in names})
-    marks = {
-        "." if found["."] > found[","] else "," for found in evidence.values() if found["."] != found[","]
-    }
+    marks = {"." if found["."] > found[","] else "," for found in evidence.values() if found["."] != found[","]}
     return marks.pop() if len(marks) == 1 else None
 
 

@@ -61,9 +61,7 @@ def find_layout(path: Path, delimiter: str | None, usual: str) -> Layout:
     if not head.strip():
         raise DataAccessError("the file is empty")
     if "\0" in lines[0]:
-        raise DataAccessError(
-            "it is not UTF-8 text. If it is text, set `encoding` under `read`, such as utf-16."
-        )
+        raise DataAccessError("it is not UTF-8 text. If it is text, set `encoding` under `read`, such as utf-16.")
     if hint := re.fullmatch(r'"?sep=([\t -~])"?\1*\s*', lines[0]):  # Excel's way to state the separator.
         delimiter, lines[0] = delimiter or hint[1], "\n"
 
@@ -84,9 +82,7 @@ def find_layout(path: Path, delimiter: str | None, usual: str) -> Layout:
         header.last_line,
         spaced=header_text.count(separator + " ") >= len(header.cells) - 1 > 0,
         newline_only=not any(line.endswith("\r") for line in lines),
-        first_records=[
-            row.cells for row in rows[rows.index(header) + 1 :] if len(row.cells) == len(header.cells)
-        ],
+        first_records=[row.cells for row in rows[rows.index(header) + 1 :] if len(row.cells) == len(header.cells)],
     )
 
 

@@ -63,9 +63,7 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
             f"scale{mark}": (length - point - 1).max(),
             f"not bigint{mark}": (plain.is_not_null() & plain.cast(pl.Int64, strict=False).is_null()).any(),
             f"only float{mark}": plain.str.contains("[a-zA-Z]").any(),
-            f"not double{mark}": (
-                _significant(long) != _significant(long.cast(pl.Float64).cast(pl.String))
-            ).any(),
+            f"not double{mark}": (_significant(long) != _significant(long.cast(pl.Float64).cast(pl.String))).any(),
         }
     return found
 
@@ -103,11 +101,7 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
 
     def surprise(text: pl.Expr) -> pl.Expr:
         if name == "bigint":
-            return (
-                text.str.contains(_CODE)
-                if rewritten
-                else (text < "1") & (text != "0") & ~text.str.starts_with("-")
-            )
+            return text.str.contains(_CODE) if rewritten else (text < "1") & (text != "0") & ~text.str.starts_with("-")
         return _may_outgrow_a_float(text) if name == "double" else text.is_not_null()
 
     return Reading(name, parse, surprise, inexact=not exact, question=question)

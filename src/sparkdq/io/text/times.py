@@ -46,17 +46,13 @@ _VERSION = r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$"  # 1.2.10 is no date.
 def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
     text = text.str.strip_chars()
     usual = text.str.contains(_SPELLING) & ~text.str.contains(_VERSION)
-    return (
-        usual | _parse(text, [hints.date_format], "timestamp").is_not_null() if hints.date_format else usual
-    )
+    return usual | _parse(text, [hints.date_format], "timestamp").is_not_null() if hints.date_format else usual
 
 
 def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
     text = text.str.strip_chars()
     spelled = pl.when(text.str.contains(_SPELLING)).then(text)
-    pair = (
-        spelled.str.extract(r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]", 0).str.replace_all("[/.]", "-").str.split("-")
-    )
+    pair = spelled.str.extract(r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]", 0).str.replace_all("[/.]", "-").str.split("-")
     first, second = (pair.list.get(n).cast(pl.Int8) for n in (0, 1))
     found = {
         "shapes": spelled.str.replace_many(list("023456789"), ["1"]).drop_nulls().unique().implode(),
@@ -87,9 +83,7 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
         timed = hints.declared or any("%M" in format for format in formats)
         type = "timestamp" if zoned else "timestamp_ntz" if timed else "date"
     # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
-    unproven = not found["day first"] + found["month first"] and any(
-        f[:2] == "%d" and f[3:5] == "%m" for f in formats
-    )
+    unproven = not found["day first"] + found["month first"] and any(f[:2] == "%d" and f[3:5] == "%m" for f in formats)
     surprise = pl.Expr.is_not_null if unproven else None
     return Reading(type, partial(_parse, formats=formats, type=type), surprise, question=question)
 
@@ -102,9 +96,7 @@ def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str |
         # Dates with dots put the day first wherever they are in use.
         day_first = day >= month
         settled = nearly_all(max(day, month), day + month) or not found["order matters"]
-    question = (
-        "its dates may put the day or the month first. Set `date-format` under `read`, such as dd/MM/yyyy."
-    )
+    question = "its dates may put the day or the month first. Set `date-format` under `read`, such as dd/MM/yyyy."
     return _UNAMBIGUOUS + (_DAY_FIRST if day_first else _MONTH_FIRST), None if settled else question
 
 
@@ -133,7 +125,5 @@ def _parse(text: pl.Expr, formats: list[str], type: str) -> pl.Expr:
         )
         for format in formats
     ]
-    nothing = (
-        pl.when(False).then(text).cast(pl.Int64).cast(pl.Date if type == "date" else pl.Datetime("us", zone))
-    )
+    nothing = pl.when(False).then(text).cast(pl.Int64).cast(pl.Date if type == "date" else pl.Datetime("us", zone))
     return pl.coalesce(attempts or [nothing])

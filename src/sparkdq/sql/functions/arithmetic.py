@@ -69,9 +69,7 @@ def _bounded(precision: int, scale: int) -> DataType:
     """Past 38 digits, Spark gives up fraction digits to keep whole ones."""
     if precision <= MAX_PRECISION:
         return types.decimal(precision, scale)
-    return types.decimal(
-        MAX_PRECISION, max(MAX_PRECISION - (precision - scale), min(scale, _LEAST_KEPT_SCALE))
-    )
+    return types.decimal(MAX_PRECISION, max(MAX_PRECISION - (precision - scale), min(scale, _LEAST_KEPT_SCALE)))
 
 
 def _as_decimal(value: Expr) -> Expr:

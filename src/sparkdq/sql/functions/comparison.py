@@ -110,9 +110,7 @@ def _between(value: Expr, low: Expr, high: Expr) -> Expr:
 def is_in(value: Expr, first: Expr, *others: Expr) -> Expr:
     """One set look-up for the items that are constants, and an equality for each other item."""
     items = [first, *others]
-    if not any(each.type == STRING for each in (value, *items)) and any(
-        item.type.is_floating for item in items
-    ):
+    if not any(each.type == STRING for each in (value, *items)) and any(item.type.is_floating for item in items):
         value, *items = unify([value, *items])
     constants: dict[Expr, list[Expr]] = {}
     tests = []
@@ -128,9 +126,7 @@ def is_in(value: Expr, first: Expr, *others: Expr) -> Expr:
 def _member(value: Expr, constants: list[Expr]) -> Expr:
     if value.type == BOOLEAN or value.type.is_floating:
         # Spark's sets tell -0.0 from 0.0, though its `=` does not.
-        odd = [
-            each for each in constants if each in (TRUE, FALSE) or each.value == 0 or math.isnan(each.value)
-        ]
+        odd = [each for each in constants if each in (TRUE, FALSE) or each.value == 0 or math.isnan(each.value)]
         if odd:
             rest = [each for each in constants if each not in odd]
             tests = [Expr("=", [value, each], BOOLEAN) for each in odd]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sparkdq.sql import regex
 from sparkdq.sql.coercion import coerce
 from sparkdq.sql.expression import Expr, null
 from sparkdq.sql.functions.registry import constant, function
@@ -16,4 +17,5 @@ def _length(value: Expr) -> Expr:
 @function("rlike", "regexp", "regexp_like")
 def _rlike(text: Expr, pattern: Expr) -> Expr:
     pattern = constant(coerce(pattern, STRING), "the pattern")
+    regex.validate(pattern.value or "")
     return null(BOOLEAN) if pattern.is_null else Expr("rlike", [coerce(text, STRING), pattern], BOOLEAN)

@@ -50,12 +50,7 @@ def calculate(op: str, left: Expr, right: Expr) -> Expr:
 
 
 def _shift(time: Expr, amount: Expr) -> Expr:
-    if (
-        time.type == DATE
-        and amount.type == types.interval("day")
-        and amount.is_literal
-        and not amount.is_null
-    ):
+    if time.type == DATE and amount.type == types.interval("day") and amount.is_literal and not amount.is_null:
         return sql("date_add(:time, :days)", time=time, days=amount.value // UNITS["day"][0])
     if time.type == DATE and amount.type.kind == "day_time":
         time = cast(time, TIMESTAMP)

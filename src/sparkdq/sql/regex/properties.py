@@ -90,9 +90,7 @@ def _plain(name: str, ignore_case: bool) -> CharSet | str | None:
     if not re.fullmatch(_CATEGORY, name):
         return _PLAIN.get(name)
     members = mask("".join(each for each in TRACKED if unicodedata.category(each).startswith(name)))
-    return CharSet(
-        rf"\p{{gc={name}}}", members, members | OTHERS, _SIZES.get(name, _SIZES.get(name[0], 48_000))
-    )
+    return CharSet(rf"\p{{gc={name}}}", members, members | OTHERS, _SIZES.get(name, _SIZES.get(name[0], 48_000)))
 
 
 def _binary(name: str, ignore_case: bool) -> CharSet | str | None:

@@ -119,9 +119,7 @@ class Scanner:
 
     def _hexadecimal(self, length: int) -> int:
         digits = self.take_run(_HEX, length)
-        return (
-            int(digits, 16) if len(digits) == length else self.fail(f"expected {length} hexadecimal digits")
-        )
+        return int(digits, 16) if len(digits) == length else self.fail(f"expected {length} hexadecimal digits")
 
     def _utf16(self) -> int:
         first, after = self._hexadecimal(4), self.at

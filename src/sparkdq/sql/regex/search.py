@@ -30,9 +30,7 @@ def _tests(alternative: Series) -> list[tuple[Node, bool]]:
     start = next(filter(is_start, parts[:split]), None)
     if start is None:
         return [(alternative, True)]
-    looks = [
-        (Series([start, part.body]), part.wanted) for part in parts[:split] if isinstance(part, LookAhead)
-    ]
+    looks = [(Series([start, part.body]), part.wanted) for part in parts[:split] if isinstance(part, LookAhead)]
     return [*looks, *((rest, True) for rest in _within_size(Series([start, *parts[split:]])))]
 
 

@@ -104,11 +104,7 @@ def _window(parser: Parser, function: Expr) -> Expr:
     while parser.accept(",") if keys else parser.accept("order", "by"):
         keys.append(parser.expression())
         descending = parser.choose("asc", "desc") == "desc"
-        nulls = (
-            (parser.choose("first", "last") or parser.fail("FIRST or LAST"))
-            if parser.accept("nulls")
-            else None
-        )
+        nulls = (parser.choose("first", "last") or parser.fail("FIRST or LAST")) if parser.accept("nulls") else None
         orders.append(Order(descending, nulls == "last" if nulls else descending))
     frame = None
     if unit := parser.choose("rows", "range"):

@@ -60,7 +60,7 @@ def read_interval_units(cursor: Cursor) -> DataType:
             later = family[family.index(first) + 1 :]
             last = (cursor.choose(*later) or cursor.fail("a smaller unit")) if cursor.accept("to") else first
             return types.interval(first, last)
-    cursor.fail("a unit of time")
+    return cursor.fail("a unit of time")
 
 
 def _sizes(cursor: Cursor) -> list[int]:

@@ -24,6 +24,11 @@ def divide(left: pl.Expr, right: pl.Expr) -> pl.Expr:
 def _calculate(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     apply = _OPERATORS[call.node.op]
     working: pl.DataType = call.dtype
+    if call.type.is_integer and call.node.op != "*" and call.node.args[1].is_literal:
+        # The everyday `x + 1` needs no wider type, only a test of x.
+        step = apply(0, call.node.args[1].value)
+        least, greatest = call.type.limits
+        return pl.when(left <= greatest - step if step > 0 else left >= least - step).then(apply(left, right))
     if call.type.is_integer:
         working = pl.Int128() if call.type.kind == "bigint" else pl.Int64()
     elif call.type.kind == "decimal":

@@ -9,9 +9,6 @@ from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql import DataType, types
 from sparkdq.sql.functions.comparison import OPERATORS
 
-# Up to this many equalities are quicker than hashing each value.
-_FEW = 4
-
 
 def flag_name(index: int) -> str:
     return f"_dq_flag_{index}"
@@ -97,9 +94,6 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
         refuse(f"comparing values of the type {type}")
     if type.parts and call.node.op not in ("=", "!="):
         refuse(f"ordering values of the type {type}")
-    if type.kind == "decimal":
-        # Both sides have one scale, so their unscaled integers compare alike, and faster.
-        left, right = left.to_physical(), right.to_physical()
     result: pl.Expr = OPERATORS[call.node.op](left, right)
     return result
 
@@ -107,11 +101,9 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
 @translates("in")
 def _in(call: Call, value: pl.Expr, *constants: pl.Expr) -> pl.Expr:
     type = call.arg_types[0]
-    if len(constants) <= _FEW or type.is_interval:
+    if len(constants) == 1 or type.is_interval:
         return pl.any_horizontal(value == constant for constant in constants)
-    return value.is_in(
-        pl.Series([each.value for each in call.node.args[1:]], dtype=to_polars(type)).implode()
-    )
+    return value.is_in(pl.Series([each.value for each in call.node.args[1:]], dtype=to_polars(type)).implode())
 
 
 @translates("greatest", "least")

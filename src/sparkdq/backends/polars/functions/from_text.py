@@ -10,9 +10,7 @@ from sparkdq.sql import DataType, types
 
 _JAVA_SPACE = "".join(map(chr, range(33)))
 _SPARK_SPACE = _JAVA_SPACE + "\x7f"
-_BOOLEANS = dict.fromkeys(["t", "true", "y", "yes", "1"], True) | dict.fromkeys(
-    ["f", "false", "n", "no", "0"], False
-)
+_BOOLEANS = dict.fromkeys(["t", "true", "y", "yes", "1"], True) | dict.fromkeys(["f", "false", "n", "no", "0"], False)
 
 _DATE = r"^(?<year>[+-]?[0-9]{4,7})(?:-(?<month>[0-9]{1,2})(?:-(?<day>[0-9]{1,2})(?:[ T](?s:.*))?)?)?$"
 _TIMESTAMP = (
@@ -46,25 +44,19 @@ def read(text: pl.Expr, type: DataType, zone: str) -> pl.Expr | None:
 
 def read_decimal(text: pl.Expr, type: DataType) -> pl.Expr:
     # Polars rounds a tie to even, and Spark away from zero. A last, tiny digit breaks the tie.
-    nudged = text.str.replace(
-        r"^([+-]?)(?:([0-9]+)\.?([0-9]*)|\.([0-9]+))", "${1}${2}.${3}${4}" + "0" * 80 + "1"
-    )
+    nudged = text.str.replace(r"^([+-]?)(?:([0-9]+)\.?([0-9]*)|\.([0-9]+))", "${1}${2}.${3}${4}" + "0" * 80 + "1")
     return nudged.cast(to_polars(type), strict=False)
 
 
 def _date(parts: pl.Expr) -> pl.Expr:
     year = pl.field("year").cast(pl.Int32).cast(pl.String).str.zfill(4)
     signed = pl.when(year.str.starts_with("-")).then(year.str.zfill(5)).otherwise("+" + year)
-    text = pl.concat_str(
-        signed, pl.field("month").fill_null("1"), pl.field("day").fill_null("1"), separator="-"
-    )
+    text = pl.concat_str(signed, pl.field("month").fill_null("1"), pl.field("day").fill_null("1"), separator="-")
     return parts.struct.with_fields(date=text.str.to_date("%Y-%m-%d", strict=False)).struct.field("date")
 
 
 def _timestamp(parts: pl.Expr, type: DataType, zone: str) -> pl.Expr:
-    hour, minute, second = (
-        pl.field(name).cast(pl.Int64).fill_null(0) for name in ("hour", "minute", "second")
-    )
+    hour, minute, second = (pl.field(name).cast(pl.Int64).fill_null(0) for name in ("hour", "minute", "second"))
     fraction = pl.field("fraction").str.head(6).str.pad_end(6, "0").cast(pl.Int64).fill_null(0)
     clock = pl.when(hour < 24, minute < 60, second < 60).then(
         ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction
@@ -72,9 +64,7 @@ def _timestamp(parts: pl.Expr, type: DataType, zone: str) -> pl.Expr:
     hours = pl.field("zone").str.extract("([0-9]{1,2})").cast(pl.Int64).fill_null(0)
     minutes = pl.field("zone").str.extract("(?::|[0-9]{2})([0-9]{1,2})$").cast(pl.Int64).fill_null(0)
     sign = pl.when(pl.field("zone").str.contains("-")).then(-1).otherwise(1)
-    offset = pl.when(minutes < 60, hours * 60 + minutes <= 18 * 60).then(
-        sign * (hours * 60 + minutes) * 60_000_000
-    )
+    offset = pl.when(minutes < 60, hours * 60 + minutes <= 18 * 60).then(sign * (hours * 60 + minutes) * 60_000_000)
     fields = parts.struct.with_fields(clock=pl.when(offset.is_not_null()).then(clock), offset=offset)
     wall = _date(parts).to_physical().cast(pl.Int64) * DAY + fields.struct.field("clock")
     if type == types.TIMESTAMP_NTZ:

@@ -1,0 +1,83 @@
+"""Cheap looks at a large input that make its one full pass cheaper. None can change a verdict."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+import polars as pl
+
+from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.sql import Expr, logic
+from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace, walk
+from sparkdq.sql.functions.comparison import OPERATORS, is_in
+
+# Below this many rows, a look costs more than it saves.
+LARGE = 200_000
+_SAMPLE_ROWS, _FEW_VALUES = 2_000, 64
+# These are NULL only where their column is, and Parquet's statistics and dictionaries can answer them.
+_PLAIN = frozenset({"column", "literal", "not", "and", "or", "in", "rlike", *OPERATORS})
+
+Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
+
+
+def shorten(
+    conditions: Sequence[Expr], original: object, rows: pl.LazyFrame, compile: Compiler, run: Run
+) -> Sequence[Expr]:
+    """Conditions that have the same values on these rows."""
+    if isinstance(original, pl.DataFrame):
+        large = original.height >= LARGE
+    elif large := _is_parquet(original) and run([rows.select(pl.len())])[0].item() >= LARGE:
+        conditions = replace(conditions, _proven_false(conditions, rows, compile, run))
+    # Any other lazy frame may be costly to run twice.
+    return replace(conditions, _known_matches(conditions, rows, compile, run)) if large else conditions
+
+
+def _is_parquet(frame: object) -> bool:
+    return isinstance(frame, pl.LazyFrame) and frame.explain(optimized=False).startswith("Parquet SCAN")
+
+
+def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:
+    """Ask of each column whether any value offends. Push-down mostly answers without decoding one."""
+    probes: dict[Expr, dict[Expr, Expr]] = defaultdict(dict)
+    for term in walk(conditions, stop_at=lambda node: node.op != "or"):
+        if (probe := _as_probe(term)) is not None:
+            probes[find([probe], "column")[0]][term] = probe
+    found = run(
+        [
+            rows.filter(compile(logic.any_of(terms.values()))).select(column.value).head(1)
+            for column, terms in probes.items()
+        ]
+    )
+    return {
+        term: FALSE
+        for terms, offenders in zip(probes.values(), found, strict=True)
+        if offenders.is_empty()
+        for term in terms
+    }
+
+
+def _as_probe(term: Expr) -> Expr | None:
+    """A filter that keeps every row on which the term is true, in a form that Polars pushes down."""
+    if term.op == "isnull" and term.args[0].op == "column":
+        return term
+    if term.op != "and" or len(columns := find([term], "column")) != 1 or columns[0].type.is_floating:
+        return None
+    for test in (node.args[0] for node in find([term], "coalesce")):
+        is_plain = test.ops <= _PLAIN and not any(node.is_null for node in walk([test]))
+        if is_plain and term.args == (logic.is_not_null(columns[0]), logic.negate(logic.is_true(test))):
+            return logic.any_of(map(logic.negate, test.args if test.op == "and" else [test]))
+    return None
+
+
+def _known_matches(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:
+    """Where a column has few values, looking up those that are known to match is quicker than the pattern."""
+    tests = [test for test in find(conditions, "rlike") if test.args[0].op == "column"]
+    samples = run(
+        [rows.head(_SAMPLE_ROWS).filter(compile(test)).select(compile(test.args[0]).unique()) for test in tests]
+    )
+    return {
+        test: logic.when(is_in(test.args[0], *map(literal, sample.to_series())), TRUE, test)
+        for test, sample in zip(tests, samples, strict=True)
+        if 0 < sample.height <= _FEW_VALUES
+    }

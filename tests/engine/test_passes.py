@@ -1,0 +1,92 @@
+"""How often the data is read. The sources count the rows that they hand out."""
+
+import datetime as dt
+from decimal import Decimal
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.io.plugins import register_io_source
+
+import sparkdq
+from sparkdq.backends.polars import shortcuts
+from tests.support.engines import check
+
+SCAN_SUITE = sparkdq.CheckSet.from_file(Path(__file__).parents[2] / "benchmarks" / "lineitem.yml").get_all()[:23]
+ROWS = 100
+
+
+def lineitem():
+    money = pl.Decimal(15, 2)
+    return pl.select(l_orderkey=pl.int_range(ROWS)).with_columns(
+        **dict.fromkeys(["l_partkey", "l_suppkey", "l_linenumber"], 1),
+        **dict.fromkeys(["l_discount", "l_tax"], pl.lit(Decimal("0.05"), money)),
+        **dict.fromkeys(["l_shipdate", "l_commitdate"], dt.date(1995, 1, 1)),
+        l_receiptdate=dt.date(1995, 1, 2),
+        l_quantity=pl.col("l_orderkey").cast(money),
+        l_extendedprice=pl.lit(Decimal(99_000), money),
+        l_returnflag=pl.lit("A"),
+        l_linestatus=pl.lit("F"),
+        l_shipmode=pl.lit("AIR"),
+        l_shipinstruct=pl.lit("NONE"),
+        l_comment=pl.lit("long enough text"),
+    )
+
+
+def assert_one_pass(data, rows_read):
+    result = sparkdq.validate(data, SCAN_SUITE)
+    assert rows_read() == 0
+    assert result.summary().total_records == ROWS
+    assert [each.passed for each in result.aggregate_results] == [False, True, True]
+    assert {each.check_id: each.failed_rows for each in result.report(samples=0).checks}["quantity"] == 50
+    result.fail_df()
+    assert rows_read() == ROWS
+    assert result.report(samples=3).checks[2].samples
+    assert rows_read() == 2 * ROWS
+
+
+def test_the_scan_suite_takes_one_pass_embedded():
+    frame, batches = lineitem(), []
+
+    def source(columns, predicate, limit, batch_size):
+        batches.append(frame.height)
+        rows = frame if predicate is None else frame.filter(predicate)
+        yield rows.select(columns or frame.columns)
+
+    assert_one_pass(register_io_source(source, schema=frame.schema), lambda: sum(batches))
+
+
+def test_the_scan_suite_takes_one_pass_on_spark(spark_engine):
+    spark, frame = spark_engine.session, spark_engine.load(lineitem())
+    counter = spark.sparkContext.accumulator(0)
+    counted = spark.createDataFrame(frame.rdd.map(lambda row: counter.add(1) or row), frame.schema)
+    assert_one_pass(counted, lambda: counter.value)
+
+
+@pytest.mark.parametrize("stored", ["memory", "parquet", "parquet without statistics"])
+def test_shortcuts_on_a_large_input_change_no_count(tmp_path, stored):
+    def last_is(common, odd, dtype=None):
+        return pl.Series([common] * shortcuts.LARGE + [odd], dtype=dtype)
+
+    frame = pl.DataFrame(
+        {
+            "clean": last_is(1, 2),
+            "high": last_is(1, 9),
+            "hole": last_is(1, None),
+            "nan": last_is(1.0, float("nan")),
+            "price": last_is(Decimal("1.00"), Decimal("5.01"), pl.Decimal(9, 2)),
+            "code": last_is("a" * 100, "a" * 100 + "!"),
+        }
+    )
+    numbers = ["clean", "high", "hole", "nan", "price"]
+    suite = [
+        *(check("numeric-between", check_id=name, columns=[name], min_value=0, max_value=5) for name in numbers),
+        check("null", check_id="null", columns=["clean", "hole"]),
+        check("numeric-min", check_id="null fails", columns=["hole"], min_value=0, nulls="fail"),
+        check("regex-match", check_id="pattern", column="code", pattern="^a+$"),
+        check("is-contained-in", check_id="list", allowed_values={"code": ["a" * 100, "b"]}),
+    ]
+    if stored != "memory":
+        frame.write_parquet(tmp_path / "rows.parquet", statistics=stored == "parquet", row_group_size=50_000)
+    report = sparkdq.validate(frame if stored == "memory" else tmp_path / "rows.parquet", suite).report(samples=0)
+    assert [each.failed_rows for each in report.checks] == [0, 1, 0, 1, 1, 1, 1, 1, 1]
