@@ -6,9 +6,7 @@ from pydantic import Field
 
 from sparkdq.core import AggregateCheck, Assessment, Table, sql
 from sparkdq.core.fields import ColumnName, ColumnNames, Nulls, Ratio
-from sparkdq.plan import GROUP_SIZE, rows_where
-from sparkdq.sql import logic
-from sparkdq.sql.expression import TRUE
+from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 
 class DistinctRatioCheck(AggregateCheck, name="distinct-ratio-check"):
@@ -27,7 +25,7 @@ class DistinctRatioCheck(AggregateCheck, name="distinct-ratio-check"):
 
     def assess(self, table: Table) -> Assessment:
         key = table.key(self.column)
-        distinct, values = sql("count(:key)", key=key), rows_where(logic.is_not_null(key))
+        distinct, values = table.count_distinct(key), sql("count(:key)", key=key)
         ratio = sql("coalesce(:distinct / :values, 0)", distinct=distinct, values=values)
         metrics = {
             "distinct_count": distinct,
@@ -35,7 +33,7 @@ class DistinctRatioCheck(AggregateCheck, name="distinct-ratio-check"):
             "distinct_ratio": ratio,
             "min_expected_ratio": self.min_ratio,
         }
-        return Assessment(sql(":ratio >= :least", ratio=ratio, least=self.min_ratio), metrics, per=(key,))
+        return Assessment(sql(":ratio >= :least", ratio=ratio, least=self.min_ratio), metrics)
 
 
 class UniqueRatioCheck(AggregateCheck, name="unique-ratio-check"):
@@ -53,17 +51,16 @@ class UniqueRatioCheck(AggregateCheck, name="unique-ratio-check"):
         return f"distinct {self.column} >= {self.min_ratio * 100:g}% of rows"
 
     def assess(self, table: Table) -> Assessment:
-        key = table.key(self.column)
-        distinct, rows = sql("count(:key)", key=key), rows_where(TRUE)
-        ratio = sql("coalesce(:distinct / :rows, 0)", distinct=distinct, rows=rows)
+        distinct = table.count_distinct(table.key(self.column))
+        ratio = sql("coalesce(:distinct / count(*), 0)", distinct=distinct)
         metrics = {
             "column": self.column,
-            "total_count": rows,
+            "total_count": ROW_COUNT,
             "unique_count": distinct,
             "actual_ratio": ratio,
             "min_required_ratio": self.min_ratio,
         }
-        return Assessment(sql(":ratio >= :least", ratio=ratio, least=self.min_ratio), metrics, per=(key,))
+        return Assessment(sql(":ratio >= :least", ratio=ratio, least=self.min_ratio), metrics)
 
 
 class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
@@ -79,8 +76,6 @@ class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
 
     def assess(self, table: Table) -> Assessment:
         names = self.subset_columns or table.schema.names
-        keys = tuple(map(table.key, names))
-        counted = logic.all_of(map(logic.is_not_null, keys)) if self.nulls == "pass" else TRUE
-        groups = sql("count_if(:size > 1 AND :counted)", size=GROUP_SIZE, counted=counted)
+        groups = table.count_repeated([table.key(name) for name in names], with_nulls=self.nulls == "fail")
         metrics = {"duplicate_row_groups": groups, "checked_columns": list(names)}
-        return Assessment(sql(":groups = 0", groups=groups), metrics, per=keys, mostly_unique=True)
+        return Assessment(sql(":groups = 0", groups=groups), metrics)

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from sparkdq.core import AggregateCheck, Assessment, Table, sql
 from sparkdq.core.fields import ColumnName, Name, Nulls
-from sparkdq.plan import rows_where
 from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
+from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 ReferenceName = Annotated[Name, Field(description="The name of a reference dataset given to the run.")]
 
@@ -34,13 +34,10 @@ class ForeignKeyCheck(AggregateCheck, name="foreign-key-check"):
     def assess(self, table: Table) -> Assessment:
         key = table.column(self.column)
         reference = table.reference(self.reference_dataset)
-        found = reference.contains([reference.column(self.reference_column)], [key])
-        if self.nulls == "pass":
-            found = logic.any_of([found, logic.is_null(key)])
-        missing, total = rows_where(logic.negate(found)), rows_where(TRUE)
-        ratio = sql("coalesce(:missing / :total, 0)", missing=missing, total=total)
+        among = logic.is_not_null(key) if self.nulls == "pass" else TRUE
+        missing = table.count_absent([key], reference, [reference.column(self.reference_column)], among)
+        ratio = sql("coalesce(:missing / count(*), 0)", missing=missing)
         return Assessment(
             sql(":missing = 0", missing=missing),
-            {"missing_foreign_keys": missing, "total_rows": total, "missing_ratio": ratio},
-            per=table.forms(key),
+            {"missing_foreign_keys": missing, "total_rows": ROW_COUNT, "missing_ratio": ratio},
         )

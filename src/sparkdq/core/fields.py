@@ -62,14 +62,14 @@ def _is_tolerance(value: float | str) -> bool:
 NotEmpty = must("not be empty", len)
 AnyCase = BeforeValidator(_lower)
 _NotBoolean = BeforeValidator(_refuse_boolean)
-IS_SQL = object()
+_IS_SQL = object()
 """Marks a parameter that holds SQL, into which a suite's variables go as literals."""
 
 Name = Annotated[str, NotEmpty]
 ColumnName = Annotated[Name, Field(description="The column to check.")]
 ColumnNames = Annotated[list[Name], NotEmpty, Field(description="The columns to check.")]
 OneOrMore = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-SqlText = Annotated[str, BeforeValidator(_as_sql, json_schema_input_type=str | float), NotEmpty, IS_SQL]
+SqlText = Annotated[str, BeforeValidator(_as_sql, json_schema_input_type=str | float), NotEmpty, _IS_SQL]
 Number = Annotated[int | Decimal | float, _NotBoolean, must("be a number, not NaN", lambda value: value == value)]
 Count = Annotated[int, _NotBoolean, must("be 0 or more", lambda value: value >= 0)]
 PositiveCount = Annotated[int, _NotBoolean, must("be above 0", lambda value: value > 0)]
@@ -94,7 +94,7 @@ def sql_fields(config: type) -> list[str]:
     """The names of a config's parameters that hold SQL."""
 
     def is_marked(annotation: object) -> bool:
-        return annotation is IS_SQL or any(map(is_marked, get_args(annotation)))
+        return annotation is _IS_SQL or any(map(is_marked, get_args(annotation)))
 
     fields = getattr(config, "model_fields", {})
     return [name for name, field in fields.items() if any(map(is_marked, [field.annotation, *field.metadata]))]

@@ -20,7 +20,6 @@ from sparkdq.engine import custom
 from sparkdq.engine.inputs import Inputs
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from sparkdq.plan import Table
-from sparkdq.plan.passes import Measure, measure, measures_of
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE
@@ -39,8 +38,8 @@ class RowRule:
 class AggregateRule:
     check: BaseAggregateCheck
     table: Table
-    measures: Sequence[Measure]
-    judge: Callable[[Mapping[Measure, Any]], AggregateEvaluationResult]
+    measures: Sequence[Expr]
+    judge: Callable[[Mapping[Expr, Any]], AggregateEvaluationResult]
     shown: Expr | None
     """The verdict as `explain` shows it. None for a check that is written against Spark's API."""
     revealing: frozenset[str] = frozenset()
@@ -92,20 +91,18 @@ class Rules:
         else:
             raise InvalidCheckConfigurationError("it is neither a row check nor an aggregate check.")
         self.aggregate_rules.append(rule)
-        return [value for each in rule.measures for value in (each.value, *each.grain.keys)]
+        return list(rule.measures)
 
 
 def _assess(check: AggregateCheck, table: Table) -> AggregateRule:
     assessment = check.assess(table)
     assessment = dataclasses.replace(assessment, passed=logic.is_true(assessment.passed))
-    measures = measures_of(assessment, table.scope)
-    # A key that is stray text is a key like any other, so a grouping reads nothing as a type.
-    typed = [table.scope, *([] if assessment.per else assessment.measures)]
-    unreadable = logic.any_of([assessment.unreadable, table.unreadable(typed)])
-    strays = [] if unreadable is FALSE else [measure(count_if(unreadable), table.scope)]
+    measures = {value: table.measure(value) for value in assessment.measures}
+    unreadable = logic.any_of([assessment.unreadable, table.unreadable([table.scope, *measures])])
+    strays = [] if unreadable is FALSE else [table.measure(count_if(unreadable))]
 
-    def judge(values: Mapping[Measure, Any]) -> AggregateEvaluationResult:
-        found = {value: value.value if value.is_literal else values[each] for value, each in measures.items()}
+    def judge(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
+        found = {value: values[each] for value, each in measures.items()}
         metrics = assessment.filled(found)
         metrics |= check.derived_metrics(metrics)
         if stray_count := sum(values[each] for each in strays):

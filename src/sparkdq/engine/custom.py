@@ -16,12 +16,10 @@ from sparkdq.core import (
 )
 from sparkdq.engine.inputs import Inputs
 from sparkdq.exceptions import RuntimeCheckConfigurationError, UnsupportedExpressionError
-from sparkdq.plan import Assessment, Table
-from sparkdq.plan.passes import Measure, measures_of
+from sparkdq.plan import Table
 from sparkdq.plan.relations import Custom, Native, Relation, Scan, name_of
-from sparkdq.plan.staging import narrow
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import TRUE, column
+from sparkdq.sql.expression import column
 from sparkdq.sql.types import BOOLEAN
 
 Check = TypeVar("Check", bound=BaseCheck)
@@ -67,15 +65,15 @@ def mark(check: BaseRowCheck, rows: Relation, inputs: Inputs) -> tuple[Relation,
 
 def assess(
     check: BaseAggregateCheck, table: Table, inputs: Inputs
-) -> tuple[list[Measure], Callable[[Mapping[Measure, Any]], AggregateEvaluationResult]]:
+) -> tuple[list[Expr], Callable[[Mapping[Expr, Any]], AggregateEvaluationResult]]:
     """The check's part in the shared pass, and the function that gives its result."""
     check = _prepared(check, inputs)
     if not isinstance(check, ObservableAggregateCheck):
-        return [], lambda _: check._evaluate_logic(inputs.backend.frame(narrow(Scan(), table.scope)))
+        return [], lambda _: check._evaluate_logic(inputs.backend.frame(table.rows))
     natives = {name: Native(aggregate).as_aggregate() for name, aggregate in check.aggregations().items()}
-    measures = measures_of(Assessment(TRUE, natives), table.scope)
+    measures = {name: table.measure(each) for name, each in natives.items()}
 
-    def judge(values: Mapping[Measure, Any]) -> AggregateEvaluationResult:
-        return check._evaluate_from_agg_results({name: values[measures[each]] for name, each in natives.items()})
+    def judge(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
+        return check._evaluate_from_agg_results({name: values[each] for name, each in measures.items()})
 
     return list(measures.values()), judge

@@ -10,19 +10,15 @@ from sparkdq.backends.base import Marks
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
 from sparkdq.engine.binding import Rules
 from sparkdq.exceptions import RuntimeCheckConfigurationError
-from sparkdq.plan.passes import Measure, Pass, fuse, measure
-from sparkdq.plan.relations import Relation, Scan, flagged
+from sparkdq.plan.passes import compute, subquery
+from sparkdq.plan.relations import Scan, flagged
 from sparkdq.plan.staging import flag
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import TRUE
-from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
 Errors = Sequence[tuple[BaseCheck, Expr]]
 """Checks, each with the condition that is true on the rows that carry its error."""
-
-
-def _count(condition: Expr) -> Measure:
-    return measure(count_if(condition))
 
 
 class Evaluation:
@@ -46,42 +42,32 @@ class Evaluation:
         )
 
     @staticmethod
-    def _outcomes(marks: Marks) -> list[Measure]:
+    def _outcomes(marks: Marks) -> list[Expr]:
         """The failed rows, and the passed rows that have a warning."""
-        return [_count(marks.failed), _count(logic.all_of([logic.negate(marks.failed), marks.warned]))]
+        return [count_if(marks.failed), count_if(logic.all_of([logic.negate(marks.failed), marks.warned]))]
 
     @cached_property
-    def passes(self) -> list[Pass]:
+    def measures(self) -> list[Expr]:
         rules = self.rules
-        return fuse(
-            [
-                _count(TRUE),
-                *self._outcomes(self.row_marks),
-                *(_count(flagged([index])) for index in range(len(rules.row_rules))),
-                *(_count(rule.table.scope) for rule in rules.row_rules),
-                *(_count(rule.table.scope) for rule in rules.aggregate_rules),
-                *(each for rule in rules.aggregate_rules for each in rule.measures),
-            ]
-        )
-
-    def _run(self, passes: Sequence[Pass], rows: Relation) -> dict[Measure, Any]:
-        results = self._backend.collect([each.query(rows) for each in passes])
-        return {
-            key: value
-            for each, row in zip(passes, results, strict=True)
-            for key, value in zip(each.measures, row, strict=True)
-        }
+        return [
+            ROW_COUNT,
+            *self._outcomes(self.row_marks),
+            *(count_if(flagged([index])) for index in range(len(rules.row_rules))),
+            *(count_if(rule.table.scope) for rule in rules.row_rules),
+            *(count_if(rule.table.scope) for rule in rules.aggregate_rules),
+            *(each for rule in rules.aggregate_rules for each in rule.measures),
+        ]
 
     @cached_property
-    def _values(self) -> Mapping[Measure, Any]:
+    def _values(self) -> Mapping[Expr, Any]:
         self._require_every_row()
-        failing = [rule.failing for rule in self.rules.row_rules]
-        return self._run(self.passes, flag(self.rules.rows, self._backend.shorten(failing)))
+        failing = self._backend.shorten([rule.failing for rule in self.rules.row_rules])
+        return compute(self.measures, flag(self.rules.rows, failing), self._backend.collect)
 
     def _require_every_row(self) -> None:
         if suspects := self.rules.reshaping:
-            (counting,) = fuse([_count(TRUE)])
-            (before,), (after,) = self._backend.collect([counting.query(Scan()), counting.query(self.rules.rows)])
+            counts = [subquery(Scan(), ROW_COUNT), ROW_COUNT]
+            before, after = compute(counts, self.rules.rows, self._backend.collect).values()
             if before != after:
                 ids = " or ".join(f'check "{check.check_id}"' for check in suspects)
                 raise RuntimeCheckConfigurationError(f"{ids}: validate(df) turned {before:,} rows into {after:,}.")
@@ -89,7 +75,7 @@ class Evaluation:
 
     def rows_where(self, scope: Expr) -> int:
         """The number of rows that a check saw."""
-        return int(self._values[_count(scope)])
+        return int(self._values[count_if(scope)])
 
     def rows_failing(self, index: int) -> int:
         return self.rows_where(flagged([index]))
@@ -125,7 +111,7 @@ class Evaluation:
         if any(condition is not TRUE for _, condition in self._aggregate_errors):
             # Which rows a filtered aggregate check has failed is known only now.
             outcomes = self._outcomes(self.marks)
-            values = self._run(fuse(outcomes), self.marks.rows)
+            values = compute(outcomes, self.marks.rows, self._backend.collect)
             return [values[each] for each in outcomes]
         failed, warned = (self._values[each] for each in self._outcomes(self.row_marks))
         return failed, total - failed if Severity.WARNING in everywhere else warned

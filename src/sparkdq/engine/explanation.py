@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from sparkdq.backends.spark.render import render
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.plan.passes import Pass
-from sparkdq.plan.relations import Aggregate, Relation, Scan, steps
+from sparkdq.plan.passes import fuse
+from sparkdq.plan.relations import Aggregate, AntiJoin, Filter, Join, Relation, Scan, steps
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import TRUE, column, replace
+from sparkdq.sql.expression import TRUE, column, find, replace
 from sparkdq.sql.schema import Schema
 
 _OPAQUE = "(its own Spark code)"
@@ -25,7 +26,7 @@ def explain(evaluation: Evaluation) -> Explanation:
     rules = evaluation.rules
     schema = rules.inputs.catalog.schemas[None]
     shown = {rule.check.check_id: f"a row fails where {_sql(rule.failing, schema)}" for rule in rules.row_rules}
-    passes = [_describe(each, evaluation.row_marks.rows, schema) for each in evaluation.passes]
+    passes = [_describe(each.query, schema) for each in fuse(evaluation.measures, evaluation.row_marks.rows)]
     for rule in rules.aggregate_rules:
         scope = "" if rule.table.scope is TRUE else f", on the rows where {_sql(rule.table.scope, schema)}"
         verdict = _OPAQUE if rule.shown is None else f"passes if {_sql(rule.shown, schema)}"
@@ -37,19 +38,32 @@ def explain(evaluation: Evaluation) -> Explanation:
     return Explanation([(check.check_id, shown[check.check_id]) for check in rules.checks], passes)
 
 
-def _describe(each: Pass, rows: Relation, schema: Schema) -> str:
-    plan = list(steps(each.query(rows)))
+def _describe(query: Relation, schema: Schema) -> str:
+    plan = list(steps(query))
     measures = len(next(step for step in reversed(plan) if isinstance(step, Aggregate)).measures)
-    keys = ", ".join(sorted({_sql(key, schema) for key in each.grain.keys}))
-    references = dict.fromkeys(f'"{step.dataset}"' for step in plan if isinstance(step, Scan) and step.dataset)
-    parts = [f"group by {keys}" if keys else "scan the rows"]
-    if each.grain.scope is not TRUE:
-        parts.append(f"where {_sql(each.grain.scope, schema)}")
-    if references:
-        parts.append(f"look up {', '.join(references)}")
-    return f"{', '.join(parts)}: {measures} {'measure' if measures == 1 else 'measures'}"
+    return f"{_outline(query, schema)}: {measures} {'measure' if measures == 1 else 'measures'}"
+
+
+def _outline(rows: Relation, schema: Schema) -> str:
+    parts = []
+    for step in steps(rows):
+        if isinstance(step, Scan):
+            parts.append("scan the rows" if step.dataset is None else f'read "{step.dataset}"')
+        elif isinstance(step, Filter):
+            parts.append(f"keep {_sql(step.condition, schema)}")
+        elif isinstance(step, Aggregate) and step.keys:
+            parts.append(f"group by {', '.join(_sql(key, schema) for _, key in step.keys)}")
+        elif isinstance(step, Join | AntiJoin):
+            parts.append("join" if isinstance(step, Join) else "keep the rows with no match")
+    return ", ".join(parts)
 
 
 def _sql(value: Expr, schema: Schema) -> str:
     """Columns go by the user's names, whatever a backend or a reader stores them as."""
-    return render(replace([value], {read: column(name, read.type) for name, read in schema.columns.items()})[0])
+    names = {form: column(name, form.type) for name, read in schema.columns.items() for form in (read, *read.args)}
+    outlines = {
+        node: Expr("foreign", value=(f"[{render(node.value[1])} of: {_outline(node.value[0], schema)}]",))
+        for node in find([value], "subquery")
+    }
+    # The planner's own columns have numbers for names, which would only distract.
+    return re.sub(r"`_dq_\d+`", "_", render(replace([value], names | outlines)[0]))

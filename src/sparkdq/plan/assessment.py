@@ -4,17 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sparkdq.sql import Expr, sql
+from sparkdq.sql import Expr
 from sparkdq.sql.expression import FALSE, find
-from sparkdq.sql.functions.aggregates import ROW_COUNT
-
-GROUP_SIZE = Expr("within_group", (), ROW_COUNT.type, ROW_COUNT)
-"""In an assessment with `per`, the number of rows that have the key."""
-
-
-def rows_where(condition: Expr) -> Expr:
-    """In an assessment with `per`, the number of rows whose key meets a condition."""
-    return sql("coalesce(sum(IF(:condition, :size, 0)), 0)", condition=condition, size=GROUP_SIZE)
 
 
 @dataclass(frozen=True)
@@ -24,10 +15,6 @@ class Assessment:
     passed: Expr
     metrics: Mapping[str, Any]
     """Its expressions, in nested mappings too, are replaced by their values. The rest is reported as it is."""
-    per: tuple[Expr, ...] = ()
-    """Keys. With them, the aggregates see a row for each distinct key rather than the data's rows."""
-    mostly_unique: bool = False
-    """A hint that few rows share a key."""
     unreadable: Expr = FALSE
     """True on the rows whose value cannot be read as the type that is measured. One fails the check."""
 
@@ -42,7 +29,7 @@ class Assessment:
             name
             for name, metric in self.metrics.items()
             for node in find(_expressions({name: metric}), "aggregate")
-            if node.value != "count_if" and not self.per
+            if node.value != "count_if"
         )
 
     def filled(self, values: Mapping[Expr, Any]) -> dict[str, Any]:

@@ -1,72 +1,59 @@
-"""Fuse the measures of a whole suite into the fewest passes."""
+"""Fuse the measures of a whole suite into the fewest passes.
+
+A measure is an expression over aggregates of the data's rows, and over subqueries: aggregates of other rows, such
+as a grouping's or a reference's.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from sparkdq.plan.assessment import Assessment
-from sparkdq.plan.relations import Relation, Scan, Select
-from sparkdq.plan.staging import group, narrow, select
-from sparkdq.sql import Expr
-from sparkdq.sql.binder import only_where
-from sparkdq.sql.expression import TRUE, find, replace
+from sparkdq.plan.relations import OneRow, Relation, Select
+from sparkdq.plan.staging import group, select
+from sparkdq.sql import Expr, literal
+from sparkdq.sql.expression import replace, walk
 
-
-@dataclass(frozen=True)
-class Grain:
-    """What a pass aggregates: the rows, or the distinct keys among the rows in a scope."""
-
-    keys: frozenset[Expr] = frozenset()
-    scope: Expr = TRUE
-    mostly_unique: bool = field(default=False, compare=False)
+Collect = Callable[[Sequence[Select]], Sequence[Sequence[Any]]]
 
 
-@dataclass(frozen=True)
-class Measure:
-    grain: Grain
-    value: Expr
+def subquery(rows: Relation, measure: Expr) -> Expr:
+    return Expr("subquery", (), measure.type, (rows, measure))
 
 
-def measure(value: Expr, scope: Expr = TRUE) -> Measure:
-    """A measure of the shared pass."""
-    return Measure(Grain(), only_where(value, scope))
+class Pass(NamedTuple):
+    parts: list[Expr]
+    query: Select
+    """Its one row has a column for each part."""
 
 
-def measures_of(assessment: Assessment, scope: Expr) -> dict[Expr, Measure]:
-    if assessment.per or any(value.ops & {"foreign", "native"} for value in assessment.measures):
-        # There is no telling how an aggregate that is not ours treats NULL, so it gets filtered rows.
-        grain = Grain(frozenset(assessment.per), scope, assessment.mostly_unique)
-        return {value: Measure(grain, value) for value in assessment.measures}
-    return {value: measure(value, scope) for value in assessment.measures}
+def fuse(measures: Iterable[Expr], rows: Relation) -> list[Pass]:
+    """One pass over `rows` for all that it can answer, and one for each other relation. Equal work is done once."""
+    parts: dict[Relation, dict[Expr, Expr]] = {}
+    for node in _parts(measures):
+        source, value = node.value if node.op == "subquery" else (rows, node)
+        parts.setdefault(source, {})[node] = value
+    return [Pass(list(each), select(*group(source, [], list(each.values())))) for source, each in parts.items()]
 
 
-@dataclass
-class Pass:
-    """One query, whose one row has a column for each measure."""
+def _parts(measures: Iterable[Expr]) -> list[Expr]:
+    """The largest subexpressions that one pass can compute."""
 
-    grain: Grain
-    measures: list[Measure] = field(default_factory=list)
+    def is_whole(node: Expr) -> bool:
+        return node.op == "subquery" or "subquery" not in node.ops
 
-    def query(self, flagged_rows: Relation) -> Select:
-        values: Sequence[Expr] = [measure.value for measure in self.measures]
-        rows = flagged_rows if self.grain == Grain() else narrow(Scan(), self.grain.scope)
-        if self.grain.keys:
-            rows, values = _per_key(rows, self.grain, values)
-        return select(*group(rows, [], values))
+    nodes = walk(measures, stop_at=is_whole)
+    return [node for node in nodes if is_whole(node) and node.ops & {"aggregate", "subquery"}]
 
 
-def _per_key(rows: Relation, grain: Grain, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
-    keys = sorted(grain.keys, key=lambda key: key.serial)
-    inner = find(values, "within_group")
-    rows, columns = group(rows, keys, [node.value for node in inner], grain.mostly_unique)
-    return rows, replace(values, dict(zip([*keys, *inner], columns, strict=True)))
-
-
-def fuse(measures: Iterable[Measure]) -> list[Pass]:
-    """One pass for each grain. Equal measures are computed once, and constants not at all."""
-    passes: dict[Grain, Pass] = {}
-    for each in dict.fromkeys(measures):
-        if not each.value.is_literal:
-            passes.setdefault(each.grain, Pass(each.grain)).measures.append(each)
-    return list(passes.values())
+def compute(measures: Sequence[Expr], rows: Relation, collect: Collect) -> dict[Expr, Any]:
+    passes = fuse(measures, rows)
+    values = {each: each.value for each in measures if each.is_literal}
+    for each, row in zip(passes, collect([each.query for each in passes]), strict=True):
+        values.update(zip(each.parts, row, strict=True))
+    # What spans several passes is now a matter of constants, but its arithmetic is still the engine's.
+    if spanning := [each for each in dict.fromkeys(measures) if each not in values]:
+        constants = {part: literal(values[part], part.type) for part in _parts(spanning)}
+        (row,) = collect([select(OneRow(), replace(spanning, constants))])
+        values.update(zip(spanning, row, strict=True))
+    return values

@@ -21,6 +21,11 @@ class Scan:
 
 
 @dataclass(frozen=True)
+class OneRow:
+    """For expressions that read no column."""
+
+
+@dataclass(frozen=True)
 class Filter:
     input: Relation
     condition: Expr
@@ -60,6 +65,16 @@ class Join:
 
 
 @dataclass(frozen=True)
+class AntiJoin:
+    """The input rows that have no match in `other`."""
+
+    input: Relation
+    other: Relation
+    on: tuple[tuple[Expr, Expr], ...]
+    nulls_match: bool = False
+
+
+@dataclass(frozen=True)
 class Flag:
     """Evaluates conditions, none of them ever NULL, once a row. `flagged` reads the outcome."""
 
@@ -76,7 +91,7 @@ class Custom:
     name: str
 
 
-Relation = Scan | Filter | Extend | Select | Aggregate | Join | Flag | Custom
+Relation = Scan | OneRow | Filter | Extend | Select | Aggregate | Join | AntiJoin | Flag | Custom
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +125,8 @@ def named(values: Iterable[Expr]) -> Named:
 
 def steps(relation: Relation) -> Iterator[Relation]:
     """A relation and all that it is made from, the sources first."""
-    if not isinstance(relation, Scan):
+    if not isinstance(relation, Scan | OneRow):
         yield from steps(relation.input)
-    if isinstance(relation, Join):
+    if isinstance(relation, Join | AntiJoin):
         yield from steps(relation.other)
     yield relation

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sparkdq.plan.relations import (
     Aggregate,
+    AntiJoin,
     Extend,
     Filter,
     Flag,
@@ -18,12 +19,12 @@ from sparkdq.plan.relations import (
     named,
 )
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import TRUE, find, replace, walk
+from sparkdq.sql.expression import TRUE, column, find, replace, walk
 
 # A backend may spell an operand several times to guard it. Cutting deep trees keeps that from compounding.
 _MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
-_IN_PLACE = frozenset({"aggregate", "within_group", "variable", "lambda", "foreign", "native"})
+_IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native"})
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,14 @@ def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence
     columns += [(name_of(node), node.value[1]) for node in wanted]
     on = tuple(zip(keys, map(computed, theirs), strict=True))
     return Join(rows, Select(lookup.rows, tuple(columns)), on, lookup.nulls_match)
+
+
+def unmatched(rows: Relation, keys: Sequence[Expr], other: Relation, other_keys: Sequence[Expr]) -> Relation:
+    """The rows whose keys are not among the other rows' keys. A NULL matches nothing."""
+    rows, staged = stage(rows, keys)
+    theirs = select(other, other_keys)
+    columns = (column(name, key.type) for name, key in theirs.columns)
+    return AntiJoin(rows, theirs, tuple(zip(staged, columns, strict=True)))
 
 
 def narrow(rows: Relation, condition: Expr) -> Relation:

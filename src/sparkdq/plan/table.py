@@ -12,11 +12,14 @@ from sparkdq.exceptions import (
     MissingReferenceDatasetError,
     did_you_mean,
 )
-from sparkdq.plan.relations import Scan
-from sparkdq.plan.staging import Lookup, group, narrow
+from sparkdq.plan.passes import subquery
+from sparkdq.plan.relations import Relation, Scan
+from sparkdq.plan.staging import group, narrow, unmatched
 from sparkdq.sql import DataType, Expr, logic, sql
+from sparkdq.sql.binder import only_where
 from sparkdq.sql.coercion import cast, coerce
 from sparkdq.sql.expression import FALSE, TRUE, find, null
+from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.functions.keys import as_key, matching_keys
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.scope import Scope
@@ -63,10 +66,6 @@ class Table:
             return sql("coalesce(:read, :text)", read=cast(value.args[0], STRING), text=logic.original(value))
         return as_key(value)
 
-    def forms(self, value: Expr) -> tuple[Expr, ...]:
-        """The keys to group by so that a column can still be read in any way: as its type, or as text."""
-        return tuple(dict.fromkeys([value, logic.original(value)]))
-
     def broken_record(self) -> Expr:
         """The line and text of a record that could not be split into the columns. NULL on the other rows."""
         record = self.schema.broken_record
@@ -86,11 +85,33 @@ class Table:
             raise MissingReferenceDatasetError(f'the reference dataset "{name}" was not given.{hint}')
         return self._references.setdefault(name, Table(self._catalog, name))
 
-    def contains(self, keys: Sequence[Expr], values: Sequence[Expr]) -> Expr:
-        """Whether a row of this table has another table's `values` in its `keys`. Never NULL."""
-        ours, theirs = zip(*map(matching_keys, keys, values), strict=True)
-        rows, distinct = group(narrow(Scan(self._dataset), self.scope), ours)
-        return logic.is_not_null(Lookup(rows, distinct).of(distinct[0], theirs))
+    @property
+    def rows(self) -> Relation:
+        """The rows that the check sees."""
+        return narrow(Scan(self._dataset), self.scope)
+
+    def measure(self, value: Expr) -> Expr:
+        """A measure of the rows that the check sees, in the shared pass wherever it can be."""
+        if self._dataset is not None or (value.ops & {"foreign", "native"} and self.scope is not TRUE):
+            # There is no telling how an aggregate that is not ours treats NULL, so it gets filtered rows.
+            return subquery(self.rows, value)
+        return only_where(value, self.scope)
+
+    def count_distinct(self, key: Expr) -> Expr:
+        """The number of distinct values, NULL aside."""
+        rows, (distinct,) = group(self.rows, [key])
+        return subquery(rows, sql("count(:key)", key=distinct))
+
+    def count_repeated(self, keys: Sequence[Expr], *, with_nulls: bool) -> Expr:
+        """The number of distinct keys that more than one row has."""
+        rows, (*distinct, size) = group(self.rows, keys, [ROW_COUNT], mostly_unique=True)
+        counted = TRUE if with_nulls else logic.all_of(map(logic.is_not_null, distinct))
+        return subquery(rows, sql("count_if(:size > 1 AND :counted)", size=size, counted=counted))
+
+    def count_absent(self, values: Sequence[Expr], reference: Table, keys: Sequence[Expr], among: Expr) -> Expr:
+        """The number of rows, of those where `among` is true, whose values are not keys of the reference."""
+        ours, theirs = zip(*map(matching_keys, values, keys), strict=True)
+        return subquery(unmatched(narrow(self.rows, among), ours, reference.rows, theirs), ROW_COUNT)
 
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not."""

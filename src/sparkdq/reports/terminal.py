@@ -104,10 +104,15 @@ def _notes(check: CheckReport) -> Iterator[str]:
     if check.status == "failed" and check.tolerance:
         yield f"over the tolerance of {check.tolerance}"
     if check.metrics:
-        yield _pairs(check.metrics, _LONGEST_TEXT)
+        yield _pairs({name: _rounded(value) for name, value in check.metrics.items()}, _LONGEST_TEXT)
     yield from (f"e.g. {sample}" for sample in dict.fromkeys(map(_pairs, check.samples)))
-    if any(top.count > 1 for top in check.top_values):
+    if any(top.count > 1 and any(value is not None for value in top.values.values()) for top in check.top_values):
         yield "commonest: " + "; ".join(f"{_pairs(top.values)} ({top.count:,})" for top in check.top_values)
+
+
+def _rounded(metric: object) -> object:
+    """A ratio to six digits, unless that would make it look like 1."""
+    return float(f"{metric:.6g}") if isinstance(metric, float) and abs(metric) < 0.9999 else metric
 
 
 def _pairs(values: Mapping[str, Any], longest: int = _LONGEST_VALUE) -> str:

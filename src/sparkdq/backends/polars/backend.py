@@ -16,17 +16,19 @@ from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError
 from sparkdq.plan.relations import (
     Aggregate,
+    AntiJoin,
     Extend,
     Filter,
     Flag,
     Join,
     Named,
+    OneRow,
     Relation,
     Scan,
     Select,
 )
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import TRUE, column
+from sparkdq.sql.expression import TRUE, column, find
 
 # Polars takes these names for selectors.
 _SELECTOR = re.compile(r"\*|\^.*\$", re.DOTALL)
@@ -79,6 +81,9 @@ class PolarsBackend(Backend):
     def admit(self, expressions: Sequence[Expr]) -> None:
         for expression in expressions:
             self._compile(expression)
+        for node in find(expressions, "subquery"):
+            self.frame(node.value[0])
+            self.admit([node.value[1]])
 
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
         data = self.datasets[None]
@@ -87,6 +92,8 @@ class PolarsBackend(Backend):
     def frame(self, relation: Relation) -> pl.LazyFrame:
         if isinstance(relation, Scan):
             return self.datasets[relation.dataset].frame
+        if isinstance(relation, OneRow):
+            return pl.LazyFrame({"_dq_one": [1]})
         rows = self.frame(relation.input)
         match relation:
             case Filter(_, condition):
@@ -97,16 +104,16 @@ class PolarsBackend(Backend):
                 return rows.with_columns(self._aliased(columns)).select(name for name, _ in columns)
             case Aggregate(_, keys, measures):
                 return self._aggregate(rows, keys, measures)
-            case Join(_, other, on, nulls_match):
+            case Join(_, other, on, nulls_match) | AntiJoin(_, other, on, nulls_match):
                 left, right = ([self._compile(pair[side]) for pair in on] for side in (0, 1))
                 return rows.join(
                     self.frame(other),
-                    how="left",
+                    how="left" if isinstance(relation, Join) else "anti",
                     left_on=left,
                     right_on=right,
                     nulls_equal=nulls_match,
                     coalesce=False,
-                    maintain_order="none" if isinstance(relation.input, Aggregate) else "left",
+                    maintain_order="left" if isinstance(relation, Join) else "none",
                 )
             case Flag(_, conditions):
                 names = map(functions.basics.flag_name, range(len(conditions)))

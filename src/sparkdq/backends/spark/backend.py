@@ -19,12 +19,14 @@ from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
 from sparkdq.plan.relations import (
     Aggregate,
+    AntiJoin,
     Custom,
     Extend,
     Filter,
     Flag,
     Join,
     Named,
+    OneRow,
     Relation,
     Scan,
     Select,
@@ -99,6 +101,8 @@ class SparkBackend(Backend):
     def _build(self, relation: Relation) -> DataFrame:
         if isinstance(relation, Scan):
             return self.datasets[relation.dataset].frame
+        if isinstance(relation, OneRow):
+            return self.datasets[None].frame.sparkSession.sql("VALUES (1)")
         rows = self.frame(relation.input)
         match relation:
             case Filter(_, condition):
@@ -112,10 +116,12 @@ class SparkBackend(Backend):
                     # Already in place, the rows skip a partial aggregation that would merge next to none.
                     rows = rows.repartition(*(expr(render(key)) for _, key in keys))
                 return _aggregate(rows, keys, measures)
-            case Join(_, other, on, nulls_match):
+            case Join(_, other, on, nulls_match) | AntiJoin(_, other, on, nulls_match):
                 equal = " <=> " if nulls_match else " = "
                 match = " AND ".join(equal.join(map(render, pair)) for pair in on)
-                return rows.join(self.frame(other), expr(match or "true"), "left")
+                return rows.join(
+                    self.frame(other), expr(match or "true"), "left" if isinstance(relation, Join) else "anti"
+                )
             case Flag(_, conditions):
                 return annotation.with_masks(rows, conditions)
             case Custom(_, mark, name):

@@ -181,9 +181,3 @@ def _flagged(node: Expr) -> str:
         masks[mask] = masks.get(mask, 0) | 1 << bit
     tests = " OR ".join(f"({mask_name(mask)} & {bits}L) != 0" for mask, bits in masks.items())
     return f"({ANY_FLAG} AND ({tests}))"
-
-
-@writes("lookup", "within_group")
-def _planned(node: Expr, *keys: str) -> str:
-    """The planner replaces these with columns, so this text is only ever shown."""
-    return f"lookup({', '.join(keys)})" if node.op == "lookup" else f"per_key({render(node.value)})"

@@ -31,7 +31,7 @@ def _parsed(call: Call, typed: pl.Expr, text: pl.Expr) -> pl.Expr:
     return typed
 
 
-@translates("lookup", "within_group")
+@translates("lookup", "subquery")
 def _planned(call: Call, *keys: pl.Expr) -> pl.Expr:
     """The planner replaces these with columns. They are translated only to vet what is around them."""
     return pl.lit(None, call.dtype)
