@@ -1,47 +1,45 @@
-import os
-import sys
+import functools
 
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.engines import Engine, SparkEngine  # noqa: E402
-
-SPARK_SETTINGS = {
-    "spark.sql.session.timeZone": "UTC",
-    "spark.sql.ansi.enabled": "true",
-    "spark.sql.shuffle.partitions": "2",
-    "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": "false",
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.memory": "2g",
-    # Short queries spend longer compiling than running.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=400m",
-    "spark.log.level": "OFF",
-}
+from tests.support import sessions  # noqa: E402
+from tests.support.engines import Engine  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    from pyspark.sql import SparkSession
-
-    os.environ["PYSPARK_PYTHON"] = sys.executable
-    settings = SPARK_SETTINGS | {"spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse"))}
-    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    yield session
-    session.stop()
+    with sessions.local_spark(tmp_path_factory.mktemp("spark")) as session:
+        yield session
 
 
 @pytest.fixture(scope="session")
-def spark_engine(spark, tmp_path_factory):
-    return SparkEngine(spark, tmp_path_factory.mktemp("frames"))
+def spark_engines(spark, tmp_path_factory):
+    """Gives the engine of a kind."""
+    folder = tmp_path_factory.mktemp("frames")
+    return functools.cache(lambda kind: sessions.engine(kind, spark, folder))
 
 
-@pytest.fixture(scope="session", params=["polars", pytest.param("spark", marks=pytest.mark.spark)])
+@pytest.fixture(params=sessions.KINDS)
+def spark_engine(request, spark_engines):
+    """Runs a test on each kind of Spark session."""
+    with spark_engines(request.param).active() as engine:
+        yield engine
+
+
+@pytest.fixture
+def classic_spark(spark_engines):
+    """For a test that looks inside the JVM."""
+    return spark_engines("ansi")
+
+
+@pytest.fixture(params=["polars", *(pytest.param(kind, marks=pytest.mark.spark) for kind in sessions.KINDS)])
 def engine(request):
-    """Runs a test once on each engine."""
-    return Engine() if request.param == "polars" else request.getfixturevalue("spark_engine")
+    """Runs a test on every engine."""
+    chosen = Engine() if request.param == "polars" else request.getfixturevalue("spark_engines")(request.param)
+    with chosen.active():
+        yield chosen
 
 
 @pytest.hookimpl(tryfirst=True)

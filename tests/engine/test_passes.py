@@ -56,8 +56,8 @@ def test_the_scan_suite_takes_one_pass_embedded():
     assert_one_pass(register_io_source(source, schema=frame.schema), lambda: sum(batches))
 
 
-def test_the_scan_suite_takes_one_pass_on_spark(spark_engine):
-    spark, frame = spark_engine.session, spark_engine.load(lineitem())
+def test_the_scan_suite_takes_one_pass_on_spark(classic_spark):
+    spark, frame = classic_spark.session, classic_spark.load(lineitem())
     counter = spark.sparkContext.accumulator(0)
     counted = spark.createDataFrame(frame.rdd.map(lambda row: counter.add(1) or row), frame.schema)
     assert_one_pass(counted, lambda: counter.value)

@@ -146,9 +146,9 @@ def test_frames_come_back_as_the_kind_that_came_in(tmp_path):
     assert kinds == [pl.DataFrame, pl.LazyFrame, pl.LazyFrame]
 
 
-def test_caching_df_serves_every_view(spark_engine):
+def test_caching_df_serves_every_view(classic_spark):
     check_set = sparkdq.CheckSet().add_checks_from_dicts(SUITE)
-    result = BatchDQEngine(check_set).run_batch(spark_engine.frame("id int, a string", ROWS))
+    result = BatchDQEngine(check_set).run_batch(classic_spark.frame("id int, a string", ROWS))
     result.df.cache()
     try:
         for view in (result.pass_df(), result.fail_df(), result.warn_df()):

@@ -2,9 +2,11 @@
 
 import datetime as dt
 import itertools
+import os
 from collections import Counter
 from contextlib import contextmanager
 from decimal import Decimal
+from unittest import mock
 
 import polars as pl
 
@@ -50,6 +52,10 @@ class Engine:
 
     name = "polars"
     time_zone = "UTC"
+
+    @contextmanager
+    def active(self):
+        yield self
 
     def frame(self, ddl, rows):
         return self.load(polars_frame(ddl, rows))
@@ -104,8 +110,15 @@ class SparkEngine(Engine):
 
     name = "spark"
 
-    def __init__(self, session, folder):
+    def __init__(self, session, folder, label, is_authority):
+        self.label, self.is_authority = label, is_authority
         self.session, self._folder, self._serials = session, folder, itertools.count()
+
+    @contextmanager
+    def active(self):
+        """pyspark's functions learn from the environment which kind of Column to make."""
+        with mock.patch.dict(os.environ, {"SPARK_CONNECT_MODE_ENABLED": "1"} if self.label == "connect" else {}):
+            yield self
 
     def load(self, frame):
         path = self._folder / f"{next(self._serials)}.parquet"

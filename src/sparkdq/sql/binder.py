@@ -34,9 +34,14 @@ class Binder:
         """A call that we have no rule for."""
         raise error
 
+    def window(self, tree: Expr) -> Expr:
+        return _refuse("a window")
+
     def bind(self, tree: Expr) -> Expr:
-        if tree.op in ("over", "lambda"):
-            _refuse("a window" if tree.op == "over" else "a lambda")
+        if tree.op == "over":
+            return self.window(tree)
+        if tree.op == "lambda":
+            _refuse("a lambda")
         if tree not in self._bound:
             self._bound[tree] = self._node(tree, [self.bind(arg) for arg in tree.args])
         return self._bound[tree]

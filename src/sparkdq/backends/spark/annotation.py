@@ -17,7 +17,8 @@ from sparkdq.backends.base import (
     Selection,
     View,
 )
-from sparkdq.backends.spark.render import ANY_FLAG, FLAGS_PER_MASK, mask_name, render
+from sparkdq.backends.spark.functions.flags import ANY_FLAG, FLAGS_PER_MASK, mask_name
+from sparkdq.backends.spark.render import render
 from sparkdq.sql import Expr
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 

@@ -3,6 +3,11 @@
 A rule gives either a primitive, which both backends implement, or an expression made of other functions.
 """
 
-from sparkdq.sql.functions import aggregates, arithmetic, comparison, conditional, text, times
-
-__all__ = ["aggregates", "arithmetic", "comparison", "conditional", "text", "times"]
+from sparkdq.sql.functions import (  # noqa: F401
+    aggregates,
+    arithmetic,
+    comparison,
+    conditional,
+    text,
+    times,
+)

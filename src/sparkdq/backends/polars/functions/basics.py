@@ -6,7 +6,6 @@ import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
 from sparkdq.backends.polars.types import to_polars
-from sparkdq.sql import DataType, types
 from sparkdq.sql.functions.comparison import OPERATORS
 
 
@@ -117,18 +116,3 @@ def _extreme(call: Call, *values: pl.Expr) -> pl.Expr:
     # Spark's greatest value is NaN, which Polars would skip.
     has_nan = pl.any_horizontal(value.is_nan() for value in values)
     return pl.when(has_nan).then(pl.lit(float("nan"), call.dtype)).otherwise(pl.max_horizontal(values))
-
-
-@translates("without_maps")
-def _without_maps(call: Call, value: pl.Expr) -> pl.Expr:
-    def convert(value: pl.Expr, type: DataType) -> pl.Expr:
-        if not type.holds("map"):
-            return value
-        if type.kind == "array":
-            return value.list.eval(convert(pl.element(), type.parts[0]))
-        if type.kind == "map":
-            return convert(value.map.entries(), types.array(types.entry_of(type))).list.sort()
-        fields = (convert(value.struct[i], part).alias(type.names[i]) for i, part in enumerate(type.parts))
-        return pl.when(value.is_not_null()).then(pl.struct(fields))
-
-    return convert(value, call.arg_types[0])

@@ -10,6 +10,7 @@ from sparkdq.backends.polars.functions.arithmetic import divide
 from sparkdq.backends.polars.functions.times import DAY, INSTANT, WALL, to_instant, to_wall_clock
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql import DataType, types
+from sparkdq.sql.coercion import common_type
 
 _EXACT_DOUBLE_DIGITS = 15
 
@@ -28,6 +29,8 @@ def _converted(value: pl.Expr, source: DataType, target: DataType, zone: str) ->
     dtype = to_polars(target)
     if source == types.VOID:
         return value.cast(dtype)
+    if source.is_interval and source.kind == target.kind and common_type(source, target) == target:
+        return value
     if source == types.STRING:
         return from_text.read(value, target, zone)
     if target == types.STRING:

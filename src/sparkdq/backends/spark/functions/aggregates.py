@@ -1,0 +1,7 @@
+"""Aggregates."""
+
+from __future__ import annotations
+
+from sparkdq.backends.spark.render import template
+
+template("sum", "try_sum({})")

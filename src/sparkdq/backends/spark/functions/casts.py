@@ -1,0 +1,17 @@
+"""Casts that give NULL on a bad value, whatever the ANSI setting."""
+
+from __future__ import annotations
+
+from sparkdq.backends.spark.render import type_sql, writes
+from sparkdq.sql import Expr, types
+
+
+@writes("cast")
+def _cast(node: Expr, value: str) -> str:
+    source, target = node.args[0].type, node.type
+    if {source, target} == {types.TIMESTAMP, types.TIMESTAMP_NTZ}:
+        # Spark's optimizer would move a bare cast to the other side of a comparison, which is wrong around a
+        # change of daylight saving.
+        return f"(CAST({value} AS {type_sql(target)}) + INTERVAL '0' SECOND)"
+    certain = target == types.STRING or (source.is_number and target == types.DOUBLE)
+    return f"{'CAST' if certain else 'try_cast'}({value} AS {type_sql(target)})"

@@ -1,0 +1,23 @@
+"""Flags, as the bits of BIGINT columns."""
+
+from __future__ import annotations
+
+from sparkdq.backends.spark.render import writes
+from sparkdq.sql import Expr
+
+FLAGS_PER_MASK = 50
+ANY_FLAG = "_dq_any"
+
+
+def mask_name(index: int) -> str:
+    return f"_dq_mask_{index}"
+
+
+@writes("flagged")
+def _flagged(node: Expr) -> str:
+    masks: dict[int, int] = {}
+    for index in node.value:
+        mask, bit = divmod(index, FLAGS_PER_MASK)
+        masks[mask] = masks.get(mask, 0) | 1 << bit
+    tests = " OR ".join(f"({mask_name(mask)} & {bits}L) != 0" for mask, bits in masks.items())
+    return f"({ANY_FLAG} AND ({tests}))"

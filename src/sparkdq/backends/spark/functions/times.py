@@ -1,0 +1,7 @@
+"""Dates, timestamps and intervals."""
+
+from __future__ import annotations
+
+from sparkdq.backends.spark.render import template
+
+template("shift_time", "({} + {})")

@@ -1,0 +1,69 @@
+"""Compare drawn expressions row by row."""
+
+import re
+
+from tests.differential import evaluation
+from tests.differential.evaluation import Failure, same
+from tests.differential.expressions import draw
+from tests.differential.frames import ZONES, draw_frame, plain
+from tests.support.engines import Engine
+
+
+def compare_expressions(random, sparks, forms, depth, rows=150):
+    """Draw one frame, one zone and one expression from each form. Gives a line for each disagreement."""
+    frame, zone = draw_frame(random, rows), random.choice(ZONES)
+    problems = []
+    for aggregates in (False, True):
+        drawn = [draw(random, form, depth) for form in forms if (form.word == "aggregate") == aggregates]
+        problems += _compare(frame, zone, drawn, sparks, aggregates) if drawn else []
+    return problems
+
+
+def _compare(frame, zone, drawn, sparks, aggregates):
+    texts, embedded = [each.text for each in drawn], Engine()
+    with embedded.in_zone(zone):
+        expected = evaluation.ours(embedded, frame, texts)
+    answers = {}
+    for spark in sparks:
+        with spark.active(), spark.in_zone(zone):
+            loaded = spark.load(frame)
+            answers[spark.label] = evaluation.ours(spark, loaded, texts)
+            if spark.is_authority:
+                answers["plain Spark"] = evaluation.plain_spark(
+                    spark, loaded, [_plain_text(each, aggregates) for each in drawn], aggregates
+                )
+    found = (
+        (
+            each,
+            label,
+            _difference(each, expected[index], answer[index], label == "plain Spark", None if aggregates else frame),
+        )
+        for label, answer in answers.items()
+        for index, each in enumerate(drawn)
+    )
+    against = {}
+    for each, label, problem in found:
+        if problem:
+            against.setdefault(f"{each.text}  [{zone}]  {problem}", []).append(label)
+    return [f"{problem}  (Polars against {', '.join(labels)})" for problem, labels in against.items()]
+
+
+def _plain_text(drawn, aggregates):
+    return drawn.text if not drawn.departs else "count(1)" if aggregates else "1"
+
+
+def _difference(drawn, embedded, other, is_plain, frame):
+    # Plain Spark may raise where no TryEval can reach: in an aggregate, in a window, or while it plans.
+    if is_plain and (drawn.departs or (isinstance(other, Failure) and not other.startswith(("Analysis", "Parse")))):
+        return None
+    if isinstance(embedded, Failure) or isinstance(other, Failure):
+        return f"Polars raised {embedded}" if isinstance(embedded, Failure) else f"it raised {other}"
+    if embedded[0] != other[0]:
+        return f"the types are {embedded[0]} and {other[0]}"
+    for row, (one, two) in enumerate(zip(embedded[1], other[1], strict=True)):
+        # Where a part raises, plain Spark has no answer for the whole.
+        if not same(one, two, drawn.rough) and not (is_plain and two is None and not drawn.simple):
+            names = [] if frame is None else dict.fromkeys(re.findall(r"\b[a-z]+_[12]\b", drawn.text))
+            inputs = ", ".join(f"{name}={plain(frame[name])[row]!r}" for name in names)
+            return f"{one!r} and {two!r} at row {row} ({inputs})"
+    return None
