@@ -3,36 +3,53 @@
 import sys
 import tempfile
 from argparse import ArgumentParser
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
 from tests.differential.compare_expressions import compare_expressions
+from tests.differential.compare_suites import compare_suites
 from tests.differential.expressions import FORMS
 from tests.differential.forms import FAMILIES
+from tests.differential.suites import DRAWS
 from tests.support import sessions
+
+
+def batches(random, choices, total, size):
+    """Every choice comes up before any is repeated."""
+    queue = [each for _ in range(total // len(choices) + 1) for each in random.sample(choices, len(choices))][:total]
+    return [queue[start : start + size] for start in range(0, total, size)]
+
+
+def disagreements(options, sparks):
+    random = Random(options.seed)
+    if options.expressions:
+        forms = [form for form in FORMS if form.family in (options.family or FAMILIES) and options.match in form.text]
+        for batch, depth in zip(batches(random, forms, options.expressions, 120), cycle(options.depth)):
+            yield from compare_expressions(random, sparks, batch, depth)
+    if options.checks:
+        names = [name for name in DRAWS if options.match in name]
+        for batch, rows in zip(batches(random, names, options.checks, 100), cycle([60, 60, 150, 1, 60, 8, 60, 0])):
+            yield from compare_suites(random, sparks, batch, rows)
 
 
 def main():
     parser = ArgumentParser(description="Compare Polars with real Spark on drawn SQL and drawn suites.")
-    parser.add_argument("--expressions", type=int, default=2500)
+    parser.add_argument("--expressions", type=int, default=0, help="how many expressions to draw")
+    parser.add_argument("--checks", type=int, default=0, help="how many pairs of a check and a frame to draw")
     parser.add_argument("--family", choices=FAMILIES, action="append", help="start each expression from these only")
-    parser.add_argument("--match", default="", help="start only from forms that hold this text")
+    parser.add_argument("--match", default="", help="draw only the forms or the checks that hold this text")
     parser.add_argument("--depth", type=int, nargs="+", default=[0, 1, 2], help="how deep forms nest, taken in turn")
     parser.add_argument("--engines", nargs="+", choices=sessions.KINDS, default=["ansi", "legacy"])
     parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    random, problems = Random(options.seed), []
-    forms = [form for form in FORMS if form.family in (options.family or FAMILIES) and options.match in form.text]
-    queue = [form for _ in range(options.expressions // len(forms) + 1) for form in random.sample(forms, len(forms))]
+    options, count = parser.parse_args(), 0
     with tempfile.TemporaryDirectory() as folder, sessions.local_spark(Path(folder)) as spark:
-        sparks = [sessions.engine(kind, spark, Path(folder)) for kind in options.engines]
-        for turn, start in enumerate(range(0, options.expressions, 120)):
-            batch = queue[start : min(start + 120, options.expressions)]
-            found = compare_expressions(random, sparks, batch, options.depth[turn % len(options.depth)])
-            print(*found, sep="\n", end="\n" * bool(found), flush=True)
-            problems += found
-        print(f"Spark {spark.version}: {options.expressions:,} expressions, {len(problems)} disagreements")
-    return bool(problems)
+        for problem in disagreements(options, [sessions.engine(kind, spark, Path(folder)) for kind in options.engines]):
+            print(problem, flush=True)
+            count += 1
+        drawn = f"{options.expressions:,} expressions and {options.checks:,} checks"
+        print(f"Spark {spark.version} ({', '.join(options.engines)}): {drawn}, {count} disagreements")
+    return bool(count)
 
 
 if __name__ == "__main__":

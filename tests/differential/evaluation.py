@@ -102,10 +102,18 @@ def _in_batches(run, texts, size=40):
         return _in_batches(run, texts, (len(texts) + 1) // 2)
 
 
+def rows_of(frame):
+    return list(zip(*_columns(frame), strict=True))
+
+
 def _collect(frame):
+    return _columns(frame)[1:]
+
+
+def _columns(frame):
     """Spark's values come back as Parquet, because Python's types cannot hold them all."""
-    if isinstance(frame, pl.LazyFrame):
-        frame = frame.collect()
+    if isinstance(frame, pl.LazyFrame | pl.DataFrame):
+        frame = frame.lazy().collect()
     else:
         exactly = {
             "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
@@ -118,7 +126,7 @@ def _collect(frame):
             )
             frame.selectExpr(*storable).toDF(*frame.columns).write.mode("overwrite").parquet(folder)
             frame = pl.read_parquet(Path(folder) / "*.parquet")
-    return [plain(series) for series in frame.sort(frame.columns[0])][1:]
+    return [plain(series) for series in frame.sort(frame.columns[0])]
 
 
 def same(one, two, rough):

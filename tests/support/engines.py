@@ -50,7 +50,7 @@ def _value(value, type):
 class Engine:
     """Embedded. `SparkEngine` overrides what differs."""
 
-    name = "polars"
+    name = label = "polars"
     time_zone = "UTC"
 
     @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -85,9 +85,9 @@ class Stored(ABC):
         broken = self.column(self.position(RECORD)) if self.dataset.has_broken_records else None
         return Schema(columns, unreadable, broken)
 
-    def outputs(self, view: View) -> list[tuple[int, str]]:
+    def outputs(self, view: View, replaced: Container[str] = ()) -> list[tuple[int, str]]:
         """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
-        shown = [(index, self.names[index]) for index in self.inputs]
+        shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
         if view in ("passed", "warned"):
             twins = {name: twin for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy}
             return [(self.position(twins[name]) if name in twins else index, name) for index, name in shown]

@@ -74,6 +74,7 @@ def check(
     tags: options.Tags = None,
     skip: options.Skips = None,
     engine: options.EngineChoice = Engine.POLARS,
+    remote: options.Remote = None,
     time_zone: options.TimeZone = None,
     now: options.Now = None,
     format: options.Format = None,
@@ -96,7 +97,7 @@ def check(
             give_up(f"{path}: cannot write the report: it would replace an input of the run.")
     checks = load_suite(suite, variables, tags, skip)
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
-    job = Job(checks, data, references, engine, time_zone, now, format, null_values)
+    job = Job(checks, data, references, engine, remote, time_zone, now, format, null_values)
     with job.opened() as keywords, progress("Checking"):
         result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
         report = result.report(samples=TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples)
@@ -122,6 +123,7 @@ def lint(
     references: options.References = None,
     variables: options.Variables = None,
     engine: options.EngineChoice = Engine.POLARS,
+    remote: options.Remote = None,
     time_zone: options.TimeZone = None,
     format: options.Format = None,
     null_values: options.NullValues = None,
@@ -136,7 +138,7 @@ def lint(
     if data is None:
         mistakes = find_mistakes(checks)
     else:
-        with Job(checks, data, references, engine, time_zone, None, format, null_values).opened() as keywords:
+        with Job(checks, data, references, engine, remote, time_zone, None, format, null_values).opened() as keywords:
             mistakes = find_mistakes(checks, **keywords)
     if mistakes:
         give_up("\n".join(map(str, mistakes)))
@@ -154,6 +156,7 @@ def explain(
     tags: options.Tags = None,
     skip: options.Skips = None,
     engine: options.EngineChoice = Engine.POLARS,
+    remote: options.Remote = None,
     time_zone: options.TimeZone = None,
     now: options.Now = None,
     format: options.Format = None,
@@ -163,7 +166,7 @@ def explain(
     from sparkdq.engine import validate
 
     checks = load_suite(suite, variables, tags, skip)
-    with Job(checks, data, references, engine, time_zone, now, format, null_values).opened() as keywords:
+    with Job(checks, data, references, engine, remote, time_zone, now, format, null_values).opened() as keywords:
         plan = validate(checks=checks, **keywords).explain()
     lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
     lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]

@@ -11,6 +11,7 @@ from sparkdq.cli.options import Engine
 from sparkdq.cli.output import give_up, progress
 
 if TYPE_CHECKING:
+    from sparkdq.core.reading import ReadOptions
     from sparkdq.management import CheckSet
 
 
@@ -44,6 +45,7 @@ class Job:
     data: str
     references: Sequence[str] | None
     engine: Engine
+    remote: str | None
     time_zone: str | None
     now: str | None
     format: str | None
@@ -52,27 +54,30 @@ class Job:
     @contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
-        from sparkdq.io import open_source
+        from sparkdq.io import is_url, open_source
 
         if self.null_values:
             self.checks.settings = self.checks.settings.with_null_values(self.null_values)
         settings, paths = self.checks.settings, read_pairs("--reference", "PATH", self.references)
+        on_spark = self.engine is Engine.SPARK or self.remote is not None
+
+        def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
+            return path if on_spark and is_url(path) else open_source(path, options, format=format)
+
         with progress("Opening the data"):
             keywords = {
-                "data": open_source(self.data, settings.read, format=self.format),
-                "references": {
-                    name: open_source(path, settings.reference_options(name)) for name, path in paths.items()
-                },
+                "data": opened(self.data, settings.read, self.format),
+                "references": {name: opened(path, settings.reference_options(name)) for name, path in paths.items()},
                 "time_zone": self.time_zone,
                 "now": self.now,
             }
-        if self.engine is Engine.POLARS:
+        if not on_spark:
             yield keywords
             return
         from sparkdq.backends.spark.session import start_session
 
         with progress("Starting Spark"):
-            session = start_session(self.time_zone or settings.time_zone or "UTC")
+            session = start_session(self.time_zone or settings.time_zone or "UTC", self.remote)
         try:
             yield keywords | {"spark": session}
         finally:

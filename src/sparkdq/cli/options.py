@@ -37,6 +37,10 @@ EngineChoice = Annotated[
     Engine,
     Option("--engine", case_sensitive=False, help="What runs the checks. Spark needs pyspark and Java."),
 ]
+Remote = Annotated[
+    str | None,
+    Option("--remote", metavar="URL", help="Run on the Spark Connect server at sc://host:port."),
+]
 TimeZone = Annotated[
     str | None,
     Option("--time-zone", metavar="ZONE", help="The zone of times with no offset. Default: the suite's, or UTC."),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sparkdq.backends.base import RECORD, Backend, Dataset
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError, SparkDQError
-from sparkdq.io import Source, open_source
+from sparkdq.io import Source, is_url, open_source, read_on_cluster
 from sparkdq.plan.table import Catalog
 from sparkdq.sql import literal
 from sparkdq.sql.coercion import cast
@@ -21,6 +21,7 @@ from sparkdq.sql.types import TIMESTAMP
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+    from sparkdq.core.reading import ReadOptions
     from sparkdq.management import Settings
 
 
@@ -42,14 +43,12 @@ def open_inputs(
     spark: SparkSession | None = None,
 ) -> Inputs:
     spark = data.sparkSession if _library_of(data) == "pyspark" else spark
-    data = open_source(data, settings.read) if isinstance(data, str | os.PathLike) else data
+    data = _open(data, settings.read, spark)
     datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
     declared = settings.references
     for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
         try:
-            if isinstance(reference, str | os.PathLike):
-                reference = open_source(reference, settings.reference_options(name))
-            datasets[name] = _dataset(reference, spark)
+            datasets[name] = _dataset(_open(reference, settings.reference_options(name), spark), spark)
         except SparkDQError as error:
             error.within(f'the reference "{name}"')
             raise
@@ -61,8 +60,15 @@ def open_inputs(
 
 
 def _library_of(data: object) -> str:
-    libraries = (cls.__module__.partition(".")[0] for cls in type(data).__mro__ if cls.__name__.endswith("Frame"))
-    return next((name for name in libraries if name in ("pyspark", "polars")), "")
+    kinds = (cls for cls in type(data).__mro__ if cls.__name__ in ("DataFrame", "LazyFrame", "Table", "RecordBatch"))
+    # pyspark.pandas has a DataFrame too, which is neither Spark's nor pandas'.
+    return next((cls.__module__.partition(".")[0] for cls in kinds if "pyspark.pandas" not in cls.__module__), "")
+
+
+def _open(data: Any, options: ReadOptions, spark: SparkSession | None) -> Any:
+    if not isinstance(data, str | os.PathLike):
+        return data
+    return read_on_cluster(spark, str(data)) if spark and is_url(data) else open_source(data, options)
 
 
 def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
@@ -70,9 +76,9 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
         frame = data.frame if spark is None else data.to_spark(spark)
         broken = data.description["format"] != "parquet" and RECORD in data.frame.collect_schema()
         return Dataset(frame, data.typed, data.lossy, broken, str(data.description["path"]))
-    if _library_of(data) != ("polars" if spark is None else "pyspark"):
-        kinds = "a Polars frame" if spark is None else "a Spark DataFrame"
-        found = f"{type(data).__module__.partition('.')[0]}.{type(data).__name__}"
+    if _library_of(data) not in (("polars", "pandas", "pyarrow") if spark is None else ("pyspark",)):
+        kinds = "a Spark DataFrame" if spark else "a Polars or pandas frame, an Arrow table"
+        found = f"{type(data).__module__}.{type(data).__name__}"
         raise RuntimeCheckConfigurationError(f"this run takes {kinds} or a path, but was given a {found}.")
     return Dataset(data)
 

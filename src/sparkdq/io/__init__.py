@@ -2,5 +2,6 @@
 
 from sparkdq.io.opening import open_source
 from sparkdq.io.source import Source
+from sparkdq.io.spark import is_url, read_on_cluster
 
-__all__ = ["Source", "open_source"]
+__all__ = ["Source", "is_url", "open_source", "read_on_cluster"]

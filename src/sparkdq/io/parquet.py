@@ -13,9 +13,11 @@ import polars as pl
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys, typed_partitions
-from sparkdq.io.source import Source, spark_path
+from sparkdq.io.source import Source
+from sparkdq.io.spark import spark_path
 
 if TYPE_CHECKING:
+    from polars.datatypes import DataTypeClass
     from pyspark.sql import DataFrame, SparkSession
 
 _SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata"
@@ -44,10 +46,7 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     ]
     columns = [*types, *added]
     frame = scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
-    # Spark's times end at microseconds, and it refuses a file that holds finer ones.
-    finer = [name for name, dtypes in types.items() if any(map(_in_nanoseconds, dtypes))]
-    frame = frame.with_columns(_named(name).dt.cast_time_unit("us") for name in finer) if finer else frame
-    native = not finer and not any(pl.Null in dtypes for dtypes in types.values())
+    native = all(_is_read_alike(dtype) for dtypes in types.values() for dtype in dtypes)
     return Source(
         frame,
         typed={},
@@ -61,8 +60,15 @@ def _named(name: str) -> pl.Expr:
     return pl.selectors.by_name(name).as_expr()
 
 
-def _in_nanoseconds(dtype: pl.DataType) -> bool:
-    return isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns"
+def _is_read_alike(dtype: pl.DataType | DataTypeClass) -> bool:
+    """Whether Spark's own reader gives this dtype the type and the values that Polars does."""
+    if isinstance(dtype, pl.List | pl.Array):
+        return _is_read_alike(dtype.inner)
+    if isinstance(dtype, pl.Struct):
+        return all(_is_read_alike(field.dtype) for field in dtype.fields)
+    if isinstance(dtype, pl.Datetime):
+        return dtype.time_unit != "ns"
+    return dtype not in (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
 
 
 def _schema(path: Path) -> pl.Schema:

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparkdq.exceptions import DataAccessError
-from sparkdq.io.scratch import scratch_folder
+from sparkdq.io.spark import hand_over, is_connect
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,26 +30,6 @@ class Source:
 
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`."""
-        if self.spark_reader:
+        if self.spark_reader and not is_connect(session):
             return self.spark_reader(session)
-        return session.read.parquet(spark_path(self._staged)).toDF(*self.frame.collect_schema())
-
-    @cached_property
-    def _staged(self) -> Path:
-        import polars as pl
-
-        path = scratch_folder() / "rows.parquet"
-        # Spark refuses a file with names that differ only by case.
-        numbered = {name: f"c{n}" for n, name in enumerate(self.frame.collect_schema())}
-        try:
-            self.frame.rename(numbered).sink_parquet(path, compression="snappy")
-        except OSError as error:
-            raise DataAccessError(f"{self.description['path']}: cannot stage it for Spark: {error}") from None
-        except pl.exceptions.PolarsError:
-            raise DataAccessError(f"{self.description['path']}: it is damaged, or has changed") from None
-        return path
-
-
-def spark_path(path: Path) -> str:
-    """A local path that Spark takes neither for a pattern nor for one on its default file system."""
-    return "file:" + re.sub(r"([\[\]{}*?\\])", r"\\\1", path.absolute().as_posix())
+        return hand_over(self.frame, session, str(self.description["path"]))

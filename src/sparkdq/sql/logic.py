@@ -64,3 +64,8 @@ def when(condition: Expr, value: Expr, otherwise: Expr | None = None) -> Expr:
 def original(value: Expr) -> Expr:
     """The text behind a text file's typed column; any other value as it is."""
     return value.args[1] if value.op == "parsed" else value
+
+
+def split_precise(value: Expr) -> tuple[Expr, Expr]:
+    """A value as Spark's type holds it, and what that leaves over: nanoseconds, or an integer's 39th digit."""
+    return (value.args[0], value.args[1]) if value.op == "precise" else (value, literal(0.0))

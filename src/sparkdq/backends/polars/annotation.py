@@ -21,7 +21,7 @@ from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
 
 if TYPE_CHECKING:
-    from sparkdq.backends.polars.backend import PolarsStored
+    from sparkdq.backends.polars.stored import PolarsStored
 
 _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, View
+from sparkdq.backends.base import Backend, Dataset, Marks, Selection, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
 from sparkdq.backends.polars.compiler import Compiler
-from sparkdq.backends.polars.types import from_polars, to_polars
+from sparkdq.backends.polars.stored import PolarsStored
+from sparkdq.backends.polars.types import to_polars
 from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError
 from sparkdq.plan.relations import (
@@ -30,43 +30,13 @@ from sparkdq.plan.relations import (
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find
 
-# Polars takes these names for selectors.
-_SELECTOR = re.compile(r"\*|\^.*\$", re.DOTALL)
 
+def _store(dataset: Dataset) -> PolarsStored:
+    if isinstance(dataset.frame, pl.DataFrame | pl.LazyFrame):
+        return PolarsStored(dataset, dataset.frame)
+    from sparkdq.backends.polars.borrowed import ArrowStored, PandasStored
 
-class PolarsStored(Stored):
-    """Checks read a column in the dtype of its Spark type. The column itself passes through untouched."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        frame: pl.LazyFrame = dataset.frame.lazy()
-        schema = frame.collect_schema()
-        super().__init__(dataset, schema.names())
-        own = set(self.inputs)
-        self._aliases = [
-            name if index in own and not _SELECTOR.fullmatch(name) else f"_dq_column_{index}"
-            for index, name in enumerate(self.names)
-        ]
-        self._columns, converted = [], {}
-        for index, (alias, dtype) in enumerate(zip(self._aliases, schema.dtypes(), strict=True)):
-            type = from_polars(dtype)
-            if not type.holds("other") and dtype != to_polars(type):
-                converted[f"_dq_read_{index}"] = pl.col(alias).cast(to_polars(type), strict=False)
-                alias = f"_dq_read_{index}"
-            self._columns.append(column(alias, type))
-        renamed = {name: alias for name, alias in zip(self.names, self._aliases, strict=True) if name != alias}
-        self.frame = frame.rename(renamed).with_columns(**converted)
-
-    def column(self, index: int) -> Expr:
-        return self._columns[index]
-
-    def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
-        """The input's columns and then the added ones, in the kind of frame that came in."""
-        extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
-        names = {self._aliases[index]: name for index, name in self.outputs(view)} | dict(
-            zip(extra, added, strict=True)
-        )
-        shown = rows.with_columns(**extra).select(*names).rename(names)
-        return shown.collect() if isinstance(self.dataset.frame, pl.DataFrame) else shown
+    return ArrowStored(dataset) if hasattr(dataset.frame, "column_names") else PandasStored(dataset)
 
 
 class PolarsBackend(Backend):
@@ -74,7 +44,7 @@ class PolarsBackend(Backend):
     datasets: Mapping[str | None, PolarsStored]
 
     def __init__(self, datasets: Mapping[str | None, Dataset], time_zone: str | None) -> None:
-        self.datasets = {name: PolarsStored(dataset) for name, dataset in datasets.items()}
+        self.datasets = {name: _store(dataset) for name, dataset in datasets.items()}
         self.time_zone = iana_zone(time_zone or "UTC")
         self._compile = Compiler(self.time_zone)
 
@@ -87,7 +57,7 @@ class PolarsBackend(Backend):
 
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
         data = self.datasets[None]
-        return shortcuts.shorten(conditions, data.dataset.frame, data.frame, self._compile, self._run)
+        return shortcuts.shorten(conditions, data.rows, data.frame, self._compile, self._run)
 
     def frame(self, relation: Relation) -> pl.LazyFrame:
         if isinstance(relation, Scan):
@@ -98,12 +68,16 @@ class PolarsBackend(Backend):
         match relation:
             case Filter(_, condition):
                 return rows.filter(self._compile(condition))
+            case Extend(_, columns) if columns[0][1].op == "window":
+                return functions.windows.extend(rows, columns, self._compile)
             case Extend(_, columns):
                 return rows.with_columns(self._aliased(columns))
             case Select(_, columns):
                 return rows.with_columns(self._aliased(columns)).select(name for name, _ in columns)
             case Aggregate(_, keys, measures):
                 return self._aggregate(rows, keys, measures)
+            case Join(_, other, ()):
+                return rows.join(self.frame(other), how="cross", maintain_order="left")
             case Join(_, other, on, nulls_match) | AntiJoin(_, other, on, nulls_match):
                 left, right = ([self._compile(pair[side]) for pair in on] for side in (0, 1))
                 return rows.join(
@@ -124,6 +98,8 @@ class PolarsBackend(Backend):
         return [self._compile(value).alias(name) for name, value in columns]
 
     def _aggregate(self, rows: pl.LazyFrame, keys: Named, measures: Named) -> pl.LazyFrame:
+        for _, key in keys:
+            to_polars(key.type)  # Refuses a type whose values we cannot tell apart.
         # Polars would aggregate a constant as one value, and not as one a row.
         constants = {
             arg: column(f"_dq_constant_{arg.serial}", arg.type)

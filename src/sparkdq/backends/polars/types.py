@@ -52,6 +52,8 @@ def from_polars(dtype: pl.DataType | DataTypeClass) -> DataType:
             return types.array(from_polars(dtype.inner))
         case pl.Map():
             return types.map_of(from_polars(dtype.key), from_polars(dtype.value))
+        case pl.BaseExtension():
+            return from_polars(dtype.ext_storage())
         case pl.Struct():
             return types.struct((field.name, from_polars(field.dtype)) for field in dtype.fields)
     return _TYPES.get(dtype.base_type()) or types.other(dtype.base_type().__name__.lower())
@@ -74,3 +76,21 @@ def to_polars(type: DataType) -> pl.DataType:
                 return pl.Time()
             raise UnsupportedExpressionError(f"the embedded engine cannot compute with the type {type}.")
     return _DTYPES[type.kind]
+
+
+def normalize(value: pl.Expr, dtype: pl.DataType) -> tuple[pl.Expr | None, pl.Expr | None]:
+    """A column in the dtype of its Spark type, unless it is already, and whatever that type is too coarse to hold."""
+    type = from_polars(dtype)
+    if isinstance(dtype, pl.BaseExtension):
+        converted, rest = normalize(value.ext.storage(), dtype.ext_storage())
+        return value.ext.storage() if converted is None else converted, rest
+    if type.holds("other") or dtype == to_polars(type):
+        return None, None
+    if dtype in (pl.Int128, pl.UInt128):
+        least, greatest = type.limits
+        clipped = value.clip(pl.lit(least if dtype == pl.Int128 else 0, dtype), pl.lit(greatest, dtype))
+        return clipped.cast(pl.Int128).cast(to_polars(type)), (value - clipped).cast(pl.Float64)
+    converted = value.cast(to_polars(type), strict=False)
+    if isinstance(dtype, pl.Datetime | pl.Duration) and dtype.time_unit == "ns":
+        return converted, (value.to_physical() - converted.to_physical() * 1000).cast(pl.Float64)
+    return converted, None

@@ -50,11 +50,14 @@ class SparkStored(Stored):
         self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)
 
     def column(self, index: int) -> Expr:
-        return column(self.aliases[index], from_spark(self._fields[index].dataType))
+        value = column(self.aliases[index], from_spark(self._fields[index].dataType))
+        if self.dataset.path and (rest := f"_dq_rest_{index}") in self.names:
+            return Expr("precise", [value, self.column(self.position(rest))], value.type)
+        return value
 
     def restore(self, frame: DataFrame, view: View, added: Mapping[str, str]) -> DataFrame:
         """The input's columns under their own names, and then the added ones."""
-        shown = [(quote_name(self.aliases[index]), name) for index, name in self.outputs(view)]
+        shown = [(quote_name(self.aliases[index]), name) for index, name in self.outputs(view, replaced=added)]
         shown += [(text, name) for name, text in added.items()]
         frame = frame.selectExpr(*(text for text, _ in shown))
         return (
@@ -80,7 +83,7 @@ class SparkBackend(Backend):
     def _judge(self, dataset: str | None, value: Expr) -> DataType:
         stored = self.datasets[dataset]
         # Only the types matter here, and these nodes have no SQL until they are planned.
-        stand_ins = {node: null(node.type) for op in ("lookup", "variable") for node in find([value], op)}
+        stand_ins = {node: null(node.type) for op in ("lookup", "window", "variable") for node in find([value], op)}
         try:
             (field,) = stored.frame.selectExpr(render(replace([value], stand_ins)[0])).schema.fields
         except (AnalysisException, ParseException) as error:

@@ -4,25 +4,55 @@ from __future__ import annotations
 
 import os
 import shutil
-from typing import TYPE_CHECKING
+import warnings
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.zones import iana_zone
-from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+_ZONE = "spark.sql.session.timeZone"
 
-def start_session(time_zone: str) -> SparkSession:
-    try:
-        from pyspark.sql import SparkSession
-    except ImportError:
-        raise RuntimeCheckConfigurationError('the Spark engine needs pyspark: install the "spark" extra.') from None
+
+def start_session(time_zone: str, remote: str | None = None) -> SparkSession:
+    """A session on this machine's Spark, or on the Spark Connect server at `remote`."""
+    zone = iana_zone(time_zone)
+    if find_spec("pyspark") is None:
+        raise RuntimeCheckConfigurationError('the Spark engine needs pyspark: install the "spark" extra.')
+    warnings.filterwarnings("ignore", module="pyspark")
+    return _local(zone) if remote is None else _connect(remote, zone)
+
+
+def _local(zone: str) -> SparkSession:
+    from pyspark.sql import SparkSession
+
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise RuntimeCheckConfigurationError("the Spark engine needs Java 17 or later, on PATH or in JAVA_HOME.")
-    settings = {
-        "spark.sql.session.timeZone": iana_zone(time_zone),
-        "spark.ui.showConsoleProgress": "false",
-        "spark.log.level": "OFF",
-    }
+    settings = {_ZONE: zone, "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
     return SparkSession.builder.appName("sparkdq").config(map=dict(settings)).getOrCreate()
+
+
+def _connect(url: str, zone: str) -> SparkSession:
+    # What follows the host may hold a token, and so may the text of the client's errors.
+    server = "sc://" + url.removeprefix("sc://").rpartition("@")[2].replace(";", "/").partition("/")[0]
+    if not url.startswith("sc://"):
+        raise RuntimeCheckConfigurationError("a Spark Connect address looks like sc://host:15002.")
+    try:
+        from pyspark.sql import SparkSession
+        from pyspark.sql.connect.client.retries import DefaultPolicy
+    except ImportError:
+        raise RuntimeCheckConfigurationError('Spark Connect needs its client: install the "connect" extra.') from None
+    try:
+        session: Any = SparkSession.builder.remote(url).create()
+        # By default the client would wait ten minutes for a server that is not there.
+        patient = session.client.get_retry_policies()
+        session.client.set_retry_policies([DefaultPolicy(max_retries=3)])  # type: ignore[no-untyped-call]
+        session.conf.set(_ZONE, zone)
+        session.client.set_retry_policies(patient)
+    except Exception as error:
+        raise DataAccessError(f"{server}: cannot connect to Spark ({type(error).__name__}).") from None
+    connected: SparkSession = session
+    return connected

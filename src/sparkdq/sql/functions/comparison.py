@@ -27,6 +27,10 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def compare(op: str, left: Expr, right: Expr) -> Expr:
+    if "precise" in (left.op, right.op):
+        (left, left_rest), (right, right_rest) = logic.split_precise(left), logic.split_precise(right)
+        tie = logic.is_true(compare("=", left, right))
+        return logic.when(tie, compare(op, left_rest, right_rest), compare(op, left, right))
     left, right = _adapt_text(left, right), _adapt_text(right, left)
     if left.is_null or right.is_null:
         return null(BOOLEAN)
@@ -40,6 +44,9 @@ def compare(op: str, left: Expr, right: Expr) -> Expr:
         left = left.args[0]
     if (left.type, right.type) == (DATE, TIMESTAMP) and op in _MIRRORED and right.ops <= {"literal", "cast"}:
         return _compare_date_with_instant(op, left, right)
+    if left.type.kind == right.type.kind == "struct" and len(left.type.names) == len(right.type.names):
+        # Fields are compared by position, as in `(a, b) = (1, 2)`.
+        right = cast(right, right.type._replace(names=left.type.names))
     left, right = unify([left, right])
     if left.type.holds("map"):
         raise TypeMismatchError("maps cannot be compared.")

@@ -11,7 +11,15 @@ from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
 
 def as_key(value: Expr) -> Expr:
     """Maps have no equality, so each becomes the sorted array of its entries."""
+    if value.op == "precise":
+        return _with_rest(*value.args)
     return Expr("without_maps", [value], without_maps(value.type)) if value.type.holds("map") else value
+
+
+def _with_rest(value: Expr, rest: Expr) -> Expr:
+    return logic.when(
+        logic.is_not_null(value), sql("named_struct('value', :value, 'rest', :rest)", value=value, rest=rest)
+    )
 
 
 def without_maps(type: DataType) -> DataType:
@@ -21,6 +29,10 @@ def without_maps(type: DataType) -> DataType:
 
 def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
     """Two values in one type, equal just where they mean the same. What cannot match is NULL."""
+    if "precise" in (one.op, two.op):
+        (one, one_rest), (two, two_rest) = logic.split_precise(one), logic.split_precise(two)
+        one, two = matching_keys(one, two)
+        return _with_rest(one, one_rest), _with_rest(two, two_rest)
     if STRING in (one.type, two.type) and "parsed" in (one.op, two.op):
         # A text file's `7` is the code '7', and not the code '007'.
         return cast(one, STRING), cast(two, STRING)

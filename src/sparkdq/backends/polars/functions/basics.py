@@ -25,9 +25,9 @@ def _literal(call: Call) -> pl.Expr:
     return pl.lit(call.node.value, call.dtype)
 
 
-@translates("parsed")
-def _parsed(call: Call, typed: pl.Expr, text: pl.Expr) -> pl.Expr:
-    return typed
+@translates("parsed", "precise")
+def _typed(call: Call, value: pl.Expr, _: pl.Expr) -> pl.Expr:
+    return value
 
 
 @translates("lookup", "subquery")

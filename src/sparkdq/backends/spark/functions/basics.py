@@ -15,6 +15,7 @@ _SUFFIXES = {"tinyint": "Y", "smallint": "S", "int": "", "bigint": "L"}
 template("not", "(NOT {})")
 template("isnull", "({} IS NULL)")
 template("parsed", "{}")
+template("precise", "{}")
 
 
 @writes("column")

@@ -1,0 +1,120 @@
+"""pandas frames and Arrow tables. Polars judges a copy, and the rows come back from the original, untouched."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from sparkdq.backends.base import ERRORS, Dataset, View
+from sparkdq.backends.polars.stored import PolarsStored
+from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.sql import types
+
+try:
+    import pyarrow as pa
+except ImportError:
+    raise RuntimeCheckConfigurationError('a pandas frame needs pyarrow: install the "pandas" extra.') from None
+
+_POSITION = "_dq_position"
+_BEYOND_POLARS = (pa.types.is_union, pa.types.is_interval, pa.types.is_decimal256, pa.types.is_run_end_encoded)
+
+
+class Borrowed(PolarsStored):
+    def __init__(self, dataset: Dataset, names: Sequence[str], arrays: Sequence[Any]) -> None:
+        arrays = [_simplified(array) for array in arrays]
+        opaque = {index: types.other(str(each.type)) for index, each in enumerate(arrays) if _is_opaque(each.type)}
+        # Of a type that Polars cannot hold, checks see only which values are NULL.
+        columns = [
+            pl.Series(each.is_valid()).replace(False, None) if index in opaque else pl.Series(each)
+            for index, each in enumerate(arrays)
+        ]
+        rows = pl.DataFrame(self.cleaned(each).alias(f"_dq_column_{index}") for index, each in enumerate(columns))
+        super().__init__(dataset, rows, names, opaque)
+        self.frame = self.frame.with_row_index(_POSITION)
+
+    def cleaned(self, column: pl.Series) -> pl.Series:
+        return column
+
+    def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
+        extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
+        positions, *columns = rows.select(_POSITION, **extra).collect()
+        kept = [index for index, _ in self.outputs(view, replaced=added)]
+        return self.take(positions, kept, dict(zip(added, columns, strict=True)))
+
+    @abstractmethod
+    def take(self, positions: pl.Series, kept: list[int], added: Mapping[str, pl.Series]) -> Any:
+        """These rows and columns of the original, with the added columns."""
+
+
+class ArrowStored(Borrowed):
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(dataset, dataset.frame.column_names, dataset.frame.columns)
+
+    def take(self, positions: pl.Series, kept: list[int], added: Mapping[str, pl.Series]) -> Any:
+        table = self.dataset.frame.select(kept)
+        if len(positions) < table.num_rows:
+            table = type(table).from_arrays([_take(each, positions) for each in table.columns], schema=table.schema)
+        for name, values in added.items():
+            table = table.append_column(name, values.to_arrow(compat_level=pl.CompatLevel.oldest()))
+        return table
+
+
+class PandasStored(Borrowed):
+    def __init__(self, dataset: Dataset) -> None:
+        frame = dataset.frame
+        super().__init__(dataset, [str(name) for name in frame], [_from_pandas(series) for _, series in frame.items()])
+
+    def cleaned(self, column: pl.Series) -> pl.Series:
+        return column.fill_nan(None) if column.dtype.is_float() else column
+
+    def take(self, positions: pl.Series, kept: list[int], added: Mapping[str, pl.Series]) -> Any:
+        import pandas as pd
+
+        rows = self.dataset.frame.iloc[positions.to_numpy(), kept].copy(deep=False)
+        for name, values in added.items():
+            # Plain lists, because pandas cannot read a nested Arrow dtype back from its own Parquet.
+            rows[name] = (pd.Series(values.to_list(), dtype=object) if name == ERRORS else values.to_pandas()).array
+        return rows
+
+
+def _from_pandas(series: Any) -> Any:
+    dense = series.sparse.to_dense() if hasattr(series, "sparse") else series
+    try:
+        return pa.array(dense, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError):
+        # An object column that mixes types, such as 1 and "n/a", is checked as text.
+        return pa.array(dense.astype("string"), from_pandas=True)
+
+
+def _simplified(array: Any) -> Any:
+    """The same values, in a layout that Polars imports."""
+    type = array.type
+    if pa.types.is_run_end_encoded(type):
+        from pyarrow.compute import run_end_decode
+
+        return run_end_decode(array)
+    if pa.types.is_decimal256(type) and type.precision <= types.MAX_PRECISION:
+        return array.cast(pa.decimal128(type.precision, type.scale))
+    if pa.types.is_timestamp(type) and type.tz:
+        # Polars knows no zone such as +05:30, and an instant is the same in any.
+        return array.cast(pa.timestamp(type.unit, "UTC"))
+    return array.cast(type.storage_type) if isinstance(type, pa.BaseExtensionType) else array
+
+
+def _is_opaque(type: Any) -> bool:
+    nested = (type.field(index).type for index in range(type.num_fields))
+    return any(is_it(type) for is_it in _BEYOND_POLARS) or any(map(_is_opaque, nested))
+
+
+def _take(array: Any, positions: pl.Series) -> Any:
+    """Arrow has no `take` for views or for run ends, so these go by way of their plain layout."""
+    type, indexes = array.type, positions.to_arrow()
+    if pa.types.is_run_end_encoded(type):
+        from pyarrow.compute import run_end_encode
+
+        return run_end_encode(_simplified(array).take(indexes), run_end_type=type.run_end_type)
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(type)
+    return array.take(indexes) if plain is None else array.cast(plain).take(indexes).cast(type)

@@ -1,0 +1,62 @@
+"""How the embedded engine holds its input, and gives rows back in the kind of frame that came in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from sparkdq.backends.base import Dataset, Stored, View
+from sparkdq.backends.polars.types import from_polars, normalize
+from sparkdq.sql import DataType, Expr
+from sparkdq.sql.expression import column
+from sparkdq.sql.types import DOUBLE
+
+# Polars takes these names for selectors.
+_SELECTOR = re.compile(r"\*|\^.*\$", re.DOTALL)
+
+
+class PolarsStored(Stored):
+    """Checks read a column in the dtype of its Spark type. The column itself passes through untouched."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        rows: pl.LazyFrame | pl.DataFrame,
+        names: Sequence[str] | None = None,
+        opaque: Mapping[int, DataType] = {},
+    ) -> None:
+        self.rows = rows
+        schema = rows.collect_schema()
+        super().__init__(dataset, schema.names() if names is None else names)
+        own = set(self.inputs)
+        renamed = {
+            name: f"_dq_column_{index}"
+            for index, name in enumerate(schema)
+            if index not in own or _SELECTOR.fullmatch(name)
+        }
+        self._aliases = [renamed.get(name, name) for name in schema]
+        self._columns, converted = [], {}
+        for index, (alias, dtype) in enumerate(zip(self._aliases, schema.dtypes(), strict=True)):
+            value, rest = normalize(pl.col(alias), dtype)
+            if value is not None:
+                converted[alias := f"_dq_read_{index}"] = value
+            read = column(alias, opaque.get(index) or from_polars(dtype))
+            if rest is not None:
+                converted[f"_dq_rest_{index}"] = rest
+                read = Expr("precise", [read, column(f"_dq_rest_{index}", DOUBLE)], read.type)
+            self._columns.append(read)
+        self.frame = rows.lazy().rename(renamed).with_columns(**converted)
+
+    def column(self, index: int) -> Expr:
+        return self._columns[index]
+
+    def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
+        """The input's columns, and then the added ones."""
+        extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
+        names = {self._aliases[index]: name for index, name in self.outputs(view, replaced=added)}
+        names.update(zip(extra, added, strict=True))
+        shown = rows.with_columns(**extra).select(*names).rename(names)
+        return shown.collect() if isinstance(self.rows, pl.DataFrame) else shown

@@ -1,0 +1,92 @@
+"""Give Spark the rows that Polars has read, or let it read what only the cluster can reach."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.scratch import scratch_folder
+
+if TYPE_CHECKING:
+    import polars as pl
+    from pyspark.sql import DataFrame, SparkSession
+
+MAX_UPLOAD_BYTES = 1 << 30
+
+
+def is_url(path: object) -> bool:
+    return isinstance(path, str) and "://" in path
+
+
+def is_connect(session: SparkSession) -> bool:
+    return type(session).__module__.startswith("pyspark.sql.connect")
+
+
+def spark_path(path: Path) -> str:
+    """A local path that Spark takes neither for a pattern nor for one on its default file system."""
+    return "file:" + re.sub(r"([\[\]{}*?\\])", r"\\\1", path.absolute().as_posix())
+
+
+def read_on_cluster(session: SparkSession, url: str) -> DataFrame:
+    """Parquet at an address such as `hdfs://...`, by the cluster's own connectors and credentials."""
+    try:
+        frame = session.read.option("mergeSchema", "true").parquet(url)
+        frame.schema  # noqa: B018  (Spark Connect looks at the files only now.)
+    except Exception as error:
+        # The error's text would repeat the address, with any password in it.
+        cause = re.search(r"\[([A-Z_.]+)\]|(\w+Exception)", str(error))
+        place = re.sub(r"://.*@", "://", url).partition("?")[0]
+        raise DataAccessError(
+            f"{place}: Spark cannot read it as Parquet: {cause[0] if cause else type(error).__name__}"
+        ) from None
+    return frame
+
+
+def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFrame:
+    import polars as pl
+
+    rows, names, ddl = _in_spark_types(frame)
+    try:
+        if not is_connect(session):
+            path = scratch_folder() / "rows.parquet"
+            rows.sink_parquet(path, compression="snappy")
+            return session.read.schema(ddl).parquet(spark_path(path)).toDF(*names)
+        # A Connect server may be on another machine, which cannot see this one's files.
+        batches, size = [rows.head(0).collect()], 0.0
+        for batch in rows.collect_batches():
+            batches.append(batch)
+            if (size := size + batch.estimated_size()) > MAX_UPLOAD_BYTES:
+                raise DataAccessError(
+                    f"{name}: over 1 GiB is too much to upload. Put it where the server can read it, and give its URL."
+                )
+        return session.createDataFrame(pl.concat(batches).to_arrow(compat_level=pl.CompatLevel.oldest()), ddl).toDF(
+            *names
+        )
+    except OSError as error:
+        raise DataAccessError(f"{name}: cannot stage it for Spark: {error}") from None
+    except pl.exceptions.PolarsError:
+        raise DataAccessError(f"{name}: it is damaged, or has changed") from None
+
+
+def _in_spark_types(frame: pl.LazyFrame) -> tuple[pl.LazyFrame, list[str], str]:
+    """The rows under plain names, since Spark refuses some; their real names; and their schema."""
+    import polars as pl
+
+    from sparkdq.backends.polars.types import from_polars, normalize
+    from sparkdq.backends.spark.render import type_sql
+
+    schema = frame.collect_schema()
+    columns, rests = {}, {}
+    for index, (name, dtype) in enumerate(schema.items()):
+        value, rest = normalize(pl.nth(index), dtype)
+        columns[name] = pl.nth(index) if value is None else value
+        if dtype in (pl.Null, pl.Time):
+            columns[name] = pl.nth(index).cast(pl.String)
+        if rest is not None:
+            rests[f"_dq_rest_{index}"] = rest
+    columns |= rests
+    rows = frame.select(value.alias(f"c{index}") for index, value in enumerate(columns.values()))
+    ddl = ", ".join(f"{name} {type_sql(from_polars(dtype))}" for name, dtype in rows.collect_schema().items())
+    return rows, list(columns), ddl
