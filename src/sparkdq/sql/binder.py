@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NoReturn
+from functools import partial, reduce
+from typing import Any, NoReturn
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError, did_you_mean
 from sparkdq.sql import logic
 from sparkdq.sql.coercion import TypeMismatchError, cast, coerce
 from sparkdq.sql.expression import TRUE, Expr, find, literal, replace
 from sparkdq.sql.functions.registry import FUNCTIONS
+from sparkdq.sql.nested import HIGHER_ORDER, Lambda
 from sparkdq.sql.schema import member
 from sparkdq.sql.syntax.parser import parse
-from sparkdq.sql.types import BOOLEAN
+from sparkdq.sql.types import BOOLEAN, STRING, VOID
 
 
 def sql(template: str, /, **parameters: object) -> Expr:
@@ -26,6 +28,7 @@ class Binder:
     def __init__(self, parameters: Mapping[str, object]) -> None:
         self._parameters = parameters
         self._bound: dict[Expr, Expr] = {}
+        self._variables: dict[str, Expr] = {}
 
     def name(self, path: tuple[str, ...]) -> Expr:
         raise InvalidSQLExpressionError(f'"{".".join(path)}" is not a parameter; columns come from the table.')
@@ -42,12 +45,38 @@ class Binder:
             return self.window(tree)
         if tree.op == "lambda":
             _refuse("a lambda")
+        if tree.op == "call" and any(arg.op == "lambda" for arg in tree.args):
+            return self._higher_order(tree)
         if tree not in self._bound:
             self._bound[tree] = self._node(tree, [self.bind(arg) for arg in tree.args])
         return self._bound[tree]
 
+    def _higher_order(self, tree: Expr) -> Expr:
+        """Its errors are no TypeMismatchError, so that Spark runs the text as written."""
+        if tree.value not in HIGHER_ORDER:
+            raise UnsupportedExpressionError(f'the function "{tree.value}" with a lambda runs on Spark only.')
+        args: list[Any] = [
+            Lambda(len(arg.value), partial(self._body, arg)) if arg.op == "lambda" else self.bind(arg)
+            for arg in tree.args
+        ]
+        try:
+            return FUNCTIONS[tree.value](*args)
+        except TypeMismatchError as error:
+            error.within(f'"{tree.value}"')
+            raise UnsupportedExpressionError(str(error)) from None
+
+    def _body(self, tree: Expr, *values: Expr) -> Expr:
+        outside = self._variables, self._bound
+        self._variables, self._bound = self._variables | dict(zip(tree.value, values, strict=True)), {}
+        try:
+            return self.bind(tree.args[0])
+        finally:
+            self._variables, self._bound = outside
+
     def _node(self, tree: Expr, args: list[Expr]) -> Expr:
         match tree.op:
+            case "name" if tree.value[0].lower() in self._variables:
+                return reduce(_member, tree.value[1:], self._variables[tree.value[0].lower()])
             case "name":
                 return self.name(tree.value)
             case "parameter":
@@ -58,10 +87,11 @@ class Binder:
             case "cast":
                 return cast(args[0], tree.type)
             case "member":
-                field = member(args[0], tree.value)
-                return _refuse(f'the field "{tree.value}" of {args[0].type}') if field is None else field
+                return _member(args[0], tree.value)
             case "filter":
                 return _refuse("FILTER") if "foreign" in args[0].ops else only_where(args[0], args[1])
+            case "call" if tree.value == "struct" and (names := _field_names(tree)):
+                return self.call("named_struct", [part for pair in zip(names, args, strict=True) for part in pair])
             case "call":
                 return self.call(tree.value, args)
         return tree
@@ -87,6 +117,24 @@ def only_where(measure: Expr, condition: Expr) -> Expr:
         for node in find([measure], "aggregate")
     }
     return replace([measure], narrowed)[0]
+
+
+def _member(value: Expr, name: str) -> Expr:
+    # A missing column is bound as NULL, and is reported later.
+    field = value if value.type == VOID else member(value, name)
+    return _refuse(f'the field "{name}" of {value.type}') if field is None else field
+
+
+def _field_names(struct: Expr) -> list[Expr]:
+    """In `struct(a, b.c, 1)` the fields are `a`, `c` and `col3`."""
+
+    def name(place: int, tree: Expr) -> str:
+        if tree.op in ("name", "member"):
+            return str(tree.value[-1] if tree.op == "name" else tree.value)
+        is_keyed = (tree.op, tree.value) == ("call", "[]") and tree.args[1].is_literal and tree.args[1].type == STRING
+        return str(tree.args[1].value) if is_keyed else f"col{place}"
+
+    return [literal(name(*each)) for each in enumerate(struct.args, 1)]
 
 
 def _refuse(what: str) -> NoReturn:

@@ -12,6 +12,7 @@ from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionE
 from sparkdq.sql import types
 from sparkdq.sql.expression import Expr, literal, null
 from sparkdq.sql.logic import original
+from sparkdq.sql.nested import cast_parts
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.types import BIGINT, DOUBLE, MAX_PRECISION, STRING, DataType
 
@@ -46,8 +47,12 @@ def cast(value: Expr, target: DataType) -> Expr:
         return original(value)
     if not can_cast(value.type, target):
         raise TypeMismatchError(f"{value.type} cannot be cast to {target}.")
+    if value.op == "precise" and target.kind.startswith("timestamp"):
+        return Expr("precise", [cast(value.args[0], target), value.args[1]], target)
     if value.is_null:
         return null(target)
+    if value.type.parts and target.parts:
+        return cast_parts(value, target, cast)
     folded = _cast_constant(value, target) if value.is_literal else None
     return Expr("cast", [value], target) if folded is None else folded
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from sparkdq.exceptions import RuntimeCheckConfigurationError
-from sparkdq.sql.expression import Expr
+from sparkdq.sql import types
+from sparkdq.sql.expression import Expr, literal
 
 RESERVED_PREFIX = "_dq_"
 
@@ -63,7 +64,15 @@ class Schema:
 
 
 def member(value: Expr, name: str) -> Expr | None:
-    """A struct's field, or None if it has none of that name."""
-    if value.type.kind != "struct" or (field := Names(value.type.names).find(name)) is None:
+    """A struct's field, that field of each struct in an array, or a map's value. None if there is no such field."""
+    if value.type.kind == "map" and value.type.parts[0] == types.STRING:
+        return Expr("map_get", [value, literal(name)], value.type.parts[1])
+    struct = value.type.parts[0] if value.type.kind == "array" else value.type
+    if struct.kind != "struct" or (field := Names(struct.names).find(name)) is None:
         return None
-    return Expr("field", [value], value.type.parts[value.type.names.index(field)], field)
+    type = struct.parts[struct.names.index(field)]
+    return (
+        Expr("field", [value], type, field)
+        if struct == value.type
+        else Expr("fields", [value], types.array(type), field)
+    )

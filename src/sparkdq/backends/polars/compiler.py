@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, NoReturn
 
 import polars as pl
@@ -30,16 +30,23 @@ def refuse(what: str) -> NoReturn:
 
 
 class Compiler:
-    def __init__(self, zone: str) -> None:
+    def __init__(self, zone: str, variables: Mapping[Expr, pl.Expr] | None = None) -> None:
         self.zone = zone
-        self._done: dict[Expr, pl.Expr] = {}
+        self.variables = variables or {}
+        self._done = dict(self.variables)
+
+    def within(self, variables: Mapping[Expr, pl.Expr]) -> Compiler:
+        """A compiler for the body of a lambda."""
+        return Compiler(self.zone, variables)
 
     def __call__(self, node: Expr) -> pl.Expr:
         if node not in self._done:
             op = node.value if node.op == "aggregate" else node.op
             if op not in TRANSLATORS:
                 refuse(f'"{op}"')
-            self._done[node] = TRANSLATORS[op](Call(node, self), *map(self, node.args))
+            # A lambda is left to the translator, which knows what its variables stand for.
+            args = (self(arg) for arg in node.args if arg.op != "lambda")
+            self._done[node] = TRANSLATORS[op](Call(node, self), *args)
         return self._done[node]
 
 

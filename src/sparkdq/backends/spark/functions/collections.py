@@ -2,9 +2,55 @@
 
 from __future__ import annotations
 
-from sparkdq.backends.spark.render import writes
+from sparkdq.backends.spark.render import template, type_sql, writes
 from sparkdq.sql import DataType, Expr, types
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
+
+template("array_filter", "filter({}, {})")
+template("first_true", "array_position({}, true)")
+template("fold", "aggregate({}, {}, {})")
+template("map_get", "try_element_at({}, {})")
+template("array_reverse", "reverse({})")
+
+
+@writes("variable")
+def _variable(node: Expr) -> str:
+    return str(node.value)
+
+
+@writes("lambda")
+def _lambda(node: Expr, body: str) -> str:
+    names = ", ".join(variable.value for variable in node.value)
+    return f"({names}) -> {body}" if len(node.value) > 1 else f"{names} -> {body}"
+
+
+@writes("array")
+def _array(node: Expr, *items: str) -> str:
+    return f"array({', '.join(items)})" if items else f"CAST(array() AS {type_sql(node.type)})"
+
+
+@writes("array_concat")
+def _concat(node: Expr, *arrays: str) -> str:
+    return f"concat({', '.join(arrays)})"
+
+
+@writes("array_distinct", "array_union", "array_intersect", "array_except", "arrays_overlap")
+def _as_sets(node: Expr, *arrays: str) -> str:
+    (element,) = node.args[0].type.parts
+    if element.is_floating:
+        # Some versions tell -0.0 from 0.0 here. Adding zero makes them one.
+        arrays = tuple(f"transform({array}, _dq_item -> _dq_item + CAST(0 AS {element}))" for array in arrays)
+    return f"{node.op}({', '.join(arrays)})"
+
+
+@writes("named_struct")
+def _struct(node: Expr, *values: str) -> str:
+    return f"named_struct({', '.join(map('{}, {}'.format, map(quote_text, node.type.names), values))})"
+
+
+@writes("fields")
+def _fields(node: Expr, structs: str) -> str:
+    return f"{structs}.{quote_name(node.value)}"
 
 
 @writes("without_maps")
