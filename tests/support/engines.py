@@ -125,7 +125,7 @@ class SparkEngine(Engine):
         numbered = frame.rename({name: f"c{index}" for index, name in enumerate(frame.columns)})
         numbered.write_parquet(path)
         ddl = ", ".join(f"{name} {type_sql(from_polars(dtype))}" for name, dtype in numbered.schema.items())
-        return self.session.read.schema(ddl).parquet(str(path)).toDF(*frame.columns)
+        return self.session.read.schema(ddl).parquet(str(path), datetimeRebaseMode="CORRECTED").toDF(*frame.columns)
 
     def rows(self, frame):
         return [row.asDict(recursive=True) for row in frame.collect()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from sparkdq.sql.regex.charset import TERMINATORS, mask
+from sparkdq.sql.regex.charset import OTHERS, TERMINATORS, mask
 from sparkdq.sql.regex.tree import (
     Anchor,
     Char,
@@ -32,25 +32,40 @@ class Translated(NamedTuple):
 
     Java leaves that text out of the match, so strip it from group 0 and put it back after a replacement.
     """
+    has_anchors: bool
+    matches_once: bool
+    """Every alternative begins with `^`."""
+    erasable: bool
+    """Deleting every match gives Java's result, even where some are empty."""
 
 
 @lru_cache(maxsize=256)
 def for_capture(pattern: str) -> Translated:
     writer = _CaptureWriter(pattern)
     root, groups = writer.root, captures(writer.root)
-    return Translated(writer.rust(root), groups, root.may_be_empty, groups + 1 if writer.end else None)
+    return Translated(
+        writer.rust(root),
+        groups,
+        root.may_be_empty,
+        terminator_group=groups + 1 if writer.end else None,
+        has_anchors=any(isinstance(node, Anchor) for node in root.walk()),
+        matches_once=all(part.parts and is_start(part.parts[0]) for part in root.parts),
+        erasable=not (writer.end_is_contested or _may_split_a_character(root)),
+    )
 
 
 class _CaptureWriter(Writer):
     def __init__(self, pattern: str) -> None:
         super().__init__(pattern)
         self.end: Anchor | None = None
+        self.end_is_contested = False
         ending = list(self.root.parts[-1].parts)
         while ending and isinstance(last := ending[-1], Group) and not last.captures:
             ending = list(last.parts[-1].parts)
         if ending and isinstance(last := ending[-1], Anchor) and last.place is Place.LAST_LINE_END:
             self.end = last
-            if not self.root.may_be_empty and _unanchored_first(self.root) & _left_over(Series(ending[:-1])):
+            self.end_is_contested = bool(_unanchored_first(self.root) & _left_over(Series(ending[:-1])))
+            if self.end_is_contested and not self.root.may_be_empty:
                 self.refuse('a "$" after which the line terminator could be another match')
 
     def anchor(self, node: Anchor, context: Context) -> str:
@@ -90,6 +105,14 @@ class _CaptureWriter(Writer):
 def _unanchored_first(root: Group) -> int:
     """What a match that is not at the start of the text can begin with."""
     return Group([part for part in root.parts if not (part.parts and is_start(part.parts[0]))]).first
+
+
+def _may_split_a_character(root: Group) -> bool:
+    """After an empty match Java steps one UTF-16 unit, and may then match the second half of a character."""
+    match root.parts:
+        case [Series(parts=[Repeat(body=Char(members=members), lazy=False, most=None)])] if members.surely & OTHERS:
+            return False
+    return root.may_be_empty and bool(_unanchored_first(root) & OTHERS)
 
 
 def _left_over(node: Node) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from string import ascii_letters, digits
 
 from sparkdq.sql.regex.charset import LINE_TERMINATORS, CharSet, one_of, span
@@ -23,13 +24,38 @@ def validate(pattern: str) -> None:
     Parser(pattern).parse()
 
 
-def for_java(pattern: str) -> str:
-    r"""The pattern to give Spark: `\b` and `\B` are spelled out, as JVMs disagree on them beyond ASCII."""
-    parser, pieces = Parser(pattern), list(pattern)
+def count_groups(pattern: str) -> int:
+    parser = Parser(pattern)
     parser.parse()
+    return parser.groups
+
+
+def for_java(pattern: str) -> str:
+    r"""The pattern to give Spark, with the same meaning.
+
+    `\b` and `\B` are spelled out, as JVMs disagree on them beyond ASCII. Java recurses for each round of `(a|b)*`
+    and overflows its stack on a long value, but it loops over `((?=a|b)(?s:.))*`.
+    """
+    parser, pieces = Parser(pattern), list(pattern)
+    root = parser.parse()
     for place in parser.boundaries:
         pieces[place - 1 : place + 1] = "", _SPELLED_OUT[pattern[place]]
+    for group in () if parser.unsupported else _repeated_choices(root):
+        before, after = group.edges
+        pieces[before] += "(?="
+        pieces[after] = ")(?s:.))"
     return "".join(pieces)
+
+
+def _repeated_choices(node: Node, in_loop: bool = False) -> Iterator[Group]:
+    """The groups like `(a|b)*`. One that captures inside another loop is left, as it could keep stale text."""
+    match node:
+        case Repeat(body=Group(parts=[_, _, *_]) as group, loops=True) if node.least != node.most:
+            single = all(len(part.parts) == 1 and isinstance(part.parts[0], Char) for part in group.parts)
+            if single and not (in_loop and group.captures):
+                yield group
+    for part in node.parts:
+        yield from _repeated_choices(part, in_loop or (isinstance(node, Repeat) and node.loops))
 
 
 class Parser(Scanner):
@@ -37,6 +63,7 @@ class Parser(Scanner):
         super().__init__(pattern)
         self.names: set[str] = set()
         self.boundaries: list[int] = []
+        self.groups = 0
 
     def parse(self) -> Group:
         root = Group(self._alternatives())
@@ -118,9 +145,12 @@ class Parser(Scanner):
                     return None
                 kind = self.take(":") or self.fail('unknown flag or kind of group after "(?"')
         self.nest()
+        self.groups += kind == "capture"
+        opening = self.origins[self.at - 1]
         group = Group(self._alternatives(), captures=kind == "capture")
         if not self.take(")"):
             self.fail('"(" is never closed')
+        group.edges = opening, self.origins[self.at - 1]
         self.flags, self.depth = outer, self.depth - 1
         if kind == "behind":
             loops = (part for part in group.walk() if isinstance(part, Repeat) and part.loops)

@@ -64,6 +64,7 @@ class Group(Node):
     """Alternatives. The whole pattern is a group too."""
 
     parts: Sequence[Series]
+    edges = (0, 0)  # The places in the pattern of the characters just before and after the alternatives.
 
     def __init__(self, parts: Sequence[Series], *, captures: bool = False) -> None:
         self.parts, self.captures = parts, captures
