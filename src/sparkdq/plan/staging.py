@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sparkdq.plan.relations import (
     Aggregate,
     AntiJoin,
+    Custom,
     Extend,
     Filter,
     Flag,
@@ -20,11 +21,14 @@ from sparkdq.plan.relations import (
 )
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find, replace, walk
+from sparkdq.sql.functions.windows import Window
+from sparkdq.sql.scope import is_foreign_window
 
 # A backend may spell an operand several times to guard it. Cutting deep trees keeps that from compounding.
 _MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
 _IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native"})
+_STAGED = frozenset({"lookup", "window"})
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,16 @@ class Lookup:
 
 def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
     """The rows with the joins and the columns that the values need, and the values in terms of those."""
-    values = replace(values, {node: node.args[0] for node in find(values, "parsed")})
+    values = replace(values, {node: node.args[0] for op in ("parsed", "precise") for node in find(values, op)})
     while ready := _ready(values):
-        local = [node for node in ready if node.op != "lookup"]
+        present = set(_added_columns(rows))
+        needed = [node for node in ready if name_of(node) not in present]
+        local = [node for node in needed if node.op not in _STAGED]
         if local:
             rows = Extend(rows, named(local))
+        rows = _with_windows(rows, [node for node in needed if node.op == "window"])
         joins: dict[tuple[Lookup, tuple[Expr, ...]], list[Expr]] = {}
-        for node in ready:
+        for node in needed:
             if node.op == "lookup":
                 joins.setdefault((node.value[0], node.args), []).append(node)
         for (lookup, keys), wanted in joins.items():
@@ -57,16 +64,43 @@ def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]
     return rows, values
 
 
+def _added_columns(rows: Relation) -> Iterator[str]:
+    """The names of the columns that earlier steps have computed, and that the rows still have."""
+    while isinstance(rows, Extend | Join | AntiJoin | Filter | Flag | Custom):
+        step = rows.other if isinstance(rows, Join) else rows
+        if isinstance(step, Extend | Select | Aggregate):
+            yield from dict(step.measures if isinstance(step, Aggregate) else step.columns)
+        rows = rows.input
+
+
 def _ready(values: Sequence[Expr]) -> list[Expr]:
     """The innermost nodes that need a step of their own."""
     found, waiting = [], set()
-    for node in walk(values, stop_at=lambda node: node.depth < _MAX_DEPTH and "lookup" not in node.ops):
+    for node in walk(values, stop_at=lambda node: node.depth < _MAX_DEPTH and not node.ops & {*_STAGED, "foreign"}):
         if any(arg in waiting for arg in node.args):
             waiting.add(node)
-        elif node.op == "lookup" or (node.depth >= _MAX_DEPTH and not node.ops & _IN_PLACE):
+        elif node.op in _STAGED or is_foreign_window(node) or (node.depth >= _MAX_DEPTH and not node.ops & _IN_PLACE):
             found.append(node)
             waiting.add(node)
     return found
+
+
+def _with_windows(rows: Relation, nodes: Sequence[Expr]) -> Relation:
+    """Windows that have the same keys share a step, and so a sort. Such a step holds nothing else."""
+    steps: dict[object, list[Expr]] = {}
+    totals: dict[str, Expr] = {}
+    for node in nodes:
+        window = Window.of(node)
+        if window.has_keys:
+            steps.setdefault((window.partition_by, window.order_by), []).append(node)
+        else:
+            totals[name_of(node)] = window.aggregate
+    if totals:
+        # As a window, a total of all the rows would make Spark move them to one partition.
+        rows = Join(rows, Aggregate(rows, (), tuple(totals.items())), on=())
+    for step in steps.values():
+        rows = Extend(rows, named(step))
+    return rows
 
 
 def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence[Expr]) -> Relation:

@@ -10,6 +10,7 @@ from sparkdq.exceptions import (
     InvalidSQLExpressionError,
     MissingColumnError,
     MissingReferenceDatasetError,
+    UnsupportedExpressionError,
     did_you_mean,
 )
 from sparkdq.plan.passes import subquery
@@ -18,11 +19,12 @@ from sparkdq.plan.staging import group, narrow, unmatched
 from sparkdq.sql import DataType, Expr, logic, sql
 from sparkdq.sql.binder import only_where
 from sparkdq.sql.coercion import cast, coerce
-from sparkdq.sql.expression import FALSE, TRUE, find, null
+from sparkdq.sql.expression import FALSE, TRUE, find, null, replace, walk
+from sparkdq.sql.functions import windows
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.functions.keys import as_key, matching_keys
 from sparkdq.sql.schema import Schema
-from sparkdq.sql.scope import Scope
+from sparkdq.sql.scope import Scope, is_foreign_window
 from sparkdq.sql.types import BOOLEAN, STRING
 
 
@@ -73,7 +75,16 @@ class Table:
 
     def sql(self, text: str) -> Expr:
         """One Spark SQL expression over this table's columns."""
-        return self._names.expression(text)
+        return self.windowed(self._names.expression(text))
+
+    def windowed(self, value: Expr) -> Expr:
+        """The value, with the rows that the check does not see kept out of its windows. `sql` does this itself."""
+        if self.scope is not TRUE and any(map(is_foreign_window, walk([value]))):
+            raise UnsupportedExpressionError(
+                '"where" cannot keep rows out of a window in SQL that Spark runs as written. '
+                'Use supported functions only, or drop "where" and put its condition in PARTITION BY.'
+            )
+        return windows.among(value, self.scope)
 
     def any_value(self, name: str, condition: Callable[[Expr], Expr]) -> Expr:
         """Whether the condition, which is never NULL, is true of a column's value."""
@@ -94,7 +105,7 @@ class Table:
         """A measure of the rows that the check sees, in the shared pass wherever it can be."""
         if self._dataset is not None or (value.ops & {"foreign", "native"} and self.scope is not TRUE):
             # There is no telling how an aggregate that is not ours treats NULL, so it gets filtered rows.
-            return subquery(self.rows, value)
+            return subquery(self.rows, replace([value], {self.scope: TRUE})[0])
         return only_where(value, self.scope)
 
     def count_distinct(self, key: Expr) -> Expr:

@@ -13,6 +13,7 @@ from sparkdq.sql.binder import Binder
 from sparkdq.sql.coercion import TypeMismatchError, cast
 from sparkdq.sql.expression import Expr, null
 from sparkdq.sql.functions.comparison import OPERATORS
+from sparkdq.sql.functions.windows import WINDOW_ONLY, over, window
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError, Token, quote_name, quote_text, tokenize
@@ -84,6 +85,33 @@ class Scope(Binder):
             return cast(self._now, CLOCK_FUNCTIONS[name])
         return super().call(name, args)
 
+    def window(self, tree: Expr) -> Expr:
+        function, shape = tree.args[0], tree.value
+        call = function.args[0] if function.op == "filter" else function
+        args, keys = [self.bind(arg) for arg in call.args], [self.bind(key) for key in tree.args[1:]]
+        if self.missing:
+            return null()
+        if call.op != "call" or any("aggregate" in arg.ops for arg in args):
+            raise RefusedSqlError("OVER must follow a window function or an aggregate, of values of one row.")
+        partition_by, order_by = keys[: shape.partitions], [*zip(keys[shape.partitions :], shape.orders, strict=True)]
+        # No verdict may depend on the order in which the rows happen to come.
+        ties = [*args, *self._stored_columns()]
+        try:
+            if function is call and call.value in WINDOW_ONLY:
+                return window(call.value, args, partition_by, order_by, shape.frame, ties)
+            if (measure := self.bind(function)).op == "foreign":
+                raise UnsupportedExpressionError(f'"{call.value}" over a window runs on Spark only.')
+            return over(measure, partition_by, order_by, shape.frame, ties)
+        except TypeMismatchError as error:
+            # Spark may have a meaning for it.
+            raise UnsupportedExpressionError(f'"{call.value}" over this window: {error}') from None
+
+    def _stored_columns(self) -> Iterator[Expr]:
+        """Every column, in a form that does not count as reading it: stray text there fails no row."""
+        for value in self._schema.columns.values():
+            yield value.args[0] if value.op == "parsed" else value
+        yield from (value.args[1] for value in self._schema.unreadable)
+
     def foreign(self, name: str, args: Sequence[Expr], error: UnsupportedExpressionError) -> Expr:
         if self.missing:
             return null()
@@ -131,6 +159,12 @@ class Scope(Binder):
         assert self._judge is not None
         untyped = Expr("foreign", args, value=tuple(pieces))
         return Expr("foreign", args, self._judge(untyped), untyped.value)
+
+
+def is_foreign_window(node: Expr) -> bool:
+    """Whether this is SQL that runs as written, and has a window in it."""
+    tokens = tokenize(" ".join(node.value)) if node.op == "foreign" else []
+    return ("over", "(") in pairwise(token.key for token in tokens if token.kind not in ("space", "string"))
 
 
 def check_syntax(text: str) -> None:

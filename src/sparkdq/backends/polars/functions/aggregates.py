@@ -2,9 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.functions.arithmetic import divide
+from sparkdq.backends.polars.functions.casts import convert
+from sparkdq.sql import DataType, types
+from sparkdq.sql.coercion import EXACT
+from sparkdq.sql.types import MAX_PRECISION
+
+Total = Callable[[pl.Expr], pl.Expr]
+"""Adds up numbers: those of a group, or those of each row's frame."""
+
+_HALF = 10**19
+# Up to this precision, Spark averages decimals as doubles.
+_AVERAGED_AS_DOUBLE = 11
+
+
+def _big(number: int) -> pl.Expr:
+    return pl.lit(number, pl.Int128)
 
 
 @translates("count_if")
@@ -12,10 +30,51 @@ def _count_if(call: Call, condition: pl.Expr) -> pl.Expr:
     return (pl.len() if call.node.args[0].value is True else condition.sum()).cast(pl.Int64)
 
 
+@translates("count distinct")
+def _count_distinct(call: Call, first: pl.Expr, *others: pl.Expr) -> pl.Expr:
+    values = pl.struct(each.alias(str(index)) for index, each in enumerate((first, *others))) if others else first
+    return values.filter(first.is_not_null()).n_unique().cast(pl.Int64)
+
+
 @translates("sum")
-def _sum(call: Call, value: pl.Expr) -> pl.Expr:
-    total = (value.cast(pl.Int128) if call.type.is_integer else value).sum()
-    return pl.when(value.count() > 0).then(total.cast(call.dtype, strict=False))
+def sum_of(call: Call, value: pl.Expr, total: Total = pl.Expr.sum) -> pl.Expr:
+    source = call.arg_types[0]
+    result = total(value) if source.is_floating else _from_units(_total_units(value, source, total), call)
+    return pl.when(total(value.is_not_null()) > 0).then(result)
+
+
+@translates("avg")
+def average_of(call: Call, value: pl.Expr, total: Total = pl.Expr.sum) -> pl.Expr:
+    source, count = call.arg_types[0], total(value.is_not_null())
+    count = pl.when(count > 0).then(count)
+    if source.is_floating:
+        return total(value) / count
+    units = _total_units(value, source, total)
+    if source.precision <= _AVERAGED_AS_DOUBLE:
+        mean = divide(units.cast(pl.Float64) / count, pl.lit(10.0**source.scale))
+        return convert(mean, types.DOUBLE, call.type, call.zone)
+    # Long division, in two steps, so that the extra digits overflow nothing.
+    count, shift = count.cast(pl.Int128), 10 ** (call.type.scale - source.scale)
+    whole, rest = units.abs() // count, units.abs() % count
+    whole = pl.when(whole < _big(10**MAX_PRECISION // shift)).then(whole)
+    return _from_units((whole * shift + (rest * shift * 2 + count) // (count * 2)) * units.sign(), call)
+
+
+def _total_units(value: pl.Expr, type: DataType, total: Total) -> pl.Expr:
+    """The exact sum, in units of the last digit; NULL past 38 digits. Polars' own would raise or wrap around."""
+    units = value.to_physical().cast(pl.Int128)
+    if type.precision + 10 <= MAX_PRECISION:
+        return total(units)
+    low = total(units % _big(_HALF))
+    high = total(units // _big(_HALF)) + low // _big(_HALF)
+    exact = pl.when(high.abs() <= _big(_HALF)).then(high) * _big(_HALF) + low % _big(_HALF)
+    return pl.when(exact.abs() < _big(10**MAX_PRECISION)).then(exact)
+
+
+def _from_units(units: pl.Expr, call: Call) -> pl.Expr:
+    if call.type.scale:
+        units = units.cast(pl.Decimal(MAX_PRECISION, 0), strict=False) * pl.lit(EXACT.scaleb(1, -call.type.scale))
+    return units.cast(call.dtype, strict=False)
 
 
 @translates("min", "max")
@@ -25,3 +84,26 @@ def _extreme(call: Call, value: pl.Expr) -> pl.Expr:
     if call.node.value == "min":
         return value.min()
     return value.nan_max() if call.type.is_floating else value.max()
+
+
+@translates("var_samp", "var_pop", "stddev_samp", "stddev_pop")
+def _spread(call: Call, value: pl.Expr) -> pl.Expr:
+    lost = int(call.node.value.endswith("samp"))
+    # Rounding must not give equal values a spread.
+    variance = pl.when(value.min() == value.max()).then(0.0).otherwise(value.var(lost))
+    variance = pl.when((~value.is_finite()).any()).then(float("nan")).otherwise(variance)
+    return pl.when(value.count() > lost).then(variance.sqrt() if call.node.value.startswith("stddev") else variance)
+
+
+@translates("covar_pop")
+def _covariance(call: Call, one: pl.Expr, two: pl.Expr) -> pl.Expr:
+    two = pl.when(one.is_not_null()).then(two)
+    return ((one - one.mean()) * (two - two.mean())).mean()
+
+
+@translates("percentile")
+def _percentile(call: Call, value: pl.Expr, _: pl.Expr) -> pl.Expr:
+    fraction = call.node.args[1].value
+    position = (value.count().cast(pl.Float64) - 1) * fraction
+    low, high = value.quantile(fraction, "lower"), value.quantile(fraction, "higher")
+    return pl.when(low == high).then(low).otherwise(low + (position - position.floor()) * (high - low))

@@ -2,6 +2,25 @@
 
 from __future__ import annotations
 
-from sparkdq.backends.spark.render import template
+from sparkdq.backends.spark.render import writes
+from sparkdq.sql import Expr, types
 
-template("sum", "try_sum({})")
+
+@writes("sum", "avg", "count distinct", "percentile")
+def write_aggregate(node: Expr, *args: str, over: str = "") -> str:
+    listed = ", ".join(args)
+    if node.value == "count distinct":
+        return f"count(DISTINCT {listed})"
+    if node.value == "sum" and node.args[0].type == types.BIGINT:
+        # Whether a subtotal overflows depends on the order of the rows. The sums of each value's halves do not.
+        high, low = f"try_sum(shiftright({listed}, 32)){over}", f"try_sum({listed} & 4294967295L){over}"
+        exact = f"try_cast(CAST({high} AS decimal(20,0)) * 4294967296BD + {low} AS bigint)"
+        return f"coalesce(try_sum({listed}){over}, {exact})"
+    if node.value == "percentile":
+        # Between minus infinity and the next value, Spark 4.3 gives NaN and Spark 3.5 minus infinity.
+        value, fraction = args
+        position = f"(count({value}){over} - 1) * {fraction}"
+        infinite = f"count_if({value} = double('-inf')){over}"
+        between = f"{position} > greatest({infinite} - 1, 0) AND {position} < {infinite}"
+        return f"IF({between}, double('NaN'), percentile({listed}){over})"
+    return f"{'try_' * (node.value in ('sum', 'avg'))}{node.value}({listed}){over}"
