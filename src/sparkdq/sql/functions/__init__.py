@@ -6,8 +6,16 @@ A rule gives either a primitive, which both backends implement, or an expression
 from sparkdq.sql.functions import (  # noqa: F401
     aggregates,
     arithmetic,
+    casts,
+    collections,
     comparison,
     conditional,
+    maths,
+    lambdas,
+    patterns,
     text,
+    time_conversions,
+    time_parts,
     times,
+    windows,
 )

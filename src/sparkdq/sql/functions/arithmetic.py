@@ -24,9 +24,13 @@ def calculate(op: str, left: Expr, right: Expr) -> Expr:
         raise TypeMismatchError("both sides are text; cast one to a number.")
     if not all(side.type.is_number or side.type.kind in ("string", "void") for side in (left, right)):
         raise TypeMismatchError("numbers are needed.")
+    if types.VOID in (left.type, right.type):
+        left, right = unify([left, right]) if op != "div" or left.type != right.type else (null(BIGINT), null(BIGINT))
     if left.type.is_exact and right.type.is_exact and "decimal" in (left.type.kind, right.type.kind):
         left, right = _as_decimal(left), _as_decimal(right)
         type = _bounded(*ideal_size(op, left.type, right.type))
+        if op in ("%", "div", "pmod") and ideal_size("+", left.type, right.type)[0] - 1 > MAX_PRECISION:
+            raise TypeMismatchError(f"no decimal of {MAX_PRECISION} digits holds both sides.")
     else:
         left, right = unify([left, right])
         type = left.type if left.type.is_number and (op != "/" or left.type.precision) else DOUBLE

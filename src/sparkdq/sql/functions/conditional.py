@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from sparkdq.sql import logic
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import cast, coerce, unify
+from sparkdq.sql.coercion import coerce, unify
 from sparkdq.sql.expression import FALSE, Expr
 from sparkdq.sql.functions.registry import function
-from sparkdq.sql.types import BOOLEAN, DOUBLE, STRING
+from sparkdq.sql.types import BOOLEAN, DOUBLE
 
 function("isnull")(logic.is_null)
 function("isnotnull")(logic.is_not_null)
@@ -74,8 +74,3 @@ def _nanvl(value: Expr, otherwise: Expr) -> Expr:
     if not (value.type == otherwise.type and value.type.is_floating):
         value, otherwise = coerce(value, DOUBLE), coerce(otherwise, DOUBLE)
     return logic.when(is_nan(value), otherwise, value)
-
-
-@function("string")
-def _string(value: Expr) -> Expr:
-    return cast(value, STRING)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import operator
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, refuse, translates
-from sparkdq.sql.coercion import EXACT
+from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.functions import decimals
+from sparkdq.backends.polars.functions.decimals import from_units, ten_to, units_of
+from sparkdq.backends.polars.functions.reuse import let
 from sparkdq.sql.functions.arithmetic import ideal_size
 from sparkdq.sql.types import MAX_PRECISION
 
@@ -22,57 +25,77 @@ def divide(left: pl.Expr, right: pl.Expr) -> pl.Expr:
 
 @translates("+", "-", "*")
 def _calculate(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
+    if call.type.kind == "decimal":
+        return _calculate_decimals(call, left, right)
     apply = _OPERATORS[call.node.op]
     working: pl.DataType = call.dtype
-    if call.type.is_integer and call.node.op != "*" and call.node.args[1].is_literal:
+    if call.type.is_integer and call.node.op != "*" and call.node.args[0].depth == 1 and call.node.args[1].is_literal:
         # The everyday `x + 1` needs no wider type, only a test of x.
         step = apply(0, call.node.args[1].value)
         least, greatest = call.type.limits
         return pl.when(left <= greatest - step if step > 0 else left >= least - step).then(apply(left, right))
     if call.type.is_integer:
         working = pl.Int128() if call.type.kind == "bigint" else pl.Int64()
-    elif call.type.kind == "decimal":
-        precision, scale = ideal_size(call.node.op, *call.arg_types)
-        if precision > MAX_PRECISION:
-            refuse(f'"{call.node.op}" with a result of more than {MAX_PRECISION} digits')
-        if call.node.op == "*" and min(type.scale for type in call.arg_types) == 0:
-            return (left * right).cast(call.dtype)
-        working = pl.Decimal(MAX_PRECISION, scale)
     result: pl.Expr = apply(left.cast(working), right.cast(working))
     return result.cast(call.dtype, strict=False)
 
 
+def _calculate_decimals(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
+    op, (one, two) = call.node.op, call.arg_types
+    if ideal_size(op, one, two)[0] <= MAX_PRECISION:
+        operands = (units_of(left), units_of(right)) if op == "*" else _aligned(call, left, right)
+        return from_units(_OPERATORS[op](*operands), call.type)
+    if op == "*":
+        return decimals.multiply(left, right, one, two, call.type)
+    return decimals.add(left, right if op == "+" else -right, one, two, call.type)
+
+
+def _aligned(call: Call, left: pl.Expr, right: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """Both operands as counts of the same unit."""
+    one, two = (type.scale for type in call.arg_types)
+    return units_of(left) * ten_to(max(two - one, 0)), units_of(right) * ten_to(max(one - two, 0))
+
+
 @translates("/")
 def _divide(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    if call.type.kind != "decimal":
-        return divide(left, right)
-    shift = call.type.scale - call.arg_types[0].scale + call.arg_types[1].scale
-    if shift < 0 or call.arg_types[0].precision + shift >= MAX_PRECISION:
-        refuse(f'"/" with a result of more than {MAX_PRECISION} digits')
-    top, bottom = left.to_physical() * pl.lit(10**shift, pl.Int128), right.to_physical()
-    units = (top.abs() * 2 + bottom.abs()) // (bottom.abs() * 2) * top.sign() * bottom.sign()
-    return (units.cast(pl.Decimal(MAX_PRECISION, 0)) * pl.lit(EXACT.scaleb(1, -call.type.scale))).cast(
-        call.dtype, strict=False
-    )
+    one, two = call.arg_types
+    return decimals.divide(left, right, one, two, call.type) if call.type.kind == "decimal" else divide(left, right)
 
 
 def _remainder(left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    """Java's remainder, which has the sign of the dividend."""
-    size = left.abs() % right.abs()
-    return pl.when(left < 0).then(-size).otherwise(size)
+    """Java's remainder: exact for doubles too, and of the dividend's sign."""
+    return let(_sql_remainder, left, right)
+
+
+def _sql_remainder(left: pl.Expr, right: pl.Expr) -> pl.Expr:
+    # Polars has this operation in its SQL only, which takes names and not expressions.
+    tree = pl.sql_expr("a % b").meta.serialize(format="json")
+    for name, operand in (("a", left), ("b", right)):
+        tree = tree.replace(pl.col(name).meta.serialize(format="json"), operand.meta.serialize(format="json"))
+    return pl.Expr.deserialize(io.StringIO(tree), format="json")
 
 
 @translates("%", "pmod", "div")
 def _whole_division(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    if not call.arg_types[0].is_integer:
-        refuse(f'"{call.node.op}" of {call.arg_types[0]}')
-    left, right = left.cast(pl.Int128), right.cast(pl.Int128)
-    result = _remainder(left, right)
+    def positive(rest: pl.Expr, right: pl.Expr) -> pl.Expr:
+        if call.type.kind == "decimal":
+            return pl.when(rest < 0, right > 0).then(rest + right).otherwise(rest)
+        # This sum wraps in Spark too.
+        return pl.when(rest < 0).then(_remainder(rest + right, right)).otherwise(rest)
+
+    kind = call.arg_types[0].kind
+    if kind == "decimal":
+        left, right = _aligned(call, left, right)
+    elif kind in ("tinyint", "smallint"):
+        left, right = left.cast(pl.Int32), right.cast(pl.Int32)
     if call.node.op == "div":
-        result = (left - result) // right
-    elif call.node.op == "pmod":
-        result = pl.when(result < 0).then(_remainder(result + right, right)).otherwise(result)
-    return result.cast(call.dtype, strict=False)
+        quotient = units_of(left).truncdiv(units_of(right))
+        # Spark lets a quotient of decimals wrap, even in ANSI mode.
+        return quotient.cast(pl.Int64, strict=False, wrap_numerical=kind == "decimal")
+    result = _remainder(left, right)
+    if call.node.op == "pmod":
+        result = let(positive, result, right)
+    return from_units(result, call.type) if kind == "decimal" else result.cast(call.dtype)
 
 
 @translates("negative")

@@ -5,8 +5,10 @@ from __future__ import annotations
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
-from sparkdq.backends.polars.functions import from_text, to_text
+from sparkdq.backends.polars.functions import collections, from_text, to_text
 from sparkdq.backends.polars.functions.arithmetic import divide
+from sparkdq.backends.polars.functions.decimals import drop_digits, from_units, ten_to, units_of
+from sparkdq.backends.polars.functions.reuse import let
 from sparkdq.backends.polars.functions.times import DAY, INSTANT, WALL, to_instant, to_wall_clock
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql import DataType, types
@@ -33,6 +35,8 @@ def _converted(value: pl.Expr, source: DataType, target: DataType, zone: str) ->
         return value
     if source == types.STRING:
         return from_text.read(value, target, zone)
+    if source.parts and target == types.STRING:
+        return collections.as_text(value, source, lambda part, type: convert(part, type, target, zone))
     if target == types.STRING:
         return to_text.write(value, source, zone)
     if source.is_temporal and target.is_temporal:
@@ -61,11 +65,13 @@ def _between_numbers(value: pl.Expr, source: DataType, target: DataType) -> pl.E
     if source.is_floating and target.kind == "decimal":
         # Spark rounds the shortest text of the double, and not its binary value.
         return from_text.read_decimal(value.cast(pl.Float64).cast(pl.String), target)
+    if source.is_floating and target == types.BIGINT:
+        # The greatest bigint, as a double, is one more than itself.
+        return let(lambda x: pl.when(x == 2.0**63).then(2**63 - 1).otherwise(x.cast(dtype, strict=False)), value)
     if source.kind == "decimal" and target.is_integer:
-        units = value.to_physical()
-        value = units.abs() // pl.lit(10**source.scale, pl.Int128) * units.sign()
+        value = units_of(value).truncdiv(ten_to(source.scale))
     elif source.kind == "decimal" and target.scale < source.scale:
-        value = value.round(target.scale, "half_away_from_zero")
+        return from_units(drop_digits(units_of(value), source.scale - target.scale), target)
     return value.cast(dtype, strict=False)
 
 
@@ -82,6 +88,10 @@ def _between_times(value: pl.Expr, source: DataType, target: DataType, zone: str
 def _from_epoch_seconds(value: pl.Expr, source: DataType) -> pl.Expr:
     if source.is_integer:
         micros = (value.cast(pl.Int128) * 1_000_000).clip(*types.BIGINT.limits)
-    else:
+    elif source.is_floating:
         micros = value.cast(pl.Float64) * 1e6
+    else:
+        # Spark lets this wrap, even in ANSI mode.
+        exact = (units_of(value) * ten_to(max(6 - source.scale, 0))).truncdiv(ten_to(max(source.scale - 6, 0)))
+        micros = exact.cast(pl.Int64, wrap_numerical=True)
     return micros.cast(pl.Int64, strict=False).cast(INSTANT)

@@ -2,21 +2,50 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import polars as pl
 
-from sparkdq.backends.polars.functions.times import to_wall_clock
+from sparkdq.backends.polars.functions.from_text import CYCLE_DAYS, CYCLE_YEARS
+from sparkdq.backends.polars.functions.reuse import quick_or
+from sparkdq.backends.polars.functions.times import DAY, INSTANT, to_wall_clock
 from sparkdq.sql import DataType, types
 
 
 def write(value: pl.Expr, type: DataType, zone: str) -> pl.Expr | None:
-    if type.is_exact or type.kind in ("boolean", "date") or type.names == ("time",):
+    if type.is_exact or type == types.BOOLEAN or type.names == ("time",):
         return value.cast(pl.String)
     if type.is_floating:
-        return _java_number(value)
+        return quick_or(_plain_number, _java_number, value)
+    if type == types.DATE:
+        return _on_calendar(value.to_physical(), 1, lambda days: days.cast(pl.Date).cast(pl.String))
     if type.is_temporal:
-        wall = to_wall_clock(value, zone) if type == types.TIMESTAMP else value
-        return wall.dt.to_string("%Y-%m-%d %H:%M:%S%.6f").str.strip_chars_end("0").str.strip_suffix(".")
+        return _on_calendar(value.to_physical(), DAY, partial(_time, zone if type == types.TIMESTAMP else "UTC"))
     return None
+
+
+def _time(zone: str, micros: pl.Expr) -> pl.Expr:
+    wall = to_wall_clock(micros.cast(INSTANT), zone)
+    return wall.dt.to_string("%Y-%m-%d %H:%M:%S%.6f").str.strip_chars_end("0").str.strip_suffix(".")
+
+
+def _on_calendar(ticks: pl.Expr, ticks_a_day: int, write: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
+    """Polars panics on a far year. Such a time is written as its like in a near year, and then given its own."""
+    cycle = CYCLE_DAYS * ticks_a_day
+
+    def far(ticks: pl.Expr) -> pl.Expr:
+        # The like lies before or after all changes of a zone's rules, as the time does.
+        near = pl.when(ticks < 0).then(-3).otherwise(3).cast(pl.Int64)
+        like = write(ticks % cycle + near * cycle)
+        year = like.str.head(4).cast(pl.Int64) + (ticks // cycle - near) * CYCLE_YEARS
+        return pl.concat_str(pl.when(year > 0).then(pl.lit("+")).otherwise(pl.lit("")), year, like.str.slice(4))
+
+    return quick_or(lambda ticks: write(pl.when(ticks.is_between(-100 * cycle, 100 * cycle)).then(ticks)), far, ticks)
+
+
+def _plain_number(value: pl.Expr) -> pl.Expr:
+    return pl.when(value.abs().is_between(1e-3, 1e7, "left") | (value == 0)).then(value).cast(pl.String)
 
 
 def _java_number(value: pl.Expr) -> pl.Expr:
@@ -33,7 +62,7 @@ def _java_number(value: pl.Expr) -> pl.Expr:
     return (
         pl.when(value.is_infinite())
         .then(sign + "Infinity")
-        .when(value.is_nan() | (value == 0) | exponent.is_between(-3, 6))
+        .when(value.is_nan())
         .then(value.cast(pl.String))
         .otherwise(pl.concat_str(sign, significant.str.head(1), pl.lit("."), rest, pl.lit("E"), exponent))
     )

@@ -13,5 +13,6 @@ def _cast(node: Expr, value: str) -> str:
         # Spark's optimizer would move a bare cast to the other side of a comparison, which is wrong around a
         # change of daylight saving.
         return f"(CAST({value} AS {type_sql(target)}) + INTERVAL '0' SECOND)"
-    certain = target == types.STRING or (source.is_number and target == types.DOUBLE)
+    # With ANSI mode off, CAST writes a small decimal in scientific form.
+    certain = (target == types.STRING and not source.holds("decimal")) or (source.is_number and target == types.DOUBLE)
     return f"{'CAST' if certain else 'try_cast'}({value} AS {type_sql(target)})"

@@ -1,0 +1,24 @@
+"""Ways to do work once. An expression that is repeated inside a `when` is computed each time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import polars as pl
+
+
+def let(body: Callable[..., pl.Expr], *values: pl.Expr) -> pl.Expr:
+    """`body` of the values, each computed once. It must use no other column than its arguments."""
+    names = [f"v{index}" for index in range(len(values))]
+    held = pl.struct([value.alias(name) for value, name in zip(values, names, strict=True)])
+    return held.struct.with_fields(result=body(*map(pl.field, names))).struct.field("result")
+
+
+def quick_or(quick: Callable[[pl.Expr], pl.Expr], thorough: Callable[[pl.Expr], pl.Expr], value: pl.Expr) -> pl.Expr:
+    """`quick` of the value. `thorough` sees only the values for which that is NULL, and does not run if none is."""
+
+    def choose(answer: pl.Expr, value: pl.Expr) -> pl.Expr:
+        is_open = answer.is_null() & value.is_not_null()
+        return pl.when(is_open).then(let(thorough, pl.when(is_open).then(value))).otherwise(answer)
+
+    return let(lambda value: let(choose, quick(value), value), value)
