@@ -50,4 +50,6 @@ def draw(random, form, depth):
         return random.choice(CONSTANTS[word] if word in CONSTANTS and random.random() < 0.2 else columns_of(word))
 
     text = fill(form.text, depth)
-    return Drawn(text, form.kind == "ROUGH", any(each.kind == "DEPARTURES" for each in used), len(used) == 1)
+    return Drawn(
+        text, form.kind == "ROUGH", any(each.kind == "DEPARTURES" for each in used), len(used) == 1 and "->" not in text
+    )

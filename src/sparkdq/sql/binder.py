@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError, did_you_mean
 from sparkdq.sql import logic
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce
+from sparkdq.sql.coercion import TypeMismatchError, cast, coerce, try_cast
 from sparkdq.sql.expression import TRUE, Expr, find, literal, replace
 from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.nested import HIGHER_ORDER, Lambda
@@ -86,6 +86,8 @@ class Binder:
                 return value if isinstance(value, Expr) else literal(value)
             case "cast":
                 return cast(args[0], tree.type)
+            case "try_cast":
+                return try_cast(args[0], tree.type)
             case "member":
                 return _member(args[0], tree.value)
             case "filter":

@@ -52,9 +52,16 @@ def cast(value: Expr, target: DataType) -> Expr:
     if value.is_null:
         return null(target)
     if value.type.parts and target.parts:
-        return cast_parts(value, target, cast)
+        return cast_parts(value, target, cast, strict=True)
     folded = _cast_constant(value, target) if value.is_literal else None
     return Expr("cast", [value], target) if folded is None else folded
+
+
+def try_cast(value: Expr, target: DataType) -> Expr:
+    """Like `cast`, but a bad part of a nested value is NULL by itself, as in Spark's `try_cast`."""
+    if value.type.parts and target.parts and value.type != target and can_cast(value.type, target):
+        return cast_parts(value, target, try_cast, strict=False)
+    return cast(value, target)
 
 
 def read_as(value: Expr, target: DataType) -> Expr:

@@ -62,8 +62,8 @@ def entries(value: Expr) -> Expr:
     return Expr("map_entries", [value], types.array(types.entry_of(value.type)))
 
 
-def cast_parts(value: Expr, target: DataType, cast: Callable[[Expr, DataType], Expr]) -> Expr:
-    """Cast part by part. One bad part makes the whole NULL, where Spark's `try_cast` may keep the rest."""
+def cast_parts(value: Expr, target: DataType, cast: Callable[[Expr, DataType], Expr], strict: bool) -> Expr:
+    """Cast part by part. If `strict`, one bad part makes the whole NULL, and not that part alone."""
 
     def is_lost(part: Expr, type: DataType) -> Expr:
         return logic.all_of([logic.is_not_null(part), logic.is_null(cast(part, type))])
@@ -76,14 +76,14 @@ def cast_parts(value: Expr, target: DataType, cast: Callable[[Expr, DataType], E
     if target.kind == "struct":
         pairs = [(field(value, name), type) for name, type in zip(value.type.names, target.parts, strict=True)]
         whole = struct_of(target.names, [cast(*pair) for pair in pairs])
-        spoilers = [is_lost(part, type) for part, type in pairs if not _always_casts(part.type, type)]
+        spoilers = [is_lost(part, type) for part, type in pairs if strict and not _always_casts(part.type, type)]
         spoilers += [logic.is_null(value)] * (value.op != "named_struct")
         return logic.when(logic.negate(logic.any_of(spoilers)), whole)
     (element,) = target.parts
     if value.op == "array" and _always_casts(value.type, target):
         return Expr("array", (cast(item, element) for item in value.args), target)
     whole = transform(value, lambda item: cast(item, element))
-    if _always_casts(value.type, target):
+    if not strict or _always_casts(value.type, target):
         return whole
     return logic.when(logic.negate(exists(value, lambda item: is_lost(item, element))), whole)
 

@@ -17,6 +17,9 @@ FORMS = {
         "{exists|forall}({ints}, x -> {exists|forall}({ints}, y -> x < y))",
         "{exists|forall}({ints}, x -> exists({strings}, x -> x = {string}))",
         "exists({structs}, x -> forall(array(x.n, 2), y -> exists({ints}, z -> z + y > x.n + {int})))",
+        "forall({ints}, x -> x % {2|int_1} = 0 OR pmod({int}, 3) = x)",
+        "exists({strings}, x -> {CAST(x AS DATE) > date_1|CAST(x AS INT) = CAST(string_1 AS INT)|x RLIKE '^[a-z]$'})",
+        "exists({ints}, x -> exists({strings}, y -> CAST(y AS DOUBLE) % x < double_1 % 2))",
         "forall({strings}, x -> array_contains({strings}, x))",
     ],
     "int": [
@@ -47,8 +50,8 @@ FORMS = {
         "coalesce({ints}, array())",
         "map_values({map})",
         "{structs}.n",
-        "CAST({strings} AS ARRAY<INT>)",
-        "CAST({doubles} AS ARRAY<INT>)",
+        "{CAST|try_cast}({strings} AS ARRAY<INT>)",
+        "{CAST|try_cast}({doubles} AS ARRAY<INT>)",
         "transform({array}, x -> {int})",
         "transform({ints}, (x, i) -> x * i + {int})",
         "transform({strings}, (x, i) -> i)",
@@ -66,17 +69,20 @@ FORMS = {
     ],
     "struct": [
         "named_struct('n', {int}, 's', {string})",
-        "CAST(struct({bigint}, {int}) AS STRUCT<n: INT, s: STRING>)",
+        "{CAST|try_cast}(struct({bigint}, {int}) AS STRUCT<n: INT, s: STRING>)",
     ],
     "structs": ["array({struct}, {struct})", "transform({ints}, n -> named_struct('n', n, 's', {string}))"],
     "map": [
         "map({string}, {int}, {string}, {int})",
         "map('a', {int}, {'a'|'b'}, NULL)",
-        "CAST(map('a', {bigint}) AS MAP<STRING, INT>)",
+        "{CAST|try_cast}(map('a', {bigint}) AS MAP<STRING, INT>)",
     ],
     "top": [
+        "transform({ints}, x -> transform({array}, y -> struct(x, y)))",
+        "transform(array({map}, {map}), m -> filter({strings}, key -> m[key] > 0))",
+        "transform({structs}, x -> transform({ints}, y -> x))",
         "struct({int_1}, {struct_1}.s, {map_1}['a'], 1)",
-        "CAST({struct} AS STRUCT<a: STRING, b: INT>)",
+        "{CAST|try_cast}({struct} AS STRUCT<a: STRING, b: INT>)",
         "CAST({map} AS MAP<STRING, TINYINT>)",
     ],
 }
@@ -101,7 +107,8 @@ for _word, _element in _ELEMENTS.items():
         FORMS[_element].append(f"{{array_min|array_max}}({_array})")
         FORMS[_word] += [f"{{sort_array|array_sort}}({_array})", f"sort_array({_array}, {{true|false}})"]
 for _word in ("boolean", "decimal", "float", "binary", "date", "timestamp", "duration"):
-    _item = f"{{{_word}}}"
+    # Spark refuses to combine arrays of two decimal types.
+    _item = "CAST({decimal} AS DECIMAL(9,2))" if _word == "decimal" else f"{{{_word}}}"
     _array = f"array({_item}, {_item}, {_item})"
     FORMS["top"] += [
         f"{{array_min|array_max|sort_array|array_distinct}}({_array})",

@@ -34,6 +34,7 @@ class Compiler:
         self.zone = zone
         self.variables = variables or {}
         self._done = dict(self.variables)
+        self._folded: set[Expr] = set()
 
     def within(self, variables: Mapping[Expr, pl.Expr]) -> Compiler:
         """A compiler for the body of a lambda."""
@@ -47,7 +48,23 @@ class Compiler:
             # A lambda is left to the translator, which knows what its variables stand for.
             args = (self(arg) for arg in node.args if arg.op != "lambda")
             self._done[node] = TRANSLATORS[op](Call(node, self), *args)
+            if self._is_constant(node):
+                self._folded.add(node)
+                self._done[node] = _computed(self._done[node])
         return self._done[node]
+
+    def _is_constant(self, node: Expr) -> bool:
+        if not node.args or node.type.parts or node.op in ("aggregate", "window", "lookup", "subquery"):
+            return False
+        return all(arg.is_literal or arg in self._folded for arg in node.args)
+
+
+def _computed(constant: pl.Expr) -> pl.Expr:
+    """Work a constant out now. Among a group's aggregates, Polars panics on a nested `let` of constants."""
+    value = pl.select(constant).to_series()
+    if value.dtype.is_temporal():
+        return pl.lit(value.to_physical().item(), value.to_physical().dtype).cast(value.dtype)
+    return pl.lit(value.item(), value.dtype)
 
 
 class Call(NamedTuple):

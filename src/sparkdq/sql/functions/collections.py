@@ -69,7 +69,9 @@ def _element_at(value: Expr, key: Expr) -> Expr:
     if value.type.kind == "map":
         return Expr("map_get", [value, _key_of(value, key)], value.type.parts[1])
     array = as_array(value)
-    return Expr("try_element_at", [array, _position(key)], *array.type.parts)
+    # Given the least integer, Spark 3.5 reads outside the array, which can bring its JVM down.
+    position = logic.when(compare(">", _whole(key), literal(INT.limits[0])), _position(key))
+    return Expr("try_element_at", [array, position], *array.type.parts)
 
 
 @function("slice")

@@ -68,7 +68,9 @@ def _arguments(parser: Parser, name: str) -> Expr:
     if name in ("cast", "try_cast"):
         value = parser.expression()
         parser.expect("as")
-        return Expr("cast", [value], read_type(parser))
+        type = read_type(parser)
+        # The two differ only on nested values.
+        return Expr(name if type.parts else "cast", [value], type)
     if name == "extract" and second == "from":
         field = literal(parser.take().value)
         parser.take()

@@ -1,7 +1,7 @@
 """Spark's expression grammar: operators and predicates.
 
 The tree keeps each function under the name and with the arguments that were written. Its operations are
-`name`, `parameter`, `call`, `cast`, `member`, `lambda`, `over`, `filter` and `literal`.
+`name`, `parameter`, `call`, `cast`, `try_cast`, `member`, `lambda`, `over`, `filter` and `literal`.
 """
 
 from __future__ import annotations

@@ -93,6 +93,10 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
         refuse(f"comparing values of the type {type}")
     if type.parts and call.node.op not in ("=", "!="):
         refuse(f"ordering values of the type {type}")
+    if type.holds("struct"):
+        # Plain `==` panics on a batch in which one side is all NULL.
+        same = left.eq_missing(right)
+        return pl.when(left.is_not_null() & right.is_not_null()).then(same if call.node.op == "=" else ~same)
     result: pl.Expr = OPERATORS[call.node.op](left, right)
     return result
 

@@ -81,6 +81,8 @@ def _array_sort(call: Call, array: pl.Expr) -> pl.Expr:
 @translates("array_min", "array_max")
 def _extreme(call: Call, array: pl.Expr) -> pl.Expr:
     greatest = call.node.op == "array_max"
+    if call.type == types.STRING:
+        return array.list.agg(_EACH.max() if greatest else _EACH.min())
     if not (call.type.is_integer or call.type.is_floating):
         return _sorted(call, array, descending=greatest, nulls_last=True).list.first()
     if greatest and call.type.is_floating:
@@ -92,13 +94,13 @@ def _extreme(call: Call, array: pl.Expr) -> pl.Expr:
 
 @translates("array_distinct", "array_union")
 def _distinct(call: Call, *arrays: pl.Expr) -> pl.Expr:
-    return _concat(call, *arrays).list.unique(maintain_order=True)
+    return concat(*arrays).list.unique(maintain_order=True)
 
 
 @translates("array_intersect")
 def _intersect(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     # Polars' own set operations take few types, and do not keep the order.
-    both = pl.concat_list(_distinct(call, left), _distinct(call, right))
+    both = concat(_distinct(call, left), _distinct(call, right))
     return both.list.filter(~_EACH.is_last_distinct())
 
 
@@ -110,19 +112,24 @@ def _except(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
 
 @translates("arrays_overlap")
 def _overlap(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    found = _intersect(call, left.list.drop_nulls(), right.list.drop_nulls()).list.len() > 0
+    found = _intersect(call, _compact(call, left), _compact(call, right)).list.len() > 0
     unknown = (left.list.len() > 0) & (right.list.len() > 0) & (_has_null(left) | _has_null(right))
     return pl.when(found | ~unknown).then(found)
 
 
 @translates("array_compact")
 def _compact(call: Call, array: pl.Expr) -> pl.Expr:
-    return array.list.drop_nulls()
+    return array.list.eval(_EACH.drop_nulls())
 
 
 @translates("array_concat")
 def _concat(call: Call, *arrays: pl.Expr) -> pl.Expr:
-    return pl.concat_list(arrays) if len(arrays) > 1 else arrays[0]
+    return concat(*arrays)
+
+
+def concat(*arrays: pl.Expr) -> pl.Expr:
+    # `concat_list` panics on a batch in which one side is all NULL.
+    return _flatten(pl.list(*arrays)) if len(arrays) > 1 else arrays[0]
 
 
 @translates("array_reverse")
@@ -130,8 +137,10 @@ def _reverse(call: Call, array: pl.Expr) -> pl.Expr:
     return array.list.reverse()
 
 
-@translates("flatten")
-def _flatten(call: Call, arrays: pl.Expr) -> pl.Expr:
+translates("flatten")(lambda call, arrays: _flatten(arrays))
+
+
+def _flatten(arrays: pl.Expr) -> pl.Expr:
     return pl.when(~_has_null(arrays)).then(arrays.list.eval(_EACH.explode(empty_as_null=False, keep_nulls=False)))
 
 

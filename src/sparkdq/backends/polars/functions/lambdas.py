@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
-from sparkdq.backends.polars.types import to_polars
+from sparkdq.backends.polars.functions.collections import concat
 from sparkdq.sql import Expr, types
 from sparkdq.sql.expression import find, walk
 
@@ -21,35 +21,35 @@ class _Loop(NamedTuple):
     element: pl.Expr
     body: pl.Expr
 
+    def pairs(self) -> pl.Expr:
+        return self.items.list.eval(pl.struct(own=self.element, result=self.body))
+
     def results(self) -> pl.Expr:
         # Alone, a body that comes down to a column would give one value a row, and not one an element.
-        return self.items.list.eval(pl.struct(own=self.element, result=self.body)).list.eval(_EACH.struct["result"])
+        return self.pairs().list.eval(_EACH.struct["result"])
 
 
 def _loop(call: Call, array: pl.Expr, body: Expr, variable: Expr, index: Expr | None = None) -> _Loop:
-    # `list.eval` sees its own element and the frame's columns. An outer lambda's variables must travel with each
-    # element, and so must the columns where the array has no row of its own to find them by.
-    source = call.node.args[0]
-    carried = [each for each in find([body], "variable") if each in call.compile.variables]
-    if call.compile.variables or not find([source], "column"):
-        carried += find([body], "column")
-    if not carried and index is None:
-        return _Loop(array, _EACH, call.compile.within({variable: _EACH})(body))
-    fields = [_EACH]
-    if carried:
-        # Put the row's values in front of its elements, and then spread them over the rest.
-        outer = pl.struct(call.compile(each).alias(str(place)) for place, each in enumerate(carried))
-        no_outer = pl.lit(None, pl.Struct({str(place): to_polars(each.type) for place, each in enumerate(carried)}))
-        head = pl.list(pl.struct(own=pl.lit(None, to_polars(variable.type)), outer=outer))
-        array = pl.concat_list(head, array.list.eval(pl.struct(own=_EACH, outer=no_outer)))
-        fields = [_EACH.struct["own"].slice(1), *(_EACH.struct["outer"].struct[i].first() for i in range(len(carried)))]
-    variables = [variable, *carried]
+    # `list.eval` sees only its own element and the frame's columns, so other variables travel with each element.
+    length = array.list.len()
+    beside = {
+        each: pl.struct(value=call.compile(each)).repeat_by(length).list.eval(_EACH.struct["value"])
+        for each in find([body], "variable")
+        if each in call.compile.variables
+    }
     if index is not None:
-        variables.append(index)
-        fields.append(pl.int_range(fields[0].len(), dtype=pl.Int32))
-    items = array.list.eval(pl.struct(field.alias(str(place)) for place, field in enumerate(fields)))
-    values = {each: _EACH.struct[place] for place, each in enumerate(variables)}
-    return _Loop(items, values[variable], call.compile.within(values)(body))
+        beside[index] = pl.int_ranges(0, length, dtype=pl.Int32)
+    if not beside:
+        return _Loop(array, _EACH, call.compile.within({variable: _EACH})(body))
+    values = {each: _EACH.struct[place] for place, each in enumerate([variable, *beside])}
+    return _Loop(_zip(array, *beside.values()), values[variable], call.compile.within(values)(body))
+
+
+def _zip(*arrays: pl.Expr) -> pl.Expr:
+    """Arrays of one length as an array of structs."""
+    row = pl.list(pl.struct(array.alias(str(place)) for place, array in enumerate(arrays)))
+    fields = (_EACH.struct[str(place)].explode(empty_as_null=False, keep_nulls=False) for place in range(len(arrays)))
+    return pl.when(arrays[0].is_not_null()).then(row.list.eval(pl.struct(fields)))
 
 
 def _lambda_loop(call: Call, array: pl.Expr) -> _Loop:
@@ -76,9 +76,7 @@ def _forall(call: Call, array: pl.Expr) -> pl.Expr:
 @translates("array_filter")
 def _filter(call: Call, array: pl.Expr) -> pl.Expr:
     loop = _lambda_loop(call, array)
-    # The struct tells an element that is NULL from one that is dropped.
-    kept = pl.when(loop.body).then(pl.struct(own=loop.element))
-    return loop.items.list.eval(kept).list.drop_nulls().list.eval(_EACH.struct["own"])
+    return loop.pairs().list.filter(_EACH.struct["result"]).list.eval(_EACH.struct["own"])
 
 
 @translates("fold")
@@ -91,7 +89,7 @@ def _fold(call: Call, array: pl.Expr, start: pl.Expr) -> pl.Expr:
     if not is_sum or not (call.type.is_integer or call.type == types.DOUBLE):
         refuse('"aggregate" of anything but a sum of integers or doubles')
     loop = _loop(call, array, terms[0], variable)
-    addends = pl.concat_list(pl.list(start), loop.results())
+    addends = concat(pl.list(start), loop.results())
     if call.type.is_integer:
         addends = addends.cast(pl.List(pl.Int128))
     sums = addends.list.eval(_EACH.cum_sum()).list.eval(_EACH.cast(call.dtype, strict=False))
