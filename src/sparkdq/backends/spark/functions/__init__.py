@@ -9,4 +9,5 @@ from sparkdq.backends.spark.functions import (  # noqa: F401
     flags,
     text,
     times,
+    windows,
 )
