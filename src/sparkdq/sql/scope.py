@@ -83,6 +83,8 @@ class Scope(Binder):
     def call(self, name: str, args: Sequence[Expr]) -> Expr:
         if name in CLOCK_FUNCTIONS and not args:
             return cast(self._now, CLOCK_FUNCTIONS[name])
+        if name == "unix_timestamp" and not args:
+            args = [cast(self._now, types.TIMESTAMP)]
         return super().call(name, args)
 
     def window(self, tree: Expr) -> Expr:

@@ -1,20 +1,56 @@
-"""Dates and timestamps. An instant is held in UTC, and meets the run's zone only where a calendar is needed."""
+"""Zones. An instant is held in UTC, and meets the run's zone only where a calendar is needed."""
 
 from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Callable
+from functools import cache
 
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.functions.reuse import let
 from sparkdq.sql import types
+from sparkdq.sql.functions.times import MAX_DAYS
 
-DAY = 86_400_000_000
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+YEAR = 31_556_952 * SECOND
 WALL, INSTANT = pl.Datetime("us"), pl.Datetime("us", "UTC")
+
+# Polars' rules for daylight saving end with 2099.
+_RULED_YEARS = 2100 - 1970
+
+
+@cache
+def _steps_back() -> list[int]:
+    """For 2099 and 400 more years, the distance to a ruled year whose dates from March on have the same weekdays."""
+    marches = [dt.date(year, 3, 1) for year in range(2088, 2500)]
+    ruled = {march.weekday(): march for march in marches if march.year < 2099}
+    return [0, *((march - ruled[march.weekday()]).days * DAY for march in marches if march.year > 2099)]
+
+
+def _stand_in(micros: pl.Expr) -> pl.Expr:
+    """A time that Polars has rules for, at which every zone has the same offset."""
+    end = _RULED_YEARS * YEAR
+    near = pl.min_horizontal(micros, (micros - end) % (400 * YEAR) + end).clip(-1000 * YEAR)
+    index = (near // YEAR - (_RULED_YEARS - 1)).clip(0)
+    return near - index.replace_strict(range(401), _steps_back(), default=0, return_dtype=pl.Int64)
+
+
+def offset_at(micros: pl.Expr, zone: str) -> pl.Expr:
+    """How far the zone's clocks are ahead of UTC at an instant."""
+
+    def offset(time: pl.Expr) -> pl.Expr:
+        return time.cast(INSTANT).dt.convert_time_zone(zone).dt.replace_time_zone(None).to_physical() - time
+
+    return let(offset, _stand_in(micros))
 
 
 def to_wall_clock(instant: pl.Expr, zone: str) -> pl.Expr:
     if zone == "UTC":
         return instant.to_physical().cast(WALL)
-    return instant.dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    return let(lambda micros: micros + offset_at(micros, zone), instant.to_physical()).cast(WALL)
 
 
 def to_instant(wall: pl.Expr, zone: str) -> pl.Expr:
@@ -22,10 +58,42 @@ def to_instant(wall: pl.Expr, zone: str) -> pl.Expr:
     if zone == "UTC":
         return wall.to_physical().cast(INSTANT)
 
-    def micros(time: pl.Expr) -> pl.Expr:
-        return time.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").to_physical()
+    def offset(time: pl.Expr) -> pl.Expr:
+        return (
+            time - time.cast(WALL).dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").to_physical()
+        )
 
-    return micros(wall).fill_null(micros((wall.to_physical() - DAY).cast(WALL)) + DAY).cast(INSTANT)
+    def instant(micros: pl.Expr) -> pl.Expr:
+        return micros - let(lambda time: offset(time).fill_null(offset(time - DAY)), _stand_in(micros))
+
+    return let(instant, wall.to_physical()).cast(INSTANT)
+
+
+def move_wall_clock(move: Callable[..., pl.Expr], zone: str, instant: pl.Expr, *others: pl.Expr) -> pl.Expr:
+    """Apply `move` to the wall clock's microseconds. If it lands on a repeated time, the instant keeps its offset."""
+    if zone == "UTC":
+        return let(move, instant.to_physical(), *others)
+
+    def land(wall: pl.Expr, offset: pl.Expr) -> pl.Expr:
+        kept = wall - offset
+        return pl.when(offset_at(kept, zone) == offset).then(kept).otherwise(to_instant(wall, zone).to_physical())
+
+    def moved(micros: pl.Expr, *others: pl.Expr) -> pl.Expr:
+        offset = offset_at(micros, zone)
+        return let(land, let(move, micros + offset, *others), offset)
+
+    return let(moved, instant.to_physical(), *others)
+
+
+@translates("in_range")
+def _in_range(call: Call, time: pl.Expr) -> pl.Expr:
+    limit = MAX_DAYS if call.type == types.DATE else MAX_DAYS * DAY
+
+    def checked(value: pl.Expr) -> pl.Expr:
+        # The range is as lopsided as the integers' own, which Spark tests it with.
+        return pl.when(value.to_physical().is_between(-limit - 1, limit)).then(value)
+
+    return checked(time) if call.node.depth < 7 else let(checked, time)
 
 
 @translates("unix_micros", "unix_date")
@@ -33,23 +101,17 @@ def _to_number(call: Call, time: pl.Expr) -> pl.Expr:
     return time.to_physical()
 
 
+@translates("unix_seconds", "unix_millis")
+def _to_coarse_number(call: Call, time: pl.Expr) -> pl.Expr:
+    return time.to_physical() // (SECOND if call.node.op == "unix_seconds" else 1000)
+
+
 @translates("timestamp_micros", "date_from_unix_date")
 def _from_number(call: Call, number: pl.Expr) -> pl.Expr:
     return number.cast(call.dtype)
 
 
-@translates("shift_time")
-def _shift_time(call: Call, time: pl.Expr, amount: pl.Expr) -> pl.Expr:
-    """Months and whole days move the wall clock. The rest is elapsed time."""
-    zone = call.zone if call.type == types.TIMESTAMP else "UTC"
-    if call.arg_types[1].kind == "year_month":
-        months = amount.cast(pl.String) + "mo"
-        if call.type != types.TIMESTAMP:
-            return time.dt.offset_by(months)
-        return to_instant(to_wall_clock(time, zone).dt.offset_by(months), zone)
-    micros = amount.to_physical()
-    if zone == "UTC":
-        return (time.to_physical() + micros).cast(call.dtype)
-    days = micros.abs() // DAY * micros.sign() * DAY
-    moved = to_instant((to_wall_clock(time, zone).to_physical() + days).cast(WALL), zone)
-    return (pl.when(days == 0).then(time).otherwise(moved).to_physical() + micros - days).cast(INSTANT)
+@translates("from_utc_timestamp", "to_utc_timestamp")
+def _change_zone(call: Call, time: pl.Expr, _: pl.Expr) -> pl.Expr:
+    change = to_instant if call.node.op == "to_utc_timestamp" else to_wall_clock
+    return change(time, call.node.args[1].value).to_physical().cast(INSTANT)
