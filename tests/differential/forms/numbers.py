@@ -47,6 +47,14 @@ FORMS = {
         "{sign|signum|sqrt|radians|degrees}({number})",
         "(pi() * {number})",
     ],
+    "aggregate": [
+        "round(max({double}) / 10, 2)",
+        "max(round({double}, 1) % 0.3)",
+        "(max({wide}) {+|*|/|%} min({wide}))",
+        "max({wide} {+|*|/|%} {wide})",
+        "(count({date|timestamp|double}({string})) + round(2.5D) % 2)",
+        "string(max({timestamp}))",
+    ],
     "top": [
         *(f"({{exact}} {op} {side})" for op in "+-*/%" for side in ("{decimal}", "{wide}")),
         *(f"({side} {op} {{exact}})" for op in "+-*/%" for side in ("{decimal}", "{wide}")),
@@ -56,6 +64,7 @@ FORMS = {
         "{pmod|try_add|try_multiply|try_divide}({exact}, {exact})",
         "pmod({decimal}, {exact})",
         "({number} {+|*|/|%} NULL)",
+        "log10(double(concat('1e', {tinyint_1})))",
         "({string} {+|*|%|div} {integer})",
     ],
 }

@@ -95,7 +95,9 @@ def multiply(left: pl.Expr, right: pl.Expr, one: DataType, two: DataType, result
 
 
 def divide(left: pl.Expr, right: pl.Expr, one: DataType, two: DataType, result: DataType) -> pl.Expr:
-    """Each side is a decimal or an integer. The divisor is not zero, and the result keeps `one.scale - two.scale`."""
+    """Each side is a decimal or an integer, and the divisor is not zero. The result has at least the scale of `left`
+    less that of `right`.
+    """
     shift = result.scale - one.scale + two.scale
     at_once = min(shift, MAX_PRECISION - one.whole_digits - one.scale)
 

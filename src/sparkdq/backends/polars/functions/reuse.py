@@ -8,7 +8,7 @@ import polars as pl
 
 
 def let(body: Callable[..., pl.Expr], *values: pl.Expr) -> pl.Expr:
-    """`body` of the values, each computed once. It must use no other column than its arguments."""
+    """`body` of the values, each computed once. It must work row by row, and on its arguments alone."""
     names = [f"v{index}" for index in range(len(values))]
     held = pl.struct([value.alias(name) for value, name in zip(values, names, strict=True)])
     return held.struct.with_fields(result=body(*map(pl.field, names))).struct.field("result")
