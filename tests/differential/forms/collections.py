@@ -1,4 +1,8 @@
 _ELEMENTS = {"ints": "int", "doubles": "double", "strings": "string", "structs": "struct"}
+_MAPS_WITH_BAD_KEYS = ["map({string}, {int}, {string}, {int})", "map('a', {int}, 'a', NULL)"]
+
+# Where a key is looked up at once, Spark's optimizer never builds the map, and so does not raise on a bad key.
+DEPARTURES = {"map": _MAPS_WITH_BAD_KEYS}
 
 FORMS = {
     "boolean": [
@@ -40,6 +44,7 @@ FORMS = {
         "array_join({strings}, {string})",
         "array_join({strings}, {string}, {'?'|''|NULL})",
         "array_join({ints}, ',')",
+        "array_join({array('a', NULL, 'b')|CAST(NULL AS ARRAY<STRING>)|IF(id < 0, strings_1, NULL)}, {string})",
         "{struct}.s",
         "CAST({array} AS STRING)",
         "CAST({struct} AS STRING)",
@@ -73,11 +78,11 @@ FORMS = {
     ],
     "structs": ["array({struct}, {struct})", "transform({ints}, n -> named_struct('n', n, 's', {string}))"],
     "map": [
-        "map({string}, {int}, {string}, {int})",
-        "map('a', {int}, {'a'|'b'}, NULL)",
+        "map('a', {int}, 'b', NULL)",
         "{CAST|try_cast}(map('a', {bigint}) AS MAP<STRING, INT>)",
     ],
     "top": [
+        *_MAPS_WITH_BAD_KEYS,
         "transform({ints}, x -> transform({array}, y -> struct(x, y)))",
         "transform(array({map}, {map}), m -> filter({strings}, key -> m[key] > 0))",
         "transform({structs}, x -> transform({ints}, y -> x))",

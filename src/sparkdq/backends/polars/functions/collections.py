@@ -150,6 +150,9 @@ def _join(call: Call, texts: pl.Expr, separator: pl.Expr, *for_null: pl.Expr) ->
         if not call.node.args[2].is_literal:
             refuse('"array_join" with a replacement that is not a constant')
         texts = pl.when(for_null[0].is_not_null()).then(texts.list.eval(_EACH.fill_null(for_null[0])))
+    if not call.node.args[1].is_literal:
+        # `list.join` does not spread one array over many separators.
+        texts = pl.struct(texts=texts, separator=separator).struct["texts"]
     return pl.when(separator.is_not_null()).then(texts.list.join(separator.fill_null("")))
 
 
