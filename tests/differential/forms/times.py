@@ -39,6 +39,7 @@ FORMS = {
     "date": [
         f"{{date_add|dateadd|date_sub}}({{time}}, {_COUNT})",
         f"({{date}} {{+|-}} {_COUNT})",
+        "{date_add|date_sub}({time}, {90|-1})",
         f"date_from_unix_date({_COUNT})",
         f"add_months({{time}}, {_COUNT})",
         f"({{date}} {{+|-}} {_MONTHS})",

@@ -14,6 +14,8 @@ MAX_DAYS = 36_524_250
 """A time more than 100,000 years from 1970 is NULL. Within that, neither engine's calendar overflows."""
 
 _DAY = UNITS["day"][0]
+# So short a step from a date in range overflows nothing, and needs none of Spark's slow checked arithmetic.
+_FEW_DAYS = 100_000
 _WHOLE_INTERVALS = {"day_time": types.interval("day", "second"), "year_month": types.interval("year", "month")}
 _STEPS = {**{unit: (1, unit) for unit in UNITS}, "quarter": (3, "month"), "dayofyear": (1, "day")}
 
@@ -63,12 +65,18 @@ def _date_from_unix_date(days: Expr) -> Expr:
 
 @function("date_add", "dateadd")
 def _date_add(date: Expr, days: Expr) -> Expr:
-    return sql("date_from_unix_date(unix_date(:date) + :days)", date=date, days=whole(days, INT))
+    return _move_date("+", date, whole(days, INT))
 
 
 @function("date_sub")
 def _date_sub(date: Expr, days: Expr) -> Expr:
-    return sql("date_from_unix_date(unix_date(:date) - :days)", date=date, days=whole(days, INT))
+    return _move_date("-", date, whole(days, INT))
+
+
+def _move_date(op: str, date: Expr, days: Expr) -> Expr:
+    if days.is_literal and not days.is_null and abs(days.value) < _FEW_DAYS:
+        return Expr("date_add", [as_time(date, DATE), literal(days.value if op == "+" else -days.value)], DATE)
+    return sql(f"date_from_unix_date(unix_date(:date) {op} :days)", date=date, days=days)
 
 
 @function("datediff", "date_diff")

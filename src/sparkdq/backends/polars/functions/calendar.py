@@ -109,6 +109,11 @@ def _date_trunc(call: Call, _: pl.Expr, time: pl.Expr) -> pl.Expr:
     return move_wall_clock(lambda wall: wall // size * size, call.zone if size > SECOND else "UTC", time).cast(INSTANT)
 
 
+@translates("date_add")
+def _date_add(call: Call, date: pl.Expr, days: pl.Expr) -> pl.Expr:
+    return (date.to_physical() + days).cast(pl.Date)
+
+
 @translates("shift_time")
 def _shift_time(call: Call, time: pl.Expr, amount: pl.Expr) -> pl.Expr:
     """Months and whole days move the wall clock. The rest is elapsed time. A sum that wraps is out of range."""

@@ -9,7 +9,13 @@ from sparkdq.sql.syntax.literals import UNITS
 from sparkdq.sql.syntax.tokens import quote_text
 
 _TRIED = {"+": "try_add", "-": "try_subtract", "*": "try_multiply", "/": "try_divide"}
-_WALL_EPOCH = "TIMESTAMP_NTZ '1970-01-01 00:00:00'"
+_MICROSECOND = "INTERVAL '0.000001' SECOND"
+# For each type of time: what to subtract from in its place, and the time that a number stands for.
+_NUMBERED = {
+    types.DATE: ("unix_date({})", "date_from_unix_date({})"),
+    types.TIMESTAMP: ("unix_micros({})", "timestamp_micros({})"),
+    types.TIMESTAMP_NTZ: ("{}", f"(TIMESTAMP_NTZ '1970-01-01 00:00:00' + {_MICROSECOND} * {{}})"),
+}
 # The 29th of February in the years that are leap years in the Julian calendar only.
 _JULIAN_LEAP_DAY = {"y": "(?:0[1235679]|1[01345])00", "M": "0*2|(?i:feb|february)", "d": "0*29"}
 
@@ -20,19 +26,16 @@ template("yearofweek", "extract(YEAROFWEEK FROM {})")
 
 @writes("in_range")
 def _in_range(node: Expr, time: str) -> str:
-    """A trip to each end of the integers overflows for a time out of range. Unlike an IF, it names the time once."""
-    if node.type == types.DATE:
-        room = types.INT.limits[1] - MAX_DAYS
-        return f"date_from_unix_date({_there_and_back(f'unix_date({time})', str(room))})"
-    room = types.BIGINT.limits[1] - MAX_DAYS * UNITS["day"][0]
-    if node.type == types.TIMESTAMP:
-        return f"timestamp_micros({_there_and_back(f'unix_micros({time})', f'{room}L')})"
-    return _there_and_back(time, f"INTERVAL '{room // 1_000_000}.{room % 1_000_000:06}' SECOND")
-
-
-def _there_and_back(value: str, room: str) -> str:
+    """A computed time is named only once: a trip to each end of the integers overflows if it is out of range."""
+    limit, integer = (MAX_DAYS, types.INT) if node.type == types.DATE else (MAX_DAYS * UNITS["day"][0], types.BIGINT)
+    to_number, to_time = _NUMBERED[node.type]
+    if node.args[0].op in ("column", "field", "parsed"):
+        return f"IF({time} BETWEEN {to_time.format(-limit - 1)} AND {to_time.format(limit)}, {time}, NULL)"
+    number, room = to_number.format(time), integer.limits[1] - limit
+    step = f"({_MICROSECOND} * {room})" if node.type == types.TIMESTAMP_NTZ else room
     # All are subtractions, because the optimizer would merge the constants of additions.
-    return f"(try_subtract(try_subtract({value}, -{room}) - {room}, {room}) - -{room})"
+    checked = f"(try_subtract(try_subtract({number}, -{step}) - {step}, {step}) - -{step})"
+    return checked if node.type == types.TIMESTAMP_NTZ else to_time.format(checked)
 
 
 @writes("shift_time", "add_intervals", "scale_interval")
@@ -60,4 +63,4 @@ def _read_time(node: Expr, text: str, pattern: str) -> str:
     if node.type == types.TIMESTAMP:
         return f"CAST(try_to_timestamp({text}, {pattern}) AS timestamp_ltz)"
     in_utc = f"try_to_timestamp(concat({text}, ' Z'), {quote_text(node.args[1].value + ' X')})"
-    return f"({_WALL_EPOCH} + INTERVAL '0.000001' SECOND * unix_micros({in_utc}))"
+    return _NUMBERED[node.type][1].format(f"unix_micros({in_utc})")
