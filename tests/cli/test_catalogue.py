@@ -12,7 +12,7 @@ ENTRIES = [entry for group in entries(built_in_only=True).values() for entry in 
 
 def test_the_reference_page_is_current():
     committed = (Path(__file__).parents[2] / "docs/checks.md").read_text("utf-8")
-    assert committed == page(), "Run: python -m sparkdq.cli.catalogue > docs/checks.md"
+    assert committed == page(), "Run: python -m sparkdq.cli.catalogue"
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)

@@ -1,8 +1,10 @@
 """The edges of times that drawn frames rarely reach. Each answer is Spark 4's, unless it is out of range."""
 
+import polars as pl
 import pytest
 
 from tests.differential import evaluation
+from tests.differential.evaluation import ours
 
 PATTERNS = [
     ("1500-02-29", "yyyy-MM-dd", None),
@@ -62,3 +64,8 @@ def test_a_computed_constant_time_may_stand_inside_an_aggregate_of_groups(engine
     early = "count(IF(at < TIMESTAMP '2024-01-01' + INTERVAL 1 MONTH, 1, NULL))"
     with engine.in_zone("Europe/Berlin"):
         assert evaluation.ours(engine, frame, [early]) == [("bigint", [1])]
+
+
+def test_the_least_interval_has_no_opposite(engine):
+    frame = engine.load(pl.DataFrame({"id": [0], "x": pl.Series([-(2**63)]).cast(pl.Duration("us"))}))
+    assert [values for _, values in ours(engine, frame, ["-x", "abs(x)"])] == [[None], [None]]

@@ -78,21 +78,28 @@ class PolarsBackend(Backend):
                 return self._aggregate(rows, keys, measures)
             case Join(_, other, ()):
                 return rows.join(self.frame(other), how="cross", maintain_order="left")
-            case Join(_, other, on, nulls_match) | AntiJoin(_, other, on, nulls_match):
-                left, right = ([self._compile(pair[side]) for pair in on] for side in (0, 1))
-                return rows.join(
-                    self.frame(other),
-                    how="left" if isinstance(relation, Join) else "anti",
-                    left_on=left,
-                    right_on=right,
-                    nulls_equal=nulls_match,
-                    coalesce=False,
-                    maintain_order="left" if isinstance(relation, Join) else "none",
-                )
+            case Join() | AntiJoin():
+                return self._join(rows, relation)
             case Flag(_, conditions):
                 names = map(functions.basics.flag_name, range(len(conditions)))
                 return rows.with_columns(self._aliased(tuple(zip(names, conditions, strict=True))))
         raise AssertionError("Only Spark is given a custom check's own code.")
+
+    def _join(self, rows: pl.LazyFrame, join: Join | AntiJoin) -> pl.LazyFrame:
+        # Not every expression may be a join's key, but any may be a column.
+        left, right = (
+            {f"_dq_key_{side}_{n}": self._compile(pair[side]) for n, pair in enumerate(join.on)} for side in (0, 1)
+        )
+        joined = rows.with_columns(**left).join(
+            self.frame(join.other).with_columns(**right),
+            how="left" if isinstance(join, Join) else "anti",
+            left_on=list(left),
+            right_on=list(right),
+            nulls_equal=join.nulls_match,
+            coalesce=False,
+            maintain_order="left" if isinstance(join, Join) else "none",
+        )
+        return joined.drop(*left, *right, strict=False)
 
     def _aliased(self, columns: Named) -> list[pl.Expr]:
         return [self._compile(value).alias(name) for name, value in columns]

@@ -1,7 +1,9 @@
-"""`python -m sparkdq.cli.catalogue > docs/checks.md` writes the reference page."""
+"""`python -m sparkdq.cli.catalogue`, at the root of a clone, rewrites the generated pages."""
 
-import sys
+from pathlib import Path
 
 from sparkdq.cli.catalogue.markdown import page
+from sparkdq.cli.catalogue.sql_page import with_functions
 
-sys.stdout.buffer.write(page().encode())
+Path("docs/checks.md").write_text(page(), "utf-8")
+Path("docs/sql.md").write_text(with_functions(Path("docs/sql.md").read_text("utf-8")), "utf-8")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from sparkdq.cli.catalogue.entries import Entry, Parameter, common_parameters, entries
 
 _INTRODUCTION = """\
-<!-- Made from the check classes by: python -m sparkdq.cli.catalogue > docs/checks.md -->
+<!-- Made from the check classes by: python -m sparkdq.cli.catalogue -->
 
 # Checks
 
