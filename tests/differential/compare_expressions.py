@@ -8,6 +8,8 @@ from tests.differential.expressions import draw
 from tests.differential.frames import ZONES, draw_frame, plain
 from tests.support.engines import Engine
 
+_YEAR_0, _YEAR_10000 = -719_528, 2_932_897
+
 
 def compare_expressions(random, sparks, forms, depth, rows=150):
     """Draw one frame, one zone and one expression from each form. Gives a line for each disagreement."""
@@ -52,15 +54,30 @@ def _plain_text(drawn, aggregates):
     return drawn.text if not drawn.departs else "count(1)" if aggregates else "1"
 
 
+def _raised_on_a_value(failure):
+    # A bad LIKE pattern in a column is found on a row, but raised as an analysis error.
+    return not failure.startswith(("Analysis", "Parse")) or "INVALID_FORMAT.ESC_" in failure
+
+
+def _is_a_signed_year(drawn, type, ours, theirs):
+    """A stated departure: our `yyyy` reads four digits, and plain Spark's also `-2147` and `+12345`."""
+    if "yyyy" not in drawn.text or ours is not None or theirs is None or not type.startswith(("date", "timestamp")):
+        return False
+    days = theirs if type == "date" else theirs // 86_400_000_000
+    return not _YEAR_0 <= days < _YEAR_10000
+
+
 def _difference(drawn, embedded, other, is_plain, frame):
     # Plain Spark may raise where no TryEval can reach: in an aggregate, in a window, or while it plans.
-    if is_plain and (drawn.departs or (isinstance(other, Failure) and not other.startswith(("Analysis", "Parse")))):
+    if is_plain and (drawn.departs or (isinstance(other, Failure) and _raised_on_a_value(other))):
         return None
     if isinstance(embedded, Failure) or isinstance(other, Failure):
         return f"Polars raised {embedded}" if isinstance(embedded, Failure) else f"it raised {other}"
     if embedded[0] != other[0]:
         return f"the types are {embedded[0]} and {other[0]}"
     for row, (one, two) in enumerate(zip(embedded[1], other[1], strict=True)):
+        if is_plain and _is_a_signed_year(drawn, other[0], one, two):
+            continue
         # Where a part raises, plain Spark has no answer for the whole.
         if not same(one, two, drawn.rough) and not (is_plain and two is None and not drawn.simple):
             names = [] if frame is None else dict.fromkeys(re.findall(r"\b[a-z]+_[12]\b", drawn.text))

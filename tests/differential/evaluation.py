@@ -16,12 +16,12 @@ from tests.support.engines import NOW
 
 _PLAIN_SPARK = {
     "spark.sql.ansi.enabled": "true",
-    # Each of these would evaluate a part outside the TryEval around it.
+    # Each of these would evaluate a part outside the TryEval around it, or skip a part that raises.
     "spark.sql.subexpressionElimination.enabled": "false",
     "spark.sql.alwaysInlineCommonExpr": "true",
     "spark.sql.optimizer.excludedRules": ",".join(
         f"org.apache.spark.sql.catalyst.optimizer.{rule}"
-        for rule in ("ConstantFolding", "UnwrapCastInBinaryComparison", "OptimizeIn")
+        for rule in ("ConstantFolding", "UnwrapCastInBinaryComparison", "OptimizeIn", "NullPropagation")
     ),
 }
 
