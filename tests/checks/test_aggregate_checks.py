@@ -1,12 +1,6 @@
 import polars as pl
 
-from tests.support.engines import check
-
-
-def results(engine, frame, references=None, **checks):
-    suite = [entry | {"check-id": id} for id, entry in checks.items()]
-    found = engine.validate(frame, suite, references=references).aggregate_results
-    return {each.check_id: (each.passed, each.metrics) for each in found}
+from tests.support.engines import check, results
 
 
 def test_row_counts(engine):

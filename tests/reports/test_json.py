@@ -46,6 +46,7 @@ def test_the_report_has_the_documented_shape(report_of):
                 "samples": [{"end": 25, "start": 30}],
                 "top_values": [{"values": {"end": 25}, "count": 2}],
                 "where": None,
+                "group_by": [],
                 "tolerance": 0,
                 "description": None,
                 "tags": [],

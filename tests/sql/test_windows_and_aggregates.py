@@ -6,6 +6,7 @@ from sparkdq.engine.inputs import open_inputs
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.management import Settings
 from sparkdq.plan import Table
+from sparkdq.plan.measures import shared
 from sparkdq.plan.passes import compute
 from sparkdq.plan.relations import Extend, Scan, steps
 from sparkdq.plan.staging import select
@@ -24,7 +25,7 @@ def opened(engine, frame):
 def measured(engine, frame, texts, where=None):
     inputs = opened(engine, frame)
     table = Table(inputs.catalog, where=where)
-    measures = [table.measure(table.sql(text)) for text in texts]
+    measures = [shared(table, table.sql(text)) for text in texts]
     values = compute(measures, Scan(), inputs.backend.collect)
     return ["NaN" if values[each] != values[each] else values[each] for each in measures]
 

@@ -149,3 +149,10 @@ class SparkEngine(Engine):
 def check(name, **parameters):
     """A suite entry that still needs its id."""
     return {"check": f"{name}-check", **parameters}
+
+
+def results(engine, frame, references=None, **checks):
+    """For each aggregate check, whether it passed and its metrics. A keyword is a check's id."""
+    suite = [entry | {"check-id": id} for id, entry in checks.items()]
+    found = engine.validate(frame, suite, references=references).aggregate_results
+    return {each.check_id: (each.passed, each.metrics) for each in found}

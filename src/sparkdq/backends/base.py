@@ -118,6 +118,10 @@ class Backend(ABC):
         """Run queries of one row each."""
 
     @abstractmethod
+    def rows(self, relation: Relation) -> Sequence[Sequence[Any]]:
+        """Collect a relation that is known to be small."""
+
+    @abstractmethod
     def commonest(
         self, rows: Relation, selections: Sequence[Selection], limit: int
     ) -> list[list[tuple[Sequence[Any], int]]]:

@@ -15,22 +15,14 @@ from sparkdq.checks.comparisons import ColumnGreaterThanCheck, ColumnLessThanChe
 from sparkdq.checks.completeness import ColumnsAreCompleteCheck, CompletenessRatioCheck
 from sparkdq.checks.distinct import DistinctRatioCheck, UniqueRatioCheck, UniqueRowsCheck
 from sparkdq.checks.freshness import FreshnessCheck
+from sparkdq.checks.metrics import MetricCheck, MetricMatchCheck, ValuesPresentCheck
 from sparkdq.checks.nulls import ExactlyOneNotNullCheck, NotNullCheck, NullCheck
-from sparkdq.checks.references import ForeignKeyCheck
-from sparkdq.checks.row_counts import (
-    RowCountBetweenCheck,
-    RowCountExactCheck,
-    RowCountMaxCheck,
-    RowCountMinCheck,
-)
+from sparkdq.checks.reconciliation import ReconcileCheck
+from sparkdq.checks.references import ForeignKeyCheck, LookupCheck, ReferenceCheck
+from sparkdq.checks.row_counts import RowCountBetweenCheck, RowCountExactCheck, RowCountMaxCheck, RowCountMinCheck
 from sparkdq.checks.sets import IsContainedInCheck, IsNotContainedInCheck
 from sparkdq.checks.structure import ColumnPresenceCheck, SchemaCheck
-from sparkdq.checks.text import (
-    RegexMatchCheck,
-    StringLengthBetweenCheck,
-    StringMaxLengthCheck,
-    StringMinLengthCheck,
-)
+from sparkdq.checks.text import RegexMatchCheck, StringLengthBetweenCheck, StringMaxLengthCheck, StringMinLengthCheck
 
 ColumnGreaterThanCheckConfig = ColumnGreaterThanCheck
 ColumnLessThanCheckConfig = ColumnLessThanCheck
@@ -46,11 +38,16 @@ ForeignKeyCheckConfig = ForeignKeyCheck
 FreshnessCheckConfig = FreshnessCheck
 IsContainedInCheckConfig = IsContainedInCheck
 IsNotContainedInCheckConfig = IsNotContainedInCheck
+LookupCheckConfig = LookupCheck
+MetricCheckConfig = MetricCheck
+MetricMatchCheckConfig = MetricMatchCheck
 NotNullCheckConfig = NotNullCheck
 NullCheckConfig = NullCheck
 NumericBetweenCheckConfig = NumericBetweenCheck
 NumericMaxCheckConfig = NumericMaxCheck
 NumericMinCheckConfig = NumericMinCheck
+ReconcileCheckConfig = ReconcileCheck
+ReferenceCheckConfig = ReferenceCheck
 RegexMatchCheckConfig = RegexMatchCheck
 RowCountBetweenCheckConfig = RowCountBetweenCheck
 RowCountExactCheckConfig = RowCountExactCheck
@@ -65,6 +62,7 @@ TimestampMaxCheckConfig = TimestampMaxCheck
 TimestampMinCheckConfig = TimestampMinCheck
 UniqueRatioCheckConfig = UniqueRatioCheck
 UniqueRowsCheckConfig = UniqueRowsCheck
+ValuesPresentCheckConfig = ValuesPresentCheck
 
 __all__ = [
     "ColumnGreaterThanCheck",
@@ -95,6 +93,12 @@ __all__ = [
     "IsContainedInCheckConfig",
     "IsNotContainedInCheck",
     "IsNotContainedInCheckConfig",
+    "LookupCheck",
+    "LookupCheckConfig",
+    "MetricCheck",
+    "MetricCheckConfig",
+    "MetricMatchCheck",
+    "MetricMatchCheckConfig",
     "NotNullCheck",
     "NotNullCheckConfig",
     "NullCheck",
@@ -105,6 +109,10 @@ __all__ = [
     "NumericMaxCheckConfig",
     "NumericMinCheck",
     "NumericMinCheckConfig",
+    "ReconcileCheck",
+    "ReconcileCheckConfig",
+    "ReferenceCheck",
+    "ReferenceCheckConfig",
     "RegexMatchCheck",
     "RegexMatchCheckConfig",
     "RowCountBetweenCheck",
@@ -133,4 +141,6 @@ __all__ = [
     "UniqueRatioCheckConfig",
     "UniqueRowsCheck",
     "UniqueRowsCheckConfig",
+    "ValuesPresentCheck",
+    "ValuesPresentCheckConfig",
 ]

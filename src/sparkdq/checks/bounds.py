@@ -9,18 +9,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, Strict, model_validator
 
-from sparkdq.checks.ranges import Range
+from sparkdq.checks.ranges import Range, as_datetime
 from sparkdq.core import Expr, Table, ValueCheck
 from sparkdq.core.fields import ColumnNames, Inclusive, InclusivePair, Number, must
 from sparkdq.sql import literal, types
 from sparkdq.sql.coercion import cast, read_as, read_number
-from sparkdq.sql.syntax.literals import read_time
-
-
-def as_datetime(bound: str | dt.date) -> dt.datetime | None:
-    if isinstance(bound, str):
-        return read_time(bound)
-    return bound if isinstance(bound, dt.datetime) else dt.datetime.combine(bound, dt.time())
 
 
 def number_like(value: Expr, number: int | Decimal | float) -> Expr:
@@ -70,12 +63,7 @@ class NumericCheck(BoundCheck):
 
 class TimeCheck(BoundCheck):
     def position(self, bound: Any) -> Any:
-        time = as_datetime(bound)
-        assert time is not None
-        if time.tzinfo is None and any((as_datetime(end) or time).tzinfo for _, end in self.range.tests):
-            # The run's zone is not known yet, so give the bounds the benefit of every offset.
-            return time.replace(tzinfo=dt.timezone(dt.timedelta(hours=18 if bound is self.range.low else -18)))
-        return time
+        return self.range.instant(bound)
 
     def within(self, value: Expr, type: types.DataType) -> Expr:
         return self.range.contains(read_as(value, type), lambda bound: cast(literal(as_datetime(bound)), type))

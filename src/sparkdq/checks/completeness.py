@@ -26,8 +26,8 @@ class ColumnsAreCompleteCheck(AggregateCheck, name="columns-are-complete-check")
         nulls = {name: sql("count_if(:value IS NULL)", value=table.column(name)) for name in self.columns}
         return Assessment(logic.all_of(sql(":n = 0", n=count) for count in nulls.values()), {"null_counts": nulls})
 
-    def derived_metrics(self, metrics: dict[str, Any]) -> dict[str, Any]:
-        return {"failed_columns": [name for name, count in metrics["null_counts"].items() if count]}
+    def reported(self, metrics: dict[str, Any]) -> dict[str, Any]:
+        return metrics | {"failed_columns": [name for name, count in metrics["null_counts"].items() if count]}
 
 
 class CompletenessRatioCheck(AggregateCheck, name="completeness-ratio-check"):

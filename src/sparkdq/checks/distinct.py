@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sparkdq.core import AggregateCheck, Assessment, Table, sql
 from sparkdq.core.fields import ColumnName, ColumnNames, Nulls, Ratio
+from sparkdq.plan.measures import count_distinct, count_repeated
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 
@@ -25,7 +26,7 @@ class DistinctRatioCheck(AggregateCheck, name="distinct-ratio-check"):
 
     def assess(self, table: Table) -> Assessment:
         key = table.key(self.column)
-        distinct, values = table.count_distinct(key), sql("count(:key)", key=key)
+        distinct, values = count_distinct(table, [key]), sql("count(:key)", key=key)
         ratio = sql("coalesce(:distinct / :values, 0)", distinct=distinct, values=values)
         metrics = {
             "distinct_count": distinct,
@@ -51,7 +52,7 @@ class UniqueRatioCheck(AggregateCheck, name="unique-ratio-check"):
         return f"distinct {self.column} >= {self.min_ratio * 100:g}% of rows"
 
     def assess(self, table: Table) -> Assessment:
-        distinct = table.count_distinct(table.key(self.column))
+        distinct = count_distinct(table, [table.key(self.column)])
         ratio = sql("coalesce(:distinct / count(*), 0)", distinct=distinct)
         metrics = {
             "column": self.column,
@@ -76,6 +77,6 @@ class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
 
     def assess(self, table: Table) -> Assessment:
         names = self.subset_columns or table.schema.names
-        groups = table.count_repeated([table.key(name) for name in names], with_nulls=self.nulls == "fail")
+        groups = count_repeated(table, [table.key(name) for name in names], with_nulls=self.nulls == "fail")
         metrics = {"duplicate_row_groups": groups, "checked_columns": list(names)}
         return Assessment(sql(":groups = 0", groups=groups), metrics)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,13 @@ from sparkdq.sql import logic
 from sparkdq.sql.expression import literal
 from sparkdq.sql.functions.comparison import compare
 from sparkdq.sql.functions.conditional import is_nan
+from sparkdq.sql.syntax.literals import read_time
+
+
+def as_datetime(bound: str | dt.date) -> dt.datetime | None:
+    if isinstance(bound, str):
+        return read_time(bound)
+    return bound if isinstance(bound, dt.datetime) else dt.datetime.combine(bound, dt.time())
 
 
 class Range(NamedTuple):
@@ -34,6 +42,15 @@ class Range(NamedTuple):
         if not others:
             return f"{subject} {first_op} {first}"
         return f"{first} {first_op.replace('>', '<')} {subject} {others[0][0]} {others[0][1]}"
+
+    def instant(self, bound: str | dt.date) -> dt.datetime:
+        """What orders two bounds that are times."""
+        time = as_datetime(bound)
+        assert time is not None
+        if time.tzinfo is None and any((as_datetime(end) or time).tzinfo for _, end in self.tests):
+            # The run's zone is not known yet, so give the bounds the benefit of every offset.
+            return time.replace(tzinfo=dt.timezone(dt.timedelta(hours=18 if bound is self.low else -18)))
+        return time
 
     def require_order(self, unit: str, key: Callable[[Any], Any] = lambda bound: bound) -> None:
         if self.low is not None and self.high is not None and key(self.low) > key(self.high):

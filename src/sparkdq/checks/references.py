@@ -1,13 +1,17 @@
-"""Checks against other datasets."""
+"""Checks that look keys up in other datasets."""
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from sparkdq.core import AggregateCheck, Assessment, Table, sql
-from sparkdq.core.fields import ColumnName, Name, Nulls
+from sparkdq.core import AggregateCheck, Assessment, Expr, RowCheck, Table, sql
+from sparkdq.core.declarative import null_decides, violation
+from sparkdq.core.fields import ColumnName, ColumnNames, Name, Nulls, SqlText
+from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.plan import measures
+from sparkdq.plan.matches import Match
 from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT
@@ -16,7 +20,7 @@ ReferenceName = Annotated[Name, Field(description="The name of a reference datas
 
 
 class ForeignKeyCheck(AggregateCheck, name="foreign-key-check"):
-    """Every key must be found in another dataset.
+    """Every key must be found in another dataset. To fail only the guilty rows, use `reference-check`.
 
     Metrics: `missing_foreign_keys` (the rows whose key is not), `total_rows`, `missing_ratio`.
     """
@@ -35,9 +39,59 @@ class ForeignKeyCheck(AggregateCheck, name="foreign-key-check"):
         key = table.column(self.column)
         reference = table.reference(self.reference_dataset)
         among = logic.is_not_null(key) if self.nulls == "pass" else TRUE
-        missing = table.count_absent([key], reference, [reference.column(self.reference_column)], among)
+        missing = measures.count_absent(table, [key], reference, [reference.column(self.reference_column)], among)
         ratio = sql("coalesce(:missing / count(*), 0)", missing=missing)
         return Assessment(
             sql(":missing = 0", missing=missing),
             {"missing_foreign_keys": missing, "total_rows": ROW_COUNT, "missing_ratio": ratio},
         )
+
+
+class MatchCheck(RowCheck):
+    columns: ColumnNames = Field(description="The key's columns.")
+    reference_dataset: ReferenceName
+    reference_columns: ColumnNames | None = Field(
+        default=None, description="The key's columns in the reference, if they have other names."
+    )
+
+    @model_validator(mode="after")
+    def _keys_are_as_wide(self) -> Self:
+        if len(self.reference_columns or self.columns) != len(self.columns):
+            raise InvalidCheckConfigurationError('"reference-columns" must name one column for each of "columns".')
+        return self
+
+    def match(self, table: Table) -> tuple[Match, list[Expr]]:
+        reference, values = table.reference(self.reference_dataset), [table.column(name) for name in self.columns]
+        keys = [reference.column(name) for name in self.reference_columns or self.columns]
+        return Match(values, reference, keys), values
+
+
+class ReferenceCheck(MatchCheck, name="reference-check"):
+    """A row's key must be found in another dataset. A key with a NULL passes."""
+
+    nulls: Nulls = "pass"
+    example = {"columns": ["customer_id"], "reference_dataset": "customers", "reference_columns": ["id"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"{', '.join(self.columns)} in {self.reference_dataset}"
+
+    def fails(self, table: Table) -> Expr:
+        match, values = self.match(table)
+        return violation(match.exists(), values, self.nulls)
+
+
+class LookupCheck(MatchCheck, name="lookup-check"):
+    """A condition must hold between a row and each of its matches in another dataset. A row with no match passes."""
+
+    condition: SqlText = Field(description="SQL over the row and its match, whose columns are `dataset.column`.")
+    nulls: Nulls = "fail"
+    example = {"columns": ["sku"], "reference_dataset": "products", "condition": "price >= products.floor_price"}
+
+    @property
+    def expectation(self) -> str:
+        return self.condition
+
+    def fails(self, table: Table) -> Expr:
+        match, _ = self.match(table)
+        return match.any(null_decides(table.sql(self.condition, match=self.reference_dataset), self.nulls))

@@ -37,6 +37,10 @@ Values = Annotated[
 ]
 
 
+def listing(values: Sequence[Any]) -> str:
+    return ", ".join("NULL" if value is None else str(value) for value in values[:8]) + ", ..." * (len(values) > 8)
+
+
 def is_listed(value: Expr, listed: Sequence[Any], name: str) -> Expr:
     """Whether a value is in the list. NULL if it cannot be read as the type of anything there."""
     if value.type == types.VOID:
@@ -64,7 +68,7 @@ def _meeting(value: Expr, item: Any, name: str) -> tuple[Expr, Expr]:
             )
         return value, constant
     # Stray text in a text file's column may be listed too, so here it is merely not a number or a time.
-    typed = value.args[0] if value.op == "parsed" else value
+    typed = logic.typed(value)
     if isinstance(item, str) and value is typed and value.type.is_number and NUMBER.fullmatch(item):
         return value, number_like(value, Decimal(item))
     if constant.type.is_number:
@@ -96,13 +100,8 @@ class SetCheck(RowCheck):
         return logic.any_of(offences) if self.fail_when == "any" else logic.all_of(offences)
 
     def describe(self, relation: str) -> str:
-        def short(values: Sequence[Any]) -> str:
-            return ", ".join("NULL" if value is None else str(value) for value in values[:8]) + ", ..." * (
-                len(values) > 8
-            )
-
         connective = " and " if self.fail_when == "any" else " or "
-        return connective.join(f"{name} {relation} ({short(values)})" for name, values in self.lists.items())
+        return connective.join(f"{name} {relation} ({listing(values)})" for name, values in self.lists.items())
 
 
 class IsContainedInCheck(SetCheck, name="is-contained-in-check"):

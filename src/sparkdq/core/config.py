@@ -94,4 +94,7 @@ class BaseRowCheckConfig(BaseCheckConfig):
 
 
 class BaseAggregateCheckConfig(BaseCheckConfig):
-    pass
+    group_by: OneOrMore = Field(
+        default=[],
+        description="Columns. Each group is judged by itself, and only a failing group's rows get the error.",
+    )

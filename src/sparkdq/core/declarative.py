@@ -73,10 +73,13 @@ class ConditionCheck(RowCheck):
 
     def fails(self, table: Table) -> Expr:
         condition = self.holds(table)
-        condition = coerce(table.sql(condition) if isinstance(condition, str) else condition, BOOLEAN)
-        if self.nulls == "pass":
-            return logic.is_true(logic.negate(condition))
-        return logic.negate(logic.is_true(condition))
+        return null_decides(table.sql(condition) if isinstance(condition, str) else condition, self.nulls)
+
+
+def null_decides(condition: Expr, nulls: Nulls) -> Expr:
+    """A failure where the condition is false, and by `nulls` where it is NULL."""
+    condition = coerce(condition, BOOLEAN)
+    return logic.is_true(logic.negate(condition)) if nulls == "pass" else logic.negate(logic.is_true(condition))
 
 
 class ValueCheck(RowCheck):
@@ -119,9 +122,9 @@ class AggregateCheck(DeclarativeCheck, BaseAggregateCheckConfig, BaseAggregateCh
     def assess(self, table: Table) -> Assessment:
         """What to measure, and the verdict in terms of the measures."""
 
-    def derived_metrics(self, metrics: dict[str, Any]) -> dict[str, Any]:
-        """More metrics, worked out from the measured ones."""
-        return {}
+    def reported(self, metrics: dict[str, Any]) -> dict[str, Any]:
+        """The metrics to report, given the measured ones."""
+        return metrics
 
     def evaluate(self, df: Any) -> AggregateCheckResult:
         from sparkdq.engine.single import evaluate_alone

@@ -10,6 +10,7 @@ from typing import NamedTuple
 class Options(NamedTuple):
     where: str | None = None
     tolerance: int | str = 0
+    group_by: tuple[str, ...] | list[str] = ()
     description: str | None = None
     tags: tuple[str, ...] | list[str] = ()
 

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from sparkdq.core import (
     AggregateCheck,
-    AggregateEvaluationResult,
     BaseAggregateCheck,
     BaseCheck,
     BaseRowCheck,
     RowCheck,
 )
 from sparkdq.engine import custom
+from sparkdq.engine.aggregates import AggregateRule, bind_aggregate
 from sparkdq.engine.inputs import Inputs
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from sparkdq.plan import Table
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import FALSE
-from sparkdq.sql.functions.aggregates import count_if
 
 
 @dataclass(frozen=True)
@@ -32,18 +28,6 @@ class RowRule:
     table: Table
     failing: Expr
     """True on the rows that carry the check's error."""
-
-
-@dataclass(frozen=True)
-class AggregateRule:
-    check: BaseAggregateCheck
-    table: Table
-    measures: Sequence[Expr]
-    judge: Callable[[Mapping[Expr, Any]], AggregateEvaluationResult]
-    shown: Expr | None
-    """The verdict as `explain` shows it. None for a check that is written against Spark's API."""
-    revealing: frozenset[str] = frozenset()
-    """The metrics that may be a row's value, as a maximum is and a count is not."""
 
 
 class Rules:
@@ -61,7 +45,8 @@ class Rules:
 
     def add(self, check: BaseCheck, origin: str | None = None) -> None:
         with blaming(check, origin):
-            table = Table(self.inputs.catalog, where=check._dq_options().where)
+            options = check._dq_options()
+            table = Table(self.inputs.catalog, where=options.where, group_by=options.group_by)
             try:
                 expressions = self._bind(check, table)
             finally:
@@ -85,31 +70,13 @@ class Rules:
             self.row_rules.append(RowRule(check, table, failing))
             return [failing]
         if isinstance(check, AggregateCheck):
-            rule = _assess(check, table)
+            rule = bind_aggregate(check, table, self.inputs.backend)
         elif isinstance(check, BaseAggregateCheck):
-            rule = AggregateRule(check, table, *custom.assess(check, table, self.inputs), shown=None)
+            rule = custom.bind_aggregate(check, table, self.inputs)
         else:
             raise InvalidCheckConfigurationError("it is neither a row check nor an aggregate check.")
         self.aggregate_rules.append(rule)
         return list(rule.measures)
-
-
-def _assess(check: AggregateCheck, table: Table) -> AggregateRule:
-    assessment = check.assess(table)
-    assessment = dataclasses.replace(assessment, passed=logic.is_true(assessment.passed))
-    measures = {value: table.measure(value) for value in assessment.measures}
-    unreadable = logic.any_of([assessment.unreadable, table.unreadable([table.scope, *measures])])
-    strays = [] if unreadable is FALSE else [table.measure(count_if(unreadable))]
-
-    def judge(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
-        found = {value: values[each] for value, each in measures.items()}
-        metrics = assessment.filled(found)
-        metrics |= check.derived_metrics(metrics)
-        if stray_count := sum(values[each] for each in strays):
-            metrics["unreadable_values"] = stray_count
-        return AggregateEvaluationResult(found[assessment.passed] and not stray_count, metrics)
-
-    return AggregateRule(check, table, [*measures.values(), *strays], judge, assessment.passed, assessment.revealing)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from sparkdq.core import (
@@ -14,9 +14,15 @@ from sparkdq.core import (
     IntegrityCheckMixin,
     ObservableAggregateCheck,
 )
+from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.inputs import Inputs
-from sparkdq.exceptions import RuntimeCheckConfigurationError, UnsupportedExpressionError
+from sparkdq.exceptions import (
+    InvalidCheckConfigurationError,
+    RuntimeCheckConfigurationError,
+    UnsupportedExpressionError,
+)
 from sparkdq.plan import Table
+from sparkdq.plan.measures import shared
 from sparkdq.plan.relations import Custom, Native, Relation, Scan, name_of
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import column
@@ -63,17 +69,18 @@ def mark(check: BaseRowCheck, rows: Relation, inputs: Inputs) -> tuple[Relation,
     return marked, logic.is_true(column(marked.name, BOOLEAN)), reshaped
 
 
-def assess(
-    check: BaseAggregateCheck, table: Table, inputs: Inputs
-) -> tuple[list[Expr], Callable[[Mapping[Expr, Any]], AggregateEvaluationResult]]:
-    """The check's part in the shared pass, and the function that gives its result."""
+def bind_aggregate(check: BaseAggregateCheck, table: Table, inputs: Inputs) -> AggregateRule:
     check = _prepared(check, inputs)
+    if table.groups:
+        raise InvalidCheckConfigurationError(
+            '"group-by" needs a verdict that the engine computes. Write the check as an AggregateCheck.'
+        )
     if not isinstance(check, ObservableAggregateCheck):
-        return [], lambda _: check._evaluate_logic(inputs.backend.frame(table.rows))
+        return AggregateRule(check, table, [], lambda _: check._evaluate_logic(inputs.backend.frame(table.rows)))
     natives = {name: Native(aggregate).as_aggregate() for name, aggregate in check.aggregations().items()}
-    measures = {name: table.measure(each) for name, each in natives.items()}
+    measures = {name: shared(table, each) for name, each in natives.items()}
 
     def judge(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
         return check._evaluate_from_agg_results({name: values[each] for name, each in measures.items()})
 
-    return list(measures.values()), judge
+    return AggregateRule(check, table, list(measures.values()), judge)

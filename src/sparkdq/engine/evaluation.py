@@ -8,10 +8,12 @@ from typing import Any
 
 from sparkdq.backends.base import Marks
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
+from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.passes import compute, subquery
 from sparkdq.plan.relations import Scan, flagged
+from sparkdq.plan.shortcuts import count_flags
 from sparkdq.plan.staging import flag
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import TRUE
@@ -61,8 +63,11 @@ class Evaluation:
     @cached_property
     def _values(self) -> Mapping[Expr, Any]:
         self._require_every_row()
-        failing = self._backend.shorten([rule.failing for rule in self.rules.row_rules])
-        return compute(self.measures, flag(self.rules.rows, failing), self._backend.collect)
+        failing = [rule.failing for rule in self.rules.row_rules]
+        return self._count(self.measures, failing)
+
+    def _count(self, measures: Sequence[Expr], conditions: Sequence[Expr]) -> Mapping[Expr, Any]:
+        return count_flags(measures, self.rules.rows, conditions, self._backend.collect, self._backend.shorten)
 
     def _require_every_row(self) -> None:
         if suspects := self.rules.reshaping:
@@ -84,18 +89,25 @@ class Evaluation:
     def aggregate_results(self) -> list[AggregateCheckResult]:
         return [rule.check._dq_result(rule.judge(self._values)) for rule in self.rules.aggregate_rules]
 
+    def rows_carrying(self, rule: AggregateRule) -> int:
+        return int(self._values[rule.failed_rows]) if rule in self._failed_aggregates else 0
+
     @cached_property
-    def _aggregate_errors(self) -> Errors:
+    def _failed_aggregates(self) -> list[AggregateRule]:
         verdicts = zip(self.rules.aggregate_rules, self.aggregate_results, strict=True)
-        return [(rule.check, rule.table.scope) for rule, result in verdicts if not result.passed]
+        return [rule for rule, result in verdicts if not result.passed]
+
+    @property
+    def _errors(self) -> Errors:
+        return [(rule.check, rule.failing) for rule in self.rules.row_rules] + [
+            (rule.check, rule.failing) for rule in self._failed_aggregates
+        ]
 
     @cached_property
     def marks(self) -> Marks:
         """Every error of every row. Only a suite with aggregate checks has to read data for it."""
         self._require_every_row()
-        if not self._aggregate_errors:
-            return self.row_marks
-        return self._marks([*((rule.check, rule.failing) for rule in self.rules.row_rules), *self._aggregate_errors])
+        return self._marks(self._errors) if self._failed_aggregates else self.row_marks
 
     @cached_property
     def summary(self) -> ValidationSummary:
@@ -105,13 +117,16 @@ class Evaluation:
         return ValidationSummary(total, total - failed, failed, warned, rate, self.rules.inputs.now)
 
     def _failed_and_warned(self, total: int) -> Iterable[int]:
-        everywhere = {check.severity for check, condition in self._aggregate_errors if condition is TRUE}
-        if everywhere & set(self.fail_levels):
-            return total, 0
-        if any(condition is not TRUE for _, condition in self._aggregate_errors):
-            # Which rows a filtered aggregate check has failed is known only now.
-            outcomes = self._outcomes(self.marks)
-            values = compute(outcomes, self.marks.rows, self._backend.collect)
-            return [values[each] for each in outcomes]
         failed, warned = (self._values[each] for each in self._outcomes(self.row_marks))
-        return failed, total - failed if Severity.WARNING in everywhere else warned
+        hits = [(rule.check.severity, rows) for rule in self._failed_aggregates if (rows := self.rows_carrying(rule))]
+        if any(severity in self.fail_levels and rows == total for severity, rows in hits):
+            return total, 0
+        if all(rows == total for _, rows in hits):
+            return failed, total - failed if any(severity == Severity.WARNING for severity, _ in hits) else warned
+        if len(hits) == 1 and not failed and not warned:
+            ((severity, rows),) = hits
+            return (rows, 0) if severity in self.fail_levels else (0, rows * (severity == Severity.WARNING))
+        # How the rows of a filtered or a grouped check overlap with other errors takes a pass of its own.
+        outcomes = self._outcomes(self.marks)
+        values = self._count(outcomes, [condition for _, condition in self._errors])
+        return [values[each] for each in outcomes]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sparkdq.backends.spark.render import render
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.plan.passes import fuse
-from sparkdq.plan.relations import Aggregate, AntiJoin, Filter, Join, Relation, Scan, steps
+from sparkdq.plan.relations import Aggregate, Filter, Join, Relation, Scan, steps
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find, replace
 from sparkdq.sql.schema import Schema
@@ -29,12 +29,13 @@ def explain(evaluation: Evaluation) -> Explanation:
     passes = [_describe(each.query, schema) for each in fuse(evaluation.measures, evaluation.row_marks.rows)]
     for rule in rules.aggregate_rules:
         scope = "" if rule.table.scope is TRUE else f", on the rows where {_sql(rule.table.scope, schema)}"
-        verdict = _OPAQUE if rule.shown is None else f"passes if {_sql(rule.shown, schema)}"
-        shown[rule.check.check_id] = verdict + scope
+        verdict = _OPAQUE if rule.verdict is None else f"passes if {_sql(rule.verdict, schema)}"
+        groups = f", for each {', '.join(rule.table.group_by)}" if rule.groups else ""
+        shown[rule.check.check_id] = verdict + scope + groups
         if not rule.measures:
             passes.append(f'"{rule.check.check_id}" {_OPAQUE}')
-    if any(rule.table.scope is not TRUE for rule in rules.aggregate_rules):
-        passes.append("only if a filtered aggregate check fails: count the failed rows again")
+    if any(rule.failing is not TRUE for rule in rules.aggregate_rules):
+        passes.append("only if a filtered or grouped aggregate check fails: count the failed rows again")
     return Explanation([(check.check_id, shown[check.check_id]) for check in rules.checks], passes)
 
 
@@ -53,8 +54,8 @@ def _outline(rows: Relation, schema: Schema) -> str:
             parts.append(f"keep {_sql(step.condition, schema)}")
         elif isinstance(step, Aggregate) and step.keys:
             parts.append(f"group by {', '.join(_sql(key, schema) for _, key in step.keys)}")
-        elif isinstance(step, Join | AntiJoin):
-            parts.append("join" if isinstance(step, Join) else "keep the rows with no match")
+        elif isinstance(step, Join):
+            parts.append("keep the rows with no match" if step.how == "anti" else "join")
     return ", ".join(parts)
 
 

@@ -81,7 +81,7 @@ class Reporter:
                     kind="aggregate",
                     status="passed" if result.passed else "failed",
                     checked_rows=checked,
-                    failed_rows=0 if result.passed else checked,
+                    failed_rows=self._evaluation.rows_carrying(rule),
                     metrics={
                         key: value for key, value in result.metrics.items() if not (secret and key in rule.revealing)
                     },
@@ -99,6 +99,7 @@ def _described(check: BaseCheck) -> dict[str, Any]:
         "severity": check.severity,
         "expectation": check.expectation if isinstance(check, DeclarativeCheck) else type(check).__name__,
         "where": options.where,
+        "group_by": list(options.group_by),
         "tolerance": options.tolerance,
         "description": options.description,
         "tags": list(options.tags),

@@ -10,11 +10,9 @@ from sparkdq.engine.evaluation import Evaluation
 from sparkdq.plan import Table
 from sparkdq.plan.relations import flagged
 from sparkdq.reports import TopValue
-from sparkdq.sql import Expr, literal, logic
-from sparkdq.sql.coercion import cast
+from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import walk
-from sparkdq.sql.functions.keys import as_key
-from sparkdq.sql.types import STRING
+from sparkdq.sql.functions.keys import presentable
 
 
 class Examples(NamedTuple):
@@ -65,11 +63,7 @@ def _visible(table: Table, columns: Mapping[str, Expr], hidden: Sequence[Expr]) 
 def _shown(table: Table, value: Expr) -> Expr:
     if value.op == "parsed":
         return logic.original(value) if value in table.schema.unreadable or value.type.is_temporal else value.args[0]
-    value = logic.split_precise(value)[0]
-    if value.type.holds("other") and value.type.names != ("time",):
-        return logic.when(logic.is_not_null(value), literal(f"<{value.type}>"))
-    # As text, a time is in the run's zone and may lie outside Python's range of years.
-    return cast(value, STRING) if value.type.is_temporal else as_key(value)
+    return presentable(value)
 
 
 def _as_rows(groups: Sequence[TopValue], limit: int) -> list[Mapping[str, Any]]:

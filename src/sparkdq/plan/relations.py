@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import FALSE, column
@@ -56,22 +56,22 @@ class Aggregate:
 
 @dataclass(frozen=True)
 class Join:
-    """Each input row, with the columns of its match in `other` or with NULLs. The two share no column name."""
+    """The two sides share no column name. With no `on`, `other` is one row, which every input row gets."""
 
     input: Relation
     other: Relation
     on: tuple[tuple[Expr, Expr], ...]
     nulls_match: bool = False
+    how: Literal["left", "anti", "full"] = "left"
 
 
 @dataclass(frozen=True)
-class AntiJoin:
-    """The input rows that have no match in `other`."""
+class First:
+    """The first rows in the order of some columns, with NULLs last."""
 
     input: Relation
-    other: Relation
-    on: tuple[tuple[Expr, Expr], ...]
-    nulls_match: bool = False
+    by: tuple[str, ...]
+    limit: int
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Custom:
     name: str
 
 
-Relation = Scan | OneRow | Filter | Extend | Select | Aggregate | Join | AntiJoin | Flag | Custom
+Relation = Scan | OneRow | Filter | Extend | Select | Aggregate | Join | First | Flag | Custom
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +127,6 @@ def steps(relation: Relation) -> Iterator[Relation]:
     """A relation and all that it is made from, the sources first."""
     if not isinstance(relation, Scan | OneRow):
         yield from steps(relation.input)
-    if isinstance(relation, Join | AntiJoin):
+    if isinstance(relation, Join):
         yield from steps(relation.other)
     yield relation

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from sparkdq.plan.relations import (
     Aggregate,
-    AntiJoin,
     Custom,
     Extend,
     Filter,
@@ -27,7 +26,7 @@ from sparkdq.sql.scope import is_foreign_window
 # A backend may spell an operand several times to guard it. Cutting deep trees keeps that from compounding.
 _MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
-_IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native"})
+_IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native", "matched"})
 _STAGED = frozenset({"lookup", "window"})
 
 
@@ -46,7 +45,8 @@ class Lookup:
 
 def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
     """The rows with the joins and the columns that the values need, and the values in terms of those."""
-    values = replace(values, {node: node.args[0] for op in ("parsed", "precise") for node in find(values, op)})
+    for wrapper in ("shortcut", "precise", "parsed"):
+        values = replace(values, {node: node.args[0] for node in find(values, wrapper)})
     while ready := _ready(values):
         present = set(_added_columns(rows))
         needed = [node for node in ready if name_of(node) not in present]
@@ -61,13 +61,13 @@ def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]
         for (lookup, keys), wanted in joins.items():
             rows = _join(rows, lookup, keys, wanted)
         values = replace(values, {node: computed(node) for node in ready})
-    return rows, values
+    return rows, list(values)
 
 
 def _added_columns(rows: Relation) -> Iterator[str]:
     """The names of the columns that earlier steps have computed, and that the rows still have."""
-    while isinstance(rows, Extend | Join | AntiJoin | Filter | Flag | Custom):
-        step = rows.other if isinstance(rows, Join) else rows
+    while isinstance(rows, Extend | Join | Filter | Flag | Custom):
+        step = rows.other if isinstance(rows, Join) and rows.how != "anti" else rows
         if isinstance(step, Extend | Select | Aggregate):
             yield from dict(step.measures if isinstance(step, Aggregate) else step.columns)
         rows = rows.input
@@ -106,18 +106,17 @@ def _with_windows(rows: Relation, nodes: Sequence[Expr]) -> Relation:
 def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence[Expr]) -> Relation:
     # The keys take names from this join's own nodes, so that a second join to the same rows cannot clash.
     theirs = [Expr("key", wanted[:1], key.type, index) for index, key in enumerate(lookup.keys)]
-    columns = [(name_of(alias), key) for alias, key in zip(theirs, lookup.keys, strict=True)]
-    columns += [(name_of(node), node.value[1]) for node in wanted]
+    other, values = stage(lookup.rows, [*lookup.keys, *(node.value[1] for node in wanted)])
+    columns = zip(map(name_of, [*theirs, *wanted]), values, strict=True)
     on = tuple(zip(keys, map(computed, theirs), strict=True))
-    return Join(rows, Select(lookup.rows, tuple(columns)), on, lookup.nulls_match)
+    return Join(rows, Select(other, tuple(columns)), on, lookup.nulls_match)
 
 
 def unmatched(rows: Relation, keys: Sequence[Expr], other: Relation, other_keys: Sequence[Expr]) -> Relation:
     """The rows whose keys are not among the other rows' keys. A NULL matches nothing."""
     rows, staged = stage(rows, keys)
-    theirs = select(other, other_keys)
-    columns = (column(name, key.type) for name, key in theirs.columns)
-    return AntiJoin(rows, theirs, tuple(zip(staged, columns, strict=True)))
+    theirs = select(other, other_keys, "other")
+    return Join(rows, theirs, tuple(zip(staged, columns_of(theirs), strict=True)), how="anti")
 
 
 def narrow(rows: Relation, condition: Expr) -> Relation:
@@ -145,7 +144,11 @@ def group(
     return grouped, tuple(replace([*keys, *values], {node: computed(node) for node in inputs}))
 
 
-def select(rows: Relation, values: Sequence[Expr]) -> Select:
-    """The values as columns, named by their positions."""
+def select(rows: Relation, values: Sequence[Expr], label: str = "value") -> Select:
+    """The values as columns, named by their positions. The two sides of a join need different labels."""
     rows, staged = stage(rows, values)
-    return Select(rows, tuple((f"_dq_value_{index}", value) for index, value in enumerate(staged)))
+    return Select(rows, tuple((f"_dq_{label}_{index}", value) for index, value in enumerate(staged)))
+
+
+def columns_of(selection: Select) -> tuple[Expr, ...]:
+    return tuple(column(name, value.type) for name, value in selection.columns)

@@ -10,22 +10,23 @@ from sparkdq.exceptions import (
     InvalidSQLExpressionError,
     MissingColumnError,
     MissingReferenceDatasetError,
+    RuntimeCheckConfigurationError,
     UnsupportedExpressionError,
     did_you_mean,
 )
-from sparkdq.plan.passes import subquery
 from sparkdq.plan.relations import Relation, Scan
-from sparkdq.plan.staging import group, narrow, unmatched
+from sparkdq.plan.staging import narrow
 from sparkdq.sql import DataType, Expr, logic, sql
-from sparkdq.sql.binder import only_where
 from sparkdq.sql.coercion import cast, coerce
-from sparkdq.sql.expression import FALSE, TRUE, find, null, replace, walk
+from sparkdq.sql.expression import FALSE, TRUE, find, null, walk
 from sparkdq.sql.functions import windows
-from sparkdq.sql.functions.aggregates import ROW_COUNT
-from sparkdq.sql.functions.keys import as_key, matching_keys
-from sparkdq.sql.schema import Schema
+from sparkdq.sql.functions.keys import as_key
+from sparkdq.sql.functions.lambdas import any_element
+from sparkdq.sql.schema import Schema, member
 from sparkdq.sql.scope import Scope, is_foreign_window
 from sparkdq.sql.types import BOOLEAN, STRING
+
+EVERY = "[*]"
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,10 @@ class Catalog:
 class Table:
     """One check's view of one dataset."""
 
-    def __init__(self, catalog: Catalog, dataset: str | None = None, where: str | None = None) -> None:
-        self._catalog, self._dataset = catalog, dataset
+    def __init__(
+        self, catalog: Catalog, dataset: str | None = None, where: str | None = None, group_by: Sequence[str] = ()
+    ) -> None:
+        self._catalog, self._dataset, self._where = catalog, dataset, where
         self.schema = catalog.schemas[dataset]
         self.now = catalog.now
         self._names = Scope(self.schema, self.now, catalog.judge and partial(catalog.judge, dataset))
@@ -57,8 +60,22 @@ class Table:
             self.scope = logic.any_of([logic.is_true(condition), self.unreadable([condition])])
         self._filtered_by = dict(self._names.used)
         self._names.forget_use()
+        keys = {logic.typed(self.key(name)): name for name in reversed(group_by)}
+        self.groups, self.group_by = list(keys)[::-1], list(keys.values())[::-1]
+        """The keys and the names of the groups that are judged one by one."""
+        self.other_groups: tuple[Relation, tuple[Expr, ...]] | None = None
+        """The groups of a reference, which are judged even where the data has no row of theirs."""
+
+    @property
+    def rows(self) -> Relation:
+        """The rows that the check sees."""
+        return narrow(Scan(self._dataset), self.scope)
 
     def column(self, name: str) -> Expr:
+        if self._is_array_path(name):
+            raise RuntimeCheckConfigurationError(
+                f'"{name}" is an array path, which only a check on single values takes.'
+            )
         return self._names.column(name)
 
     def key(self, name: str) -> Expr:
@@ -68,13 +85,38 @@ class Table:
             return sql("coalesce(:read, :text)", read=cast(value.args[0], STRING), text=logic.original(value))
         return as_key(value)
 
+    def any_value(self, name: str, condition: Callable[[Expr], Expr]) -> Expr:
+        """Whether the condition, which is never NULL, is true of a column's value, or of any in `items[*].price`."""
+        if not self._is_array_path(name):
+            return condition(self.column(name))
+
+        def below(value: Expr, steps: Sequence[str]) -> Expr:
+            fields, *deeper = steps
+            for field in filter(None, fields.split(".")):
+                if (found := member(value, field)) is None:
+                    self._names.missing[name] = None
+                value = null() if found is None else found
+            if deeper and value.type.kind not in ("array", "void"):
+                raise RuntimeCheckConfigurationError(
+                    f'in "{name}", {EVERY} follows {value.type}, which is not an array.'
+                )
+            return any_element(value, lambda element: below(element, deeper)) if deeper else condition(value)
+
+        first, *rest = name.split(EVERY)
+        return below(self.column(first), ["", *rest])
+
+    def _is_array_path(self, name: str) -> bool:
+        return EVERY in name and self.schema.find(name) is None
+
     def broken_record(self) -> Expr:
         """The line and text of a record that could not be split into the columns. NULL on the other rows."""
         record = self.schema.broken_record
         return null(STRING) if record is None else self._names.used.setdefault("record", record)
 
-    def sql(self, text: str) -> Expr:
-        """One Spark SQL expression over this table's columns."""
+    def sql(self, text: str, match: str | None = None) -> Expr:
+        """One Spark SQL expression over this table's columns, and over those of a row of the reference `match`."""
+        if match is not None:
+            self._names.match = (match, self.reference(match).schema)
         return self.windowed(self._names.expression(text))
 
     def windowed(self, value: Expr) -> Expr:
@@ -86,43 +128,16 @@ class Table:
             )
         return windows.among(value, self.scope)
 
-    def any_value(self, name: str, condition: Callable[[Expr], Expr]) -> Expr:
-        """Whether the condition, which is never NULL, is true of a column's value."""
-        return condition(self.column(name))
-
-    def reference(self, name: str) -> Table:
+    def reference(self, name: str, *, filtered: bool = False) -> Table:
+        """Another dataset. If `filtered`, the check's `where` applies to it too, provided that it has the columns."""
         if name not in self._catalog.schemas:
             hint = did_you_mean(name, filter(None, self._catalog.schemas))
             raise MissingReferenceDatasetError(f'the reference dataset "{name}" was not given.{hint}')
-        return self._references.setdefault(name, Table(self._catalog, name))
-
-    @property
-    def rows(self) -> Relation:
-        """The rows that the check sees."""
-        return narrow(Scan(self._dataset), self.scope)
-
-    def measure(self, value: Expr) -> Expr:
-        """A measure of the rows that the check sees, in the shared pass wherever it can be."""
-        if self._dataset is not None or (value.ops & {"foreign", "native"} and self.scope is not TRUE):
-            # There is no telling how an aggregate that is not ours treats NULL, so it gets filtered rows.
-            return subquery(self.rows, replace([value], {self.scope: TRUE})[0])
-        return only_where(value, self.scope)
-
-    def count_distinct(self, key: Expr) -> Expr:
-        """The number of distinct values, NULL aside."""
-        rows, (distinct,) = group(self.rows, [key])
-        return subquery(rows, sql("count(:key)", key=distinct))
-
-    def count_repeated(self, keys: Sequence[Expr], *, with_nulls: bool) -> Expr:
-        """The number of distinct keys that more than one row has."""
-        rows, (*distinct, size) = group(self.rows, keys, [ROW_COUNT], mostly_unique=True)
-        counted = TRUE if with_nulls else logic.all_of(map(logic.is_not_null, distinct))
-        return subquery(rows, sql("count_if(:size > 1 AND :counted)", size=size, counted=counted))
-
-    def count_absent(self, values: Sequence[Expr], reference: Table, keys: Sequence[Expr], among: Expr) -> Expr:
-        """The number of rows, of those where `among` is true, whose values are not keys of the reference."""
-        ours, theirs = zip(*map(matching_keys, values, keys), strict=True)
-        return subquery(unmatched(narrow(self.rows, among), ours, reference.rows, theirs), ROW_COUNT)
+        if name not in self._references:
+            schema = self._catalog.schemas[name]
+            filtered &= all(schema.resolve(each.split(".")) is not None for each in self._filtered_by)
+            self._references[name] = Table(self._catalog, name, self._where if filtered else None)
+        return self._references[name]
 
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not."""
@@ -145,7 +160,9 @@ class Table:
 
     def raise_if_missing(self) -> None:
         if self._names.missing:
-            raise MissingColumnError(list(self._names.missing), self.schema.paths())
+            matched = self._names.match
+            paths = [f"{matched[0]}.{path}" for path in matched[1].paths()] if matched else []
+            raise MissingColumnError(list(self._names.missing), [*self.schema.paths(), *paths])
         for name, reference in self._references.items():
             try:
                 reference.raise_if_missing()

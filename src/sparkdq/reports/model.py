@@ -37,6 +37,7 @@ class CheckReport:
     samples: Sequence[Mapping[str, Any]] = ()
     top_values: Sequence[TopValue] = ()
     where: str | None = None
+    group_by: Sequence[str] = ()
     tolerance: int | str = 0
     description: str | None = None
     tags: Sequence[str] = ()

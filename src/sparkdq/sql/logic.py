@@ -69,3 +69,8 @@ def original(value: Expr) -> Expr:
 def split_precise(value: Expr) -> tuple[Expr, Expr]:
     """A value as Spark's type holds it, and what that leaves over: nanoseconds, or an integer's 39th digit."""
     return (value.args[0], value.args[1]) if value.op == "precise" else (value, literal(0.0))
+
+
+def typed(value: Expr) -> Expr:
+    """A text file's typed column, in a form that does not count as reading it: stray text there is just NULL."""
+    return value.args[0] if value.op == "parsed" else value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from sparkdq.exceptions import RuntimeCheckConfigurationError
-from sparkdq.sql import types
+from sparkdq.sql import logic, types
 from sparkdq.sql.expression import Expr, literal
 
 RESERVED_PREFIX = "_dq_"
@@ -53,6 +53,10 @@ class Schema:
                     value = None if value is None else member(value, field)
                 return value
         return None
+
+    def tie_breakers(self) -> list[Expr]:
+        """Every column in order, in a form that does not count as reading it: stray text there fails no row."""
+        return [*map(logic.typed, self.columns.values()), *map(logic.original, self.unreadable)]
 
     def paths(self) -> list[str]:
         """Every name that resolves, for suggestions."""

@@ -48,6 +48,8 @@ class Scope(Binder):
         self.missing: dict[str, None] = {}
         """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
         self.used: dict[str, Expr] = {}
+        self.match: tuple[str, Schema] | None = None
+        """A reference's name and schema, if SQL may also read a row of it."""
 
     def forget_use(self) -> None:
         self.used.clear()
@@ -73,12 +75,20 @@ class Scope(Binder):
 
     def name(self, path: tuple[str, ...]) -> Expr:
         name = ".".join(path)
+        if self.match and path[0].lower() == self.match[0].lower() and (value := self._matched(path[1:])) is not None:
+            return value
         if (value := self._schema.resolve(path)) is not None:
             return self.used.setdefault(self._schema.find(name) or name, value)
+        if (value := self._matched(path)) is not None:
+            return value
         if name.lower() in ("current_date", "current_timestamp"):
             return self.call(name.lower(), [])
         self.missing[name] = None
         return null()
+
+    def _matched(self, path: Sequence[str]) -> Expr | None:
+        value = self.match[1].resolve(path) if self.match else None
+        return None if value is None else Expr("matched", (), value.type, value)
 
     def call(self, name: str, args: Sequence[Expr]) -> Expr:
         if name in CLOCK_FUNCTIONS and not args:
@@ -97,7 +107,7 @@ class Scope(Binder):
             raise RefusedSqlError("OVER must follow a window function or an aggregate, of values of one row.")
         partition_by, order_by = keys[: shape.partitions], [*zip(keys[shape.partitions :], shape.orders, strict=True)]
         # No verdict may depend on the order in which the rows happen to come.
-        ties = [*args, *self._stored_columns()]
+        ties = [*args, *self._schema.tie_breakers()]
         try:
             if function is call and call.value in WINDOW_ONLY:
                 return window(call.value, args, partition_by, order_by, shape.frame, ties)
@@ -107,12 +117,6 @@ class Scope(Binder):
         except TypeMismatchError as error:
             # Spark may have a meaning for it.
             raise UnsupportedExpressionError(f'"{call.value}" over this window: {error}') from None
-
-    def _stored_columns(self) -> Iterator[Expr]:
-        """Every column, in a form that does not count as reading it: stray text there fails no row."""
-        for value in self._schema.columns.values():
-            yield value.args[0] if value.op == "parsed" else value
-        yield from (value.args[1] for value in self._schema.unreadable)
 
     def foreign(self, name: str, args: Sequence[Expr], error: UnsupportedExpressionError) -> Expr:
         if self.missing:

@@ -16,9 +16,9 @@ from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError
 from sparkdq.plan.relations import (
     Aggregate,
-    AntiJoin,
     Extend,
     Filter,
+    First,
     Flag,
     Join,
     Named,
@@ -28,7 +28,7 @@ from sparkdq.plan.relations import (
     Select,
 )
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import TRUE, column, find
+from sparkdq.sql.expression import TRUE, column, walk
 
 
 def _store(dataset: Dataset) -> PolarsStored:
@@ -51,9 +51,11 @@ class PolarsBackend(Backend):
     def admit(self, expressions: Sequence[Expr]) -> None:
         for expression in expressions:
             self._compile(expression)
-        for node in find(expressions, "subquery"):
-            self.frame(node.value[0])
-            self.admit([node.value[1]])
+        for node in walk(expressions):
+            if node.op in ("subquery", "lookup"):
+                source, value = node.value
+                self.frame(source if node.op == "subquery" else source.rows)
+                self.admit([value])
 
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
         data = self.datasets[None]
@@ -78,26 +80,28 @@ class PolarsBackend(Backend):
                 return self._aggregate(rows, keys, measures)
             case Join(_, other, ()):
                 return rows.join(self.frame(other), how="cross", maintain_order="left")
-            case Join() | AntiJoin():
+            case Join():
                 return self._join(rows, relation)
+            case First(_, by, limit):
+                return rows.sort(by, nulls_last=True).head(limit)
             case Flag(_, conditions):
                 names = map(functions.basics.flag_name, range(len(conditions)))
                 return rows.with_columns(self._aliased(tuple(zip(names, conditions, strict=True))))
         raise AssertionError("Only Spark is given a custom check's own code.")
 
-    def _join(self, rows: pl.LazyFrame, join: Join | AntiJoin) -> pl.LazyFrame:
+    def _join(self, rows: pl.LazyFrame, join: Join) -> pl.LazyFrame:
         # Not every expression may be a join's key, but any may be a column.
         left, right = (
             {f"_dq_key_{side}_{n}": self._compile(pair[side]) for n, pair in enumerate(join.on)} for side in (0, 1)
         )
         joined = rows.with_columns(**left).join(
             self.frame(join.other).with_columns(**right),
-            how="left" if isinstance(join, Join) else "anti",
+            how=join.how,
             left_on=list(left),
             right_on=list(right),
             nulls_equal=join.nulls_match,
             coalesce=False,
-            maintain_order="left" if isinstance(join, Join) else "none",
+            maintain_order="left" if join.how == "left" else "none",
         )
         return joined.drop(*left, *right, strict=False)
 
@@ -139,6 +143,9 @@ class PolarsBackend(Backend):
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [result.row(0) for result in self._run([self.frame(query) for query in queries])]
+
+    def rows(self, relation: Relation) -> Sequence[Sequence[Any]]:
+        return self._run([self.frame(relation)])[0].rows()
 
     def commonest(
         self, rows: Relation, selections: Sequence[Selection], limit: int

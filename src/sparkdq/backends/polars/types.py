@@ -78,7 +78,7 @@ def to_polars(type: DataType) -> pl.DataType:
     return _DTYPES[type.kind]
 
 
-def normalize(value: pl.Expr, dtype: pl.DataType) -> tuple[pl.Expr | None, pl.Expr | None]:
+def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Expr | None, pl.Expr | None]:
     """A column in the dtype of its Spark type, unless it is already, and whatever that type is too coarse to hold."""
     type = from_polars(dtype)
     if isinstance(dtype, pl.BaseExtension):

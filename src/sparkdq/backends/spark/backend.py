@@ -19,10 +19,10 @@ from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
 from sparkdq.plan.relations import (
     Aggregate,
-    AntiJoin,
     Custom,
     Extend,
     Filter,
+    First,
     Flag,
     Join,
     Named,
@@ -83,7 +83,9 @@ class SparkBackend(Backend):
     def _judge(self, dataset: str | None, value: Expr) -> DataType:
         stored = self.datasets[dataset]
         # Only the types matter here, and these nodes have no SQL until they are planned.
-        stand_ins = {node: null(node.type) for op in ("lookup", "window", "variable") for node in find([value], op)}
+        stand_ins = {
+            node: null(node.type) for op in ("lookup", "window", "variable", "matched") for node in find([value], op)
+        }
         try:
             (field,) = stored.frame.selectExpr(render(replace([value], stand_ins)[0])).schema.fields
         except (AnalysisException, ParseException) as error:
@@ -119,17 +121,20 @@ class SparkBackend(Backend):
                     # Already in place, the rows skip a partial aggregation that would merge next to none.
                     rows = rows.repartition(*(expr(render(key)) for _, key in keys))
                 return _aggregate(rows, keys, measures)
-            case Join(_, other, on, nulls_match) | AntiJoin(_, other, on, nulls_match):
+            case Join(_, other, on, nulls_match, how):
                 equal = " <=> " if nulls_match else " = "
                 match = " AND ".join(equal.join(map(render, pair)) for pair in on)
-                return rows.join(
-                    self.frame(other), expr(match or "true"), "left" if isinstance(relation, Join) else "anti"
-                )
+                return rows.join(self.frame(other), expr(match or "true"), how)
+            case First(_, by, limit):
+                return rows.orderBy(*(expr(name).asc_nulls_last() for name in by)).limit(limit)
             case Flag(_, conditions):
                 return annotation.with_masks(rows, conditions)
             case Custom(_, mark, name):
                 marked: DataFrame = mark(rows, name)
                 return marked
+
+    def rows(self, relation: Relation) -> Sequence[Sequence[Any]]:
+        return [list(row.asDict(recursive=True).values()) for row in self.frame(relation).collect()]
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [self.frame(query).collect()[0] for query in queries]

@@ -49,7 +49,7 @@ def _connect(url: str, zone: str) -> SparkSession:
         session: Any = SparkSession.builder.remote(url).create()
         # By default the client would wait ten minutes for a server that is not there.
         patient = session.client.get_retry_policies()
-        session.client.set_retry_policies([DefaultPolicy(max_retries=3)])  # type: ignore[no-untyped-call]
+        session.client.set_retry_policies([DefaultPolicy(max_retries=3)])
         session.conf.set(_ZONE, zone)
         session.client.set_retry_policies(patient)
     except Exception as error:

@@ -97,7 +97,7 @@ def _unary(op: str, value: Expr) -> Expr:
         return literal(-value.value if op == "negative" else abs(value.value), value.type)
     value = value if value.type.is_interval else as_number(value)
     # The least integer has no opposite, and an interval is an integer of microseconds or of months.
-    counted = {("second",): BIGINT, ("month",): types.INT}.get(value.type.names[-1:], value.type)
+    counted = {"second": BIGINT, "month": types.INT}.get("".join(value.type.names[-1:]), value.type)
     if counted.is_integer:
         value = nullif(value, literal(counted.limits[0], value.type))
     return Expr(op, [value], value.type)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sparkdq.sql import logic, types
 from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import TypeMismatchError, cast, common_type, unify
-from sparkdq.sql.expression import Expr
+from sparkdq.sql.expression import Expr, literal
 from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
 
 
@@ -57,3 +57,12 @@ def _exactly(text: Expr, type: DataType) -> Expr:
     wide = cast(text, types.decimal(MAX_PRECISION, MAX_PRECISION - type.whole_digits))
     number = cast(wide, type)
     return logic.when(sql(":number = :wide", number=number, wide=wide), number)
+
+
+def presentable(value: Expr) -> Expr:
+    """A value in a form that both engines hand to Python alike."""
+    value = logic.split_precise(value)[0]
+    if value.type.holds("other") and value.type.names != ("time",):
+        return logic.when(logic.is_not_null(value), literal(f"<{value.type}>"))
+    # As text, a time is in the run's zone and may lie outside Python's range of years.
+    return cast(value, STRING) if value.type.holds("date", "timestamp", "timestamp_ntz") else as_key(value)

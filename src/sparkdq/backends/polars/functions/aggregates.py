@@ -77,6 +77,11 @@ def _from_units(units: pl.Expr, call: Call) -> pl.Expr:
     return units.cast(call.dtype, strict=False)
 
 
+@translates("collect_list")
+def _collect_list(call: Call, value: pl.Expr) -> pl.Expr:
+    return value.drop_nulls().implode()
+
+
 @translates("min", "max")
 def _extreme(call: Call, value: pl.Expr) -> pl.Expr:
     if call.type.parts:

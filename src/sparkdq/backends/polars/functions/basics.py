@@ -25,8 +25,8 @@ def _literal(call: Call) -> pl.Expr:
     return pl.lit(call.node.value, call.dtype)
 
 
-@translates("parsed", "precise")
-def _typed(call: Call, value: pl.Expr, _: pl.Expr) -> pl.Expr:
+@translates("parsed", "precise", "shortcut")
+def _unwrapped(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
     return value
 
 

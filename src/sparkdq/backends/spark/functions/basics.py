@@ -16,6 +16,8 @@ template("not", "(NOT {})")
 template("isnull", "({} IS NULL)")
 template("parsed", "{}")
 template("precise", "{}")
+template("shortcut", "{}")
+template("as written", "{}")
 
 
 @writes("column")

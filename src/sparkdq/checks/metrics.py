@@ -1,0 +1,165 @@
+"""Checks on any measure that SQL can state."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from sparkdq.checks.agreement import Within, agree
+from sparkdq.checks.bounds import Time, number_like
+from sparkdq.checks.ranges import Range, as_datetime
+from sparkdq.checks.references import ReferenceName
+from sparkdq.checks.sets import Values, is_listed, listing
+from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
+from sparkdq.core.fields import ColumnName, InclusivePair, Number, SqlText, must
+from sparkdq.core.options import read_share
+from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.plan import measures
+from sparkdq.sql import literal, logic, types
+from sparkdq.sql.coercion import cast, read_as, read_number
+from sparkdq.sql.expression import TRUE
+from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.functions.keys import presentable
+from sparkdq.sql.syntax.literals import NUMBER
+
+Metric = Annotated[SqlText, Field(description="SQL made of aggregates, such as `avg(delay)` or `sum(a) / sum(b)`.")]
+Share = Annotated[str, must('be a number, or a share such as "1%"', lambda text: read_share(text) is not None)]
+
+
+def _number_if_spelled(value: object) -> object:
+    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value
+
+
+class MetricCheck(AggregateCheck, name="metric-check"):
+    """A measure must lie within bounds. NULL fails, and so does NaN. Metrics: `value`."""
+
+    metric: Metric
+    min_value: Annotated[Number | Time | None, BeforeValidator(_number_if_spelled)] = Field(
+        default=None, description="The lower bound: a number, or a time."
+    )
+    max_value: Annotated[Number | Time | None, BeforeValidator(_number_if_spelled)] = Field(
+        default=None, description="The upper bound: a number, or a time."
+    )
+    inclusive: InclusivePair = (True, True)
+    example = {"metric": "percentile(delay, 0.99)", "max_value": 120}
+
+    @property
+    def range(self) -> Range:
+        return Range(self.min_value, self.max_value, self.inclusive)
+
+    @property
+    def expectation(self) -> str:
+        return self.range.describe(self.metric)
+
+    @model_validator(mode="after")
+    def _has_bounds_in_order(self) -> Self:
+        if len({_is_number(bound) for _, bound in self.range.tests}) != 1:
+            raise InvalidCheckConfigurationError('give "min-value", "max-value" or both, as numbers or as times.')
+        self.range.require_order(
+            "value", (lambda bound: Decimal(str(bound))) if self._is_numeric else self.range.instant
+        )
+        return self
+
+    @property
+    def _is_numeric(self) -> bool:
+        return _is_number(self.range.tests[0][1])
+
+    def assess(self, table: Table) -> Assessment:
+        value = measures.with_own_groupings(table, measures.metric(table, self.metric))
+        if not self._is_numeric:
+            time = read_as(value, types.TIMESTAMP)
+            passed = self.range.contains(time, lambda bound: cast(literal(as_datetime(bound)), time.type))
+        elif value.type.is_number or value.type.kind in ("boolean", "string", "void"):
+            number = cast(value, types.INT) if value.type == types.BOOLEAN else read_number(value)
+            passed = self.range.contains(number, lambda bound: number_like(number, bound))
+        else:
+            raise InvalidCheckConfigurationError(f"the bounds are numbers, but the metric is {value.type}.")
+        return Assessment(passed, {"value": presentable(value)})
+
+
+def _is_number(bound: object) -> bool:
+    return isinstance(bound, int | float | Decimal)
+
+
+class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
+    """A measure must agree with one of a reference. Two NULLs agree. Metrics: `value`, `reference_value`.
+
+    `where` filters the data only. `group-by` groups both, and a group that the data lacks fails.
+    """
+
+    metric: Metric
+    reference_dataset: ReferenceName
+    reference_metric: SqlText | None = Field(default=None, description="The reference's measure, if it differs.")
+    within: Annotated[Within | Share, BeforeValidator(_number_if_spelled)] = Field(
+        default=0, description='By how much they may differ: a number, or a share of the reference\'s, such as `"1%"`.'
+    )
+    example = {"metric": "sum(amount)", "reference_dataset": "ledger", "within": "0.1%"}
+
+    @property
+    def expectation(self) -> str:
+        other = f"{self.reference_metric} of " if self.reference_metric else ""
+        return f"{self.metric} = {other}{self.reference_dataset}" + f" ± {self.within}" * bool(self.within)
+
+    def assess(self, table: Table) -> Assessment:
+        reference = table.reference(self.reference_dataset)
+        ours = measures.with_own_groupings(table, measures.metric(table, self.metric))
+        wanted = measures.metric(reference, self.reference_metric or self.metric)
+        strays = count_if(reference.unreadable([wanted]))
+        theirs, stray_count = measures.summarize(
+            table, reference.rows, measures.groups_in(reference, table), [wanted, strays]
+        )
+        both_null = logic.all_of([logic.is_null(ours), logic.is_null(theirs)])
+        readable = sql("coalesce(:strays, 0) = 0", strays=stray_count) if reference.schema.unreadable else TRUE
+        return Assessment(
+            logic.all_of([readable, logic.any_of([both_null, self._agree(ours, theirs)])]),
+            {"value": presentable(ours), "reference_value": presentable(theirs)},
+        )
+
+    def _agree(self, ours: Expr, theirs: Expr) -> Expr:
+        if not isinstance(self.within, str):
+            return agree(ours, theirs, self.within)
+        # The last factor absorbs rounding, so that 1.01 is within 1% of 1.
+        share = read_share(self.within)
+        assert share is not None
+        return sql(
+            ":ours = :theirs OR (abs(double(:ours) - double(:theirs)) * :whole <= abs(double(:theirs)) * :part "
+            "AND abs(double(:theirs)) < :infinity)",
+            ours=ours,
+            theirs=theirs,
+            part=share.numerator * (1 + 1e-12),
+            whole=float(share.denominator),
+            infinity=float("inf"),
+        )
+
+
+class ValuesPresentCheck(AggregateCheck, name="values-present-check"):
+    """Each of the values must occur at least once. Metrics: `missing_values`."""
+
+    column: ColumnName
+    values: Values = Field(description="The values that must occur. A null asks for a NULL.")
+    example = {"column": "region", "values": ["north", "south", "east", "west"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"{self.column} has each of ({listing(self.values)})"
+
+    def assess(self, table: Table) -> Assessment:
+        def occurs(wanted: object) -> Expr:
+            def is_it(value: Expr) -> Expr:
+                return (
+                    logic.is_null(value) if wanted is None else logic.is_true(is_listed(value, [wanted], self.column))
+                )
+
+            return sql("count_if(:found) > 0", found=table.any_value(self.column, is_it))
+
+        present = {str(index): occurs(value) for index, value in enumerate(self.values)}
+        return Assessment(logic.all_of(present.values()), {"present": present})
+
+    def reported(self, metrics: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "missing_values": [
+                value for value, found in zip(self.values, metrics["present"].values(), strict=True) if not found
+            ]
+        }

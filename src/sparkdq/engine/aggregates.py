@@ -1,0 +1,91 @@
+"""Bind an aggregate check: to one verdict for all the rows that it sees, or to one for each group."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sparkdq.backends.base import Backend
+from sparkdq.core import AggregateCheck, AggregateEvaluationResult, BaseAggregateCheck
+from sparkdq.plan import Assessment, Table
+from sparkdq.plan.groups import Groups
+from sparkdq.plan.measures import shared
+from sparkdq.sql import Expr, logic, sql
+from sparkdq.sql.expression import FALSE
+from sparkdq.sql.functions.aggregates import count_if
+
+LISTED_GROUPS = 100
+_UNREADABLE, _LISTED = "unreadable_values", "first_failed_groups"
+
+Judge = Callable[[Mapping[Expr, Any]], AggregateEvaluationResult]
+
+
+@dataclass(frozen=True, eq=False)
+class AggregateRule:
+    check: BaseAggregateCheck
+    table: Table
+    measures: Sequence[Expr]
+    judge: Judge
+    verdict: Expr | None = None
+    """For `explain`. None for a check that is written against Spark's API."""
+    revealing: frozenset[str] = frozenset()
+    """The metrics that may hold a row's value, as a maximum does and a count does not."""
+    groups: Groups | None = None
+
+    @property
+    def failing(self) -> Expr:
+        """True on the rows that carry the error, if the check has failed."""
+        return logic.all_of([self.table.scope, self.groups.failing]) if self.groups else self.table.scope
+
+    @property
+    def failed_rows(self) -> Expr:
+        return self.groups.failed_rows if self.groups else count_if(self.table.scope)
+
+
+def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> AggregateRule:
+    assessment = _failing_on_strays(check.assess(table), table)
+
+    def metrics(values: Mapping[Expr, Any]) -> dict[str, Any]:
+        measured = assessment.filled(values)
+        strays = measured.pop(_UNREADABLE, 0)
+        return check.reported(measured) | ({_UNREADABLE: strays} if strays else {})
+
+    if not table.groups:
+        measures = {value: shared(table, value) for value in assessment.measures}
+
+        def judge(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
+            found = {value: values[each] for value, each in measures.items()}
+            return AggregateEvaluationResult(found[assessment.passed], metrics(found))
+
+        return AggregateRule(check, table, list(measures.values()), judge, assessment.passed, assessment.revealing)
+
+    groups, width = Groups(table, assessment), len(table.groups)
+
+    def judge_groups(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
+        failed = values[groups.failed_count]
+        listed = [
+            {
+                "group": dict(zip(table.group_by, row[:width], strict=True)),
+                "rows": row[width],
+                "metrics": metrics(dict(zip(assessment.measures, row[width + 1 :], strict=True))),
+            }
+            for row in (backend.rows(groups.first_failures(LISTED_GROUPS)) if failed else [])
+        ]
+        return AggregateEvaluationResult(
+            not failed, {"groups": values[groups.count], "failed_groups": failed, _LISTED: listed}
+        )
+
+    counts = [groups.count, groups.failed_count, groups.failed_rows]
+    return AggregateRule(check, table, counts, judge_groups, assessment.passed, frozenset([_LISTED]), groups)
+
+
+def _failing_on_strays(assessment: Assessment, table: Table) -> Assessment:
+    """A value that cannot be read as the type that is measured fails the check, as a verdict of NULL does."""
+    passed, metrics = logic.is_true(assessment.passed), dict(assessment.metrics)
+    unreadable = logic.any_of([assessment.unreadable, table.unreadable([table.scope, *assessment.measures])])
+    if unreadable is not FALSE:
+        metrics[_UNREADABLE] = count_if(unreadable)
+        passed = logic.all_of([passed, sql("coalesce(:strays, 0) = 0", strays=metrics[_UNREADABLE])])
+    return dataclasses.replace(assessment, passed=logic.is_true(passed), metrics=metrics)

@@ -1,0 +1,85 @@
+"""Match a table's rows with a reference's. Repeated keys there never multiply rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sparkdq.plan.measures import count_repeated
+from sparkdq.plan.relations import Join, Relation
+from sparkdq.plan.shortcuts import shortcut
+from sparkdq.plan.staging import Lookup, columns_of, group, select
+from sparkdq.plan.table import Table
+from sparkdq.sql import Expr, logic, sql, types
+from sparkdq.sql.expression import TRUE, find, replace
+from sparkdq.sql.functions.aggregates import aggregate
+from sparkdq.sql.functions.keys import matching_keys
+from sparkdq.sql.functions.lambdas import any_element
+from sparkdq.sql.functions.registry import FUNCTIONS
+from sparkdq.sql.functions.windows import window
+from sparkdq.sql.schema import member
+from sparkdq.sql.syntax.calls import Order
+
+
+class Match:
+    """How the values of a table's row find rows of a reference."""
+
+    def __init__(self, values: Sequence[Expr], reference: Table, keys: Sequence[Expr]) -> None:
+        self._reference = reference
+        self._ours, self._theirs = zip(*map(matching_keys, values, keys), strict=True)
+
+    def exists(self) -> Expr:
+        rows, keys = group(self._reference.rows, self._theirs)
+        return logic.is_true(Lookup(rows, keys).of(TRUE, self._ours))
+
+    def any(self, condition: Expr) -> Expr:
+        """Whether a condition, never NULL, is true for some match. Its `matched` nodes read the match's columns."""
+        reads = find([condition], "matched")
+        if not reads:
+            return logic.all_of([self.exists(), condition])
+        only = Lookup(self._reference.rows, self._theirs)
+        (on_only,) = replace([condition], {read: only.of(read.value, self._ours) for read in reads})
+
+        fields = FUNCTIONS["struct"](*(read.value for read in reads))
+        rows, (*keys, matches) = group(
+            self._reference.rows, self._theirs, [aggregate("collect_list", types.array(fields.type), fields)]
+        )
+
+        def on_element(element: Expr) -> Expr:
+            values = (member(element, name) for name in fields.type.names)
+            return replace([condition], {r: v for r, v in zip(reads, values, strict=True) if v is not None})[0]
+
+        return shortcut(
+            logic.all_of([logic.is_true(only.of(TRUE, self._ours)), on_only]),
+            unless=repeats(self._reference, self._theirs, with_nulls=False),
+            otherwise=any_element(Lookup(rows, tuple(keys)).of(matches, self._ours), on_element),
+        )
+
+
+def repeats(table: Table, keys: Sequence[Expr], *, with_nulls: bool) -> Expr:
+    return sql(":repeated > 0", repeated=count_repeated(table, keys, with_nulls=with_nulls))
+
+
+class Side(NamedTuple):
+    table: Table
+    keys: Sequence[Expr]
+    values: Sequence[Expr]
+    """What to carry through the join."""
+    order: Sequence[Expr]
+    """What decides the partners among the rows that share a key."""
+
+
+def pair(ours: Side, theirs: Side, *, numbered: bool) -> tuple[Relation, list[list[Expr]]]:
+    """Every row of both sides, with its partner if it has one. For each side: whether it is there, and its values.
+
+    With `numbered`, the first row of a key meets the other side's first, the second its second, and so on.
+    """
+    selections, keys, carried = [], [], []
+    for name, side in (("ours", ours), ("theirs", theirs)):
+        numbers = [window("row_number", [], side.keys, [(TRUE, Order())], ties=side.order)] * numbered
+        selections.append(select(side.table.rows, [*side.keys, *numbers, TRUE, *side.values], name))
+        columns, split = columns_of(selections[-1]), len(side.keys) + numbered
+        keys.append(columns[:split])
+        carried.append([logic.is_true(columns[split]), *columns[split + 1 :]])
+    on = tuple(zip(*keys, strict=True))
+    return Join(selections[0], selections[1], on, nulls_match=True, how="full"), carried
