@@ -5,13 +5,14 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparkdq.cli import options
-from sparkdq.cli.job import Job, load_suite
+from sparkdq.cli.job import Job, load_plugins, load_suite
 from sparkdq.cli.options import Engine, Level
 from sparkdq.cli.output import (
     GATE_CLOSED,
@@ -71,6 +72,7 @@ def check(
     data: options.Data,
     references: options.References = None,
     variables: options.Variables = None,
+    plugins: options.Plugins = None,
     tags: options.Tags = None,
     skip: options.Skips = None,
     engine: options.EngineChoice = Engine.POLARS,
@@ -95,12 +97,13 @@ def check(
     for path in reports or ():
         if report_target(path) in (Path(os.path.realpath(suite)), Path(os.path.realpath(data))):
             give_up(f"{path}: cannot write the report: it would replace an input of the run.")
-    checks = load_suite(suite, variables, tags, skip)
+    checks = load_suite(suite, plugins, variables, tags, skip)
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
     job = Job(checks, data, references, engine, remote, time_zone, now, format, null_values)
+    shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     with job.opened() as keywords, progress("Checking"):
         result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
-        report = result.report(samples=TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples)
+        report = replace(result.report(samples=shown), sample_limit=shown)
     _show_report(report)
     for path in reports or ():
         (report if samples else report.without_samples()).save(path)
@@ -122,6 +125,7 @@ def lint(
     data: options.OptionalData = None,
     references: options.References = None,
     variables: options.Variables = None,
+    plugins: options.Plugins = None,
     engine: options.EngineChoice = Engine.POLARS,
     remote: options.Remote = None,
     time_zone: options.TimeZone = None,
@@ -134,7 +138,7 @@ def lint(
     """
     from sparkdq.engine import lint as find_mistakes
 
-    checks = load_suite(suite, variables)
+    checks = load_suite(suite, plugins, variables)
     if data is None:
         mistakes = find_mistakes(checks)
     else:
@@ -153,6 +157,7 @@ def explain(
     data: options.Data,
     references: options.References = None,
     variables: options.Variables = None,
+    plugins: options.Plugins = None,
     tags: options.Tags = None,
     skip: options.Skips = None,
     engine: options.EngineChoice = Engine.POLARS,
@@ -165,7 +170,7 @@ def explain(
     """Show each check's SQL, and the passes that a run would make."""
     from sparkdq.engine import validate
 
-    checks = load_suite(suite, variables, tags, skip)
+    checks = load_suite(suite, plugins, variables, tags, skip)
     with Job(checks, data, references, engine, remote, time_zone, now, format, null_values).opened() as keywords:
         plan = validate(checks=checks, **keywords).explain()
     lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
@@ -177,9 +182,23 @@ def explain(
 @failures_as_messages()
 def list_checks(
     name: Annotated[str | None, typer.Argument(metavar="[CHECK]", help="A check, such as null-check.")] = None,
+    plugins: options.Plugins = None,
 ) -> None:
     """List the checks, or show one check's parameters and an example."""
     from sparkdq.cli.catalogue import text
 
+    load_plugins(plugins, installed=True)
     width = min(max(shutil.get_terminal_size().columns, 60), LOG_WIDTH)
     show_safely(text.overview(width) if name is None else text.details(name, width))
+
+
+@app.command()
+@failures_as_messages()
+def schema(plugins: options.Plugins = None) -> None:
+    """Print the JSON Schema of a suite file, for editors."""
+    import json
+
+    from sparkdq.cli.catalogue.json_schema import suite_schema
+
+    load_plugins(plugins, installed=True)
+    show(json.dumps(suite_schema(), indent=2))

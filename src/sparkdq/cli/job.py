@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,14 +16,28 @@ if TYPE_CHECKING:
     from sparkdq.management import CheckSet
 
 
+def load_plugins(names: Sequence[str] | None, *, installed: bool = False) -> None:
+    import sparkdq.checks  # noqa: F401  (The built-in checks take their names first.)
+    from sparkdq.plugin import loading
+
+    # What a plugin prints must not end up in `sparkdq schema > file`.
+    with redirect_stdout(sys.stderr):
+        for name in names or ():
+            loading.load_plugin(name)
+        if installed:
+            loading.load_installed()
+
+
 def load_suite(
     path: str,
+    plugins: Sequence[str] | None,
     variables: Sequence[str] | None,
     tags: Sequence[str] | None = None,
     skip: Sequence[str] | None = None,
 ) -> CheckSet:
     from sparkdq.management import CheckSet
 
+    load_plugins(plugins)
     return CheckSet.from_file(path, read_pairs("--var", "VALUE", variables)).select(tags=tags or (), skip=skip or ())
 
 

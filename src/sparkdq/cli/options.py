@@ -29,6 +29,10 @@ Variables = Annotated[
     list[str] | None,
     Option("--var", metavar="NAME=VALUE", help="A value for a suite's variable. Repeatable."),
 ]
+Plugins = Annotated[
+    list[str] | None,
+    Option("--plugin", metavar="MODULE", help="A module or a .py file that defines custom checks. Repeatable."),
+]
 Tags = Annotated[
     list[str] | None, Option("--tag", metavar="TAG", help="Run only the checks with this tag. Repeatable.")
 ]
@@ -68,6 +72,6 @@ Samples = Annotated[
         "--samples",
         metavar="N",
         min=0,
-        help="Failing rows to show for each check. Default: 2 on a terminal, none in logs and files.",
+        help="Failing rows or groups to show for each check. Default: 2 on a terminal, none in logs and files.",
     ),
 ]

@@ -12,6 +12,7 @@ from sparkdq.core.registry import build_config
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
 from sparkdq.management.settings import Settings
 from sparkdq.management.suite import Suite, as_check, load_data, load_file
+from sparkdq.plugin.loading import load_installed
 
 
 class CheckSet:
@@ -49,7 +50,9 @@ class CheckSet:
 
     def add_checks_from_dicts(self, configs: Iterable[Mapping[str, Any]]) -> Self:
         """Add a check for each mapping or, if one of them is wrong, none."""
-        self._checks += [build_config(entry).to_check() for entry in configs]
+        entries = list(configs)
+        load_installed(entry["check"] for entry in entries if "check" in entry)
+        self._checks += [build_config(entry).to_check() for entry in entries]
         return self
 
     def get_all(self) -> list[BaseCheck]:

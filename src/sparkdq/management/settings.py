@@ -33,9 +33,9 @@ class Settings(Model):
 
     name: str | None = Field(default=None, description="The suite's name in reports.")
     key: OneOrMore = Field(default=[], description="The columns that identify a row in samples.")
-    references: dict[str, Annotated[Reference, BeforeValidator(_as_reference)]] = Field(
-        default={}, description="The datasets that checks may name."
-    )
+    references: dict[
+        str, Annotated[Reference, BeforeValidator(_as_reference, json_schema_input_type=str | Reference)]
+    ] = Field(default={}, description="The datasets that checks may name.")
     time_zone: Annotated[str, AfterValidator(iana_zone)] | None = Field(
         default=None, description="The zone of times that have no offset."
     )

@@ -16,6 +16,7 @@ from sparkdq.management.document import read_document
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.settings import Settings
 from sparkdq.management.variables import Variables
+from sparkdq.plugin.loading import load_installed
 
 
 class Suite(NamedTuple):
@@ -44,6 +45,9 @@ def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: 
         mistakes.add(entries.line, "the suite has no checks.")
     usable = {key: node for key, node in sections.items() if not variables.lacks_value(node)}
     settings = build(Settings.model_validate, variables.fill(Node(usable, root.line)), mistakes)
+
+    mappings = (entry.value for entry in entries.value or [] if isinstance(entry.value, dict))
+    load_installed(variables.fill(mapping["check"]).plain() for mapping in mappings if "check" in mapping)
 
     checks, first_lines = [], dict[str, int | None]()
     for number, entry in enumerate(entries.value or [], 1):

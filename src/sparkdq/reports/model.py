@@ -53,6 +53,8 @@ class Report:
     allow_empty: bool
     source: Mapping[str, Any] | None = None
     """How the input was read, if it is a file."""
+    sample_limit: int = 0
+    """How many of a check's failing groups its text names. Their keys are rows' values, as samples are."""
 
     @property
     def blocking(self) -> list[CheckReport]:
@@ -74,7 +76,8 @@ class Report:
 
     def without_samples(self) -> Report:
         """The same report with no samples and no top values, for a place that should hold no rows."""
-        return replace(self, checks=[replace(check, samples=(), top_values=()) for check in self.checks])
+        checks = [replace(check, samples=(), top_values=()) for check in self.checks]
+        return replace(self, checks=checks, sample_limit=0)
 
     def to_dict(self) -> dict[str, Any]:
         """The report in values that strict JSON can hold."""

@@ -45,7 +45,7 @@ def render(report: Report, *, width: int = 120, colour: bool = False, unicode: b
     for check, (check_id, expectation, outcome) in zip(report.checks, rows, strict=True):
         state = _state(check, report)
         mark = paint(_MARKS[state][not unicode], _COLOURS[state])
-        notes = list(_notes(check))
+        notes = list(_notes(check, report.sample_limit))
         # A long id takes room from the expectation, and an expectation without room goes below.
         space = expectation_width - max(cell_len(check_id) - id_width, 0)
         if cell_len(expectation) > space:
@@ -82,12 +82,17 @@ def _state(check: CheckReport, report: Report) -> str:
 
 def _expectation(check: CheckReport) -> str:
     text = _cut(check.expectation, _LONGEST_TEXT)
+    if check.group_by:
+        text += f" per {_cut(', '.join(check.group_by), _LONGEST_TEXT)}"
     return printable(f"{text} where {_cut(' '.join(check.where.split()), _LONGEST_TEXT)}" if check.where else text)
 
 
 def _outcome(check: CheckReport) -> str:
     if not check.checked_rows:
         return "saw no rows" if check.status == "passed" else "failed, saw no rows"
+    if check.status == "failed" and _is_grouped(check):
+        groups = f"{check.metrics['failed_groups']:,} of {_count(check.metrics['groups'], 'group')}"
+        return f"{groups}, {_count(check.failed_rows, 'row')}"
     if check.kind == "aggregate" or check.status == "passed":
         return check.status
     share = percent(check.failed_rows, check.checked_rows)
@@ -96,18 +101,31 @@ def _outcome(check: CheckReport) -> str:
     return f"{check.failed_rows:,} of {_count(check.checked_rows, 'row')} ({share})"
 
 
-def _notes(check: CheckReport) -> Iterator[str]:
+def _is_grouped(check: CheckReport) -> bool:
+    return bool(check.group_by) and "failed_groups" in check.metrics
+
+
+def _notes(check: CheckReport, sample_limit: int) -> Iterator[str]:
     if check.status == "passed":
         return
     if check.description:
         yield _cut(" ".join(check.description.split()), _LONGEST_TEXT)
     if check.status == "failed" and check.tolerance:
         yield f"over the tolerance of {check.tolerance}"
-    if check.metrics:
-        yield _pairs({name: _rounded(value) for name, value in check.metrics.items()}, _LONGEST_TEXT)
+    if _is_grouped(check):
+        # The list is left out of a check that reads a sensitive column.
+        for failure in check.metrics.get("first_failed_groups", [])[:sample_limit]:
+            group = f"e.g. {_pairs(failure['group'])} ({_count(failure['rows'], 'row')})"
+            yield f"{group}: {_metrics(failure['metrics'])}" if failure["metrics"] else group
+    elif check.metrics:
+        yield _metrics(check.metrics)
     yield from (f"e.g. {sample}" for sample in dict.fromkeys(map(_pairs, check.samples)))
     if any(top.count > 1 and any(value is not None for value in top.values.values()) for top in check.top_values):
         yield "commonest: " + "; ".join(f"{_pairs(top.values)} ({top.count:,})" for top in check.top_values)
+
+
+def _metrics(metrics: Mapping[str, Any]) -> str:
+    return _pairs({name: _rounded(value) for name, value in metrics.items()}, _LONGEST_TEXT)
 
 
 def _rounded(metric: object) -> object:

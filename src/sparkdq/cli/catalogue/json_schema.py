@@ -1,0 +1,133 @@
+"""The JSON Schema of a suite file. It is in draft 7, which every editor reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from sparkdq.cli.catalogue.entries import Entry, entries
+from sparkdq.management import Settings
+
+Schema = dict[str, Any]
+
+_DEFINITIONS = "#/definitions/"
+_VARIABLE = {"$ref": f"{_DEFINITIONS}variable"}
+_NOTES = ("description", "default")
+
+
+class _Generator(GenerateJsonSchema):
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def decimal_schema(self, schema: Any) -> Schema:
+        digits = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+        return {"anyOf": [{"type": "number"}, {"type": "string", "pattern": digits}]}
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
+        """A plugin's parameter may have a type that JSON cannot describe."""
+        return {}
+
+
+def suite_schema() -> Schema:
+    checks = [entry for group in entries().values() for entry in group]
+    references, generated = models_json_schema(
+        [(model, "validation") for model in (Settings, *(entry.config for entry in checks))],
+        ref_template=_DEFINITIONS + "{model}",
+        schema_generator=_Generator,
+    )
+    names = {model: reference["$ref"].removeprefix(_DEFINITIONS) for (model, _), reference in references.items()}
+    models = {name: _as_typed(model) for name, model in generated["$defs"].items()}
+    check_list = {"type": "array", "minItems": 1, "items": {"$ref": f"{_DEFINITIONS}check"}}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "sparkdq suite",
+        "description": "A list of checks, or a mapping that holds the list under `checks`.",
+        "anyOf": [check_list, _mapping_form(models[names[Settings]], check_list)],
+        "definitions": {
+            "variable": {"type": "string", "pattern": r"^\$\{[^{}]*\}$"},
+            "check": {
+                "type": "object",
+                "required": ["check"],
+                "properties": {
+                    "check": {
+                        "description": "The kind of check.",
+                        "anyOf": [*({"const": each.name, "description": each.summary} for each in checks), _VARIABLE],
+                    }
+                },
+                "allOf": [_branch(entry, models[names[entry.config]]) for entry in checks],
+            },
+            **{name: model for name, model in models.items() if name not in names.values()},
+        },
+    }
+
+
+def _mapping_form(settings: Schema, check_list: Schema) -> Schema:
+    variables = {"description": "Names and their defaults, for `${name}`.", "anyOf": [{"type": "object"}]}
+    # A section whose lines are all commented out is null.
+    sections = {
+        key: section | {"anyOf": _distinct([*section["anyOf"], {"type": "null"}])}
+        for key, section in (settings["properties"] | {"variables": variables}).items()
+    }
+    return {
+        "type": "object",
+        "required": ["checks"],
+        "properties": {"checks": check_list | {"description": "The checks, each with an id of its own."}, **sections},
+        "additionalProperties": False,
+    }
+
+
+def _branch(entry: Entry, model: Schema) -> Schema:
+    """With `if`, an editor offers and blames the keys of the named check only."""
+    kind = {"check": {"const": entry.name}}
+    return {
+        "if": {"required": ["check"], "properties": kind},
+        "then": model
+        | {"title": entry.name, "description": "\n\n".join(entry.paragraphs), "properties": kind | model["properties"]},
+    }
+
+
+def _as_typed(schema: Schema) -> Schema:
+    """The schema, with each value inside it as a suite may spell it."""
+    schema = dict(schema)
+    if "prefixItems" in schema:
+        schema["items"] = [_value(item) for item in schema.pop("prefixItems")]
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            schema[key] = _value(schema[key])
+    if "properties" in schema:
+        schema["properties"] = {key: _value(value) for key, value in schema["properties"].items()}
+    if schema.get("type") == "string" and "enum" in schema:
+        words = "|".join("".join(map(_in_any_case, word)) for word in schema["enum"])
+        return {"anyOf": [{"enum": schema["enum"]}, {"type": "string", "pattern": f"^({words})$"}]}
+    # `columns: [2024]` names a column.
+    return {"type": ["string", "number"]} if schema == {"type": "string"} else schema
+
+
+def _value(schema: Schema) -> Schema:
+    notes = {key: schema[key] for key in _NOTES if schema.get(key) not in (None, [], {})}
+    forms = [form for choice in _choices(schema) for form in _choices(_as_typed(choice))]
+    return notes if {} in forms else notes | {"anyOf": _distinct([*forms, _VARIABLE])}
+
+
+def _choices(schema: Schema) -> Iterator[Schema]:
+    if "anyOf" in schema:
+        for choice in schema["anyOf"]:
+            yield from _choices(choice)
+    else:
+        yield {key: value for key, value in schema.items() if key not in _NOTES}
+
+
+def _distinct(schemas: list[Schema]) -> list[Schema]:
+    return [schema for index, schema in enumerate(schemas) if schema not in schemas[:index]]
+
+
+def _in_any_case(character: str) -> str:
+    """JSON Schema's patterns have no flags."""
+    if character.isascii() and character.isalpha():
+        return f"[{character.lower()}{character.upper()}]"
+    return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", character)
