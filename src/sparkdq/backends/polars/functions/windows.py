@@ -12,14 +12,14 @@ from sparkdq.backends.polars.functions.aggregates import average_of, sum_of
 from sparkdq.plan.relations import Named
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import TRUE
-from sparkdq.sql.functions.windows import WHOLE, Window, is_sortable
-from sparkdq.sql.syntax.calls import Frame
+from sparkdq.sql.functions.windows import PRECEDING, WHOLE, Window, is_sortable
+from sparkdq.sql.syntax.calls import Frame, Order
 
 # A frame that no running total can answer is held as a list for each row.
 _MAX_LISTED_ROWS = 100
 
-_ORDER, _ROW, _START, _END, _FIRST_PEER, _LAST_PEER = (
-    pl.col(f"_dq_window_{name}") for name in ("order", "row", "start", "end", "first_peer", "last_peer")
+_ORIGIN, _ROW, _OPENS, _START, _END, _FIRST_PEER, _LAST_PEER = (
+    pl.col(f"_dq_window_{name}") for name in ("origin", "row", "opens", "start", "end", "first_peer", "last_peer")
 )
 
 
@@ -38,28 +38,39 @@ def extend(rows: pl.LazyFrame, windows: Named, compile: Compiler) -> pl.LazyFram
     operands = dict.fromkeys(arg for _, node in windows for arg in node.args)
     results = [compile(node).alias(name) for name, node in windows]
     rows = rows.with_columns(_named(_operand(each), compile(each)) for each in operands)
-    if shared.order_by:
-        rows = _sorted(rows, shared, list(operands)).with_columns(results)
-        results = [pl.col(name).gather(_ORDER.arg_sort()) for name, _ in windows]
-    return rows.with_columns(results).drop("^_dq_window_.*$")
+    if not shared.order_by:
+        return rows.with_columns(results).drop("^_dq_window_.*$")
+    # Where only counts are wanted, Polars sorts just the columns that they need, and drops the sort back.
+    rows = _sorted(rows.with_row_index(_ORIGIN.meta.output_name()), shared)
+    return rows.with_columns(results).sort(_ORIGIN).drop("^_dq_window_.*$")
 
 
-def _sorted(rows: pl.LazyFrame, window: Window, operands: Sequence[Expr]) -> pl.LazyFrame:
-    """Sort the operands alone, and find where each row's partition and its peers begin and end."""
+def _sorted(rows: pl.LazyFrame, window: Window) -> pl.LazyFrame:
+    """Sort the rows, and find where each one's partition and its peers begin and end."""
     keys = [*window.partition_by, *(key for key, _ in window.order_by)]
-    unordered = [False] * len(window.partition_by)
-    order = pl.arg_sort_by(
+    orders = [Order(nulls_last=window.order_by[0][1].nulls_last)] * len(window.partition_by)
+    orders += [order for _, order in window.order_by]
+    rows = rows.sort(
         [_operand(key) for key in keys],
-        descending=unordered + [order.descending for _, order in window.order_by],
-        nulls_last=unordered + [order.nulls_last for _, order in window.order_by],
-    )
-    rows = rows.with_columns(_named(_ORDER, order), _named(_ROW, pl.int_range(pl.len(), dtype=pl.Int64)))
-    rows = rows.with_columns(_operand(each).gather(_ORDER) for each in operands)
-    for first, last, equal in ((_START, _END, window.partition_by), (_FIRST_PEER, _LAST_PEER, keys)):
-        opens = pl.any_horizontal(_ROW == 0, *(_operand(key).ne_missing(_operand(key).shift()) for key in equal))
+        descending=[order.descending for order in orders],
+        nulls_last=[order.nulls_last for order in orders],
+    ).with_row_index(_ROW.meta.output_name())
+    rows = rows.with_columns(_ROW.cast(pl.Int64)).with_columns(_named(_OPENS, _changes(window.partition_by)))
+    for first, last, opens in ((_START, _END, _OPENS), (_FIRST_PEER, _LAST_PEER, _changes(keys))):
         rows = rows.with_columns(_named(first, pl.when(opens).then(_ROW).forward_fill()))
         rows = rows.with_columns(_named(last, pl.when(first.ne_missing(first.shift(-1))).then(_ROW).backward_fill()))
     return rows
+
+
+def _changes(keys: Sequence[Expr]) -> pl.Expr:
+    return pl.any_horizontal(_ROW == 0, *(_operand(key).ne_missing(_operand(key).shift()) for key in keys))
+
+
+def _reaches(offset: int) -> pl.Expr:
+    """Whether the partition has a row so far from this one."""
+    if abs(offset) == 1:
+        return ~(_OPENS if offset < 0 else _OPENS.shift(-1, fill_value=True))
+    return (_ROW + offset).is_between(_START, _END)
 
 
 @translates("window")
@@ -78,7 +89,7 @@ def _window(call: Call, *_: pl.Expr) -> pl.Expr:
             return (seen - seen.gather(_START) + 1).cast(pl.Int32)
         case "lag" | "lead":
             offset = window.args[1].value * (-1 if window.name == "lag" else 1)
-            return pl.when((_ROW + offset).is_between(_START, _END)).then(args[0].shift(-offset)).otherwise(args[2])
+            return pl.when(_reaches(offset)).then(args[0].shift(-offset)).otherwise(args[2])
     assert window.frame is not None
     if window.name in ("first", "last"):
         return _end(window.name, args[0], window.frame, ignore_nulls=window.args[1] is TRUE)
@@ -100,6 +111,10 @@ def _span(frame: Frame) -> tuple[pl.Expr, pl.Expr]:
 
 
 def _end(name: str, value: pl.Expr, frame: Frame, *, ignore_nulls: bool) -> pl.Expr:
+    if (name, frame, ignore_nulls) == ("last", PRECEDING, True):
+        is_settled = _OPENS | value.shift().is_not_null()
+        found = pl.when(is_settled).then(~_OPENS).forward_fill()
+        return pl.when(found).then(value.forward_fill().shift())
     low, high = _span(frame)
     position = low if name == "first" else high
     if ignore_nulls:
@@ -123,10 +138,7 @@ def _framed(call: Call, args: Sequence[pl.Expr], frame: Frame) -> pl.Expr:
         refuse(f'"{name}" of {call.arg_types[0]} over this frame')
     if frame.unit == "range":
         return TRANSLATORS[name](call, *args).over(_FIRST_PEER)
-    members = (
-        pl.when((_ROW + offset).is_between(_START, _END)).then(value.shift(-offset))
-        for offset in range(frame.start, frame.end + 1)
-    )
+    members = (pl.when(_reaches(offset)).then(value.shift(-offset)) for offset in range(frame.start, frame.end + 1))
     return pl.concat_list(members).list.agg(TRANSLATORS[name](call, pl.element(), *args[1:]))
 
 

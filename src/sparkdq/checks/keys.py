@@ -1,0 +1,88 @@
+"""Checks on the rows that share a key."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sparkdq.checks.ordering import Line
+from sparkdq.core import Expr, RowCheck, Table, sql
+from sparkdq.core.declarative import violation
+from sparkdq.core.fields import AnyCase, ColumnNames, NotEmpty, Nulls, OneOrMore
+from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.plan.relations import Relation
+from sparkdq.plan.staging import Lookup, group, narrow
+from sparkdq.sql import logic
+from sparkdq.sql.expression import TRUE
+from sparkdq.sql.functions.aggregates import ROW_COUNT
+
+
+def _is_repeated(keys: Sequence[Expr], rows: Relation, their_keys: Sequence[Expr], mostly_unique: bool) -> Expr:
+    """Whether several of the rows have these keys. Only such keys are joined, and they are mostly few."""
+    groups, (*columns, size) = group(rows, their_keys, [ROW_COUNT], mostly_unique)
+    return logic.is_true(Lookup(narrow(groups, sql(":size > 1", size=size)), tuple(columns)).of(TRUE, keys))
+
+
+class UniqueCheck(RowCheck, name="unique-check"):
+    """No other row may have a row's key. A key with a NULL passes.
+
+    With `keep`, the first or the last row of each key passes. NULLs sort last in `order-by`, so `last` keeps such a
+    row if there is one. Ties break by the other columns, in the schema's order.
+    """
+
+    columns: ColumnNames = Field(description="The key's columns.")
+    keep: Annotated[Literal["none", "first", "last"], AnyCase] = Field(
+        default="none", description="Which of the rows that share a key passes: `none`, `first` or `last`."
+    )
+    order_by: OneOrMore = Field(default=[], description="The columns that say which row is first.")
+    nulls: Nulls = "pass"
+    example = {"columns": ["order_id"], "keep": "last", "order_by": "updated_at"}
+
+    @model_validator(mode="after")
+    def _keeping_has_an_order(self) -> Self:
+        if self.keep != "none" and not self.order_by:
+            raise InvalidCheckConfigurationError(f'"keep: {self.keep}" needs "order-by".')
+        return self
+
+    @property
+    def expectation(self) -> str:
+        kept = f", keeping the {self.keep} by {', '.join(self.order_by)}" * (self.keep != "none")
+        return f"{', '.join(self.columns)} unique{kept}"
+
+    def fails(self, table: Table) -> Expr:
+        keys, order = [table.key(name) for name in self.columns], [table.column(name) for name in self.order_by]
+        if self.keep == "none":
+            repeated = _is_repeated(keys, table.rows, keys, mostly_unique=True)
+            return violation(logic.negate(repeated), keys, self.nulls)
+
+        def is_surplus(line: Line) -> Expr:
+            return logic.is_not_null(line.previous(TRUE) if self.keep == "first" else line.next(TRUE))
+
+        line = Line(table, keys).by(*order)
+        tied = logic.all_of([*map(logic.is_not_null, keys), logic.is_not_null(line.next(TRUE)), line.ties_with_next()])
+        surplus = line.breaking_ties(is_surplus, matters=tied)
+        return logic.any_of([violation(logic.negate(surplus), keys, self.nulls), table.unreadable(order)])
+
+
+class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
+    """Rows that agree on some columns must agree on others. If they do not, all of them fail.
+
+    A determinant with a NULL passes. In a dependent, NULL is a value like any other.
+    """
+
+    determinant: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that decide.")
+    dependent: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that they decide.")
+    nulls: Nulls = "pass"
+    example = {"determinant": ["postcode"], "dependent": ["city"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"one {', '.join(self.dependent)} for each {', '.join(self.determinant)}"
+
+    def fails(self, table: Table) -> Expr:
+        keys = [table.key(name) for name in self.determinant]
+        pairs, columns = group(table.rows, [*keys, *map(table.key, self.dependent)])
+        ambiguous = _is_repeated(keys, pairs, columns[: len(keys)], mostly_unique=False)
+        return violation(logic.negate(ambiguous), keys, self.nulls)

@@ -1,0 +1,138 @@
+"""Checks on how a row follows the one before it."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sparkdq.checks.ordering import Line, PartitionBy, each_part, judged, only, without_nan
+from sparkdq.checks.steps import Step, is_gap, read_for
+from sparkdq.core import Expr, RowCheck, Table, sql
+from sparkdq.core.fields import AnyCase, ColumnName, Name, NotEmpty, Nulls, OneOrMore
+from sparkdq.sql import literal, logic
+from sparkdq.sql.coercion import unify
+from sparkdq.sql.functions.comparison import compare
+from sparkdq.sql.types import VOID
+
+
+class SequenceCheck(RowCheck):
+    def line(self, table: Table) -> Line:
+        return Line(table, [table.key(name) for name in vars(self)["partition_by"]])
+
+
+class MonotonicCheck(SequenceCheck, name="monotonic-check"):
+    """Each value must be in order with the last one before it that is not NULL. NaN fails, and is skipped.
+
+    NULLs sort last in `order-by`. Ties break by the value, in the check's direction, and then by the other columns.
+    Without `partition-by`, Spark sorts all the rows in one task.
+    """
+
+    column: ColumnName
+    order_by: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that put the rows in order.")
+    partition_by: PartitionBy = []
+    direction: Annotated[Literal["increasing", "decreasing"], AnyCase] = Field(
+        default="increasing", description="`increasing` or `decreasing`."
+    )
+    strict: bool = Field(default=False, description="Whether a value that equals the last one fails.")
+    nulls: Nulls = "pass"
+    example = {"column": "odometer", "order_by": "read_at", "partition_by": "vehicle"}
+
+    @property
+    def expectation(self) -> str:
+        return f"{self.column} {'strictly ' * self.strict}{self.direction} by {', '.join(self.order_by)}"
+
+    def fails(self, table: Table) -> Expr:
+        value, order = table.column(self.column), [table.column(name) for name in self.order_by]
+        misplaced, falling = table.unreadable(order), self.direction == "decreasing"
+        read = only(logic.negate(misplaced), without_nan(value))
+
+        def is_out_of_order(line: Line) -> Expr:
+            last = each_part(read, lambda part: line.earlier("last ignore nulls", part))
+            return logic.is_true(compare((">" if falling else "<") + "=" * self.strict, read, last))
+
+        line = self.line(table).by(*order).by(read, descending=falling)
+        # Of rows that tie, all but the first follow an equal value. Their order matters if the first fares otherwise.
+        differs = logic.negate(is_out_of_order(line)) if self.strict else is_out_of_order(line)
+        tied = logic.all_of([differs, logic.is_not_null(read), line.ties_with_next()])
+        return logic.any_of([judged(value, read, line.breaking_ties(is_out_of_order, tied), self.nulls), misplaced])
+
+
+class NoGapsCheck(SequenceCheck, name="no-gaps-check"):
+    """In sorted order, no value may be more than a step after the one before it. One row fails for each gap.
+
+    Days and months follow the calendar, and the ends of two months in a row are a month apart. For dates, a plain
+    number counts days. The rounding error of floats is no gap. NaN fails, and so does text that cannot be read.
+    Without `partition-by`, Spark sorts all the rows in one task.
+    """
+
+    column: ColumnName
+    step: Step = Field(default=1, description="A number, or a duration such as `1 hour`.")
+    partition_by: PartitionBy = []
+    nulls: Nulls = "pass"
+    example = {"column": "measured_at", "step": "1 hour", "partition_by": "station"}
+
+    @property
+    def expectation(self) -> str:
+        return f"no gap over {self.step} in {self.column}"
+
+    def fails(self, table: Table) -> Expr:
+        value = table.column(self.column)
+        read = without_nan(read_for(self.step, value))
+
+        def follows_gap(line: Line) -> Expr:
+            return is_gap(line.previous(read), read, self.step)
+
+        line = self.line(table).by(read)
+        tied = logic.all_of([follows_gap(line), line.ties_with_next()])
+        return judged(value, read, line.breaking_ties(follows_gap, tied), self.nulls)
+
+
+class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
+    """No interval `[start, end)` may overlap another. Both rows of such a pair fail. A NULL end is open.
+
+    An empty interval passes. One that ends before it starts fails, as does a bound that is NaN or cannot be read.
+    `nulls` decides where the start is NULL. None of these overlaps any other row.
+    Without `partition-by`, Spark sorts all the rows in one task.
+    """
+
+    start: Name = Field(description="The column where each interval starts.")
+    end: Name = Field(description="The column where it ends. The end itself is outside it.")
+    partition_by: PartitionBy = []
+    nulls: Nulls = "pass"
+    example = {"start": "valid_from", "end": "valid_to", "partition_by": "customer_id"}
+
+    @property
+    def expectation(self) -> str:
+        return f"[{self.start}, {self.end}) overlaps no other"
+
+    def fails(self, table: Table) -> Expr:
+        bounds = [table.column(self.start), table.column(self.end)]
+        start, end = _on_one_scale([without_nan(each) for each in unify([*map(logic.typed, bounds)])])
+        if start.type == VOID:
+            return literal(self.nulls == "fail")
+        is_open = logic.is_null(bounds[1])
+
+        def ends_after(instant: Expr) -> Expr:
+            return logic.all_of([logic.is_not_null(instant), logic.any_of([is_open, _is_less(instant, end)])])
+
+        # Rows that span nothing sort last. Those that start together all overlap, so ties need no breaking.
+        spans = ends_after(start)
+        position = logic.when(spans, start)
+        line = self.line(table).by(position)
+        covered = [_is_less(start, line.earlier("max", end)), sql(":n > 0", n=line.earlier("count_if", is_open))]
+        overlaps = logic.all_of([spans, logic.any_of([*map(logic.is_true, covered), ends_after(line.next(position))])])
+        malformed = judged(bounds[1], end, _is_less(end, start), "pass")
+        return judged(bounds[0], start, logic.any_of([overlaps, malformed]), self.nulls)
+
+
+def _is_less(one: Expr, two: Expr) -> Expr:
+    return logic.is_true(compare("<", one, two))
+
+
+def _on_one_scale(values: list[Expr]) -> list[Expr]:
+    """Times that have nanoseconds become counts of them, which have a maximum."""
+    if not any(value.op == "precise" and value.type.is_temporal for value in values):
+        return values
+    nanos = "CAST(unix_micros(:time) AS decimal(19,0)) * 1000 + CAST(:rest AS smallint)"
+    return [sql(nanos, time=time, rest=rest) for time, rest in map(logic.split_precise, values)]
