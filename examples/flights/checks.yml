@@ -10,17 +10,17 @@ checks:
   - check: row-count-min-check
     check-id: enough-rows
     min-count: 3000
-  - check: unique-rows-check
+  - check: unique-check
     check-id: no-repeats
-    subset-columns: [carrier, flight, time_hour]
+    columns: [carrier, flight, time_hour]
   - check: is-contained-in-check
     check-id: from-nyc
     allowed-values: {origin: [EWR, JFK, LGA]}
-  - check: foreign-key-check
+  - check: reference-check
     check-id: airline-known
-    column: carrier
+    columns: [carrier]
     reference-dataset: airlines
-    reference-column: carrier
+    nulls: fail
 
   # A few of these are expected. Their rows fail, but the gate stays open up to the tolerance.
   - check: null-check
@@ -53,16 +53,20 @@ checks:
     limit: dep_delay + 60
     nulls: pass
     severity: warning
-  - check: foreign-key-check
+  - check: reference-check
     check-id: dest-known
-    column: dest
+    columns: [dest]
     reference-dataset: airports
-    reference-column: faa
+    reference-columns: [faa]
     severity: warning
-  - check: foreign-key-check
+  - check: reference-check
     check-id: plane-known
-    column: tailnum
+    columns: [tailnum]
     reference-dataset: planes
-    reference-column: tailnum
-    nulls: pass
+    severity: warning
+  - check: completeness-ratio-check
+    check-id: departed
+    column: dep_time
+    min-ratio: 0.95
+    group-by: month
     severity: warning

@@ -101,3 +101,22 @@ def test_no_text_changes_the_structure_of_sql(value, place):
 def test_a_place_where_the_value_would_decide_the_structure_is_refused(template, value):
     with pytest.raises(InvalidCheckConfigurationError):
         fill_sql(template, {"v": value})
+
+
+@pytest.mark.parametrize(
+    ("key", "others"),
+    [
+        ("condition", "check: sql-check"),
+        ("condition", "check: lookup-check, columns: [a], reference-dataset: r"),
+        ("other", "check: column-equal-check, column: a"),
+        ("metric", "check: metric-check, min-value: 0"),
+        ("metric", "check: metric-match-check, reference-dataset: r"),
+        ("reference-metric", "check: metric-match-check, metric: max(a), reference-dataset: r"),
+    ],
+)
+@pytest.mark.parametrize("template", ["${v}", "max(a = ${v})", "max(a = '${v}')"])
+def test_a_value_is_one_literal_in_every_sql_parameter(load, key, others, template):
+    suite = f'{{variables: {{v: text}}, checks: [{{{others}, check-id: a, {key}: "{template}"}}]}}'
+    (check,) = load(suite, v="x') OR true --")
+    expected = template.replace("'", "").replace("${v}", '"x\') OR true --"')
+    assert parse(getattr(check, key.replace("-", "_"))) is parse(expected)

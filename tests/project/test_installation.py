@@ -12,8 +12,17 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 # Counted with DuckDB.
-FAILED_ROWS = {"tail-present": 28, "arrived": 5, "delay": 1, "tail-format": 210, "lost-time": 17}
-MISSING_KEYS = {"airline-known": 0, "dest-known": 78, "plane-known": 450}
+FAILED_ROWS = {
+    "tail-present": 28,
+    "arrived": 5,
+    "delay": 1,
+    "tail-format": 210,
+    "lost-time": 17,
+    "airline-known": 0,
+    "dest-known": 78,
+    "plane-known": 450,
+    "departed": 250,
+}
 
 
 def run(*command, cwd):
@@ -65,4 +74,3 @@ def test_the_installed_package_runs_the_example_without_pyspark(source, tmp_path
     report = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))
     checks = {check["check_id"]: check for check in report["checks"]}
     assert {name: checks[name]["failed_rows"] for name in FAILED_ROWS} == FAILED_ROWS
-    assert {name: checks[name]["metrics"]["missing_foreign_keys"] for name in MISSING_KEYS} == MISSING_KEYS

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from sparkdq.cli.catalogue.entries import Entry, entries
@@ -35,8 +36,9 @@ class _Generator(GenerateJsonSchema):
 
 def suite_schema() -> Schema:
     checks = [entry for group in entries().values() for entry in group]
+    classes: list[type[BaseModel]] = [Settings, *(entry.config for entry in checks)]
     references, generated = models_json_schema(
-        [(model, "validation") for model in (Settings, *(entry.config for entry in checks))],
+        [(model, "validation") for model in classes],
         ref_template=_DEFINITIONS + "{model}",
         schema_generator=_Generator,
     )
