@@ -87,9 +87,18 @@ def fences(low: float, high: float) -> tuple[float, float]:
     return low - 1.5 * (high - low), high + 1.5 * (high - low)
 
 
+def spark_quartiles(weights: DataFrame) -> list[float]:
+    """An exact percentile holds every distinct value, so those that a sketch puts far from a quartile are merged."""
+    sketch = "percentile_approx(weight, array(0.247, 0.253, 0.747, 0.753), 1000)"
+    [(count, (a, b, c, d))] = weights.selectExpr("count(*)", sketch).collect()
+    merged = f"if(weight < {c}D, least(greatest(weight, {a}D), {b}D), least(weight, {d}D))"
+    # The sketch is off by a thousandth of the rows at most. With few rows the margin is under one row.
+    counts = weights.groupBy(f.expr(merged if count > 1000 else "weight").alias("weight")).count()
+    return counts.selectExpr("percentile(weight, array(0.25, 0.75), count)").collect()[0][0]
+
+
 def spark_outlier(lines: DataFrame) -> Figures:
-    finite = lines.where("abs(weight) < double('inf')")
-    low, high = fences(*spark_row(finite.selectExpr("percentile(weight, array(0.25, 0.75)) quartiles"))["quartiles"])
+    low, high = fences(*spark_quartiles(lines.where("abs(weight) < double('inf')")))
     return spark_count(lines, f"weight NOT BETWEEN {low}D AND {high}D")
 
 

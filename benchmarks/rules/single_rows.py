@@ -5,16 +5,31 @@ from decimal import Decimal
 
 import polars as pl
 from polars import col
+from pyspark.sql import DataFrame
 
-from benchmarks.rules.case import NOW, Case, polars_count, spark_count
+from benchmarks.rules.case import NOW, Case, Figures, polars_count, spark_count
 
 ATOM = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
-LABEL = "[A-Za-z0-9](?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
-EMAIL = rf"\A{ATOM}(?:\.{ATOM})*@{LABEL}(?:\.{LABEL})+\z"
+LABEL_END = "(?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
+EMAIL = rf"\A{ATOM}(?:\.{ATOM})*@(?:[A-Za-z0-9]{LABEL_END}\.)+[A-Za-z]{LABEL_END}\z"
 
 
 def flag(id: str, check: str, spark: str, polars: pl.Expr) -> Case:
     return Case(id, check, lambda lines: spark_count(lines, spark), lambda lines: polars_count(lines, polars))
+
+
+def spark_type(lines: DataFrame) -> Figures:
+    """`1.0` and `1e3` are integers too, so what the quick cast refuses is read again as a decimal."""
+    number = "try_cast(part_text AS DECIMAL(38, 27))"
+    refused = "part_text IS NOT NULL AND try_cast(part_text AS INT) IS NULL"
+    return spark_count(lines, f"if({refused}, (try_cast({number} AS INT) = {number}) IS NOT TRUE, false)")
+
+
+def polars_type(lines: pl.LazyFrame) -> Figures:
+    text = col("part_text")
+    refused = text.filter(text.is_not_null() & text.cast(pl.Int32, strict=False).is_null())
+    number = refused.str.strip_chars().cast(pl.Decimal(38, 27), strict=False)
+    return polars_count(lines, (number.cast(pl.Int32, strict=False) == number).ne_missing(True))
 
 
 CASES = [
@@ -30,7 +45,8 @@ CASES = [
     flag(
         "not-blank",
         "{check: not-blank-check, columns: [note]}",
-        r"note IS NULL OR NOT note RLIKE r'\P{IsWhite_Space}'",
+        # Text that starts with visible ASCII needs no pattern.
+        r"note IS NULL OR ((note < '!' OR note > '~') AND NOT note RLIKE r'\P{IsWhite_Space}')",
         (col("note").str.strip_chars_start() == "").fill_null(True),
     ),
     flag(
@@ -39,17 +55,14 @@ CASES = [
         "email IS NULL AND phone IS NULL",
         col("email").is_null() & col("phone").is_null(),
     ),
-    flag(
-        "type",
-        "{check: type-check, columns: [part_text], type: int}",
-        "part_text IS NOT NULL AND try_cast(part_text AS INT) IS NULL",
-        col("part_text").is_not_null() & col("part_text").str.strip_chars().cast(pl.Int32, strict=False).is_null(),
-    ),
+    Case("type", "{check: type-check, columns: [part_text], type: int}", spark_type, polars_type),
     flag(
         "format",
         "{check: format-check, columns: [email], format: email}",
-        f'NOT email RLIKE r"{EMAIL}"',
-        ~col("email").str.contains(EMAIL),
+        f'NOT email RLIKE r"{EMAIL}" OR octet_length(email) > 254 OR instr(email, "@") > 65',
+        ~col("email").str.contains(EMAIL)
+        | (col("email").str.len_bytes() > 254)
+        | (col("email").str.find("@", literal=True) > 64),
     ),
     flag(
         "finite",
