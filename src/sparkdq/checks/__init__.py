@@ -11,19 +11,34 @@ from sparkdq.checks.bounds import (
     TimestampMaxCheck,
     TimestampMinCheck,
 )
-from sparkdq.checks.comparisons import ColumnGreaterThanCheck, ColumnLessThanCheck
+from sparkdq.checks.comparisons import ColumnEqualCheck, ColumnGreaterThanCheck, ColumnLessThanCheck
 from sparkdq.checks.completeness import ColumnsAreCompleteCheck, CompletenessRatioCheck
+from sparkdq.checks.conditions import SqlCheck
 from sparkdq.checks.distinct import DistinctRatioCheck, UniqueRatioCheck, UniqueRowsCheck
-from sparkdq.checks.freshness import FreshnessCheck
+from sparkdq.checks.freshness import FreshnessCheck, MaxAgeCheck, NotInFutureCheck
+from sparkdq.checks.keys import FunctionalDependencyCheck, UniqueCheck
 from sparkdq.checks.metrics import MetricCheck, MetricMatchCheck, ValuesPresentCheck
-from sparkdq.checks.nulls import ExactlyOneNotNullCheck, NotNullCheck, NullCheck
+from sparkdq.checks.nulls import AtLeastOneNotNullCheck, ExactlyOneNotNullCheck, NotNullCheck, NullCheck
+from sparkdq.checks.outliers import OutlierCheck
 from sparkdq.checks.reconciliation import ReconcileCheck
 from sparkdq.checks.references import ForeignKeyCheck, LookupCheck, ReferenceCheck
 from sparkdq.checks.row_counts import RowCountBetweenCheck, RowCountExactCheck, RowCountMaxCheck, RowCountMinCheck
+from sparkdq.checks.sequences import MonotonicCheck, NoGapsCheck, NoOverlapCheck
 from sparkdq.checks.sets import IsContainedInCheck, IsNotContainedInCheck
 from sparkdq.checks.structure import ColumnPresenceCheck, SchemaCheck
-from sparkdq.checks.text import RegexMatchCheck, StringLengthBetweenCheck, StringMaxLengthCheck, StringMinLengthCheck
+from sparkdq.checks.text import (
+    NotBlankCheck,
+    RegexMatchCheck,
+    RegexNotMatchCheck,
+    StringLengthBetweenCheck,
+    StringMaxLengthCheck,
+    StringMinLengthCheck,
+)
+from sparkdq.checks.typed import FiniteCheck, TypeCheck
+from sparkdq.checks.well_formed import FormatCheck
 
+AtLeastOneNotNullCheckConfig = AtLeastOneNotNullCheck
+ColumnEqualCheckConfig = ColumnEqualCheck
 ColumnGreaterThanCheckConfig = ColumnGreaterThanCheck
 ColumnLessThanCheckConfig = ColumnLessThanCheck
 ColumnPresenceCheckConfig = ColumnPresenceCheck
@@ -34,37 +49,55 @@ DateMaxCheckConfig = DateMaxCheck
 DateMinCheckConfig = DateMinCheck
 DistinctRatioCheckConfig = DistinctRatioCheck
 ExactlyOneNotNullCheckConfig = ExactlyOneNotNullCheck
+FiniteCheckConfig = FiniteCheck
 ForeignKeyCheckConfig = ForeignKeyCheck
+FormatCheckConfig = FormatCheck
 FreshnessCheckConfig = FreshnessCheck
+FunctionalDependencyCheckConfig = FunctionalDependencyCheck
 IsContainedInCheckConfig = IsContainedInCheck
 IsNotContainedInCheckConfig = IsNotContainedInCheck
 LookupCheckConfig = LookupCheck
+MaxAgeCheckConfig = MaxAgeCheck
 MetricCheckConfig = MetricCheck
 MetricMatchCheckConfig = MetricMatchCheck
+MonotonicCheckConfig = MonotonicCheck
+NoGapsCheckConfig = NoGapsCheck
+NoOverlapCheckConfig = NoOverlapCheck
+NotBlankCheckConfig = NotBlankCheck
+NotInFutureCheckConfig = NotInFutureCheck
 NotNullCheckConfig = NotNullCheck
 NullCheckConfig = NullCheck
 NumericBetweenCheckConfig = NumericBetweenCheck
 NumericMaxCheckConfig = NumericMaxCheck
 NumericMinCheckConfig = NumericMinCheck
+OutlierCheckConfig = OutlierCheck
 ReconcileCheckConfig = ReconcileCheck
 ReferenceCheckConfig = ReferenceCheck
 RegexMatchCheckConfig = RegexMatchCheck
+RegexNotMatchCheckConfig = RegexNotMatchCheck
 RowCountBetweenCheckConfig = RowCountBetweenCheck
 RowCountExactCheckConfig = RowCountExactCheck
 RowCountMaxCheckConfig = RowCountMaxCheck
 RowCountMinCheckConfig = RowCountMinCheck
 SchemaCheckConfig = SchemaCheck
+SqlCheckConfig = SqlCheck
 StringLengthBetweenCheckConfig = StringLengthBetweenCheck
 StringMaxLengthCheckConfig = StringMaxLengthCheck
 StringMinLengthCheckConfig = StringMinLengthCheck
 TimestampBetweenCheckConfig = TimestampBetweenCheck
 TimestampMaxCheckConfig = TimestampMaxCheck
 TimestampMinCheckConfig = TimestampMinCheck
+TypeCheckConfig = TypeCheck
+UniqueCheckConfig = UniqueCheck
 UniqueRatioCheckConfig = UniqueRatioCheck
 UniqueRowsCheckConfig = UniqueRowsCheck
 ValuesPresentCheckConfig = ValuesPresentCheck
 
 __all__ = [
+    "AtLeastOneNotNullCheck",
+    "AtLeastOneNotNullCheckConfig",
+    "ColumnEqualCheck",
+    "ColumnEqualCheckConfig",
     "ColumnGreaterThanCheck",
     "ColumnGreaterThanCheckConfig",
     "ColumnLessThanCheck",
@@ -85,20 +118,38 @@ __all__ = [
     "DistinctRatioCheckConfig",
     "ExactlyOneNotNullCheck",
     "ExactlyOneNotNullCheckConfig",
+    "FiniteCheck",
+    "FiniteCheckConfig",
     "ForeignKeyCheck",
     "ForeignKeyCheckConfig",
+    "FormatCheck",
+    "FormatCheckConfig",
     "FreshnessCheck",
     "FreshnessCheckConfig",
+    "FunctionalDependencyCheck",
+    "FunctionalDependencyCheckConfig",
     "IsContainedInCheck",
     "IsContainedInCheckConfig",
     "IsNotContainedInCheck",
     "IsNotContainedInCheckConfig",
     "LookupCheck",
     "LookupCheckConfig",
+    "MaxAgeCheck",
+    "MaxAgeCheckConfig",
     "MetricCheck",
     "MetricCheckConfig",
     "MetricMatchCheck",
     "MetricMatchCheckConfig",
+    "MonotonicCheck",
+    "MonotonicCheckConfig",
+    "NoGapsCheck",
+    "NoGapsCheckConfig",
+    "NoOverlapCheck",
+    "NoOverlapCheckConfig",
+    "NotBlankCheck",
+    "NotBlankCheckConfig",
+    "NotInFutureCheck",
+    "NotInFutureCheckConfig",
     "NotNullCheck",
     "NotNullCheckConfig",
     "NullCheck",
@@ -109,12 +160,16 @@ __all__ = [
     "NumericMaxCheckConfig",
     "NumericMinCheck",
     "NumericMinCheckConfig",
+    "OutlierCheck",
+    "OutlierCheckConfig",
     "ReconcileCheck",
     "ReconcileCheckConfig",
     "ReferenceCheck",
     "ReferenceCheckConfig",
     "RegexMatchCheck",
     "RegexMatchCheckConfig",
+    "RegexNotMatchCheck",
+    "RegexNotMatchCheckConfig",
     "RowCountBetweenCheck",
     "RowCountBetweenCheckConfig",
     "RowCountExactCheck",
@@ -125,6 +180,8 @@ __all__ = [
     "RowCountMinCheckConfig",
     "SchemaCheck",
     "SchemaCheckConfig",
+    "SqlCheck",
+    "SqlCheckConfig",
     "StringLengthBetweenCheck",
     "StringLengthBetweenCheckConfig",
     "StringMaxLengthCheck",
@@ -137,6 +194,10 @@ __all__ = [
     "TimestampMaxCheckConfig",
     "TimestampMinCheck",
     "TimestampMinCheckConfig",
+    "TypeCheck",
+    "TypeCheckConfig",
+    "UniqueCheck",
+    "UniqueCheckConfig",
     "UniqueRatioCheck",
     "UniqueRatioCheckConfig",
     "UniqueRowsCheck",

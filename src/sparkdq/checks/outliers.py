@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Annotated, Literal
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from sparkdq.checks.ordering import PartitionBy, judged
+from sparkdq.checks.ordering import PartitionBy
 from sparkdq.core import Expr, RowCheck, Table, sql
+from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnName, Nulls, Number, must
-from sparkdq.plan.staging import Lookup, group
+from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select
 from sparkdq.sql import logic
 from sparkdq.sql.coercion import cast, read_number
+from sparkdq.sql.expression import TRUE
 from sparkdq.sql.types import DOUBLE
 
-Statistics = Callable[..., list[Expr]]
-"""Gives each row the values that some aggregates have for its partition."""
+PerPartition = Callable[..., list[Expr]]
+"""Gives each row the values that some measures have for its partition."""
 
 _THRESHOLDS = {"iqr": 1.5, "zscore": 3, "mad": 3.5}
 _MADS_PER_DEVIATION = 0.6745
@@ -25,25 +29,40 @@ _MADS_PER_DEVIATION = 0.6745
 _LEEWAY = 1 + 1e-9
 
 
-def _beyond_quartiles(x: Expr, threshold: float, statistics: Statistics) -> Expr:
-    low, high = statistics(sql("percentile(:x, 0.25)", x=x), sql("percentile(:x, 0.75)", x=x))
-    reach = sql(":threshold * (:high - :low)", threshold=threshold, low=low, high=high)
-    return sql(":x < :low - :reach OR :x > :high + :reach", x=x, low=low, high=high, reach=reach)
+class _Spread(NamedTuple):
+    """Measures of a partition. The fences are so many units below `low` and above `high`."""
+
+    low: Expr
+    high: Expr
+    unit: Expr
+
+    def fences(self, threshold: float) -> list[Expr]:
+        """They are finite, so that NaN and the infinities are always beyond them."""
+        parts = {"low": self.low, "high": self.high, "reach": sql(":n * :unit", n=threshold, unit=self.unit)}
+        return [
+            sql("greatest(nanvl(:low - :reach, NULL), :least)", least=-sys.float_info.max, **parts),
+            sql("least(:high + :reach, :most)", most=sys.float_info.max, **parts),
+        ]
 
 
-def _beyond_deviations(x: Expr, threshold: float, statistics: Statistics) -> Expr:
-    mean, spread = statistics(sql("avg(:x)", x=x), sql("stddev_samp(:x)", x=x))
-    return sql(":spread > 0 AND abs(:x - :mean) > :n * :spread", x=x, mean=mean, spread=spread, n=threshold * _LEEWAY)
+def _quartiles(x: Expr, _: PerPartition) -> _Spread:
+    low, high = sql("percentile(:x, 0.25)", x=x), sql("percentile(:x, 0.75)", x=x)
+    return _Spread(low, high, sql(":high - :low", low=low, high=high))
 
 
-def _beyond_median(x: Expr, threshold: float, statistics: Statistics) -> Expr:
-    (median,) = statistics(sql("median(:x)", x=x))
-    distance = sql("abs(:x - :median)", x=x, median=median)
-    (mad,) = statistics(sql("median(:distance)", distance=distance))
-    return sql(":factor * :distance > :n * :mad", factor=_MADS_PER_DEVIATION, distance=distance, n=threshold, mad=mad)
+def _standard_deviation(x: Expr, _: PerPartition) -> _Spread:
+    mean = sql("avg(:x)", x=x)
+    return _Spread(mean, mean, sql("nullif(stddev_samp(:x), 0) * :leeway", x=x, leeway=_LEEWAY))
 
 
-_METHODS = {"iqr": _beyond_quartiles, "zscore": _beyond_deviations, "mad": _beyond_median}
+def _median_deviation(x: Expr, per_partition: PerPartition) -> _Spread:
+    (median,) = per_partition(sql("median(:x)", x=x))
+    centre = sql("min(:median)", median=median)
+    unit = sql("median(abs(:x - :median)) / :factor", x=x, median=median, factor=_MADS_PER_DEVIATION)
+    return _Spread(centre, centre, unit)
+
+
+_METHODS = {"iqr": _quartiles, "zscore": _standard_deviation, "mad": _median_deviation}
 
 
 class OutlierCheck(RowCheck, name="outlier-check"):
@@ -76,15 +95,17 @@ class OutlierCheck(RowCheck, name="outlier-check"):
 
     def fails(self, table: Table) -> Expr:
         value, keys = table.column(self.column), [table.key(name) for name in self.partition_by]
-        source = logic.typed(read_number(value))
-        number = cast(source, DOUBLE)
-        if not source.type.is_exact:
-            number = logic.when(sql("abs(:number) < :infinity", number=number, infinity=math.inf), number)
+        number = cast(logic.typed(read_number(value)), DOUBLE)
+        is_finite = TRUE if value.type.is_exact else sql("abs(:x) < :infinity", x=number, infinity=math.inf)
+        # One column of finite numbers serves all the aggregates.
+        kept = select(narrow(table.rows, is_finite), [number, *keys], "outlier")
+        sample, *their_keys = columns_of(kept)
 
-        def statistics(*aggregates: Expr) -> list[Expr]:
-            rows, columns = group(table.rows, keys, aggregates)
+        def per_partition(own_keys: Sequence[Expr], *measures: Expr) -> list[Expr]:
+            rows, columns = group(kept, their_keys, measures)
             lookup = Lookup(rows, columns[: len(keys)], nulls_match=True)
-            return [lookup.of(each, keys) for each in columns[len(keys) :]]
+            return [lookup.of(each, own_keys) for each in columns[len(keys) :]]
 
-        beyond = _METHODS[self.method](number, self._threshold, statistics)
-        return judged(value, number, logic.is_true(beyond), self.nulls)
+        spread = _METHODS[self.method](sample, partial(per_partition, their_keys))
+        low, high = per_partition(keys, *spread.fences(self._threshold))
+        return violation(sql(":x BETWEEN :low AND :high", x=number, low=low, high=high), [value], self.nulls)

@@ -1,4 +1,4 @@
-"""Windows. One sort makes each frame a span of positions, so that their cost does not grow with the partitions."""
+"""Windows. Sorting makes each frame a span of positions, so that their cost does not grow with the partitions."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from sparkdq.plan.relations import Named
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.windows import PRECEDING, WHOLE, Window, is_sortable
-from sparkdq.sql.syntax.calls import Frame, Order
+from sparkdq.sql.syntax.calls import Frame
 
 # A frame that no running total can answer is held as a list for each row.
 _MAX_LISTED_ROWS = 100
@@ -25,7 +25,7 @@ _ORIGIN, _ROW, _OPENS, _START, _END, _FIRST_PEER, _LAST_PEER = (
 
 def _operand(value: Expr) -> pl.Expr:
     """A key or an argument, as a column in the window's order."""
-    return pl.col(f"_dq_window_{value.serial}")
+    return pl.col(value.value if value.op == "column" else f"_dq_window_{value.serial}")
 
 
 def _named(column: pl.Expr, value: pl.Expr) -> pl.Expr:
@@ -35,31 +35,37 @@ def _named(column: pl.Expr, value: pl.Expr) -> pl.Expr:
 def extend(rows: pl.LazyFrame, windows: Named, compile: Compiler) -> pl.LazyFrame:
     """The rows, in their own order, with windows that all have the same keys."""
     shared = Window.of(windows[0][1])
-    operands = dict.fromkeys(arg for _, node in windows for arg in node.args)
+    operands = dict.fromkeys(arg for _, node in windows for arg in node.args if arg.op != "column")
     results = [compile(node).alias(name) for name, node in windows]
     rows = rows.with_columns(_named(_operand(each), compile(each)) for each in operands)
     if not shared.order_by:
         return rows.with_columns(results).drop("^_dq_window_.*$")
-    # Where only counts are wanted, Polars sorts just the columns that they need, and drops the sort back.
-    rows = _sorted(rows.with_row_index(_ORIGIN.meta.output_name()), shared)
+    # Where only counts are wanted, Polars moves just the columns that they need, and drops the sort back.
+    rows = _sorted(rows, shared)
     return rows.with_columns(results).sort(_ORIGIN).drop("^_dq_window_.*$")
 
 
 def _sorted(rows: pl.LazyFrame, window: Window) -> pl.LazyFrame:
     """Sort the rows, and find where each one's partition and its peers begin and end."""
     keys = [*window.partition_by, *(key for key, _ in window.order_by)]
-    orders = [Order(nulls_last=window.order_by[0][1].nulls_last)] * len(window.partition_by)
-    orders += [order for _, order in window.order_by]
-    rows = rows.sort(
-        [_operand(key) for key in keys],
-        descending=[order.descending for order in orders],
-        nulls_last=[order.nulls_last for order in orders],
-    ).with_row_index(_ROW.meta.output_name())
+    rows = rows.with_row_index(_ORIGIN.meta.output_name()).with_columns(_order(window))
+    rows = rows.with_columns(pl.exclude(_ORIGIN.meta.output_name()).gather(_ORIGIN))
+    rows = rows.with_row_index(_ROW.meta.output_name())
     rows = rows.with_columns(_ROW.cast(pl.Int64)).with_columns(_named(_OPENS, _changes(window.partition_by)))
     for first, last, opens in ((_START, _END, _OPENS), (_FIRST_PEER, _LAST_PEER, _changes(keys))):
         rows = rows.with_columns(_named(first, pl.when(opens).then(_ROW).forward_fill()))
         rows = rows.with_columns(_named(last, pl.when(first.ne_missing(first.shift(-1))).then(_ROW).backward_fill()))
     return rows
+
+
+def _order(window: Window) -> pl.Expr:
+    """The rows' positions, partition by partition. Sorting each by itself is far quicker than one sort by all keys."""
+    keys, orders = [_operand(key) for key, _ in window.order_by], [order for _, order in window.order_by]
+    positions = _ORIGIN.sort_by(
+        keys, descending=[order.descending for order in orders], nulls_last=[order.nulls_last for order in orders]
+    )
+    partition = [_operand(key) for key in window.partition_by]
+    return positions.over(partition, mapping_strategy="explode") if partition else positions
 
 
 def _changes(keys: Sequence[Expr]) -> pl.Expr:
