@@ -3,7 +3,7 @@
 from sparkdq import CheckSet
 from tests.differential import evaluation
 from tests.differential.frames import ZONES, draw_frame
-from tests.differential.suites import draw_suite
+from tests.differential.suites import ROUNDED_METRICS, draw_suite
 from tests.support.engines import Engine
 
 
@@ -18,9 +18,17 @@ def compare_suites(random, sparks, names, rows):
         problems += [
             f"{entry}  [{zone}]  Polars gives {one}, and {spark.label} {two}"
             for entry, one, two in zip([*suite, "the summary"], expected, found, strict=True)
-            if one != two
+            if not _same(one, two, rough=isinstance(entry, dict) and entry.get("metric") in ROUNDED_METRICS)
         ]
     return problems
+
+
+def _same(one, two, rough):
+    if isinstance(one, dict) and isinstance(two, dict):
+        return one.keys() == two.keys() and all(_same(one[key], two[key], rough) for key in one)
+    if isinstance(one, list | tuple) and isinstance(two, list | tuple):
+        return len(one) == len(two) and all(_same(*pair, rough) for pair in zip(one, two, strict=True))
+    return evaluation.same(one, two, rough) or (one != one and two != two)
 
 
 def _outcome(engine, frames, suite, zone):

@@ -1,13 +1,16 @@
 """Draw checks, with their options, for the columns of a hostile frame."""
 
 import datetime as dt
+import math
 from decimal import Decimal
 
 import sparkdq.checks  # noqa: F401
 from sparkdq.core.registry import REGISTRY
 from tests.differential.expressions import FORMS, draw
 from tests.differential.forms import UNIONS
+from tests.differential.forms.aggregates import MODEST
 from tests.differential.frames import POOLS, columns_of
+from tests.oracle.formats import ACCEPTS
 
 _NUMBERS = [-(2**63), -2.5, -1, 0, 0.1, 0.5, 1, Decimal("1.005"), 2.5, 100, 2**31, 2**53, 2**53 + 1, 1e21, float("inf")]
 _TIMES = [
@@ -24,6 +27,25 @@ _NUMERIC = [*UNIONS["number"], "string"]
 _TEMPORAL = [*UNIONS["time"], "string"]
 _TEXTUAL = ["string", "string", "int", "double", "decimal", "date", "timestamp", "boolean"]
 _COMPARABLE = [_NUMERIC, _TEMPORAL, ["boolean"], ["duration"]]
+_ORDERED = [*UNIONS["scalar"], "tinyint", "binary", "duration"]
+_DURATIONS = ["1 second", "90 minutes", "24 hours", "1 day", "1 week", "1 month", "100 years"]
+_TYPE_NAMES = ["boolean", "tinyint", "int", "bigint", "float", "double", "decimal(5,2)", "date", "timestamp"]
+# By the word for the type that they lead to.
+_PATHS = {
+    "int": ["ints_1[*]", "structs_2[*].n"],
+    "double": ["doubles_1[*]"],
+    "string": ["strings_2[*]", "structs_1[*].s"],
+}
+_METRICS = [
+    *("count(*)", "count({array})", "count(DISTINCT {scalar})", "count_if({boolean})", "min({number})"),
+    *("max({number})", "sum({int})", "sum({decimal})", "avg({decimal})", "sum({int}) / sum({tinyint})"),
+]
+# The last bits of these depend on the order of the rows. They are compared roughly, with bounds that none is near.
+ROUNDED_METRICS = [
+    *(f"{function}({MODEST.format(double_1='double_1')})" for function in ("sum", "avg", "stddev")),
+    *("percentile(int_1, 0.9)", "variance(decimal_1)"),
+]
+_IRRATIONAL = [-math.pi, math.pi / 10, math.pi, math.pi * 100]
 
 
 class Dice:
@@ -41,6 +63,27 @@ class Dice:
     def columns(self, words=tuple(POOLS)):
         return list(dict.fromkeys(self.column(words) for _ in range(self.pick([1, 1, 2, 3]))))
 
+    def value(self, words=tuple(POOLS)):
+        """A column, or the elements of an array."""
+        word = self.pick(words)
+        return self.pick(_PATHS[word]) if word in _PATHS and self.flip() else self.column([word])
+
+    def values(self, words=tuple(POOLS)):
+        return list(dict.fromkeys(self.value(words) for _ in range(self.pick([1, 1, 2, 3]))))
+
+    def groups(self):
+        return self.pick([["part"], ["part", "boolean_1"], self.columns()])
+
+    def partitions(self):
+        return {"partition_by": self.groups()} if self.flip() else {}
+
+    def metric(self):
+        if self.random.random() < 0.3:
+            return self.pick(ROUNDED_METRICS)
+        return self.pick(_METRICS).format_map(
+            {word: self.column(UNIONS.get(word, [word])) for word in [*POOLS, *UNIONS]}
+        )
+
     def sql(self, *words):
         forms = [form for form in FORMS if form.word in words and form.kind != "ROUGH"]
         return draw(self.random, self.pick(forms), 0).text if forms and self.flip() else self.column(words)
@@ -56,7 +99,7 @@ class Dice:
             listed = self.random.sample(POOLS[word][1], 2) + [None] * self.flip()
             return listed + self.random.sample(_NUMBERS, 2) if word in _NUMERIC and self.flip() else listed
 
-        return {self.column([word]): values(word) for word in self.random.sample(UNIONS["scalar"], self.pick([1, 2]))}
+        return {self.value([word]): values(word) for word in self.random.sample(UNIONS["scalar"], self.pick([1, 2]))}
 
     def comparison(self):
         words = self.pick(_COMPARABLE)
@@ -69,7 +112,7 @@ class Dice:
 
 def _bounded(kind, words, values):
     names = (f"{kind}-{side}" for side in ("min", "max", "between"))
-    return dict.fromkeys(names, lambda dice, name: {"columns": dice.columns(words), **dice.bounds(name, values)})
+    return dict.fromkeys(names, lambda dice, name: {"columns": dice.values(words), **dice.bounds(name, values)})
 
 
 def _foreign_key(dice, name):
@@ -77,9 +120,66 @@ def _foreign_key(dice, name):
     return {"column": column, "reference_dataset": "other", "reference_column": other}
 
 
+def _match(dice, name):
+    column, other = dice.key_pair()
+    entry = {"columns": [column], "reference_dataset": "other", "reference_columns": [other]}
+    if name == "lookup":
+        words = dice.pick(_COMPARABLE)
+        entry["condition"] = f"{dice.column(words)} {dice.pick(['<', '>=', '<=>'])} other.{dice.column(words)}"
+    return entry
+
+
+def _column_equal(dice, name):
+    words = dice.pick(_COMPARABLE)
+    within = dice.pick([0, 0.1, 1, 2**53]) if words is _NUMERIC else 0
+    return {"column": dice.column(words), "other": dice.sql(*words), "within": within}
+
+
+def _type(dice, name):
+    if dice.random.random() < 0.2:
+        pattern = dice.pick(["yyyy-MM-dd", "dd/MM/yyyy", "yyyy-MM-dd HH:mm:ss", "MMM d, yyyy"])
+        return {"columns": dice.values(["string"]), "type": dice.pick(["date", "timestamp"]), "format": pattern}
+    type = dice.pick(_TYPE_NAMES)
+    return {"columns": dice.values(_TEMPORAL if type in ("date", "timestamp") else _NUMERIC), "type": type}
+
+
+def _unique(dice, name):
+    kept = {"keep": dice.pick(["first", "last"]), "order_by": dice.columns(_ORDERED)}
+    return {"columns": dice.columns(), **(kept if dice.flip() else {})}
+
+
+def _no_gaps(dice, name):
+    words, steps = dice.pick([(_NUMERIC, [1, 2, 0.1, 2**53]), (_TEMPORAL, _DURATIONS)])
+    return {"column": dice.column(words), "step": dice.pick(steps), **dice.partitions()}
+
+
+def _no_overlap(dice, name):
+    words = dice.pick([UNIONS["number"], UNIONS["time"]])
+    return {"start": dice.column(words), "end": dice.column(words), **dice.partitions()}
+
+
+def _metric(dice, name):
+    if dice.random.random() < 0.2:
+        return {"metric": f"max({dice.column(UNIONS['time'])})", **dice.bounds("min", _TIMES)}
+    metric = dice.metric()
+    return {"metric": metric, **dice.bounds("between", _IRRATIONAL if metric in ROUNDED_METRICS else _NUMBERS)}
+
+
+def _metric_match(dice, name):
+    metric = dice.metric()
+    within = math.pi if metric in ROUNDED_METRICS else dice.pick([0, 2.5, "50%"])
+    return {"metric": metric, "reference_dataset": "other", "within": within}
+
+
+def _values_present(dice, name):
+    column, values = dice.lists().popitem()
+    return {"column": column, "values": values}
+
+
 DRAWS = {
+    **dict.fromkeys(["null", "not-null"], lambda dice, _: {"columns": dice.values()}),
     **dict.fromkeys(
-        ["null", "not-null", "exactly-one-not-null", "columns-are-complete"],
+        ["exactly-one-not-null", "at-least-one-not-null", "columns-are-complete"],
         lambda dice, _: {"columns": dice.columns()},
     ),
     **_bounded("numeric", _NUMERIC, _NUMBERS),
@@ -88,15 +188,14 @@ DRAWS = {
     **dict.fromkeys(
         ["string-min-length", "string-max-length", "string-length-between"],
         lambda dice, name: {
-            "column": dice.column(_TEXTUAL),
+            "column": dice.value(_TEXTUAL),
             **dice.bounds(name, [1, 2, 3, 10], "min_length", "max_length"),
         },
     ),
-    "regex-match": lambda dice, _: {
-        "column": dice.column(_TEXTUAL),
-        "pattern": dice.pick(_PATTERNS),
-        "ignore_case": dice.flip(),
-    },
+    **dict.fromkeys(
+        ["regex-match", "regex-not-match"],
+        lambda dice, _: {"column": dice.value(_TEXTUAL), "pattern": dice.pick(_PATTERNS), "ignore_case": dice.flip()},
+    ),
     "is-contained-in": lambda dice, _: {"allowed_values": dice.lists(), "fail_when": dice.pick(["any", "all"])},
     "is-not-contained-in": lambda dice, _: {"forbidden_values": dice.lists(), "fail_when": dice.pick(["any", "all"])},
     **dict.fromkeys(["column-greater-than", "column-less-than"], lambda dice, _: dice.comparison()),
@@ -117,6 +216,42 @@ DRAWS = {
     "foreign-key": _foreign_key,
     "column-presence": lambda dice, _: {"required_columns": [dice.column(), dice.pick(["id", "gone"])]},
     "schema": lambda dice, _: {"expected_schema": {dice.column(): dice.pick(["int", "array"])}, "strict": False},
+    "sql": lambda dice, _: {"condition": dice.sql("boolean")},
+    "not-blank": lambda dice, _: {"columns": dice.values(_TEXTUAL)},
+    "type": _type,
+    "format": lambda dice, _: {"columns": dice.values(["string", "bigint"]), "format": dice.pick(list(ACCEPTS))},
+    "finite": lambda dice, _: {"columns": dice.values(_NUMERIC)},
+    "column-equal": _column_equal,
+    "not-in-future": lambda dice, _: {"columns": dice.values(_TEMPORAL), "grace": dice.pick(_DURATIONS)},
+    "max-age": lambda dice, _: {"columns": dice.values(_TEMPORAL), "age": dice.pick(_DURATIONS)},
+    "unique": _unique,
+    "reference": _match,
+    "lookup": _match,
+    "monotonic": lambda dice, _: {
+        "column": dice.column(_ORDERED),
+        "order_by": dice.columns(_ORDERED),
+        "direction": dice.pick(["increasing", "decreasing"]),
+        "strict": dice.flip(),
+        **dice.partitions(),
+    },
+    "no-gaps": _no_gaps,
+    "no-overlap": _no_overlap,
+    "outlier": lambda dice, _: {
+        "column": dice.column(_NUMERIC),
+        "method": dice.pick(["iqr", "zscore", "mad"]),
+        "threshold": dice.pick([0.5, 1, 3]),
+        **dice.partitions(),
+    },
+    "functional-dependency": lambda dice, _: {"determinant": dice.columns(), "dependent": dice.columns()},
+    "metric": _metric,
+    "metric-match": _metric_match,
+    "values-present": _values_present,
+    "reconcile": lambda dice, _: {
+        "reference_dataset": "other",
+        "key": dice.pick([["id"], dice.columns()]),
+        "columns": dice.columns(),
+        "within": dice.pick([0, 1]),
+    },
 }
 
 
@@ -129,6 +264,8 @@ def draw_suite(random, names):
         entry["severity"] = "critical" if random.random() < 0.05 else "warning"
         if "nulls" in fields and dice.flip():
             entry["nulls"] = dice.pick(["pass", "fail"])
+        if "group_by" in fields and dice.flip():
+            entry["group_by"] = dice.groups()
         if random.random() < 0.3:
             entry["where"] = dice.sql("boolean")
         suite.append(entry)
