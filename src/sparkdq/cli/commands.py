@@ -5,7 +5,6 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -103,7 +102,7 @@ def check(
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     with job.opened() as keywords, progress("Checking"):
         result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
-        report = replace(result.report(samples=shown), sample_limit=shown)
+        report = result.report(samples=shown)
     _show_report(report)
     for path in reports or ():
         (report if samples else report.without_samples()).save(path)

@@ -40,6 +40,7 @@ class Reporter:
             self._examples[limit] = collect_examples(evaluation, self._key, self._hidden, limit)
         checks = {each.check_id: each for each in (*self._row_checks(self._examples[limit]), *self._aggregate_checks())}
         return Report(
+            sample_limit=limit,
             name=self._settings.name,
             engine=inputs.backend.name,
             summary=evaluation.summary,
