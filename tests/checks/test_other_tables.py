@@ -89,6 +89,21 @@ def test_a_group_that_only_the_reference_has_fails(engine):
         assert [(each["group"], each["rows"]) for each in metrics["first_failed_groups"]] == [({"g": "gone"}, 0)]
 
 
+def test_a_group_that_one_side_lacks_fails_even_where_the_other_has_no_value(engine):
+    frame = engine.frame("g string, a int", [("both", None), ("ours", None)])
+    reference = {"r": engine.frame("g string, a int", [("both", None), ("theirs", None)])}
+    match = check("metric-match", metric="sum(a)", reference_dataset="r", group_by="g")
+    _, metrics = results(engine, frame, reference, match=match)["match"]
+    assert [each["group"]["g"] for each in metrics["first_failed_groups"]] == ["ours", "theirs"]
+
+
+def test_rows_that_share_a_key_are_paired_by_value_with_nulls_last(engine):
+    ddl, rows = "k int, a int, tags array<int>", [(1, 5, [1]), (1, 5, [2]), (2, 5, [])]
+    frame, reference = engine.frame(ddl, [(2, None, []), *rows]), {"r": engine.frame(ddl, rows[::-1])}
+    found = results(engine, frame, reference, same=check("reconcile", key="k", reference_dataset="r"))
+    assert found["same"][1] == {"missing": 0, "extra": 1, "changed": 0}
+
+
 @pytest.mark.parametrize("repeated", [0, 1])
 def test_reconciling_counts_missing_extra_and_changed_rows(engine, repeated):
     data = [

@@ -20,7 +20,7 @@ from sparkdq.plan import measures
 from sparkdq.sql import literal, logic, types
 from sparkdq.sql.coercion import cast, read_as, read_number
 from sparkdq.sql.expression import TRUE
-from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 from sparkdq.sql.functions.keys import presentable
 from sparkdq.sql.syntax.literals import NUMBER
 
@@ -86,7 +86,7 @@ def _is_number(bound: object) -> bool:
 class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
     """A measure must agree with one of a reference. Two NULLs agree. Metrics: `value`, `reference_value`.
 
-    `where` filters the data only. `group-by` groups both, and a group that the data lacks fails.
+    `where` filters the data only. `group-by` groups both, and a group that either lacks fails.
     """
 
     metric: Metric
@@ -107,13 +107,14 @@ class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
         ours = measures.with_own_groupings(table, measures.metric(table, self.metric))
         wanted = measures.metric(reference, self.reference_metric or self.metric)
         strays = count_if(reference.unreadable([wanted]))
-        theirs, stray_count = measures.summarize(
-            table, reference.rows, measures.groups_in(reference, table), [wanted, strays]
+        theirs, stray_count, their_size = measures.summarize(
+            table, reference.rows, measures.groups_in(reference, table), [wanted, strays, ROW_COUNT]
         )
+        in_both = sql("count(*) > 0 AND :size > 0", size=their_size) if table.groups else TRUE
         both_null = logic.all_of([logic.is_null(ours), logic.is_null(theirs)])
         readable = sql("coalesce(:strays, 0) = 0", strays=stray_count) if reference.schema.unreadable else TRUE
         return Assessment(
-            logic.all_of([readable, logic.any_of([both_null, self._agree(ours, theirs)])]),
+            logic.all_of([readable, in_both, logic.any_of([both_null, self._agree(ours, theirs)])]),
             {"value": presentable(ours), "reference_value": presentable(theirs)},
         )
 

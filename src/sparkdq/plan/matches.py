@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sparkdq.plan.measures import count_repeated
+from sparkdq.plan.measures import count, count_repeated
 from sparkdq.plan.relations import Join, Relation
 from sparkdq.plan.shortcuts import shortcut
-from sparkdq.plan.staging import Lookup, columns_of, group, select
+from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select, unmatched
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql, types
+from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import TRUE, find, replace
 from sparkdq.sql.functions.aggregates import aggregate
 from sparkdq.sql.functions.keys import matching_keys
 from sparkdq.sql.functions.lambdas import any_element
 from sparkdq.sql.functions.registry import FUNCTIONS
-from sparkdq.sql.functions.windows import window
+from sparkdq.sql.functions.windows import is_sortable, window
 from sparkdq.sql.schema import member
 from sparkdq.sql.syntax.calls import Order
 
@@ -31,6 +32,11 @@ class Match:
     def exists(self) -> Expr:
         rows, keys = group(self._reference.rows, self._theirs)
         return logic.is_true(Lookup(rows, keys).of(TRUE, self._ours))
+
+    def count_absent(self, table: Table, among: Expr) -> Expr:
+        """The number of the table's rows that have no match, of those where `among` is true."""
+        rows = unmatched(narrow(table.rows, among), self._ours, self._reference.rows, self._theirs)
+        return count(table, rows, table.groups, [TRUE])[0]
 
     def any(self, condition: Expr) -> Expr:
         """Whether a condition, never NULL, is true for some match. Its `matched` nodes read the match's columns."""
@@ -69,6 +75,13 @@ class Side(NamedTuple):
     """What decides the partners among the rows that share a key."""
 
 
+def _by_value(values: Sequence[Expr]) -> list[tuple[Expr, Order]]:
+    """The engines have no common order for nested values, so those go by their text."""
+    keys = (cast(each, types.STRING) if each.type.parts and not each.type.holds("other") else each for each in values)
+    sortable = [key for key in dict.fromkeys(keys) if is_sortable(key.type) and not key.is_literal]
+    return [(key, Order(nulls_last=True)) for key in sortable or [TRUE]]
+
+
 def pair(ours: Side, theirs: Side, *, numbered: bool) -> tuple[Relation, list[list[Expr]]]:
     """Every row of both sides, with its partner if it has one. For each side: whether it is there, and its values.
 
@@ -76,7 +89,7 @@ def pair(ours: Side, theirs: Side, *, numbered: bool) -> tuple[Relation, list[li
     """
     selections, keys, carried = [], [], []
     for name, side in (("ours", ours), ("theirs", theirs)):
-        numbers = [window("row_number", [], side.keys, [(TRUE, Order())], ties=side.order)] * numbered
+        numbers = [window("row_number", [], side.keys, _by_value(side.order))] if numbered else []
         selections.append(select(side.table.rows, [*side.keys, *numbers, TRUE, *side.values], name))
         columns, split = columns_of(selections[-1]), len(side.keys) + numbered
         keys.append(columns[:split])
