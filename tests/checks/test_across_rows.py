@@ -115,6 +115,16 @@ def test_both_rows_of_an_overlap_fail(engine):
     ) == {"plain": [0, 1, 2, 6, 7, 8, 10, 12], "strict": [10, 11, 12]}
 
 
+def test_rounding_neither_makes_nor_hides_an_outlier(engine):
+    values = [(BIG - 100 + n, small) for n, small in [(0, 0.1), (1, 0.3), (2, 0.3), (3, None), (50, None)]]
+    assert engine.failing(
+        "large bigint, small decimal(9,2)",
+        values,
+        large=check("outlier", column="large"),
+        on_the_fence=check("outlier", column="small", threshold=1),
+    ) == {"large": [4], "on_the_fence": []}
+
+
 def test_outliers(engine):
     rule = check("outlier", column="v", partition_by="k")
     spread = [(None, v) for v in (1, 2, 3, 4, 7, 100, "NaN", "inf", None)]

@@ -14,11 +14,12 @@ from sparkdq.checks.ordering import PartitionBy
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnName, Nulls, Number, must
+from sparkdq.plan.shortcuts import shortcut
 from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select
 from sparkdq.sql import logic
 from sparkdq.sql.coercion import cast, read_number
 from sparkdq.sql.expression import TRUE
-from sparkdq.sql.types import DOUBLE
+from sparkdq.sql.types import DOUBLE, decimal
 
 PerPartition = Callable[..., list[Expr]]
 """Gives each row the values that some measures have for its partition."""
@@ -39,6 +40,12 @@ class _Spread(NamedTuple):
     def fences(self, threshold: float) -> list[Expr]:
         """They are finite, so that NaN and the infinities are always beyond them."""
         parts = {"low": self.low, "high": self.high, "reach": sql(":n * :unit", n=threshold, unit=self.unit)}
+        # The allowance is for rounding, which must not push 0.1 off a fence that lies at 0.1.
+        parts["reach"] = sql(
+            ":reach + least(:reach * 1e-6, (abs(:low) + abs(:high) + :reach) * :error)",
+            error=(1 + threshold) * sys.float_info.epsilon,
+            **parts,
+        )
         return [
             sql("greatest(nanvl(:low - :reach, NULL), :least)", least=-sys.float_info.max, **parts),
             sql("least(:high + :reach, :most)", most=sys.float_info.max, **parts),
@@ -95,7 +102,25 @@ class OutlierCheck(RowCheck, name="outlier-check"):
 
     def fails(self, table: Table) -> Expr:
         value, keys = table.column(self.column), [table.key(name) for name in self.partition_by]
-        number = cast(logic.typed(read_number(value)), DOUBLE)
+        source = logic.typed(read_number(value))
+        number = cast(source, DOUBLE)
+        quick = self._beyond_fences(table, value, number, keys)
+        if not source.type.is_exact or source.type.whole_digits <= 15:
+            return quick
+        # A double cannot tell such large neighbours apart, but it can tell their distances from the middle.
+        rows, (*their_keys, median) = group(table.rows, keys, [sql("median(:x)", x=number)])
+        middle = Lookup(rows, tuple(their_keys), nulls_match=True).of(median, keys)
+        distance = sql(
+            "coalesce(double(:x - :exact), :number - :middle)",
+            x=source,
+            exact=cast(middle, source.type if source.type.kind == "decimal" else decimal(20, 0)),
+            number=number,
+            middle=middle,
+        )
+        is_large = logic.is_true(sql("abs(:x) > 1e14", x=number))
+        return shortcut(quick, unless=is_large, otherwise=self._beyond_fences(table, value, distance, keys))
+
+    def _beyond_fences(self, table: Table, value: Expr, number: Expr, keys: Sequence[Expr]) -> Expr:
         is_finite = TRUE if value.type.is_exact else sql("abs(:x) < :infinity", x=number, infinity=math.inf)
         # One column of finite numbers serves all the aggregates.
         kept = select(narrow(table.rows, is_finite), [number, *keys], "outlier")

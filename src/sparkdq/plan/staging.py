@@ -76,13 +76,18 @@ def _added_columns(rows: Relation) -> Iterator[str]:
 def _ready(values: Sequence[Expr]) -> list[Expr]:
     """The innermost nodes that need a step of their own."""
     found, waiting = [], set()
-    for node in walk(values, stop_at=lambda node: node.depth < _MAX_DEPTH and not node.ops & {*_STAGED, "foreign"}):
+    for node in walk(values, stop_at=_stays_whole):
         if any(arg in waiting for arg in node.args):
             waiting.add(node)
         elif node.op in _STAGED or is_foreign_window(node) or (node.depth >= _MAX_DEPTH and not node.ops & _IN_PLACE):
             found.append(node)
             waiting.add(node)
     return found
+
+
+def _stays_whole(node: Expr) -> bool:
+    """A step is computed for every row, which would undo the saving of an `either`."""
+    return (node.depth < _MAX_DEPTH or node.op == "either") and not node.ops & {*_STAGED, "foreign"}
 
 
 def _with_windows(rows: Relation, nodes: Sequence[Expr]) -> Relation:
@@ -105,10 +110,10 @@ def _with_windows(rows: Relation, nodes: Sequence[Expr]) -> Relation:
 
 def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence[Expr]) -> Relation:
     # The keys take names from this join's own nodes, so that a second join to the same rows cannot clash.
-    theirs = [Expr("key", wanted[:1], key.type, index) for index, key in enumerate(lookup.keys)]
+    theirs = [column(f"{name_of(wanted[0])}_key_{index}", key.type) for index, key in enumerate(lookup.keys)]
     other, values = stage(lookup.rows, [*lookup.keys, *(node.value[1] for node in wanted)])
-    columns = zip(map(name_of, [*theirs, *wanted]), values, strict=True)
-    on = tuple(zip(keys, map(computed, theirs), strict=True))
+    columns = zip([*(key.value for key in theirs), *map(name_of, wanted)], values, strict=True)
+    on = tuple(zip(keys, theirs, strict=True))
     return Join(rows, Select(other, tuple(columns)), on, lookup.nulls_match)
 
 
