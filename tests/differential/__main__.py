@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from argparse import ArgumentParser
+from contextlib import ExitStack
 from itertools import cycle
 from pathlib import Path
 from random import Random
@@ -12,7 +13,10 @@ from tests.differential.compare_suites import compare_suites
 from tests.differential.expressions import FORMS
 from tests.differential.forms import FAMILIES
 from tests.differential.suites import DRAWS
+from tests.oracle import draws as oracle
+from tests.oracle.compare import compare_with_oracle
 from tests.support import sessions
+from tests.support.engines import Engine
 
 
 def batches(random, choices, total, size):
@@ -31,24 +35,33 @@ def disagreements(options, sparks):
         names = [name for name in DRAWS if options.match in name]
         for batch, rows in zip(batches(random, names, options.checks, 100), cycle([60, 60, 150, 1, 60, 8, 60, 0])):
             yield from compare_suites(random, sparks, batch, rows)
+    if options.oracle:
+        names = [name for name in oracle.DRAWS if options.match in name]
+        shapes = cycle([40, 8, 3, 40, 0, 1, 12]), cycle([True, True, False])
+        for batch, rows, ties in zip(batches(random, names, options.oracle, 35), *shapes, strict=False):
+            yield from compare_with_oracle(random, [Engine(), *sparks], batch, rows, ties=ties)
 
 
 def main():
-    parser = ArgumentParser(description="Compare Polars with real Spark on drawn SQL and drawn suites.")
+    parser = ArgumentParser(description="Compare Polars, real Spark and the oracle on drawn SQL and drawn suites.")
     parser.add_argument("--expressions", type=int, default=0, help="how many expressions to draw")
     parser.add_argument("--checks", type=int, default=0, help="how many pairs of a check and a frame to draw")
+    parser.add_argument("--oracle", type=int, default=0, help="how many such pairs to hold to the oracle")
     parser.add_argument("--family", choices=FAMILIES, action="append", help="start each expression from these only")
     parser.add_argument("--match", default="", help="draw only the forms or the checks that hold this text")
     parser.add_argument("--depth", type=int, nargs="+", default=[0, 1, 2], help="how deep forms nest, taken in turn")
-    parser.add_argument("--engines", nargs="+", choices=sessions.KINDS, default=["ansi", "legacy"])
+    parser.add_argument("--engines", nargs="*", choices=sessions.KINDS, default=["ansi", "legacy"])
     parser.add_argument("--seed", type=int, default=0)
     options, count = parser.parse_args(), 0
-    with tempfile.TemporaryDirectory() as folder, sessions.local_spark(Path(folder)) as spark:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        spark = stack.enter_context(sessions.local_spark(Path(folder))) if options.engines else None
         for problem in disagreements(options, [sessions.engine(kind, spark, Path(folder)) for kind in options.engines]):
             print(problem, flush=True)
             count += 1
-        drawn = f"{options.expressions:,} expressions and {options.checks:,} checks"
-        print(f"Spark {spark.version} ({', '.join(options.engines)}): {drawn}, {count} disagreements")
+        drawn = f"{options.expressions:,} expressions, {options.checks:,} checks and {options.oracle:,} for the oracle"
+        engines = f"Spark {spark.version} ({', '.join(options.engines)})" if spark else "Polars alone"
+        print(f"{engines}: {drawn}, {count} disagreements")
     return bool(count)
 
 

@@ -7,10 +7,10 @@ from tests.differential.suites import ROUNDED_METRICS, draw_suite
 from tests.support.engines import Engine
 
 
-def compare_suites(random, sparks, names, rows):
+def compare_suites(random, sparks, names, rows, grouped=0.5):
     """Draw one frame, one zone and one check of each name. Gives a line for each disagreement."""
     frames = draw_frame(random, rows), draw_frame(random, 25)
-    zone, suite = random.choice(ZONES), draw_suite(random, names)
+    zone, suite = random.choice(ZONES), draw_suite(random, names, grouped)
     expected, problems = _outcome(Engine(), frames, suite, zone)
     for spark in sparks:
         found, lost = _outcome(spark, frames, suite, zone)

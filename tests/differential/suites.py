@@ -255,7 +255,8 @@ DRAWS = {
 }
 
 
-def draw_suite(random, names):
+def draw_suite(random, names, grouped):
+    """`grouped` is the chance that an aggregate check has `group-by`."""
     dice, suite = Dice(random), []
     for index, name in enumerate(names):
         fields = REGISTRY[f"{name}-check"].model_fields
@@ -264,7 +265,7 @@ def draw_suite(random, names):
         entry["severity"] = "critical" if random.random() < 0.05 else "warning"
         if "nulls" in fields and dice.flip():
             entry["nulls"] = dice.pick(["pass", "fail"])
-        if "group_by" in fields and dice.flip():
+        if "group_by" in fields and random.random() < grouped:
             entry["group_by"] = dice.groups()
         if random.random() < 0.3:
             entry["where"] = dice.sql("boolean")

@@ -1,0 +1,67 @@
+"""Hold engines to the oracle: each row's errors, each count and each metric."""
+
+import datetime as dt
+import math
+from zoneinfo import ZoneInfo
+
+from tests.differential.frames import ZONES
+from tests.oracle.data import as_frame, draw_copy, draw_rows
+from tests.oracle.draws import draw_suite
+from tests.oracle.judge import Finding, Run, judge
+from tests.oracle.values import is_number, rank
+
+# An ordinary day, and the days on which Europe's clocks change.
+_NOWS = [dt.datetime(2024, *day, tzinfo=dt.UTC) for day in ((6, 1, 12), (3, 31, 11), (10, 27, 13))]
+
+
+def compare_with_oracle(random, engines, names, count, *, ties):
+    """Draw rows and one check of each name. Each engine gets the rows in an order and in partitions of its own."""
+    rows = draw_rows(random, count, ties=ties)
+    other = draw_rows(random, random.choice([0, *[25] * 9]), ties=ties)
+    references = {"other": other, "copy": draw_copy(random, rows, ties=ties)}
+    run = Run(rows, references, ZoneInfo(random.choice(ZONES)), random.choice(_NOWS))
+    suite = draw_suite(random, names)
+    expected = [judge(check, run) for check in suite]
+    return [
+        f"{engine.label} [{run.zone}, {run.now}, {count} rows, ties={ties}] {problem}"
+        for engine in engines
+        for problem in _problems(random, engine, run, suite, expected)
+    ]
+
+
+def _problems(random, engine, run, suite, expected):
+    def scattered(rows):
+        frame = engine.load(as_frame(random.sample(rows, len(rows))))
+        return frame.repartition(random.choice([1, 2, 3])) if engine.name == "spark" else frame
+
+    with engine.active(), engine.in_zone(run.zone.key):
+        references = {name: scattered(rows) for name, rows in run.references.items()}
+        result = engine.validate(scattered(run.rows), suite, references=references, now=run.now)
+        report = result.report(samples=0)
+        marked = engine.rows(result.df.select("id", "_dq_errors"))
+    if sorted(row["id"] for row in marked) != [row["id"] for row in run.rows]:
+        yield "the rows are not the input"
+    reported = {each.check_id: each for each in report.checks}
+    for check, wanted in zip(suite, expected, strict=True):
+        each = reported[check["check_id"]]
+        ids = sorted(row["id"] for row in marked for error in row["_dq_errors"] if error["check-id"] == each.check_id)
+        found = Finding(each.status == "passed", each.checked_rows, ids, each.metrics)
+        if not _holds(wanted._asdict(), found._asdict()) or each.failed_rows != len(wanted.ids):
+            yield f"{check}: expected {wanted}, but counted {each.failed_rows} and found {found}"
+    failed, warned = (
+        {id for check, each in zip(suite, expected, strict=True) if check["severity"] == level for id in each.ids}
+        for level in ("critical", "warning")
+    )
+    if (report.summary.failed_records, report.summary.warning_records) != (len(failed), len(warned - failed)):
+        yield f"expected {len(failed)} failed and {len(warned - failed)} warned, but found {report.summary}"
+
+
+def _holds(wanted, found):
+    """The oracle leaves out the metrics that only repeat a parameter, and a double may round its fractions."""
+    if isinstance(wanted, dict):
+        return all(name in found and _holds(value, found[name]) for name, value in wanted.items())
+    if isinstance(wanted, list):
+        return len(wanted) == len(found) and all(map(_holds, wanted, found))
+    if is_number(wanted) and isinstance(found, float) and math.isfinite(found):
+        return math.isclose(wanted, found, rel_tol=1e-12, abs_tol=1e-12)
+    return wanted == found or (is_number(wanted) and is_number(found) and rank(wanted) == rank(found))
