@@ -55,6 +55,14 @@ class Selection(NamedTuple):
     values: tuple[Expr, ...]
 
 
+class Tally(NamedTuple):
+    groups: int
+    failed_groups: int
+    failed_rows: int
+    first: Sequence[Sequence[Any]]
+    """The first failed groups in the order of their keys, NULLs last: each one's size, keys and other values."""
+
+
 class Stored(ABC):
     """A dataset as a backend holds it."""
 
@@ -118,8 +126,8 @@ class Backend(ABC):
         """Run queries of one row each."""
 
     @abstractmethod
-    def rows(self, relation: Relation) -> Sequence[Sequence[Any]]:
-        """Collect a relation that is known to be small."""
+    def tally(self, verdicts: Select, keys: int, limit: int) -> Tally:
+        """One pass over groups, each a row of: whether it failed, its size, so many keys, and any other values."""
 
     @abstractmethod
     def commonest(

@@ -12,6 +12,7 @@ from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnNames, NotEmpty, Nulls, OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.plan.passes import subquery
 from sparkdq.plan.relations import Relation
 from sparkdq.plan.staging import Lookup, group, narrow
 from sparkdq.sql import logic
@@ -64,6 +65,15 @@ class UniqueCheck(RowCheck, name="unique-check"):
         tied = logic.all_of([*map(logic.is_not_null, keys), logic.is_not_null(line.next(TRUE)), line.ties_with_next()])
         surplus = line.breaking_ties(is_surplus, matters=tied)
         return logic.any_of([violation(logic.negate(surplus), keys, self.nulls), table.unreadable(order)])
+
+    def count_failures(self, table: Table) -> Expr | None:
+        if self.keep != "none":
+            return None
+        groups, (*keys, size) = group(
+            table.rows, [table.key(name) for name in self.columns], [ROW_COUNT], mostly_unique=True
+        )
+        fails = violation(sql(":size = 1", size=size), keys, self.nulls)
+        return subquery(narrow(groups, fails), sql("coalesce(sum(:size), 0)", size=size))
 
 
 class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):

@@ -10,7 +10,6 @@ from sparkdq.core import AggregateCheck, Assessment, Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import null_decides, violation
 from sparkdq.core.fields import ColumnName, ColumnNames, Name, Nulls, SqlText
 from sparkdq.exceptions import InvalidCheckConfigurationError
-from sparkdq.plan import measures
 from sparkdq.plan.matches import Match
 from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
@@ -39,7 +38,7 @@ class ForeignKeyCheck(AggregateCheck, name="foreign-key-check"):
         key = table.column(self.column)
         reference = table.reference(self.reference_dataset)
         among = logic.is_not_null(key) if self.nulls == "pass" else TRUE
-        missing = measures.count_absent(table, [key], reference, [reference.column(self.reference_column)], among)
+        missing = Match([key], reference, [reference.column(self.reference_column)]).count_absent(table, among)
         ratio = sql("coalesce(:missing / count(*), 0)", missing=missing)
         return Assessment(
             sql(":missing = 0", missing=missing),
@@ -79,6 +78,10 @@ class ReferenceCheck(MatchCheck, name="reference-check"):
     def fails(self, table: Table) -> Expr:
         match, values = self.match(table)
         return violation(match.exists(), values, self.nulls)
+
+    def count_failures(self, table: Table) -> Expr:
+        match, values = self.match(table)
+        return match.count_absent(table, logic.all_of(map(logic.is_not_null, values)) if self.nulls == "pass" else TRUE)
 
 
 class LookupCheck(MatchCheck, name="lookup-check"):

@@ -56,6 +56,10 @@ class RowCheck(DeclarativeCheck, BaseRowCheckConfig, BaseRowCheck):
     def fails(self, table: Table) -> Expr:
         """True on the rows that fail, and false, never NULL, on the others."""
 
+    def count_failures(self, table: Table) -> Expr | None:
+        """The number of failing rows, as a subquery, if that is much cheaper than `fails`."""
+        return None
+
     def validate(self, df: Any) -> Any:  # type: ignore[override]
         from sparkdq.engine.single import mark_rows
 

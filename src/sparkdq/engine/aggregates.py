@@ -5,9 +5,10 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sparkdq.backends.base import Backend
+from sparkdq.backends.base import Backend, Tally
 from sparkdq.core import AggregateCheck, AggregateEvaluationResult, BaseAggregateCheck
 from sparkdq.plan import Assessment, Table
 from sparkdq.plan.groups import Groups
@@ -33,15 +34,12 @@ class AggregateRule:
     revealing: frozenset[str] = frozenset()
     """The metrics that may hold a row's value, as a maximum does and a count does not."""
     groups: Groups | None = None
+    tally: Callable[[], Tally] | None = None
 
     @property
     def failing(self) -> Expr:
         """True on the rows that carry the error, if the check has failed."""
         return logic.all_of([self.table.scope, self.groups.failing]) if self.groups else self.table.scope
-
-    @property
-    def failed_rows(self) -> Expr:
-        return self.groups.failed_rows if self.groups else count_if(self.table.scope)
 
 
 def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> AggregateRule:
@@ -62,23 +60,22 @@ def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> Agg
         return AggregateRule(check, table, list(measures.values()), judge, assessment.passed, assessment.revealing)
 
     groups, width = Groups(table, assessment), len(table.groups)
+    backend.frame(groups.verdicts)  # Refuses what the engine cannot run, before any row is read.
+    tally = cache(lambda: backend.tally(groups.verdicts, width, LISTED_GROUPS))
 
-    def judge_groups(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
-        failed = values[groups.failed_count]
+    def judge_groups(_: Mapping[Expr, Any]) -> AggregateEvaluationResult:
         listed = [
             {
-                "group": dict(zip(table.group_by, row[:width], strict=True)),
-                "rows": row[width],
-                "metrics": metrics(dict(zip(assessment.measures, row[width + 1 :], strict=True))),
+                "group": dict(zip(table.group_by, values[:width], strict=True)),
+                "rows": size,
+                "metrics": metrics(dict(zip(assessment.measures, values[width:], strict=True))),
             }
-            for row in (backend.rows(groups.first_failures(LISTED_GROUPS)) if failed else [])
+            for size, *values in tally().first
         ]
-        return AggregateEvaluationResult(
-            not failed, {"groups": values[groups.count], "failed_groups": failed, _LISTED: listed}
-        )
+        counts = {"groups": tally().groups, "failed_groups": tally().failed_groups}
+        return AggregateEvaluationResult(not listed, counts | {_LISTED: listed})
 
-    counts = [groups.count, groups.failed_count, groups.failed_rows]
-    return AggregateRule(check, table, counts, judge_groups, assessment.passed, frozenset([_LISTED]), groups)
+    return AggregateRule(check, table, [], judge_groups, assessment.passed, frozenset([_LISTED]), groups, tally)
 
 
 def _failing_on_strays(assessment: Assessment, table: Table) -> Assessment:

@@ -20,6 +20,7 @@ from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from sparkdq.plan import Table
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.sql import Expr, logic
+from sparkdq.sql.expression import FALSE
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class RowRule:
     table: Table
     failing: Expr
     """True on the rows that carry the check's error."""
+    count: Expr | None
+    """Their number, if there is a cheaper way to it than marking them."""
 
 
 class Rules:
@@ -61,13 +64,15 @@ class Rules:
     def _bind(self, check: BaseCheck, table: Table) -> list[Expr]:
         if isinstance(check, BaseRowCheck):
             if isinstance(check, RowCheck) and not self._is_overridden(check):
-                fails = check.fails(table)
+                fails, count = check.fails(table), check.count_failures(table)
             else:
                 self.rows, fails, reshaped = custom.mark(check, self.rows, self.inputs)
                 self.reshaping += [check] * reshaped
-            failing = logic.all_of([table.scope, logic.any_of([fails, table.unreadable([fails, table.scope])])])
+                count = None
+            unreadable = table.unreadable([fails, table.scope])
+            failing = logic.all_of([table.scope, logic.any_of([fails, unreadable])])
             table.require_row_level(failing)
-            self.row_rules.append(RowRule(check, table, failing))
+            self.row_rules.append(RowRule(check, table, failing, count if unreadable is FALSE else None))
             return [failing]
         if isinstance(check, AggregateCheck):
             rule = bind_aggregate(check, table, self.inputs.backend)

@@ -12,11 +12,11 @@ from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.passes import compute, subquery
-from sparkdq.plan.relations import Scan, flagged
+from sparkdq.plan.relations import OneRow, Scan, flagged
 from sparkdq.plan.shortcuts import count_flags
 from sparkdq.plan.staging import flag
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import TRUE
+from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
 Errors = Sequence[tuple[BaseCheck, Expr]]
@@ -63,8 +63,18 @@ class Evaluation:
     @cached_property
     def _values(self) -> Mapping[Expr, Any]:
         self._require_every_row()
-        failing = [rule.failing for rule in self.rules.row_rules]
-        return self._count(self.measures, failing)
+        rules = self.rules.row_rules
+        # A key is mostly unique, or present. Counting proves that with no join back to the rows.
+        known = compute([rule.count for rule in rules if rule.count is not None], OneRow(), self._backend.collect)
+        counts = [None if rule.count is None else known[rule.count] for rule in rules]
+        if len(counts) == 1 and counts[0]:
+            # With no other row errors to overlap with, that count is all there is to know of these rows.
+            severity, values = rules[0].check.severity, dict(self._count(self.measures, [FALSE]))
+            failed, warned = self._outcomes(self.row_marks)
+            carried = [failed] if severity in self.fail_levels else [warned] * (severity == Severity.WARNING)
+            return values | dict.fromkeys([count_if(flagged([0])), *carried], counts[0])
+        conditions = [FALSE if count == 0 else rule.failing for rule, count in zip(rules, counts, strict=True)]
+        return self._count(self.measures, conditions)
 
     def _count(self, measures: Sequence[Expr], conditions: Sequence[Expr]) -> Mapping[Expr, Any]:
         return count_flags(measures, self.rules.rows, conditions, self._backend.collect, self._backend.shorten)
@@ -90,7 +100,9 @@ class Evaluation:
         return [rule.check._dq_result(rule.judge(self._values)) for rule in self.rules.aggregate_rules]
 
     def rows_carrying(self, rule: AggregateRule) -> int:
-        return int(self._values[rule.failed_rows]) if rule in self._failed_aggregates else 0
+        if rule not in self._failed_aggregates:
+            return 0
+        return rule.tally().failed_rows if rule.tally else self.rows_where(rule.table.scope)
 
     @cached_property
     def _failed_aggregates(self) -> list[AggregateRule]:

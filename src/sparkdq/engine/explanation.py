@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sparkdq.backends.spark.render import render
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.plan.passes import fuse
-from sparkdq.plan.relations import Aggregate, Filter, Join, Relation, Scan, steps
+from sparkdq.plan.relations import Aggregate, Filter, Join, OneRow, Relation, Scan, steps
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find, replace
 from sparkdq.sql.schema import Schema
@@ -27,12 +27,16 @@ def explain(evaluation: Evaluation) -> Explanation:
     schema = rules.inputs.catalog.schemas[None]
     shown = {rule.check.check_id: f"a row fails where {_sql(rule.failing, schema)}" for rule in rules.row_rules}
     passes = [_describe(each.query, schema) for each in fuse(evaluation.measures, evaluation.row_marks.rows)]
+    counts = fuse([rule.count for rule in rules.row_rules if rule.count is not None], OneRow())
+    passes = [f"{_describe(each.query, schema)}; if it is 0, its check leaves the scan" for each in counts] + passes
     for rule in rules.aggregate_rules:
         scope = "" if rule.table.scope is TRUE else f", on the rows where {_sql(rule.table.scope, schema)}"
         verdict = _OPAQUE if rule.verdict is None else f"passes if {_sql(rule.verdict, schema)}"
         groups = f", for each {', '.join(rule.table.group_by)}" if rule.groups else ""
         shown[rule.check.check_id] = verdict + scope + groups
-        if not rule.measures:
+        if rule.groups:
+            passes.append(f'{_outline(rule.groups.verdicts, schema)}: the groups of "{rule.check.check_id}"')
+        elif not rule.measures:
             passes.append(f'"{rule.check.check_id}" {_OPAQUE}')
     if any(rule.failing is not TRUE for rule in rules.aggregate_rules):
         passes.append("only if a filtered or grouped aggregate check fails: count the failed rows again")

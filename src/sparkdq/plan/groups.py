@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from sparkdq.plan.assessment import Assessment
-from sparkdq.plan.passes import subquery
-from sparkdq.plan.relations import First, Join, Relation
+from sparkdq.plan.relations import Join, Relation
 from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.expression import TRUE, replace
-from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
+from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.functions.keys import presentable
 
 
@@ -21,21 +20,12 @@ class Groups:
             rows, columns = _with_other_groups(rows, columns, width, *table.other_groups)
         verdicts = select(rows, columns, "verdict")
         columns = columns_of(verdicts)
-        keys, (size, passed, *_) = columns[:width], columns[width:]
+        keys, (size, passed, *metrics) = columns[:width], columns[width:]
         failed, size = logic.negate(passed), sql("coalesce(:size, 0)", size=size)
-
-        self.count = subquery(verdicts, ROW_COUNT)
-        self.failed_count = subquery(verdicts, count_if(failed))
-        self.failed_rows = subquery(verdicts, sql("coalesce(sum(IF(:failed, :size, 0)), 0)", failed=failed, size=size))
-        failures = narrow(verdicts, failed)
-        self.failing = logic.is_true(Lookup(failures, keys, nulls_match=True).of(TRUE, table.groups))
+        self.failing = logic.is_true(Lookup(narrow(verdicts, failed), keys, nulls_match=True).of(TRUE, table.groups))
         """True on the rows of a failing group."""
-        self._failures = select(failures, [*map(presentable, keys), size, *columns[width + 1 :]])
-        self._width = width
-
-    def first_failures(self, limit: int) -> First:
-        """Each row has a failing group's keys, its size, and then the assessment's measures."""
-        return First(self._failures, tuple(name for name, _ in self._failures.columns[: self._width]), limit)
+        self.verdicts = select(verdicts, [failed, size, *map(presentable, keys), passed, *metrics])
+        """For each group: whether it failed, its size, its keys, and the assessment's measures."""
 
 
 def _with_other_groups(

@@ -10,14 +10,13 @@ from collections.abc import Sequence
 from sparkdq.exceptions import InvalidSQLExpressionError
 from sparkdq.plan.passes import subquery
 from sparkdq.plan.relations import Relation
-from sparkdq.plan.staging import Lookup, group, narrow, unmatched
+from sparkdq.plan.staging import Lookup, group
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.binder import only_where
 from sparkdq.sql.coercion import read_as
 from sparkdq.sql.expression import FALSE, TRUE, find, replace, walk
 from sparkdq.sql.functions.aggregates import ROW_COUNT
-from sparkdq.sql.functions.keys import matching_keys
 
 
 def shared(table: Table, value: Expr) -> Expr:
@@ -55,12 +54,6 @@ def count_repeated(table: Table, keys: Sequence[Expr], *, with_nulls: bool) -> E
     groups, distinct = columns[: len(table.groups)], columns[len(table.groups) :]
     counted = TRUE if with_nulls else logic.all_of(map(logic.is_not_null, distinct))
     return count(table, rows, groups, [sql(":size > 1 AND :counted", size=size, counted=counted)])[0]
-
-
-def count_absent(table: Table, values: Sequence[Expr], reference: Table, keys: Sequence[Expr], among: Expr) -> Expr:
-    """The number of rows, of those where `among` is true, whose values are not keys of the reference."""
-    ours, theirs = zip(*map(matching_keys, values, keys), strict=True)
-    return count(table, unmatched(narrow(table.rows, among), ours, reference.rows, theirs), table.groups, [TRUE])[0]
 
 
 def groups_in(reference: Table, table: Table) -> list[Expr]:

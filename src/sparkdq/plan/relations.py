@@ -66,15 +66,6 @@ class Join:
 
 
 @dataclass(frozen=True)
-class First:
-    """The first rows in the order of some columns, with NULLs last."""
-
-    input: Relation
-    by: tuple[str, ...]
-    limit: int
-
-
-@dataclass(frozen=True)
 class Flag:
     """Evaluates conditions, none of them ever NULL, once a row. `flagged` reads the outcome."""
 
@@ -91,7 +82,7 @@ class Custom:
     name: str
 
 
-Relation = Scan | OneRow | Filter | Extend | Select | Aggregate | Join | First | Flag | Custom
+Relation = Scan | OneRow | Filter | Extend | Select | Aggregate | Join | Flag | Custom
 
 
 @dataclass(frozen=True, eq=False)

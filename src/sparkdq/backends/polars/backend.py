@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import Backend, Dataset, Marks, Selection, View
+from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Tally, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.stored import PolarsStored
@@ -18,7 +18,6 @@ from sparkdq.plan.relations import (
     Aggregate,
     Extend,
     Filter,
-    First,
     Flag,
     Join,
     Named,
@@ -47,6 +46,7 @@ class PolarsBackend(Backend):
         self.datasets = {name: _store(dataset) for name, dataset in datasets.items()}
         self.time_zone = iana_zone(time_zone or "UTC")
         self._compile = Compiler(self.time_zone)
+        self._may_read = False
 
     def admit(self, expressions: Sequence[Expr]) -> None:
         for expression in expressions:
@@ -82,8 +82,6 @@ class PolarsBackend(Backend):
                 return rows.join(self.frame(other), how="cross", maintain_order="left")
             case Join():
                 return self._join(rows, relation)
-            case First(_, by, limit):
-                return rows.sort(by, nulls_last=True).head(limit)
             case Flag(_, conditions):
                 names = map(functions.basics.flag_name, range(len(conditions)))
                 return rows.with_columns(self._aliased(tuple(zip(names, conditions, strict=True))))
@@ -94,6 +92,10 @@ class PolarsBackend(Backend):
         left, right = (
             {f"_dq_key_{side}_{n}": self._compile(pair[side]) for n, pair in enumerate(join.on)} for side in (0, 1)
         )
+        if self._may_read and join.how == "anti" and len(join.on) == 1 and join.on[0][0].type.is_integer:
+            # A set of integers is over twice as quick as a join, but it has to be read before the plan is made.
+            (known,) = self._run([self.frame(join.other).select(**right)])
+            return rows.filter(self._compile(join.on[0][0]).is_in(known.to_series().implode()).ne_missing(True))
         joined = rows.with_columns(**left).join(
             self.frame(join.other).with_columns(**right),
             how=join.how,
@@ -142,10 +144,19 @@ class PolarsBackend(Backend):
             raise DataAccessError(f"{' or '.join(map(str, paths))}: it cannot be read: {cause}") from None
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        return [result.row(0) for result in self._run([self.frame(query) for query in queries])]
+        self._may_read = True
+        try:
+            return [result.row(0) for result in self._run([self.frame(query) for query in queries])]
+        finally:
+            self._may_read = False
 
-    def rows(self, relation: Relation) -> Sequence[Sequence[Any]]:
-        return self._run([self.frame(relation)])[0].rows()
+    def tally(self, verdicts: Select, keys: int, limit: int) -> Tally:
+        failed, size, *others = (name for name, _ in verdicts.columns)
+        groups = self.frame(verdicts).cache()
+        counts = groups.select(pl.len(), pl.col(failed).sum(), pl.col(size).filter(failed).sum())
+        first = groups.filter(failed).sort(others[:keys], nulls_last=True).head(limit).drop(failed)
+        counted, listed = self._run([counts, first])
+        return Tally._make([*counted.row(0), listed.rows()])
 
     def commonest(
         self, rows: Relation, selections: Sequence[Selection], limit: int

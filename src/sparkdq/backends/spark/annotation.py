@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyspark.sql import DataFrame
+from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import (
     ERROR_FIELDS,
@@ -15,6 +16,7 @@ from sparkdq.backends.base import (
     VIEW_COLUMNS,
     Marks,
     Selection,
+    Tally,
     View,
 )
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, FLAGS_PER_MASK, mask_name
@@ -111,3 +113,18 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
             ([values[names[value]] for value in selections[row["_dq_pick"]].values], row["count"])
         )
     return found
+
+
+def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:
+    """Every group goes to one row of totals, and a failed one to a row of its own too, so one query gives both."""
+    failed, size, *others = verdicts.columns
+    shown = [size, *others]
+    top = (
+        verdicts.selectExpr("*", f"explode(IF({failed}, array(true, false), array(true))) AS _dq_total")
+        .groupBy("_dq_total", *(expr(f"IF(_dq_total, NULL, {name}) AS {name}_shown") for name in shown))
+        .agg(expr("count(1)"), expr(f"count_if({failed})"), expr(f"sum(IF({failed}, {size}, 0))"))
+        .orderBy(expr("NOT _dq_total"), *(expr(f"{name}_shown").asc_nulls_last() for name in others[:keys]))
+        .limit(limit + 1)
+    )
+    totals, *first = [list(row.asDict(recursive=True).values()) for row in top.collect()] or [[0, 0, 0]]
+    return Tally._make([*totals[-3:], [row[1:-3] for row in first]])

@@ -11,7 +11,7 @@ from pyspark.errors import AnalysisException, ParseException
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
-from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, View
+from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, Tally, View
 from sparkdq.backends.spark import annotation
 from sparkdq.backends.spark.render import render
 from sparkdq.backends.spark.types import from_spark
@@ -22,7 +22,6 @@ from sparkdq.plan.relations import (
     Custom,
     Extend,
     Filter,
-    First,
     Flag,
     Join,
     Named,
@@ -125,16 +124,14 @@ class SparkBackend(Backend):
                 equal = " <=> " if nulls_match else " = "
                 match = " AND ".join(equal.join(map(render, pair)) for pair in on)
                 return rows.join(self.frame(other), expr(match or "true"), how)
-            case First(_, by, limit):
-                return rows.orderBy(*(expr(name).asc_nulls_last() for name in by)).limit(limit)
             case Flag(_, conditions):
                 return annotation.with_masks(rows, conditions)
             case Custom(_, mark, name):
                 marked: DataFrame = mark(rows, name)
                 return marked
 
-    def rows(self, relation: Relation) -> Sequence[Sequence[Any]]:
-        return [list(row.asDict(recursive=True).values()) for row in self.frame(relation).collect()]
+    def tally(self, verdicts: Select, keys: int, limit: int) -> Tally:
+        return annotation.tally(self.frame(verdicts), keys, limit)
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [self.frame(query).collect()[0] for query in queries]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from sparkdq.backends.spark.render import writes
 from sparkdq.sql import Expr, types
 
+_QUARTILES = (0.25, 0.5, 0.75)
+
 
 @writes("sum", "avg", "count distinct", "percentile")
 def write_aggregate(node: Expr, *args: str, over: str = "") -> str:
@@ -22,5 +24,9 @@ def write_aggregate(node: Expr, *args: str, over: str = "") -> str:
         position = f"(count({value}){over} - 1) * {fraction}"
         infinite = f"count_if({value} = double('-inf')){over}"
         between = f"{position} > greatest({infinite} - 1, 0) AND {position} < {infinite}"
-        return f"IF({between}, double('NaN'), percentile({listed}){over})"
+        exact = f"percentile({listed}){over}"
+        if node.args[1].value in _QUARTILES:
+            # Spelled alike, a column's quartiles share one costly aggregate.
+            exact = f"(percentile({value}, array{_QUARTILES}){over})[{_QUARTILES.index(node.args[1].value)}]"
+        return f"IF({between}, double('NaN'), {exact})"
     return f"{'try_' * (node.value in ('sum', 'avg'))}{node.value}({listed}){over}"
