@@ -2,6 +2,7 @@
 
 import math
 
+import sparkdq.checks  # noqa: F401
 from sparkdq.core.registry import REGISTRY
 from tests.oracle import sql
 from tests.oracle.formats import ACCEPTS
