@@ -6,12 +6,23 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from sparkdq.checks.agreement import Within, agree
 from sparkdq.checks.ranges import ordered
 from sparkdq.core import Expr, RowCheck, Table
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import ColumnName, Nulls, SqlText
+from sparkdq.sql import logic
 from sparkdq.sql.coercion import cast
+from sparkdq.sql.functions.conditional import is_nan
 from sparkdq.sql.types import DOUBLE
+
+
+def _sides(table: Table, column: str, other: str) -> tuple[Expr, Expr]:
+    left, right = table.column(column), table.sql(other)
+    if left.type.is_floating and right.is_literal and right.type.is_number:
+        # A constant of 0.1 is a bound like any other: it equals a float column's 0.1.
+        right = cast(cast(right, DOUBLE), left.type)
+    return left, right
 
 
 class ComparisonCheck(RowCheck):
@@ -31,10 +42,7 @@ class ComparisonCheck(RowCheck):
         return f"{self.column} {self.operator} {self.limit}"
 
     def fails(self, table: Table) -> Expr:
-        value, limit = table.column(self.column), table.sql(self.limit)
-        if value.type.is_floating and limit.is_literal and limit.type.is_number:
-            # A limit of 0.1 is a bound like any other: it equals a float column's 0.1.
-            limit = cast(cast(limit, DOUBLE), value.type)
+        value, limit = _sides(table, self.column, self.limit)
         return violation(ordered(self.operator, value, limit), [value, limit], self.nulls)
 
 
@@ -50,3 +58,23 @@ class ColumnLessThanCheck(ComparisonCheck, name="column-less-than-check"):
 
     strict_operator = "<"
     example = {"column": "delivered_on", "limit": "date_add(ordered_on, 30)", "inclusive": True}
+
+
+class ColumnEqualCheck(RowCheck, name="column-equal-check"):
+    """A column must equal another column or any SQL expression. NaN equals nothing, not even NaN."""
+
+    column: ColumnName
+    other: SqlText = Field(description="Another column, or SQL such as `net + tax`.")
+    within: Within = 0
+    nulls: Nulls = "fail"
+    example = {"column": "total", "other": "net + tax", "within": 0.01}
+
+    @property
+    def expectation(self) -> str:
+        return f"{self.column} = {self.other}" + (f" within {self.within}" if self.within else "")
+
+    def fails(self, table: Table) -> Expr:
+        sides = _sides(table, self.column, self.other)
+        # NaN can agree only with NaN, so one side tells.
+        not_nan = [logic.negate(is_nan(side)) for side in sides if side.type.is_floating][:1]
+        return violation(logic.all_of([agree(*sides, self.within), *not_nan]), sides, self.nulls)

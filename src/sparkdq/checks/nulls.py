@@ -49,3 +49,17 @@ class ExactlyOneNotNullCheck(RowCheck, name="exactly-one-not-null-check"):
     def fails(self, table: Table) -> Expr:
         present = dict.fromkeys(logic.is_not_null(table.column(name)) for name in self.columns)
         return sql(":filled != 1", filled=count_true(list(present)))
+
+
+class AtLeastOneNotNullCheck(RowCheck, name="at-least-one-not-null-check"):
+    """One or more of the columns must have a value."""
+
+    columns: ColumnNames
+    example = {"columns": ["email", "phone"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"at least one of {', '.join(self.columns)}"
+
+    def fails(self, table: Table) -> Expr:
+        return logic.all_of(logic.is_null(table.column(name)) for name in self.columns)

@@ -7,12 +7,15 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from sparkdq.checks.ranges import Range
-from sparkdq.core import Expr, Table, ValueCheck, sql
-from sparkdq.core.fields import ColumnName, Inclusive, InclusivePair, Name, Nulls, PositiveCount
+from sparkdq.core import Expr, RowCheck, Table, ValueCheck, sql
+from sparkdq.core.fields import ColumnName, ColumnNames, Inclusive, InclusivePair, Name, Nulls, PositiveCount
 from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError
-from sparkdq.sql import regex
+from sparkdq.sql import logic, regex
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.types import BINARY, STRING
+
+WHITE_SPACE = r"\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+"""Unicode's, as the inside of a character class."""
 
 
 def _valid_pattern(pattern: str) -> str:
@@ -103,3 +106,47 @@ class RegexMatchCheck(PatternCheck, name="regex-match-check"):
 
     def accepts(self, value: Expr, table: Table) -> Expr:
         return self.matches(value)
+
+
+class RegexNotMatchCheck(PatternCheck, name="regex-not-match-check"):
+    """Text must not match a regular expression anywhere."""
+
+    example = {"column": "comment", "pattern": r"\d{16}"}
+
+    @property
+    def expectation(self) -> str:
+        return f"{self.column} does not match {self.pattern}"
+
+    def accepts(self, value: Expr, table: Table) -> Expr:
+        return logic.negate(self.matches(value))
+
+
+class NotBlankCheck(RowCheck, name="not-blank-check"):
+    """No value may be NULL, empty or only white space.
+
+    White space is Unicode's, which has the no-break space and not the zero-width one. A value that is not text is
+    blank only if it is NULL.
+    """
+
+    columns: ColumnNames
+    example = {"columns": ["name", "street"]}
+
+    @property
+    def expectation(self) -> str:
+        return f"{', '.join(self.columns)} not blank"
+
+    def fails(self, table: Table) -> Expr:
+        return logic.any_of(table.any_value(name, _is_blank) for name in self.columns)
+
+
+def _is_blank(value: Expr) -> Expr:
+    text = logic.original(value)
+    if text.type != STRING:
+        return logic.is_null(text)
+    # Most text starts with visible ASCII, which is quicker to see than a pattern is to run.
+    filled = sql(
+        "IF(:text < '!' OR :text > '~', :text RLIKE :visible, :text IS NOT NULL)",
+        text=text,
+        visible=f"[^{WHITE_SPACE}]",
+    )
+    return logic.negate(logic.is_true(filled))

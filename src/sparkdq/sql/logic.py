@@ -61,6 +61,11 @@ def when(condition: Expr, value: Expr, otherwise: Expr | None = None) -> Expr:
     return Expr("case", [condition, value, otherwise], value.type)
 
 
+def either(value: Expr, quick: Expr, thorough: Expr) -> Expr:
+    """Two tests of one value, and of nothing else. `thorough` runs only where `quick` is not true. NULL for NULL."""
+    return Expr("either", [value, quick, thorough], BOOLEAN)
+
+
 def original(value: Expr) -> Expr:
     """The text behind a text file's typed column; any other value as it is."""
     return value.args[1] if value.op == "parsed" else value

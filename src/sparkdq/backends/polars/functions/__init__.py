@@ -6,6 +6,7 @@ from sparkdq.backends.polars.functions import (  # noqa: F401
     basics,
     calendar,
     casts,
+    check_digits,
     collections,
     date_patterns,
     lambdas,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.functions.reuse import quick_or
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql.functions.comparison import OPERATORS
 
@@ -54,6 +55,16 @@ def _and(call: Call, *conditions: pl.Expr) -> pl.Expr:
 @translates("or")
 def _or(call: Call, *conditions: pl.Expr) -> pl.Expr:
     return pl.any_horizontal(conditions)
+
+
+@translates("either")
+def _either(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
+    subject, quick, thorough = call.node.args
+    return quick_or(
+        lambda held: pl.when(call.compile.within({subject: held})(quick)).then(True),
+        lambda held: call.compile.within({subject: held})(thorough),
+        value,
+    )
 
 
 @translates("not")

@@ -14,6 +14,7 @@ _SUFFIXES = {"tinyint": "Y", "smallint": "S", "int": "", "bigint": "L"}
 
 template("not", "(NOT {})")
 template("isnull", "({} IS NULL)")
+template("either", "CASE WHEN {0} IS NULL THEN NULL WHEN {1} THEN true ELSE {2} END")
 template("parsed", "{}")
 template("precise", "{}")
 template("shortcut", "{}")

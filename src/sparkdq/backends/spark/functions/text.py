@@ -18,6 +18,11 @@ template(
     " WHEN word RLIKE '^[ßևﬀ-ﬗ]' THEN initcap(concat(upper(left(word, 1)), substr(word, 2)))"
     " ELSE initcap(word) END), ' ')",
 )
+template(
+    "mod_97",
+    "aggregate(regexp_extract_all({}, '[A-Z]|[0-9]{{1,16}}', 0), 0L, (rest, piece) ->"
+    " IF(piece >= 'A', rest * 100 + ascii(piece) - 55, CAST(concat(CAST(rest AS string), piece) AS bigint)) % 97)",
+)
 
 
 @writes(*_SIDES)
