@@ -26,6 +26,12 @@ def _is_repeated(keys: Sequence[Expr], rows: Relation, their_keys: Sequence[Expr
     return logic.is_true(Lookup(narrow(groups, sql(":size > 1", size=size)), tuple(columns)).of(TRUE, keys))
 
 
+def _count_rows(groups: Relation, keys: Sequence[Expr], members: Expr, rows: Expr, nulls: Nulls) -> Expr:
+    """The rows of the groups that have several members."""
+    fails = violation(sql(":members = 1", members=members), keys, nulls)
+    return subquery(narrow(groups, fails), sql("coalesce(sum(:rows), 0)", rows=rows))
+
+
 class UniqueCheck(RowCheck, name="unique-check"):
     """No other row may have a row's key. A key with a NULL passes.
 
@@ -72,8 +78,7 @@ class UniqueCheck(RowCheck, name="unique-check"):
         groups, (*keys, size) = group(
             table.rows, [table.key(name) for name in self.columns], [ROW_COUNT], mostly_unique=True
         )
-        fails = violation(sql(":size = 1", size=size), keys, self.nulls)
-        return subquery(narrow(groups, fails), sql("coalesce(sum(:size), 0)", size=size))
+        return _count_rows(groups, keys, size, size, self.nulls)
 
 
 class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
@@ -96,3 +101,11 @@ class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
         pairs, columns = group(table.rows, [*keys, *map(table.key, self.dependent)])
         ambiguous = _is_repeated(keys, pairs, columns[: len(keys)], mostly_unique=False)
         return violation(logic.negate(ambiguous), keys, self.nulls)
+
+    def count_failures(self, table: Table) -> Expr:
+        keys = [table.key(name) for name in self.determinant]
+        pairs, (*columns, size) = group(table.rows, [*keys, *map(table.key, self.dependent)], [ROW_COUNT])
+        groups, (*keys, members, rows) = group(
+            pairs, columns[: len(keys)], [sql("count(:size)", size=size), sql("sum(:size)", size=size)]
+        )
+        return _count_rows(groups, keys, members, rows, self.nulls)

@@ -96,5 +96,10 @@ class LookupCheck(MatchCheck, name="lookup-check"):
         return self.condition
 
     def fails(self, table: Table) -> Expr:
-        match, _ = self.match(table)
-        return match.any(null_decides(table.sql(self.condition, match=self.reference_dataset), self.nulls))
+        return self.match(table)[0].any(self._offends(table))
+
+    def count_failures(self, table: Table) -> Expr | None:
+        return self.match(table)[0].count_any(table, self._offends(table))
+
+    def _offends(self, table: Table) -> Expr:
+        return null_decides(table.sql(self.condition, match=self.reference_dataset), self.nulls)

@@ -15,7 +15,7 @@ from sparkdq.plan.passes import compute, subquery
 from sparkdq.plan.relations import OneRow, Scan, flagged
 from sparkdq.plan.shortcuts import count_flags
 from sparkdq.plan.staging import flag
-from sparkdq.sql import Expr, logic
+from sparkdq.sql import Expr, literal, logic
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
@@ -46,7 +46,8 @@ class Evaluation:
     @staticmethod
     def _outcomes(marks: Marks) -> list[Expr]:
         """The failed rows, and the passed rows that have a warning."""
-        return [count_if(marks.failed), count_if(logic.all_of([logic.negate(marks.failed), marks.warned]))]
+        conditions = marks.failed, logic.all_of([logic.negate(marks.failed), marks.warned])
+        return [literal(0) if each is FALSE else count_if(each) for each in conditions]
 
     @cached_property
     def measures(self) -> list[Expr]:

@@ -59,7 +59,9 @@ def _outline(rows: Relation, schema: Schema) -> str:
         elif isinstance(step, Aggregate) and step.keys:
             parts.append(f"group by {', '.join(_sql(key, schema) for _, key in step.keys)}")
         elif isinstance(step, Join):
-            parts.append("keep the rows with no match" if step.how == "anti" else "join")
+            parts.append(
+                {"anti": "keep the rows with no match", "semi": "keep the rows with a bad match"}.get(step.how, "join")
+            )
     return ", ".join(parts)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sparkdq.plan.measures import count, count_repeated
 from sparkdq.plan.relations import Join, Relation
 from sparkdq.plan.shortcuts import shortcut
-from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select, unmatched
+from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select, stage, unmatched, unwrap
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql, types
 from sparkdq.sql.coercion import cast
@@ -20,6 +20,9 @@ from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.functions.windows import is_sortable, window
 from sparkdq.sql.schema import member
 from sparkdq.sql.syntax.calls import Order
+
+# A join's condition cannot be cut into steps, as deeper expressions must be.
+_SHALLOW = 14
 
 
 class Match:
@@ -37,6 +40,19 @@ class Match:
         """The number of the table's rows that have no match, of those where `among` is true."""
         rows = unmatched(narrow(table.rows, among), self._ours, self._reference.rows, self._theirs)
         return count(table, rows, table.groups, [TRUE])[0]
+
+    def count_any(self, table: Table, condition: Expr) -> Expr | None:
+        """The number of the table's rows of which `any` is true."""
+        if condition.ops & {"window", "foreign"} or condition.depth > _SHALLOW:
+            return None
+        reads = find([condition], "matched")
+        other = select(self._reference.rows, [*self._theirs, *(read.value for read in reads)], "other")
+        keys, values = columns_of(other)[: len(self._theirs)], columns_of(other)[len(self._theirs) :]
+        rows, ours = stage(table.rows, self._ours)
+        (provided,) = unwrap(replace([condition], dict(zip(reads, values, strict=True))))
+        return count(
+            table, Join(rows, other, tuple(zip(ours, keys, strict=True)), how="semi", provided=provided), (), [TRUE]
+        )[0]
 
     def any(self, condition: Expr) -> Expr:
         """Whether a condition, never NULL, is true for some match. Its `matched` nodes read the match's columns."""

@@ -62,7 +62,9 @@ class Join:
     other: Relation
     on: tuple[tuple[Expr, Expr], ...]
     nulls_match: bool = False
-    how: Literal["left", "anti", "full"] = "left"
+    how: Literal["left", "anti", "semi", "full"] = "left"
+    provided: Expr | None = None
+    """For a semi join: what must also be true of a row and its match."""
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,7 @@ class Lookup:
 
 def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
     """The rows with the joins and the columns that the values need, and the values in terms of those."""
-    for wrapper in ("shortcut", "precise", "parsed"):
-        values = replace(values, {node: node.args[0] for node in find(values, wrapper)})
+    values = unwrap(values)
     while ready := _ready(values):
         present = set(_added_columns(rows))
         needed = [node for node in ready if name_of(node) not in present]
@@ -64,10 +63,17 @@ def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]
     return rows, list(values)
 
 
+def unwrap(values: Sequence[Expr]) -> Sequence[Expr]:
+    """The values without the notes that only binding and counting use."""
+    for wrapper in ("shortcut", "precise", "parsed"):
+        values = replace(values, {node: node.args[0] for node in find(values, wrapper)})
+    return values
+
+
 def _added_columns(rows: Relation) -> Iterator[str]:
     """The names of the columns that earlier steps have computed, and that the rows still have."""
     while isinstance(rows, Extend | Join | Filter | Flag | Custom):
-        step = rows.other if isinstance(rows, Join) and rows.how != "anti" else rows
+        step = rows.other if isinstance(rows, Join) and rows.how not in ("anti", "semi") else rows
         if isinstance(step, Extend | Select | Aggregate):
             yield from dict(step.measures if isinstance(step, Aggregate) else step.columns)
         rows = rows.input

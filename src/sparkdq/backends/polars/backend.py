@@ -29,6 +29,8 @@ from sparkdq.plan.relations import (
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, walk
 
+_ROW = "_dq_row"
+
 
 def _store(dataset: Dataset) -> PolarsStored:
     if isinstance(dataset.frame, pl.DataFrame | pl.LazyFrame):
@@ -96,6 +98,12 @@ class PolarsBackend(Backend):
             # A set of integers is over twice as quick as a join, but it has to be read before the plan is made.
             (known,) = self._run([self.frame(join.other).select(**right)])
             return rows.filter(self._compile(join.on[0][0]).is_in(known.to_series().implode()).ne_missing(True))
+        if join.provided is not None:
+            rows = rows.with_row_index(_ROW).with_columns(**left)
+            pairs = rows.join(
+                self.frame(join.other).with_columns(**right), left_on=list(left), right_on=list(right), coalesce=False
+            )
+            return pairs.filter(self._compile(join.provided)).unique(_ROW).drop(_ROW, *left, *right)
         joined = rows.with_columns(**left).join(
             self.frame(join.other).with_columns(**right),
             how=join.how,

@@ -120,9 +120,10 @@ class SparkBackend(Backend):
                     # Already in place, the rows skip a partial aggregation that would merge next to none.
                     rows = rows.repartition(*(expr(render(key)) for _, key in keys))
                 return _aggregate(rows, keys, measures)
-            case Join(_, other, on, nulls_match, how):
+            case Join(_, other, on, nulls_match, how, provided):
                 equal = " <=> " if nulls_match else " = "
                 match = " AND ".join(equal.join(map(render, pair)) for pair in on)
+                match += "" if provided is None else f" AND {render(provided)}"
                 return rows.join(self.frame(other), expr(match or "true"), how)
             case Flag(_, conditions):
                 return annotation.with_masks(rows, conditions)

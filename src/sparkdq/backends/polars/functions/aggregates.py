@@ -48,7 +48,7 @@ def average_of(call: Call, value: pl.Expr, total: Total = pl.Expr.sum) -> pl.Exp
     source, count = call.arg_types[0], total(value.is_not_null())
     count = pl.when(count > 0).then(count)
     if source.is_floating:
-        return total(value) / count
+        return value.mean() if total is pl.Expr.sum else total(value) / count
     units = _total_units(value, source, total)
     if source.precision <= _AVERAGED_AS_DOUBLE:
         mean = divide(units.cast(pl.Float64) / count, pl.lit(10.0**source.scale))

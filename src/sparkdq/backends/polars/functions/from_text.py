@@ -38,7 +38,7 @@ def read(text: pl.Expr, type: DataType, zone: str) -> pl.Expr | None:
 
     match type.kind:
         case _ if type.is_integer:
-            return plainly(_trim(text))
+            return quick_or(plainly, lambda text: plainly(_trim(text)), text)
         case "float" | "double":
             return quick_or(lambda text: let(_unless_nan, plainly(text)), lambda text: plainly(_java_float(text)), text)
         case "decimal":

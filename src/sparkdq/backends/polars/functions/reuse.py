@@ -19,6 +19,8 @@ def quick_or(quick: Callable[[pl.Expr], pl.Expr], thorough: Callable[[pl.Expr], 
 
     def choose(answer: pl.Expr, value: pl.Expr) -> pl.Expr:
         is_open = answer.is_null() & value.is_not_null()
-        return pl.when(is_open).then(let(thorough, pl.when(is_open).then(value))).otherwise(answer)
+        # As a list of one value or none, a row that is settled costs `thorough` nothing.
+        settled = value.repeat_by(is_open.cast(pl.UInt32)).list.eval(let(thorough, pl.element())).list.first()
+        return pl.when(is_open).then(settled).otherwise(answer)
 
     return let(lambda value: let(choose, quick(value), value), value)
