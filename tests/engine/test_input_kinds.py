@@ -168,3 +168,16 @@ def test_arrow_results_are_arrow_tables():
     result = sparkdq.validate(pa.table({"x": [1, None]}), SUITE[:1])
     assert result.fail_df().column_names == ["x", "_dq_errors", "_dq_passed", "_dq_validation_ts"]
     assert result.df["_dq_passed"].to_pylist() == [True, False]
+
+
+def test_changing_a_pandas_frame_afterwards_changes_no_result():
+    frame = pd.DataFrame({"x": [None, 1.0, 2.0]})
+    result = sparkdq.validate(frame, SUITE[:1])
+    frame.loc[:, "x"] = [1.0, 2.0, float("nan")]
+    assert result.pass_df()["x"].tolist() == [1.0, 2.0]
+
+
+def test_a_pandas_frame_may_have_no_columns_or_text_that_is_not_unicode():
+    assert sparkdq.validate(pd.DataFrame(index=range(3)), []).summary().total_records == 3
+    broken = pd.DataFrame({"x": pd.Series(["\ud800", None], dtype=object)})
+    assert sparkdq.validate(broken, SUITE[:1]).pass_df()["x"].tolist() == ["\ud800"]

@@ -5,7 +5,7 @@ import sparkdq
 from sparkdq.checks import NullCheck, RowCountMinCheck
 from sparkdq.core import ValidationSummary
 from sparkdq.engine import BatchDQEngine
-from sparkdq.exceptions import DataQualityError
+from sparkdq.exceptions import DataAccessError, DataQualityError
 from tests.support.engines import NOW, check
 
 SUITE = [
@@ -173,3 +173,36 @@ def test_a_text_file_gives_the_same_verdicts_on_each_engine(engine, tmp_path):
     assert errors == {"1": ["bound"], "2": ["bound", "sql"], "3": ["text"], "4": ["readable-record"]}
     assert failed["2"]["n"] == "abc"
     assert result.summary().passed_records == len(engine.rows(result.pass_df())) == 195
+
+
+def test_a_ragged_record_gives_no_secret_away(engine, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("id,ssn,code\n1,SECRET1,a\n2,x,SECRET2,b\n3,SECRET3,b\n4,SECRET4,a\n")
+    checks = [
+        check("is-contained-in", check_id="code", allowed_values={"code": ["a"]}),
+        check("row-count-min", check_id="groups", min_count=2, group_by="code"),
+    ]
+    report = engine.open(path, {"sensitive": "ssn", "key": "code", "checks": checks}).report()
+    assert "SECRET" not in str(report.to_dict())
+    assert report.checks[0].samples == [{"record": "line 3: expected 3 fields, found 4"}]
+    assert report.checks[1].samples == [{"code": "b"}]
+
+
+def test_a_ragged_record_fails_at_any_level_and_is_refused_in_a_reference(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("a,b\n1,2\n3,4,5\n6,7\n")
+    assert sparkdq.validate(path, [], fail_levels=["warning"]).summary().failed_records == 1
+    with pytest.raises(DataAccessError, match="too many or too few"):
+        sparkdq.validate(pl.DataFrame({"a": [1]}), [], references={"r": path})
+
+
+def test_a_column_is_sensitive_in_a_reference_and_inside_an_array():
+    data = pl.DataFrame({"n": ["a"], "items": [[{"card": "SECRET1"}]]})
+    checks = [
+        check("metric-match", check_id="m", metric="max(n)", reference_dataset="r", reference_metric="max(ssn)"),
+        check("string-max-length", check_id="card", column="items[*].card", max_length=1),
+    ]
+    suite = {"sensitive": ["ssn", "items[*].card"], "checks": checks}
+    report = sparkdq.validate(data, suite, references={"r": pl.DataFrame({"ssn": ["SECRET2"]})}).report()
+    assert [each.status for each in report.checks] == ["failed", "failed"]
+    assert "SECRET" not in str(report.to_dict())

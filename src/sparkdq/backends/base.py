@@ -55,6 +55,22 @@ class Selection(NamedTuple):
     values: tuple[Expr, ...]
 
 
+PICK, COUNT = "_dq_pick", "_dq_count"
+
+
+def readers_of(selections: Sequence[Selection]) -> dict[Expr, list[int]]:
+    """For each value, the indexes of the selections that show it."""
+    readers: dict[Expr, list[int]] = {}
+    for index, selection in enumerate(selections):
+        for value in selection.values:
+            readers.setdefault(value, []).append(index)
+    return readers
+
+
+def shown_name(value: Expr) -> str:
+    return f"_dq_shown_{value.serial}"
+
+
 class Tally(NamedTuple):
     groups: int
     failed_groups: int
@@ -130,10 +146,11 @@ class Backend(ABC):
         """One pass over groups, each a row of: whether it failed, its size, so many keys, and any other values."""
 
     @abstractmethod
-    def commonest(
-        self, rows: Relation, selections: Sequence[Selection], limit: int
-    ) -> list[list[tuple[Sequence[Any], int]]]:
-        """For each selection, its commonest distinct values and their counts, from one pass. Ties go by value."""
+    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
+        """Each selection's commonest distinct values, in order, from one pass. Ties go by value.
+
+        A result has the selection's index as `PICK`, a `COUNT`, and each value under its `shown_name`.
+        """
 
     @abstractmethod
     def annotate(self, marks: Marks) -> Callable[[View], Any]:

@@ -21,5 +21,7 @@ class Severity(StrEnum):
             raise InvalidSeverityLevelError(f'unknown severity "{level}". Use "critical" or "warning".') from None
 
     @classmethod
-    def parse_all(cls, levels: Iterable[Severity | str]) -> list[Severity]:
+    def parse_all(cls, levels: Iterable[Severity | str] | None) -> list[Severity]:
+        if levels is None:
+            return [cls.CRITICAL]
         return [cls.parse(level) for level in ([levels] if isinstance(levels, str) else levels)]

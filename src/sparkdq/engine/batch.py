@@ -25,7 +25,7 @@ def validate(
     checks: Any,
     *,
     references: Mapping[str, Any] | None = None,
-    fail_levels: Iterable[Severity | str] = (Severity.CRITICAL,),
+    fail_levels: Iterable[Severity | str] | None = None,
     time_zone: str | None = None,
     now: dt.datetime | str | None = None,
     allow_empty: bool | None = None,
@@ -39,10 +39,11 @@ def validate(
     check_set = CheckSet.of(checks)
     check_set.require_unique_ids()
     settings = check_set.settings
+    levels = Severity.parse_all(fail_levels)
     rules = Rules(open_inputs(data, references, settings, time_zone, now, spark))
-    for check in with_record_check(check_set.get_all(), rules.inputs):
+    for check in with_record_check(check_set.get_all(), rules.inputs, levels):
         rules.add(check, check_set.origin(check.check_id))
-    evaluation = Evaluation(rules, Severity.parse_all(fail_levels))
+    evaluation = Evaluation(rules, levels)
     reporter = Reporter(evaluation, settings, settings.allow_empty if allow_empty is None else allow_empty)
     return BatchValidationResult(evaluation, reporter)
 
@@ -50,9 +51,7 @@ def validate(
 class BatchDQEngine:
     """Runs one set of checks on any number of batches. An error at one of the `fail_levels` fails its row."""
 
-    def __init__(
-        self, check_set: CheckSet | None = None, fail_levels: Iterable[Severity | str] = (Severity.CRITICAL,)
-    ) -> None:
+    def __init__(self, check_set: CheckSet | None = None, fail_levels: Iterable[Severity | str] | None = None) -> None:
         self.check_set = check_set
         self.fail_levels = Severity.parse_all(fail_levels)
 

@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.base import RECORD, Backend, Dataset
 from sparkdq.backends.zones import as_tzinfo
-from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError, SparkDQError
+from sparkdq.exceptions import (
+    DataAccessError,
+    InvalidCheckConfigurationError,
+    RuntimeCheckConfigurationError,
+    SparkDQError,
+)
 from sparkdq.io import Source, is_url, open_source, read_on_cluster
 from sparkdq.plan.table import Catalog
 from sparkdq.sql import literal
@@ -49,6 +54,10 @@ def open_inputs(
     for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
         try:
             datasets[name] = _dataset(_open(reference, settings.reference_options(name), spark), spark)
+            if datasets[name].has_broken_records:
+                raise DataAccessError(
+                    f"{datasets[name].path}: a record has too many or too few fields. Check it as data to see which."
+                )
         except SparkDQError as error:
             error.within(f'the reference "{name}"')
             raise

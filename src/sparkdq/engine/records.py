@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sparkdq.core import BaseCheck, Expr, RowCheck, Table
+from sparkdq.core import BaseCheck, Expr, RowCheck, Severity, Table
 from sparkdq.engine.inputs import Inputs
 from sparkdq.sql import logic
 
@@ -18,7 +18,9 @@ class ReadableRecordCheck(RowCheck):
         return logic.is_not_null(table.broken_record())
 
 
-def with_record_check(checks: Sequence[BaseCheck], inputs: Inputs) -> Sequence[BaseCheck]:
+def with_record_check(checks: Sequence[BaseCheck], inputs: Inputs, levels: Sequence[Severity]) -> Sequence[BaseCheck]:
     if inputs.catalog.schemas[None].broken_record is None:
         return checks
-    return [ReadableRecordCheck(check_id="readable-record"), *checks]
+    # Such a row has lost fields, so it must fail at whichever level fails rows.
+    severity = Severity.WARNING if set(levels) == {Severity.WARNING} else Severity.CRITICAL
+    return [ReadableRecordCheck(check_id="readable-record", severity=severity), *checks]

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from sparkdq.core import BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.samples import Examples, collect_examples, is_hidden
-from sparkdq.exceptions import MissingColumnError
+from sparkdq.engine.privacy import Secrets
+from sparkdq.engine.samples import Examples, collect_examples
+from sparkdq.exceptions import SparkDQError
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.reports import CheckReport, Report
-from sparkdq.sql import Expr
 
 
 class Reporter:
     def __init__(self, evaluation: Evaluation, settings: Settings, allow_empty: bool) -> None:
         self._evaluation, self._settings, self._allow_empty = evaluation, settings, allow_empty
-        self._key = self._columns("key", settings.key)
-        self._hidden = list(self._columns("sensitive", settings.sensitive).values())
-        self._examples: dict[int, Mapping[int, Examples]] = {0: {}}
-
-    def _columns(self, setting: str, names: Sequence[str]) -> dict[str, Expr]:
-        table = Table(self._evaluation.rules.inputs.catalog)
-        for name in names:
-            table.column(name)
-        try:
+        catalog = evaluation.rules.inputs.catalog
+        with _setting("key"):
+            table = Table(catalog)
+            for name in settings.key:
+                table.column(name)
             table.raise_if_missing()
-        except MissingColumnError as error:
-            error.within(f'the suite\'s "{setting}"')
-            raise
-        return dict(table.used)
+            self._key = table.used
+        with _setting("sensitive"):
+            self._secrets = Secrets(catalog, settings.sensitive)
+        self._examples: dict[int, Mapping[int, Examples]] = {0: {}}
 
     def report(self, samples: int) -> Report:
         evaluation, inputs = self._evaluation, self._evaluation.rules.inputs
         if (limit := max(samples, 0)) not in self._examples:
-            self._examples[limit] = collect_examples(evaluation, self._key, self._hidden, limit)
+            self._examples[limit] = collect_examples(evaluation, self._key, self._secrets, limit)
         checks = {each.check_id: each for each in (*self._row_checks(self._examples[limit]), *self._aggregate_checks())}
         return Report(
             sample_limit=limit,
@@ -76,7 +73,7 @@ class Reporter:
             self._evaluation.rules.aggregate_rules, self._evaluation.aggregate_results, strict=True
         ):
             checked = self._evaluation.rows_where(rule.table.scope)
-            secret = any(is_hidden(value, self._hidden) for value in rule.table.judged.values())
+            secret = self._secrets.are_read_by(rule.table)
             reports.append(
                 CheckReport(
                     kind="aggregate",
@@ -90,6 +87,15 @@ class Reporter:
                 )
             )
         return reports
+
+
+@contextmanager
+def _setting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SparkDQError as error:
+        error.within(f'the suite\'s "{name}"')
+        raise
 
 
 def _described(check: BaseCheck) -> dict[str, Any]:

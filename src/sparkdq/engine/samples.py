@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sparkdq.backends.base import Selection
+from sparkdq.backends.base import COUNT, PICK, Selection, shown_name
+from sparkdq.engine.binding import RowRule
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.privacy import Secrets
+from sparkdq.engine.records import ReadableRecordCheck
 from sparkdq.plan import Table
 from sparkdq.plan.relations import flagged
 from sparkdq.reports import TopValue
-from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import walk
+from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.functions.keys import presentable
 
 
@@ -21,43 +24,42 @@ class Examples(NamedTuple):
 
 
 def collect_examples(
-    evaluation: Evaluation, key: Mapping[str, Expr], hidden: Sequence[Expr], limit: int
+    evaluation: Evaluation, key: Mapping[str, Expr], secrets: Secrets, limit: int
 ) -> dict[int, Examples]:
     """By the index of a row rule. It takes one pass, over the failing checks only."""
-    rules = evaluation.rules.row_rules
-    wanted: dict[int, list[dict[str, Expr]]] = {}
-    for index, rule in enumerate(rules):
+    wanted: dict[int, list[tuple[list[str], Selection]]] = {}
+    for index, rule in enumerate(evaluation.rules.row_rules):
         if evaluation.rows_failing(index):
-            values = _visible(rule.table, rule.table.judged, hidden)
-            wanted[index] = [values, _visible(rule.table, {**key, **rule.table.used}, hidden)]
-    selections = {
-        Selection(flagged([index]), tuple(columns.values())): None
-        for index, column_sets in wanted.items()
-        for columns in column_sets
-        if columns
-    }
+            column_sets = (rule.table.judged, {**key, **rule.table.used})
+            wanted[index] = [_selection(flagged([index]), rule, columns, secrets) for columns in column_sets]
+    selections = list(dict.fromkeys(selection for pair in wanted.values() for names, selection in pair if names))
     if not selections:
         return {}
-    found = evaluation.rules.inputs.backend.commonest(evaluation.row_marks.rows, list(selections), limit)
-    tops = dict(zip(selections, found, strict=True))
+    tops: dict[Selection, list[Mapping[str, Any]]] = defaultdict(list)
+    for row in evaluation.rules.inputs.backend.commonest(evaluation.row_marks.rows, selections, limit):
+        tops[selections[row[PICK]]].append(row)
 
-    def top(index: int, columns: Mapping[str, Expr]) -> list[TopValue]:
-        rows = tops.get(Selection(flagged([index]), tuple(columns.values())), [])
-        return [TopValue(dict(zip(columns, values, strict=True)), count) for values, count in rows]
+    def top(names: Sequence[str], selection: Selection) -> list[TopValue]:
+        columns = dict(zip(names, map(shown_name, selection.values), strict=True))
+        return [
+            TopValue({name: row[column] for name, column in columns.items()}, row[COUNT]) for row in tops[selection]
+        ]
 
-    return {
-        index: Examples(_as_rows(top(index, sample), limit), top(index, values))
-        for index, (values, sample) in wanted.items()
-    }
-
-
-def is_hidden(value: Expr, hidden: Sequence[Expr]) -> bool:
-    """Whether a column is sensitive, is a field of one that is, or has a field that is."""
-    return value in set(walk(hidden)) or not set(hidden).isdisjoint(walk([value]))
+    return {index: Examples(_as_rows(top(*sample), limit), top(*values)) for index, (values, sample) in wanted.items()}
 
 
-def _visible(table: Table, columns: Mapping[str, Expr], hidden: Sequence[Expr]) -> dict[str, Expr]:
-    return {name: _shown(table, value) for name, value in columns.items() if not is_hidden(value, hidden)}
+def _selection(
+    failed: Expr, rule: RowRule, columns: Mapping[str, Expr], secrets: Secrets
+) -> tuple[list[str], Selection]:
+    shown = {name: _shown(rule.table, value) for name, value in columns.items() if not secrets.covers(value)}
+    if secrets.in_broken_records:
+        record = rule.table.schema.broken_record
+        assert record is not None
+        if isinstance(rule.check, ReadableRecordCheck):
+            shown = {"record": sql("regexp_extract(:record, '^[^:]*:[^:]*', 0)", record=record)}
+        else:
+            failed = logic.all_of([failed, logic.is_null(record)])
+    return list(shown), Selection(failed, tuple(shown.values()))
 
 
 def _shown(table: Table, value: Expr) -> Expr:

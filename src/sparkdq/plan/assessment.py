@@ -25,15 +25,17 @@ class Assessment:
     @property
     def revealing(self) -> frozenset[str]:
         """The metrics that are made of more than counts."""
-        return frozenset(
-            name
-            for name, metric in self.metrics.items()
-            for node in find(_expressions({name: metric}), "aggregate")
-            if node.value != "count_if"
-        )
+        return frozenset(name for name, metric in self.metrics.items() if _reveals(_expressions({name: metric})))
 
     def filled(self, values: Mapping[Expr, Any]) -> dict[str, Any]:
         return _filled(self.metrics, values)
+
+
+def _reveals(values: list[Expr]) -> bool:
+    elsewhere = [node.value[1] for op in ("subquery", "lookup") for node in find(values, op)]
+    return any(node.value != "count_if" for node in find(values, "aggregate")) or bool(
+        elsewhere and _reveals(elsewhere)
+    )
 
 
 def _expressions(metrics: Mapping[str, Any]) -> list[Expr]:

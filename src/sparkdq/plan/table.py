@@ -154,6 +154,11 @@ class Table:
         """The columns that the check's own rule reads."""
         return self._names.used
 
+    @property
+    def judged_anywhere(self) -> list[Expr]:
+        """Those, and the columns that it reads of references."""
+        return [value for table in (self, *self._references.values()) for value in table.judged.values()]
+
     def require_row_level(self, value: Expr) -> None:
         if "aggregate" in value.ops:
             raise InvalidSQLExpressionError("an aggregate has no value for one row. Give it a window: OVER ().")

@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from sparkdq.backends.base import (
+    COUNT,
     ERROR_FIELDS,
     ERRORS,
     PASSED,
+    PICK,
     VALIDATED_AT,
     VIEW_COLUMNS,
     Marks,
     Selection,
     View,
+    readers_of,
+    shown_name,
 )
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
@@ -29,12 +33,12 @@ _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 def _errors(errors: Sequence[tuple[str, str, str]]) -> pl.Expr:
     if not errors:
         return pl.lit([], pl.List(_ERROR))
-    indexes = pl.concat_list(pl.when(flag_name(index)).then(pl.lit(index, pl.UInt32)) for index in range(len(errors)))
+    indexes = _indexes([pl.col(flag_name(index)) for index in range(len(errors))])
     fields = {
         name: pl.element().replace_strict(range(len(errors)), texts, return_dtype=pl.String)
         for name, texts in zip(ERROR_FIELDS, zip(*errors, strict=True), strict=True)
     }
-    return indexes.list.drop_nulls().list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
+    return indexes.list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
 
 
 def views(flagged: pl.LazyFrame, marks: Marks, stored: PolarsStored, compile: Compiler) -> Callable[[View], Any]:
@@ -50,13 +54,30 @@ def views(flagged: pl.LazyFrame, marks: Marks, stored: PolarsStored, compile: Co
     return lambda view: stored.restore(chosen[view], view, {name: added[name] for name in VIEW_COLUMNS[view]})
 
 
-def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler) -> list[pl.LazyFrame]:
-    """Each frame has a selection's values, and then their count."""
-    shared = rows.filter(pl.any_horizontal(compile(each.condition) for each in selections)).cache()
+def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler) -> pl.LazyFrame:
+    """Rows of a selection's index, a count, and the values of all selections, which are NULL but for its own.
 
-    def top(selection: Selection) -> pl.LazyFrame:
-        values = {f"_dq_shown_{index}": compile(value) for index, value in enumerate(selection.values)}
-        counts = shared.filter(compile(selection.condition)).with_columns(**values).group_by(*values).len()
-        return counts.sort(-pl.col("len").cast(pl.Int64), *values, nulls_last=True).head(limit)
+    Each row is repeated once for every selection that picks it, so that one grouping serves them all.
+    """
+    conditions = [compile(each.condition) for each in selections]
+    readers = readers_of(selections)
+    shown = {shown_name(value): compile(value) for value in readers}
+    own = (pl.when(pl.col(PICK).is_in(picks)).then(shown_name(value)) for value, picks in readers.items())
+    return (
+        rows.filter(pl.any_horizontal(conditions))
+        .select(_indexes(conditions).alias(PICK), **shown)
+        .explode(PICK)
+        .with_columns(own)
+        .group_by(PICK, *shown)
+        .len(COUNT)
+        .sort(-pl.col(COUNT).cast(pl.Int64), *shown, nulls_last=True)
+        .group_by(PICK, maintain_order=True)
+        .head(limit)
+    )
 
-    return [top(selection) for selection in selections]
+
+def _indexes(conditions: Sequence[pl.Expr]) -> pl.Expr:
+    """For each row, the positions of the conditions that are true."""
+    return pl.concat_list(
+        pl.when(each).then(pl.lit(n, pl.UInt32)) for n, each in enumerate(conditions)
+    ).list.drop_nulls()

@@ -166,11 +166,8 @@ class PolarsBackend(Backend):
         counted, listed = self._run([counts, first])
         return Tally._make([*counted.row(0), listed.rows()])
 
-    def commonest(
-        self, rows: Relation, selections: Sequence[Selection], limit: int
-    ) -> list[list[tuple[Sequence[Any], int]]]:
-        tops = self._run(annotation.commonest(self.frame(rows), selections, limit, self._compile))
-        return [[(row[:-1], row[-1]) for row in top.rows()] for top in tops]
+    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
+        return [*self._run([annotation.commonest(self.frame(rows), selections, limit, self._compile)])[0].to_dicts()]
 
     def annotate(self, marks: Marks) -> Callable[[View], Any]:
         return annotation.views(self.frame(marks.rows), marks, self.datasets[None], self._compile)

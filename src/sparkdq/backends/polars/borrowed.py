@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -31,7 +32,8 @@ class Borrowed(PolarsStored):
             pl.Series(each.is_valid()).replace(False, None) if index in opaque else pl.Series(each)
             for index, each in enumerate(arrays)
         ]
-        rows = pl.DataFrame(self.cleaned(each).alias(f"_dq_column_{index}") for index, each in enumerate(columns))
+        named = [self.cleaned(each).alias(f"_dq_column_{index}") for index, each in enumerate(columns)]
+        rows = pl.DataFrame(named) if named else pl.DataFrame(height=len(dataset.frame))
         super().__init__(dataset, rows, names, opaque)
         self.frame = self.frame.with_row_index(_POSITION)
 
@@ -64,8 +66,15 @@ class ArrowStored(Borrowed):
 
 class PandasStored(Borrowed):
     def __init__(self, dataset: Dataset) -> None:
-        frame = dataset.frame
-        super().__init__(dataset, [str(name) for name in frame], [_from_pandas(series) for _, series in frame.items()])
+        # Rows come back by position, so the caller must not be able to move them. pandas 3 copies on write.
+        import pandas as pd
+
+        frame = dataset.frame.copy(deep=pd.__version__.startswith("2."))
+        super().__init__(
+            replace(dataset, frame=frame),
+            [str(name) for name in frame],
+            [_from_pandas(series) for _, series in frame.items()],
+        )
 
     def cleaned(self, column: pl.Series) -> pl.Series:
         return column.fill_nan(None) if column.dtype.is_float() else column
@@ -84,9 +93,9 @@ def _from_pandas(series: Any) -> Any:
     dense = series.sparse.to_dense() if hasattr(series, "sparse") else series
     try:
         return pa.array(dense, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         # An object column that mixes types, such as 1 and "n/a", is checked as text.
-        return pa.array(dense.astype("string"), from_pandas=True)
+        return pa.array(dense.astype("string[python]").str.encode("utf-8", "replace"), pa.string(), from_pandas=True)
 
 
 def _simplified(array: Any) -> Any:

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import (
+    COUNT,
     ERROR_FIELDS,
     ERRORS,
     PASSED,
+    PICK,
     VALIDATED_AT,
     VIEW_COLUMNS,
     Marks,
     Selection,
     Tally,
     View,
+    readers_of,
+    shown_name,
 )
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, FLAGS_PER_MASK, mask_name
 from sparkdq.backends.spark.render import render
@@ -85,34 +89,27 @@ class Views:
         return self._stored.restore(self._rows.filter(condition), view, added)
 
 
-def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[list[tuple[Sequence[Any], int]]]:
-    """Repeat each row once for every selection that picks it, so that one grouping serves them all."""
+def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
+    """Each row is repeated once for every selection that picks it, so that one grouping serves them all."""
     conditions = [render(selection.condition) for selection in selections]
-    names = {value: f"_dq_shown_{value.serial}" for selection in selections for value in selection.values}
+    readers = readers_of(selections)
+    names = [shown_name(value) for value in readers]
     picks = ", ".join(f"IF({condition}, {index}, NULL)" for index, condition in enumerate(conditions))
-    shown = [
-        f"IF(_dq_pick IN ({', '.join(str(i) for i, each in enumerate(selections) if value in each.values)}), "
-        f"{render(value)}, NULL) AS {name}"
-        for value, name in names.items()
-    ]
-    order = ", ".join(["count DESC", *(f"{name} NULLS LAST" for name in names.values())])
+    shown = (
+        f"IF({PICK} IN ({', '.join(map(str, indexes))}), {render(value)}, NULL) AS {shown_name(value)}"
+        for value, indexes in readers.items()
+    )
+    order = ", ".join([f"{COUNT} DESC", *(f"{name} NULLS LAST" for name in names)])
     top = (
-        rows.filter(" OR ".join(dict.fromkeys(conditions)))
-        .selectExpr("*", f"explode(array({picks})) AS _dq_pick")
-        .filter("_dq_pick IS NOT NULL")
-        .selectExpr("_dq_pick", *shown)
-        .groupBy("_dq_pick", *names.values())
-        .count()
-        .selectExpr("*", f"row_number() OVER (PARTITION BY _dq_pick ORDER BY {order}) AS _dq_rank")
+        rows.selectExpr("*", f"explode(IF({ANY_FLAG}, array({picks}), NULL)) AS {PICK}")
+        .filter(f"{PICK} IS NOT NULL")
+        .selectExpr(PICK, *shown)
+        .groupBy(PICK, *names)
+        .agg(expr(f"count(1) AS {COUNT}"))
+        .selectExpr("*", f"row_number() OVER (PARTITION BY {PICK} ORDER BY {order}) AS _dq_rank")
         .filter(f"_dq_rank <= {limit}")
     )
-    found: list[list[tuple[Sequence[Any], int]]] = [[] for _ in selections]
-    for row in sorted(top.collect(), key=lambda row: row["_dq_rank"]):
-        values = row.asDict(recursive=True)
-        found[row["_dq_pick"]].append(
-            ([values[names[value]] for value in selections[row["_dq_pick"]].values], row["count"])
-        )
-    return found
+    return [row.asDict(recursive=True) for row in sorted(top.collect(), key=lambda row: row["_dq_rank"])]
 
 
 def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:

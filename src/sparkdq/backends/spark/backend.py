@@ -137,9 +137,7 @@ class SparkBackend(Backend):
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [self.frame(query).collect()[0] for query in queries]
 
-    def commonest(
-        self, rows: Relation, selections: Sequence[Selection], limit: int
-    ) -> list[list[tuple[Sequence[Any], int]]]:
+    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
         return annotation.commonest(self.frame(rows), selections, limit)
 
     def annotate(self, marks: Marks) -> Callable[[View], DataFrame]:

@@ -1,4 +1,4 @@
-"""The codes of ISO 3166-1 and ISO 4217 that were in use in February 2026."""
+"""The codes of ISO 3166-1 and ISO 4217 that were in use in February 2026, as Debian's iso-codes project lists them."""
 
 COUNTRIES = """
 AD AE AF AG AI AL AM AO AQ AR AS AT AU AW AX AZ BA BB BD BE BF BG BH BI BJ BL BM BN BO BQ BR BS BT BV BW BY BZ CA CC
