@@ -32,10 +32,9 @@ class Assessment:
 
 
 def _reveals(values: list[Expr]) -> bool:
-    elsewhere = [node.value[1] for op in ("subquery", "lookup") for node in find(values, op)]
-    return any(node.value != "count_if" for node in find(values, "aggregate")) or bool(
-        elsewhere and _reveals(elsewhere)
-    )
+    if any(node.value != "count_if" for node in find(values, "aggregate")):
+        return True
+    return any(_reveals([node.value[1]]) for op in ("subquery", "lookup") for node in find(values, op))
 
 
 def _expressions(metrics: Mapping[str, Any]) -> list[Expr]:
