@@ -1,6 +1,9 @@
+from itertools import product
+
+import polars as pl
 import pytest
 
-from tests.support.engines import check, results
+from tests.support.engines import Engine, check, results
 
 
 def test_a_reference_check_fails_only_the_rows_whose_key_is_missing(engine):
@@ -51,6 +54,16 @@ def test_metrics(engine):
         "time": (True, {"value": "2024-02-01"}),
         "present": (False, {"missing_values": [2, None]}),
     }
+
+
+@pytest.mark.parametrize(("dtype", "bits"), [(pl.Int8, 8), (pl.Int32, 32), (pl.Int64, 64)])
+def test_a_difference_of_columns_that_overflows_is_null(dtype, bits):
+    least, greatest = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
+    pairs = list(product([least, least + 1, -1, 0, 1, greatest], repeat=2))
+    rows = [(a, b, a - b if least <= a - b <= greatest else None) for a, b in pairs]
+    frame = pl.DataFrame(rows, schema=dict.fromkeys("abc", dtype), orient="row")
+    right = check("metric", metric="count_if(a - b <=> c)", min_value=0)
+    assert results(Engine(), frame, right=right)["right"][1] == {"value": len(pairs)}
 
 
 def test_a_metric_may_use_any_of_sparks_aggregates(spark_engine):

@@ -12,7 +12,7 @@ from sparkdq.plan.passes import Collect, compute
 from sparkdq.plan.relations import OneRow, Relation, flagged
 from sparkdq.plan.staging import flag
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import find, replace
+from sparkdq.sql.expression import FALSE, find, literal, replace
 from sparkdq.sql.functions.aggregates import count_if
 
 
@@ -28,11 +28,12 @@ def count_flags(
     collect: Collect,
     shorten: Callable[[Sequence[Expr]], Sequence[Expr]],
 ) -> dict[Expr, Any]:
-    """Compute measures over the rows, flagged by the conditions."""
+    """Compute measures over the rows, flagged by the conditions. A measure of flags counts rows that have some."""
     asked = [node for node in find([*measures, *conditions], "shortcut") if "subquery" in node.args[2].ops]
     doubts = compute([node.args[2] for node in asked], OneRow(), collect)
     settled = {node: node.args[0 if doubts[node.args[2]] else 1] for node in asked}
     conditions, planned = shorten(replace(conditions, settled)), replace(measures, settled)
+    planned = [literal(0) if _is_cleared(each, conditions) else each for each in planned]
 
     hopes = find(conditions, "shortcut")
     watched = [*replace(conditions, {node: node.args[1] for node in hopes}), *(node.args[2] for node in hopes)]
@@ -41,3 +42,9 @@ def count_flags(
     if any(values[each] for each in doubted):
         values |= compute([each for each in planned if "flagged" in each.ops], flag(rows, conditions), collect)
     return {measure: values[each] for measure, each in zip(measures, planned, strict=True)}
+
+
+def _is_cleared(measure: Expr, conditions: Sequence[Expr]) -> bool:
+    """Whether it counts flags that no row has. To count those, an engine may still read a column."""
+    indexes = [index for node in find([measure], "flagged") for index in node.value]
+    return bool(indexes) and all(conditions[index] is FALSE for index in indexes)

@@ -25,6 +25,8 @@ def shorten(
     conditions: Sequence[Expr], original: object, rows: pl.LazyFrame, compile: Compiler, run: Run
 ) -> Sequence[Expr]:
     """Conditions that have the same values on these rows."""
+    if all(each.is_literal for each in conditions):
+        return conditions
     if isinstance(original, pl.DataFrame):
         large = original.height >= LARGE
     elif large := _is_parquet(original) and run([rows.select(pl.len())])[0].item() >= LARGE:

@@ -15,6 +15,8 @@ from sparkdq.sql.functions.arithmetic import ideal_size
 from sparkdq.sql.types import MAX_PRECISION
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+# These cost nothing to repeat.
+_FREE = frozenset({"column", "unix_date"})
 
 
 def divide(left: pl.Expr, right: pl.Expr) -> pl.Expr:
@@ -34,6 +36,9 @@ def _calculate(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
         step = apply(0, call.node.args[1].value)
         least, greatest = call.type.limits
         return pl.when(left <= greatest - step if step > 0 else left >= least - step).then(apply(left, right))
+    if call.type.is_integer and call.node.op == "-" and all(arg.ops <= _FREE for arg in call.node.args):
+        # Nor does a difference of columns: one that has wrapped has the wrong sign.
+        return pl.when((left < right) == (left - right < 0)).then(left - right)
     if call.type.is_integer:
         working = pl.Int128() if call.type.kind == "bigint" else pl.Int64()
     result: pl.Expr = apply(left.cast(working), right.cast(working))
