@@ -34,6 +34,14 @@ def test_explain_shows_the_sql_and_the_passes(sparkdq):
     assert passes.startswith("  1. ")
 
 
+def test_explain_says_where_a_value_is_unreadable(sparkdq, tmp_path):
+    (tmp_path / "stray.csv").write_text("v\n1\n2\nabc\n")
+    (tmp_path / "stray.yml").write_text("checks:\n- {check: sql-check, check-id: a, condition: v > 0}\n")
+    out = sparkdq("explain stray.yml stray.csv")[1]
+    assert "[`v` is unreadable as bigint]" in out
+    assert "IS NULL" not in out
+
+
 def test_the_version_is_the_distributions(sparkdq):
     assert sparkdq("--version") == (0, f"sparkdq {version('sparkdq')}\n", "")
 

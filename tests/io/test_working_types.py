@@ -53,7 +53,7 @@ JAN_31 = date(2024, 1, 31)
             "timestamp",
             [datetime(2024, 1, 31, 10, tzinfo=UTC)] * 3,
         ),
-        (["", "NA"], "string", [None, None]),
+        (["", "NA"], "void", [None, None]),
         (["DE", "NA", ""], "string", ["DE", "NA", None]),
     ],
 )
@@ -80,6 +80,11 @@ def test_a_column_gets_the_type_that_its_values_have(column, texts, type, values
 def test_a_value_far_down_the_file_is_judged_like_one_at_the_top(column, usual, last, type, value, lossy):
     found = column([usual] * 3000 + [last])
     assert (found[0], found[1][-1], found[2]) == (type, value, lossy)
+
+
+@pytest.mark.parametrize(("numbers", "type"), [(901, "bigint"), (900, "string")])
+def test_most_values_decide_the_type_wherever_they_stand(column, numbers, type):
+    assert column(["abc"] * 900 + ["1"] * numbers)[0] == type
 
 
 def test_the_original_text_is_kept_beside_the_value(read):

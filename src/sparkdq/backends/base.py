@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from sparkdq.plan.relations import Flag, Relation, Select
-from sparkdq.sql import DataType, Expr, logic
+from sparkdq.sql import DataType, Expr, logic, types
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.expression import null
 from sparkdq.sql.schema import RESERVED_PREFIX, Schema
 
 ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
@@ -35,6 +37,10 @@ class Dataset:
     """The text columns whose twin cannot read every value."""
     has_broken_records: bool = False
     path: str | None = None
+    empty: frozenset[str] = frozenset()
+    """The text columns that have no value to tell their type by."""
+    declared: frozenset[str] = frozenset()
+    """The text columns whose type the user gave."""
 
 
 class Marks(NamedTuple):
@@ -100,21 +106,33 @@ class Stored(ABC):
         columns, unreadable = [], {}
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
-            if name in self.dataset.typed:
-                text, twin = value, self.column(self.position(self.dataset.typed[name]))
-                value = Expr("parsed", [twin, text], twin.type)
-                if name in self.dataset.lossy:
-                    unreadable[value] = logic.all_of([logic.is_null(twin), logic.is_not_null(text)])
+            if name in self.dataset.typed or name in self.dataset.empty:
+                text, twin = value, self._twin(name, value)
+                origin = logic.Origin(name in self.dataset.lossy, name in self.dataset.declared)
+                value = Expr("parsed", [twin, text], twin.type, origin)
+                if origin.lossy:
+                    unreadable[value] = logic.is_stray(value)
             columns.append((name, value))
         broken = self.column(self.position(RECORD)) if self.dataset.has_broken_records else None
         return Schema(columns, unreadable, broken)
+
+    def _twin(self, name: str, text: Expr) -> Expr:
+        if name in self.dataset.empty:
+            # Not a constant, so that it has a value for each row and can be grouped by.
+            return logic.when(logic.is_null(text), null())
+        twin = self.column(self.position(self.dataset.typed[name]))
+        # Times with and without offsets come as ISO text, to be placed in the run's zone.
+        return cast(twin, types.TIMESTAMP) if twin.type == types.STRING else twin
 
     def outputs(self, view: View, replaced: Container[str] = ()) -> list[tuple[int, str]]:
         """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
         shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
         if view in ("passed", "warned"):
-            twins = {name: twin for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy}
-            return [(self.position(twins[name]) if name in twins else index, name) for index, name in shown]
+            whole = {
+                name: self.position(twin) for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy
+            }
+            twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
+            return [(twins.get(name, index), name) for index, name in shown]
         return [*shown, (self.position(RECORD), RECORD)] if self.dataset.has_broken_records else shown
 
 

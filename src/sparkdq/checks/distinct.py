@@ -25,7 +25,7 @@ class DistinctRatioCheck(AggregateCheck, name="distinct-ratio-check"):
         return f">= {self.min_ratio * 100:g}% of {self.column} distinct"
 
     def assess(self, table: Table) -> Assessment:
-        key = table.key(self.column)
+        key = table.identifier(self.column)
         distinct, values = count_distinct(table, [key]), sql("count(:key)", key=key)
         ratio = sql("coalesce(:distinct / :values, 0)", distinct=distinct, values=values)
         metrics = {
@@ -52,7 +52,7 @@ class UniqueRatioCheck(AggregateCheck, name="unique-ratio-check"):
         return f"distinct {self.column} >= {self.min_ratio * 100:g}% of rows"
 
     def assess(self, table: Table) -> Assessment:
-        distinct = count_distinct(table, [table.key(self.column)])
+        distinct = count_distinct(table, [table.identifier(self.column)])
         ratio = sql("coalesce(:distinct / count(*), 0)", distinct=distinct)
         metrics = {
             "column": self.column,
@@ -77,6 +77,6 @@ class UniqueRowsCheck(AggregateCheck, name="unique-rows-check"):
 
     def assess(self, table: Table) -> Assessment:
         names = self.subset_columns or table.schema.names
-        groups = count_repeated(table, [table.key(name) for name in names], with_nulls=self.nulls == "fail")
+        groups = count_repeated(table, [table.identifier(name) for name in names], with_nulls=self.nulls == "fail")
         metrics = {"duplicate_row_groups": groups, "checked_columns": list(names)}
         return Assessment(sql(":groups = 0", groups=groups), metrics)

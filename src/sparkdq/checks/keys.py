@@ -19,6 +19,8 @@ from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 
+_VARIES = "min(:value) < max(:value) OR count(:value) BETWEEN 1 AND count(*) - 1"
+
 
 def _is_repeated(keys: Sequence[Expr], rows: Relation, their_keys: Sequence[Expr], mostly_unique: bool) -> Expr:
     """Whether several of the rows have these keys. Only such keys are joined, and they are mostly few."""
@@ -59,7 +61,7 @@ class UniqueCheck(RowCheck, name="unique-check"):
         return f"{', '.join(self.columns)} unique{kept}"
 
     def fails(self, table: Table) -> Expr:
-        keys, order = [table.key(name) for name in self.columns], [table.column(name) for name in self.order_by]
+        keys, order = [table.identifier(name) for name in self.columns], [table.column(name) for name in self.order_by]
         if self.keep == "none":
             repeated = _is_repeated(keys, table.rows, keys, mostly_unique=True)
             return violation(logic.negate(repeated), keys, self.nulls)
@@ -76,7 +78,7 @@ class UniqueCheck(RowCheck, name="unique-check"):
         if self.keep != "none":
             return None
         groups, (*keys, size) = group(
-            table.rows, [table.key(name) for name in self.columns], [ROW_COUNT], mostly_unique=True
+            table.rows, [table.identifier(name) for name in self.columns], [ROW_COUNT], mostly_unique=True
         )
         return _count_rows(groups, keys, size, size, self.nulls)
 
@@ -97,14 +99,20 @@ class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
         return f"one {', '.join(self.dependent)} for each {', '.join(self.determinant)}"
 
     def fails(self, table: Table) -> Expr:
-        keys = [table.key(name) for name in self.determinant]
+        keys = [table.identifier(name) for name in self.determinant]
         pairs, columns = group(table.rows, [*keys, *map(table.key, self.dependent)])
         ambiguous = _is_repeated(keys, pairs, columns[: len(keys)], mostly_unique=False)
         return violation(logic.negate(ambiguous), keys, self.nulls)
 
     def count_failures(self, table: Table) -> Expr:
-        keys = [table.key(name) for name in self.determinant]
-        pairs, (*columns, size) = group(table.rows, [*keys, *map(table.key, self.dependent)], [ROW_COUNT])
+        keys = [table.identifier(name) for name in self.determinant]
+        values = [logic.typed(table.key(name)) for name in self.dependent]
+        if all(value.type.is_exact or value.type.is_temporal for value in values):
+            # Extremes save a grouping. For those of text, Spark would sort.
+            varies = logic.any_of(sql(_VARIES, value=value) for value in values)
+            groups, (*keys, members, rows) = group(table.rows, keys, [sql("IF(:v, 2, 1)", v=varies), ROW_COUNT])
+            return _count_rows(groups, keys, members, rows, self.nulls)
+        pairs, (*columns, size) = group(table.rows, [*keys, *values], [ROW_COUNT])
         groups, (*keys, members, rows) = group(
             pairs, columns[: len(keys)], [sql("count(:size)", size=size), sql("sum(:size)", size=size)]
         )

@@ -46,29 +46,31 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
         groups = (table.groups, measures.groups_in(reference, table))
         key_pairs = [_comparable(table, reference, name) for name in self.key]
         value_pairs = [_comparable(table, reference, name) for name in names]
+        # Numbers with strays among them travel as text, and still have their tolerance.
+        numeric = [all(side.column(name).type.is_number for side in (table, reference)) for name in names]
         ours, theirs = (
             Side(side, [*(each[n] for each in key_pairs), *groups[n]], [*(each[n] for each in value_pairs), *groups[n]],
                  [each[n] for each in value_pairs])
             for n, side in enumerate((table, reference))
         )  # fmt: skip
-        counts = self._count(table, ours, theirs, numbered=True)
+        counts = self._count(table, ours, theirs, numeric, numbered=True)
         if not table.groups:
             repeated = logic.any_of(repeats(side.table, side.keys, with_nulls=True) for side in (ours, theirs))
-            quick = self._count(table, ours, theirs, numbered=False)
+            quick = self._count(table, ours, theirs, numeric, numbered=False)
             counts = [shortcut(one, unless=repeated, otherwise=two) for one, two in zip(quick, counts, strict=True)]
         passed = logic.all_of(sql(":count = 0", count=count) for count in counts)
         return Assessment(passed, dict(zip(("missing", "extra", "changed"), counts, strict=True)))
 
-    def _count(self, table: Table, ours: Side, theirs: Side, numbered: bool) -> list[Expr]:
+    def _count(self, table: Table, ours: Side, theirs: Side, numeric: list[bool], numbered: bool) -> list[Expr]:
         rows, ((in_data, *left), (in_reference, *right)) = pair(ours, theirs, numbered=numbered)
         pairs, width = list(zip(left, right, strict=True)), len(ours.order)
         groups = [sql("IF(:in_data, :one, :two)", in_data=in_data, one=one, two=two) for one, two in pairs[width:]]
-        differs = logic.any_of(logic.negate(self._same(*each)) for each in pairs[:width])
+        differs = logic.any_of(logic.negate(self._same(*pairs[n], numeric[n])) for n in range(width))
         findings = [logic.negate(in_data), logic.negate(in_reference), logic.all_of([in_data, in_reference, differs])]
         return measures.count(table, rows, groups, findings)
 
-    def _same(self, one: Expr, two: Expr) -> Expr:
-        within = self.within if one.type.is_number and two.type.is_number else 0
+    def _same(self, one: Expr, two: Expr, numeric: bool) -> Expr:
+        within = self.within if numeric and not one.type.parts else 0
         return sql(
             ":agree <=> true OR (:one IS NULL AND :two IS NULL)", agree=agree(one, two, within), one=one, two=two
         )

@@ -12,7 +12,7 @@ from sparkdq.core.fields import ColumnName, ColumnNames, Name, Nulls, SqlText
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan.matches import Match
 from sparkdq.sql import logic
-from sparkdq.sql.expression import TRUE
+from sparkdq.sql.expression import TRUE, find
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 ReferenceName = Annotated[Name, Field(description="The name of a reference dataset given to the run.")]
@@ -102,4 +102,6 @@ class LookupCheck(MatchCheck, name="lookup-check"):
         return self.match(table)[0].count_any(table, self._offends(table))
 
     def _offends(self, table: Table) -> Expr:
-        return null_decides(table.sql(self.condition, match=self.reference_dataset), self.nulls)
+        condition = table.sql(self.condition, match=self.reference_dataset)
+        theirs = (value for value in find([condition], "parsed") if "matched" in value.ops and logic.has_strays(value))
+        return logic.any_of([null_decides(condition, self.nulls), *map(logic.is_stray, theirs)])

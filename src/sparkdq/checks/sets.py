@@ -19,7 +19,7 @@ from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.sql import literal, logic, types
 from sparkdq.sql.coercion import cast, read_as, read_number
 from sparkdq.sql.expression import TRUE, null
-from sparkdq.sql.functions.comparison import is_in
+from sparkdq.sql.functions.comparison import asks_for_text, is_in
 from sparkdq.sql.syntax.literals import NUMBER, read_time
 
 _SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
@@ -59,17 +59,18 @@ def is_listed(value: Expr, listed: Sequence[Any], name: str) -> Expr:
 
 def _meeting(value: Expr, item: Any, name: str) -> tuple[Expr, Expr]:
     """The value and a listed item, in forms that can be compared."""
-    constant = literal(item)
+    # Stray text in a text file's column may be listed too, so here it is merely not of the column's type.
+    constant, typed = literal(item), logic.typed(value)
     if isinstance(item, bool):
         if value.type != types.BOOLEAN:
             raise InvalidCheckConfigurationError(
                 f'the list for "{name}" has the boolean {str(item).lower()}, but the column is {value.type}. '
                 'YAML 1.1 reads NO, yes, on and off as booleans: quote the value, as in "NO".'
             )
-        return value, constant
-    # Stray text in a text file's column may be listed too, so here it is merely not a number or a time.
-    typed = logic.typed(value)
-    if isinstance(item, str) and value is typed and value.type.is_number and NUMBER.fullmatch(item):
+        return typed, constant
+    if asks_for_text(value, constant):
+        return logic.original(value), constant
+    if isinstance(item, str) and value.type.is_number and NUMBER.fullmatch(item):
         return value, number_like(value, Decimal(item))
     if constant.type.is_number:
         number = cast(typed, types.INT) if typed.type == types.BOOLEAN else read_number(typed)

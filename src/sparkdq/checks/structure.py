@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from sparkdq.core import AggregateCheck, Assessment, Table
 from sparkdq.core.fields import ColumnNames, Name, NotEmpty
 from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError
-from sparkdq.sql import DataType, literal
+from sparkdq.sql import DataType, Expr, literal, logic, types
 from sparkdq.sql.syntax.type_names import parse_type
 
 _KINDS = ("array", "map", "struct", "decimal")
@@ -27,8 +27,15 @@ def _valid_type(name: str) -> str:
 TypeName = Annotated[str, AfterValidator(_valid_type)]
 
 
-def _is_of_type(actual: DataType, name: str) -> bool:
-    kind = name.strip().lower()
+def _type_of(column: Expr) -> DataType:
+    """A text file's column has its working type only if that loses none of its values."""
+    return types.STRING if logic.has_strays(column) else column.type
+
+
+def _is_of_type(column: Expr, name: str) -> bool:
+    actual, kind = _type_of(column), name.strip().lower()
+    if column.op == "parsed" and actual == types.VOID:
+        return True
     return actual.kind == kind if kind in _KINDS else str(actual).lower() == str(parse_type(name)).lower()
 
 
@@ -48,7 +55,10 @@ class ColumnPresenceCheck(AggregateCheck, name="column-presence-check"):
 
 
 class SchemaCheck(AggregateCheck, name="schema-check"):
-    """The columns must have the stated types. Metrics: `missing_columns`, `type_mismatches`, `unexpected_columns`."""
+    """The columns must have the stated types. Metrics: `missing_columns`, `type_mismatches`, `unexpected_columns`.
+
+    In a text file, a column with a value that its working type would lose is `string`, and an empty one has any type.
+    """
 
     expected_schema: Annotated[dict[Name, TypeName], NotEmpty] = Field(
         description="Each column and its Spark type. A bare `array`, `map`, `struct` or `decimal` matches any such."
@@ -67,9 +77,9 @@ class SchemaCheck(AggregateCheck, name="schema-check"):
         findings = {
             "missing_columns": [name for name, column in found.items() if column is None],
             "type_mismatches": {
-                name: {"expected": self.expected_schema[name], "actual": str(column.type)}
+                name: {"expected": self.expected_schema[name], "actual": str(_type_of(column))}
                 for name, column in found.items()
-                if column is not None and not _is_of_type(column.type, self.expected_schema[name])
+                if column is not None and not _is_of_type(column, self.expected_schema[name])
             },
             "unexpected_columns": [name for name in schema.names if self.strict and name not in expected],
         }

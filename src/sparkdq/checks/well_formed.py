@@ -24,7 +24,8 @@ class FormatCheck(ValueCheck, name="format-check"):
     """Text must have a well-known format. The whole value is judged, so a space or a newline around it fails.
 
     `email` is an ASCII address with no quotes and a dot in its domain: up to 64 characters before the `@`, and 254
-    in all. `url` has any scheme, `://` and an ASCII host, and no white space, control character, `<`, `>` or `"`.
+    in all. The domain's last label starts with a letter and has at least two characters.
+    `url` has any scheme, `://` and an ASCII host, and no white space, control character, `<`, `>` or `"`.
     `uuid` is 8-4-4-4-12 hexadecimal digits, in either case and of any version. `ipv4` has no leading zeros, and
     `ipv6` no zone or brackets. `e164` is `+` and 7 to 15 digits, the first not 0.
 

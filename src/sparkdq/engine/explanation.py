@@ -12,6 +12,7 @@ from sparkdq.plan.relations import Aggregate, Filter, Join, OneRow, Relation, Sc
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find, replace
 from sparkdq.sql.schema import Schema
+from sparkdq.sql.syntax.tokens import quote_name
 
 _OPAQUE = "(its own Spark code)"
 
@@ -68,6 +69,12 @@ def _outline(rows: Relation, schema: Schema) -> str:
 def _sql(value: Expr, schema: Schema) -> str:
     """Columns go by the user's names, whatever a backend or a reader stores them as."""
     names = {form: column(name, form.type) for name, read in schema.columns.items() for form in (read, *read.args)}
+    for name, read in schema.columns.items():
+        if read in schema.unreadable:
+            names[read.args[0]] = Expr("foreign", [names[read]], read.type, ("try_cast(", f" AS {read.type})"))
+            names[schema.unreadable[read]] = Expr(
+                "foreign", value=(f"[{quote_name(name)} is unreadable as {read.type}]",)
+            )
     outlines = {
         node: Expr("foreign", value=(f"[{render(node.value[1])} of: {_outline(node.value[0], schema)}]",))
         for node in find([value], "subquery")

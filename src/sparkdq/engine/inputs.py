@@ -84,7 +84,7 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
     if isinstance(data, Source):
         frame = data.frame if spark is None else data.to_spark(spark)
         broken = data.description["format"] != "parquet" and RECORD in data.frame.collect_schema()
-        return Dataset(frame, data.typed, data.lossy, broken, str(data.description["path"]))
+        return Dataset(frame, data.typed, data.lossy, broken, str(data.description["path"]), data.empty, data.declared)
     if _library_of(data) not in (("polars", "pandas", "pyarrow") if spark is None else ("pyspark",)):
         kinds = "a Spark DataFrame" if spark else "a Polars or pandas frame, an Arrow table"
         found = f"{type(data).__module__}.{type(data).__name__}"

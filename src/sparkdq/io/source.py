@@ -27,6 +27,10 @@ class Source:
     """How it was read, for the report."""
     spark_reader: Callable[[SparkSession], DataFrame] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`."""
+    empty: frozenset[str] = frozenset()
+    """Text files only: the columns that have neither a value nor a declared type."""
+    declared: frozenset[str] = frozenset()
+    """Text files only: the columns whose type the user gave."""
 
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`."""

@@ -16,11 +16,11 @@ from sparkdq.exceptions import (
 )
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.plan.staging import narrow
-from sparkdq.sql import DataType, Expr, logic, sql
+from sparkdq.sql import DataType, Expr, logic
 from sparkdq.sql.coercion import cast, coerce
 from sparkdq.sql.expression import FALSE, TRUE, find, null, walk
 from sparkdq.sql.functions import windows
-from sparkdq.sql.functions.keys import as_key
+from sparkdq.sql.functions.keys import as_identifier, as_key, or_stray
 from sparkdq.sql.functions.lambdas import any_element
 from sparkdq.sql.schema import Schema, member
 from sparkdq.sql.scope import Scope, is_foreign_window
@@ -81,9 +81,11 @@ class Table:
     def key(self, name: str) -> Expr:
         """A column in a form that can be grouped by, in which stray text is a value like any other."""
         value = self.column(name)
-        if value in self.schema.unreadable:
-            return sql("coalesce(:read, :text)", read=cast(value.args[0], STRING), text=logic.original(value))
-        return as_key(value)
+        return or_stray(cast(logic.typed(value), STRING), value) if logic.has_strays(value) else as_key(value)
+
+    def identifier(self, name: str) -> Expr:
+        """A key that names something, and that no report shows."""
+        return as_identifier(self.column(name))
 
     def any_value(self, name: str, condition: Callable[[Expr], Expr]) -> Expr:
         """Whether the condition, which is never NULL, is true of a column's value, or of any in `items[*].price`."""

@@ -11,7 +11,7 @@ from functools import reduce
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import types
 from sparkdq.sql.expression import Expr, literal, null
-from sparkdq.sql.logic import original
+from sparkdq.sql.logic import all_of, original, when
 from sparkdq.sql.nested import cast_parts
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.types import BIGINT, DOUBLE, MAX_PRECISION, STRING, DataType
@@ -45,6 +45,8 @@ def cast(value: Expr, target: DataType) -> Expr:
         return value
     if target == STRING and value.op == "parsed":
         return original(value)
+    if value.op == "parsed" and value.type.is_number and target.is_temporal:
+        return _digits_as_time(value, target)
     if not can_cast(value.type, target):
         raise TypeMismatchError(f"{value.type} cannot be cast to {target}.")
     if value.op == "precise" and target.kind.startswith("timestamp"):
@@ -66,8 +68,25 @@ def try_cast(value: Expr, target: DataType) -> Expr:
 
 def read_as(value: Expr, target: DataType) -> Expr:
     """Like `cast`, but a type that has no such cast is bad data, and gives NULL."""
+    if "parsed" in value.ops and value.type.is_number and target.is_temporal:
+        return _digits_as_time(value, target)
     readable = next((form for form in (value, original(value)) if can_cast(form.type, target)), null())
     return cast(readable, target)
+
+
+def _digits_as_time(number: Expr, target: DataType) -> Expr:
+    """A text file's 20240131 is a date: as seconds since 1970, so many digits would be before 1974 or after 5000."""
+    from sparkdq.sql.date_patterns import for_reading  # It imports this module.
+
+    whole = cast(number, BIGINT)
+    digits = Expr("cast", [whole], STRING)
+    time = Expr("cast", [number], target) if target == types.TIMESTAMP else cast(cast(number, STRING), target)
+    for pattern in ("yyyyMMdd", "yyyyMMddHHmm", "yyyyMMddHHmmss"):
+        bounds = {">=": 10 ** (len(pattern) - 1), "<": 10 ** len(pattern)}
+        fits = all_of(Expr(op, [whole, literal(bound, BIGINT)], types.BOOLEAN) for op, bound in bounds.items())
+        read = Expr("read_time", [digits, literal(pattern)], types.TIMESTAMP_NTZ, for_reading(pattern))
+        time = when(fits, cast(read, target), time)
+    return time
 
 
 def read_number(value: Expr) -> Expr:

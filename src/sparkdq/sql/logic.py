@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
 from sparkdq.sql.types import BOOLEAN
@@ -64,6 +65,22 @@ def when(condition: Expr, value: Expr, otherwise: Expr | None = None) -> Expr:
 def either(value: Expr, quick: Expr, thorough: Expr) -> Expr:
     """Two tests of one value, and of nothing else. `thorough` runs only where `quick` is not true. NULL for NULL."""
     return Expr("either", [value, quick, thorough], BOOLEAN)
+
+
+class Origin(NamedTuple):
+    """How a text file's column came by its type: the `value` of a `parsed` node."""
+
+    lossy: bool
+    declared: bool
+
+
+def has_strays(value: Expr) -> bool:
+    """Whether this is a text file's column with some text that its type cannot hold."""
+    return value.op == "parsed" and value.value.lossy
+
+
+def is_stray(value: Expr) -> Expr:
+    return all_of([is_null(typed(value)), is_not_null(original(value))])
 
 
 def original(value: Expr) -> Expr:

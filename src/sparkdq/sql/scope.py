@@ -88,6 +88,8 @@ class Scope(Binder):
 
     def _matched(self, path: Sequence[str]) -> Expr | None:
         value = self.match[1].resolve(path) if self.match else None
+        if value is not None and value.op == "parsed":
+            return value.with_args(Expr("matched", (), form.type, form) for form in value.args)
         return None if value is None else Expr("matched", (), value.type, value)
 
     def call(self, name: str, args: Sequence[Expr]) -> Expr:

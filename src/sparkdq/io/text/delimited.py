@@ -42,6 +42,8 @@ def read_delimited(path: Path, options: ReadOptions, format: str) -> Source:
         if column.reading.question:
             raise DataAccessError(f'column "{names[field]}" is ambiguous: {column.reading.question}')
 
+    empty = [column.name for column in sample if not column.count() and column.name not in declared]
+    types = dict.fromkeys(empty, "void") | {field: column.reading.type for field, column in columns.items()}
     twins = {field: f"_dq_typed_{n}" for n, field in enumerate(names) if field in columns}
     return Source(
         frame.select(
@@ -51,15 +53,15 @@ def read_delimited(path: Path, options: ReadOptions, format: str) -> Source:
         ),
         typed={names[field]: twin for field, twin in twins.items()},
         lossy=frozenset(names[field] for field, column in columns.items() if column.lossy),
+        empty=frozenset(names[field] for field in empty),
+        declared=frozenset(names[field] for field in declared),
         description={
             "format": format,
             "encoding": options.encoding or "utf-8",
             "delimiter": layout.delimiter,
             "header_line": layout.header_line,
             "null_values": list(nulls),
-            "types": {
-                name: columns[field].reading.type if field in columns else "string" for field, name in names.items()
-            },
+            "types": {name: types.get(field, "string") for field, name in names.items()},
             "empty_rows": records.empty_rows,
             "ragged_records": records.ragged,
         },

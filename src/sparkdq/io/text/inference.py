@@ -13,7 +13,7 @@ from typing import Protocol
 import polars as pl
 
 from sparkdq.io.text import booleans, numbers, times
-from sparkdq.io.text.reading import Hints, Measures, Reading, nearly_all
+from sparkdq.io.text.reading import Hints, Measures, Reading
 
 SAMPLE_ROWS = 1000
 _FEW_VALUES = 20
@@ -70,7 +70,7 @@ def infer_types(
 ) -> dict[str, TypedColumn]:
     """The typed columns among `sample`'s. `proven` gives the types already known to read every row."""
     hints = {name: Hints(declared.get(name), date_format, None) for name in sample.columns}
-    families = _families(sample, hints)
+    families = _families(frame, sample, hints)
     mark = _decimal_mark(sample, [name for name, family in families.items() if family is numbers])
     hints = {name: replace(hint, decimal_mark=mark) for name, hint in hints.items()}
 
@@ -96,21 +96,29 @@ def infer_types(
     return sure | {
         name: TypedColumn(reading, lossy=reading.inexact or trials[name]["read"] < trials[name]["values"])
         for name, reading in readings.items()
-        if name in declared or nearly_all(trials[name]["read"], trials[name]["values"])
+        if name in declared or 2 * trials[name]["read"] > trials[name]["values"]
     }
 
 
-def _families(sample: pl.DataFrame, hints: Mapping[str, Hints]) -> dict[str, _Family]:
+def _families(frame: pl.LazyFrame, sample: pl.DataFrame, hints: Mapping[str, Hints]) -> dict[str, _Family]:
     chosen = {name: _DECLARED.get(hint.declared, "numbers") for name, hint in hints.items() if hint.declared}
     for key, family in _FAMILIES.items():
         open_names = [name for name in hints if name not in chosen]
-        alike = measure(
-            sample.lazy(),
-            {name: {"n": family.resembles(pl.col(name), hints[name]).sum()} for name in open_names},
-        )
-        # Half is enough for a trial: the strays of a long column may all stand at its top.
-        chosen |= {name: key for name in open_names if 2 * alike[name]["n"] > sample[name].count()}
+        shares = _shares(sample.lazy(), open_names, family, hints)
+        if sample.height == SAMPLE_ROWS:
+            # The strays of a long column may crowd at its top.
+            shares |= _shares(frame, [name for name in open_names if 0 < shares[name] <= 0.5], family, hints)
+        chosen |= {name: key for name in open_names if shares[name] > 0.5}
     return {name: _FAMILIES[family] for name, family in chosen.items() if family}
+
+
+def _shares(rows: pl.LazyFrame, names: list[str], family: _Family, hints: Mapping[str, Hints]) -> dict[str, float]:
+    """How much of each column's values looks like the family's."""
+    counts = {
+        name: {"alike": family.resembles(pl.col(name), hints[name]).sum(), "all": pl.col(name).count()}
+        for name in names
+    }
+    return {name: found["alike"] / max(found["all"], 1) for name, found in measure(rows, counts).items()}
 
 
 def _decimal_mark(sample: pl.DataFrame, names: list[str]) -> str | None:

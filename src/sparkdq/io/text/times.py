@@ -56,8 +56,6 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
     first, second = (pair.list.get(n).cast(pl.Int8) for n in (0, 1))
     found = {
         "shapes": spelled.str.replace_many(list("023456789"), ["1"]).drop_nulls().unique().implode(),
-        "values": spelled.count(),
-        "zoned": spelled.str.contains(rf":[0-9.]+[ APMapm]*(?:UTC|GMT|{_DIRECTIVES['%#z']})$").sum(),
         "day first": ((first > 12) & (second <= 12)).sum(),
         "month first": ((second > 12) & (first <= 12)).sum(),
         "order matters": ((first != second) & ~spelled.str.contains(r"^[0-9]+\.")).any(),
@@ -70,22 +68,21 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
 def choose(found: Measures, hints: Hints) -> Reading | None:
     dates, question = _date_formats(found, hints)
     formats = sorted({format for shape in found["shapes"] if (format := _format_of(shape, dates))})
-    zoned = 2 * found["zoned"] > found["values"]
     if hints.date_format and found["as given"]:
         formats.insert(0, hints.date_format)
-        zoned = _is_zoned(hints.date_format)
     if hints.declared == "date":
         type, formats = "date", [format for format in formats if "%M" not in format]
+    elif hints.declared != "timestamp_ntz" and any(map(_is_zoned, formats)):
+        type = "timestamp"
     else:
-        # Without the run's time zone, instants and wall-clock times cannot share a column.
-        zoned = zoned and hints.declared != "timestamp_ntz"
-        formats = [format for format in formats if _is_zoned(format) == zoned]
-        timed = hints.declared or any("%M" in format for format in formats)
-        type = "timestamp" if zoned else "timestamp_ntz" if timed else "date"
+        formats = [format for format in formats if not _is_zoned(format)]
+        type = "timestamp_ntz" if hints.declared or any("%M" in format for format in formats) else "date"
+    is_mixed = type == "timestamp" and not all(map(_is_zoned, formats))
+    parse = partial(_as_iso_text, formats=formats) if is_mixed else partial(_parse, formats=formats, type=type)
     # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
     unproven = not found["day first"] + found["month first"] and any(f[:2] == "%d" and f[3:5] == "%m" for f in formats)
     surprise = pl.Expr.is_not_null if unproven else None
-    return Reading(type, partial(_parse, formats=formats, type=type), surprise, question=question)
+    return Reading(type, parse, surprise, question=question)
 
 
 def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str | None]:
@@ -112,6 +109,13 @@ def _format_of(shape: str, dates: tuple[str, ...]) -> str | None:
 
 def _is_zoned(format: str) -> bool:
     return format.endswith(("%#z", "Z", "UTC", "GMT"))
+
+
+def _as_iso_text(text: pl.Expr, formats: list[str]) -> pl.Expr:
+    """Only the run knows its time zone, so wall-clock times among instants are left for the engine to place."""
+    instant = _parse(text, [format for format in formats if _is_zoned(format)], "timestamp")
+    wall_clock = _parse(text, [format for format in formats if not _is_zoned(format)], "timestamp_ntz")
+    return pl.coalesce(instant.dt.to_string("%F %T%.6fZ"), wall_clock.dt.to_string("%F %T%.6f"))
 
 
 def _parse(text: pl.Expr, formats: list[str], type: str) -> pl.Expr:

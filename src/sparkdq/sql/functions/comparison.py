@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 from decimal import Decimal
 from functools import partial
 
@@ -12,7 +13,7 @@ from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import EXACT, TypeMismatchError, cast, from_units, unify
 from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
 from sparkdq.sql.functions.registry import function
-from sparkdq.sql.syntax.literals import NUMBER
+from sparkdq.sql.syntax.literals import NUMBER, read_time
 from sparkdq.sql.types import BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP
 
 OPERATORS = {
@@ -31,6 +32,13 @@ def compare(op: str, left: Expr, right: Expr) -> Expr:
         (left, left_rest), (right, right_rest) = logic.split_precise(left), logic.split_precise(right)
         tie = logic.is_true(compare("=", left, right))
         return logic.when(tie, compare(op, left_rest, right_rest), compare(op, left, right))
+    if op in ("=", "!="):
+        for value, other in ((left, right), (right, left)):
+            if asks_for_text(value, other):
+                return compare(op, logic.original(value), other)
+            if logic.has_strays(value) and other.type == STRING and not other.is_literal:
+                twin, text = logic.typed(value), logic.original(value)
+                return logic.when(logic.is_null(twin), compare(op, text, other), compare(op, twin, other))
     left, right = _adapt_text(left, right), _adapt_text(right, left)
     if left.is_null or right.is_null:
         return null(BOOLEAN)
@@ -57,11 +65,21 @@ for _op in OPERATORS:
     function(_op)(partial(compare, _op))
 
 
+def asks_for_text(value: Expr, constant: Expr) -> bool:
+    """Whether equality with a constant is about a text file's text. Times and booleans have to be quoted anyway."""
+    if value.op != "parsed" or constant.type != STRING or not constant.is_literal or constant.is_null:
+        return False
+    text = constant.value.strip()
+    if value.type.is_temporal:
+        return read_time(re.sub(r"\b([0-9])(?![0-9])", r"0\1", text)) is None
+    return value.type != BOOLEAN or text.lower() not in ("true", "false")
+
+
 def _adapt_text(value: Expr, other: Expr) -> Expr:
     """Settle how a text constant meets a value of another type."""
     if value.type == STRING and value.is_literal and other.type.is_number and _spells_number(value):
         return literal(Decimal(value.value))
-    # In a text file, `code = 'n/a'` asks about the text, though most codes are numbers.
+    # In a text file, `code < 'A'` asks about the text, though most codes are numbers.
     if other.type == STRING and other.is_literal and value.type.is_number and not _spells_number(other):
         return logic.original(value)
     return value
@@ -117,6 +135,11 @@ def _between(value: Expr, low: Expr, high: Expr) -> Expr:
 def is_in(value: Expr, first: Expr, *others: Expr) -> Expr:
     """One set look-up for the items that are constants, and an equality for each other item."""
     items = [first, *others]
+    texts = [item for item in items if asks_for_text(value, item)]
+    if texts and (rest := [item for item in items if item not in texts]):
+        # A list that names stray text expects some, so a stray is merely none of the other items.
+        text, twin = logic.original(value), logic.typed(value)
+        return logic.any_of([is_in(text, *texts), logic.when(logic.is_stray(value), FALSE, is_in(twin, *rest))])
     if not any(each.type == STRING for each in (value, *items)) and any(item.type.is_floating for item in items):
         value, *items = unify([value, *items])
     constants: dict[Expr, list[Expr]] = {}

@@ -16,6 +16,14 @@ def as_key(value: Expr) -> Expr:
     return Expr("without_maps", [value], without_maps(value.type)) if value.type.holds("map") else value
 
 
+def as_identifier(value: Expr) -> Expr:
+    """Like `as_key`. In a text file, 1.10 is another version than 1.1, unless the column is declared a number."""
+    if value.op == "parsed" and not value.value.declared and (value.type.is_floating or value.type.scale):
+        number, text = or_stray(logic.typed(value), value), logic.original(value)
+        return logic.when(sql(":text RLIKE :version", text=text, version=r"\A[0-9]+\.[1-9]0+\z"), text, number)
+    return or_stray(logic.typed(value), value) if logic.has_strays(value) else as_key(value)
+
+
 def _with_rest(value: Expr, rest: Expr) -> Expr:
     return logic.when(
         logic.is_not_null(value), sql("named_struct('value', :value, 'rest', :rest)", value=value, rest=rest)
@@ -36,6 +44,9 @@ def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
     if STRING in (one.type, two.type) and "parsed" in (one.op, two.op):
         # A text file's `7` is the code '7', and not the code '007'.
         return cast(one, STRING), cast(two, STRING)
+    if logic.has_strays(one) or logic.has_strays(two):
+        left, right = matching_keys(logic.typed(one), logic.typed(two))
+        return or_stray(left, one), or_stray(right, two)
     if one.type.is_exact and two.type == STRING:
         return one, _exactly(two, one.type)
     if two.type.is_exact and one.type == STRING:
@@ -50,6 +61,17 @@ def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
         return cast(one, narrow), cast(two, narrow)
     left, right = unify([one, two])
     return as_key(left), as_key(right)
+
+
+def or_stray(key: Expr, value: Expr) -> Expr:
+    """A value's key as text, in which a text file's stray, such as `A1` among numbers, is a key like any other."""
+    if key.type == types.TIMESTAMP:
+        # As wall-clock text, two instants in the hour that autumn repeats would be one key.
+        key = sql("unix_micros(:time)", time=key)
+    elif key.type.is_floating:
+        key = sql("IF(:number = 0, abs(:number), :number)", number=key)
+    text = cast(key, STRING)
+    return sql("coalesce(:text, :stray)", text=text, stray=logic.original(value)) if logic.has_strays(value) else text
 
 
 def _exactly(text: Expr, type: DataType) -> Expr:

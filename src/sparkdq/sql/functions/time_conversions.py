@@ -71,7 +71,8 @@ def _to_timestamp(value: Expr, pattern: Expr | None = None) -> Expr:
 @function("to_date", "try_to_date")
 def _to_date(value: Expr, pattern: Expr | None = None) -> Expr:
     if pattern is None:
-        return cast(value if value.type.is_temporal else coerce(value, STRING), DATE)
+        as_it_is = value.type.is_temporal or (value.op == "parsed" and value.type.is_number)
+        return cast(value if as_it_is else coerce(value, STRING), DATE)
     return cast(_to_timestamp(value, pattern), DATE)
 
 
