@@ -1,10 +1,19 @@
 """Row checks whose verdict depends on other rows."""
 
+import math
+from itertools import product
+
 import polars as pl
 import pytest
 
 import sparkdq
+from sparkdq.backends.spark.percentiles import merge_far_values
+from sparkdq.backends.spark.render import render
+from sparkdq.core import sql
 from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.plan.relations import named
+from sparkdq.sql.expression import column
+from sparkdq.sql.types import DOUBLE
 from tests.support.engines import check
 
 BIG = 2**63 - 1
@@ -59,6 +68,14 @@ def test_a_determinant_has_one_dependent(engine):
         plain=rule,
         strict=rule | {"nulls": "fail", "where": "id != 3"},
     ) == {"plain": [2, 3, 4, 5], "strict": [4, 5, 6, 7]}
+
+
+def test_numbers_and_times_depend_as_text_does(engine):
+    rule = check("functional-dependency", determinant="k", dependent=["n", "day"])
+    one, two = "2024-01-01", "2024-01-02"
+    rows = [(1, None, one), (1, None, one), (2, 1, one), (2, 1, two), (3, 1, one), (3, None, one), (None, 1, one)]
+    for nulls, failing in {"pass": [2, 3, 4, 5], "fail": [2, 3, 4, 5, 6]}.items():
+        assert engine.failing("k int, n int, day date", rows, alone=rule | {"nulls": nulls}) == {"alone": failing}
 
 
 def test_a_value_is_compared_with_the_last_readable_one(engine):
@@ -221,3 +238,51 @@ def test_two_checks_on_one_key_share_a_step(one, two):
         return text.count("sort by"), text.count("left join")
 
     assert costly_steps(one, one | two) == costly_steps(one) != (0, 0)
+
+
+@pytest.mark.parametrize("type", [pl.Float64, pl.String, pl.Int64, pl.Decimal(9, 1)])
+def test_a_few_repeats_are_found_among_many_keys(type):
+    twins = ([0.0, -0.0, math.nan, -math.nan] if type == pl.Float64 else [-1, -1, -2, -2]) + [None, None, 1]
+    frame = pl.DataFrame({"a": pl.Series([*range(1, 200), *twins], strict=False).cast(type)}).with_columns(
+        b=pl.lit("x")
+    )
+    unique = check("unique", columns=["a", "b"])
+    assert failed_rows(frame, unique, unique | {"nulls": "fail"}) == [6, 8]
+
+
+@pytest.mark.parametrize(
+    ("type", "values"),
+    [
+        (pl.Int64, [-BIG - 1, -BIG, -1, 0, BIG - 1, BIG]),
+        (pl.Int64, [4 - BIG, 0, BIG - 4]),
+        (pl.Int8, [-128, 0, 127]),
+        (pl.Float64, [-math.inf, -1.5, 0.0, 5e-324, math.inf, math.nan]),
+    ],
+)
+def test_two_sort_keys_keep_their_order_at_the_ends_of_their_range(type, values):
+    rows = []
+    for a, b in product([*enumerate(values), (len(values), None)], repeat=2):
+        rows.append({"a": a[1], "b": b[1], "up": len(rows) + 1, "down": (len(values) + 1) ** 2 - len(rows)})
+    frame = pl.DataFrame(rows, schema_overrides={"a": type, "b": type}).sample(fraction=1, shuffle=True, seed=1)
+    suite = [
+        check("sql", condition="row_number() OVER (ORDER BY a NULLS LAST, b NULLS LAST) = up"),
+        check("sql", condition="row_number() OVER (ORDER BY a DESC NULLS FIRST, b DESC NULLS FIRST) = down"),
+    ]
+    assert failed_rows(frame, *suite) == [0, 0]
+
+
+def test_an_open_end_covers_the_greatest_start():
+    frame = pl.DataFrame({"s": [0, 1, BIG, -BIG - 1], "e": [None, 2, None, -BIG]})
+    assert failed_rows(frame, check("no-overlap", start="s", end="e")) == [3]
+
+
+@pytest.mark.spark
+def test_percentiles_of_many_rows_are_exact(classic_spark):
+    x = "CASE WHEN id % 10 = 0 THEN double('NaN') WHEN id % 10 > 1 THEN sqrt(id * 7919 % 30011) END"
+    rows = classic_spark.session.range(30_003, numPartitions=3).selectExpr(f"{x} AS x")
+    fractions = [0.25, 0.251, 0.75, 0.95]
+    measures = named(sql("percentile(:x, :p)", x=column("x", DOUBLE), p=each) for each in fractions)
+    merged, wanted = merge_far_values(rows, measures)
+    found = merged.selectExpr(*(render(each) for _, each in wanted)).first()
+    assert list(map(repr, found)) == list(map(repr, rows.selectExpr(*(render(each) for _, each in measures)).first()))
+    assert merged.distinct().count() < 1000

@@ -13,7 +13,9 @@ from sparkdq.core.fields import AnyCase, ColumnName, Name, NotEmpty, Nulls, OneO
 from sparkdq.sql import literal, logic
 from sparkdq.sql.coercion import unify
 from sparkdq.sql.functions.comparison import compare
-from sparkdq.sql.types import VOID
+from sparkdq.sql.types import BIGINT, DATE, TIMESTAMP, VOID
+
+_TICKS = {DATE: "unix_date(:x)", TIMESTAMP: "unix_micros(:x)"}
 
 
 class SequenceCheck(RowCheck):
@@ -120,10 +122,21 @@ class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
         spans = ends_after(start)
         position = logic.when(spans, start)
         line = self.line(table).by(position)
-        covered = [_is_less(start, line.earlier("max", end)), sql(":n > 0", n=line.earlier("count_if", is_open))]
-        overlaps = logic.all_of([spans, logic.any_of([*map(logic.is_true, covered), ends_after(line.next(position))])])
+        covered = _is_covered(line, start, end, is_open)
+        overlaps = logic.all_of([spans, logic.any_of([covered, ends_after(line.next(position))])])
         malformed = judged(bounds[1], end, _is_less(end, start), "pass")
         return judged(bounds[0], start, logic.any_of([overlaps, malformed]), self.nulls)
+
+
+def _is_covered(line: Line, start: Expr, end: Expr, is_open: Expr) -> Expr:
+    """Whether an earlier interval is open, or ends after this one starts."""
+    if start.type.is_integer or start.type in _TICKS:
+        # Whole numbers have a greatest one to stand for an open end, which spares a window.
+        first, stop = (sql(_TICKS.get(start.type, ":x"), x=each) for each in (start, end))
+        last = sql("if(:open, :greatest, :stop - 1)", open=is_open, greatest=BIGINT.limits[1], stop=stop)
+        return logic.is_true(compare("<=", first, line.earlier("max", last)))
+    follows_open = logic.is_true(sql(":n > 0", n=line.earlier("count_if", is_open)))
+    return logic.any_of([_is_less(start, line.earlier("max", end)), follows_open])
 
 
 def _is_less(one: Expr, two: Expr) -> Expr:

@@ -10,6 +10,7 @@ import polars as pl
 from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Tally, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
 from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.backends.polars.repeats import group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.backends.zones import iana_zone
@@ -28,6 +29,8 @@ from sparkdq.plan.relations import (
 )
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, walk
+from sparkdq.sql.functions.aggregates import ROW_COUNT
+from sparkdq.sql.functions.windows import is_sortable
 
 _ROW = "_dq_row"
 
@@ -78,8 +81,12 @@ class PolarsBackend(Backend):
                 return rows.with_columns(self._aliased(columns))
             case Select(_, columns):
                 return rows.with_columns(self._aliased(columns)).select(name for name, _ in columns)
-            case Aggregate(_, keys, measures):
-                return self._aggregate(rows, keys, measures)
+            case Aggregate(_, keys, measures, mostly_unique):
+                return self._aggregate(rows, keys, measures, mostly_unique)
+            case Join(_, other, ()) if self._may_read:
+                # Constants cost nothing, whereas a join copies its one row for each of ours.
+                (row,) = self._run([self.frame(other)])
+                return rows.with_columns(pl.lit(each).first() for each in row)
             case Join(_, other, ()):
                 return rows.join(self.frame(other), how="cross", maintain_order="left")
             case Join():
@@ -97,7 +104,9 @@ class PolarsBackend(Backend):
         if self._may_read and join.how == "anti" and len(join.on) == 1 and join.on[0][0].type.is_integer:
             # A set of integers is over twice as quick as a join, but it has to be read before the plan is made.
             (known,) = self._run([self.frame(join.other).select(**right)])
-            return rows.filter(self._compile(join.on[0][0]).is_in(known.to_series().implode()).ne_missing(True))
+            absent = self._compile(join.on[0][0]).is_in(known.to_series().implode()).ne_missing(True)
+            # As a column, the test stays out of the scan, where it would take twice as long.
+            return rows.with_columns(_dq_absent=absent).filter("_dq_absent").drop("_dq_absent")
         if join.provided is not None:
             rows = rows.with_row_index(_ROW).with_columns(**left)
             pairs = rows.join(
@@ -118,7 +127,7 @@ class PolarsBackend(Backend):
     def _aliased(self, columns: Named) -> list[pl.Expr]:
         return [self._compile(value).alias(name) for name, value in columns]
 
-    def _aggregate(self, rows: pl.LazyFrame, keys: Named, measures: Named) -> pl.LazyFrame:
+    def _aggregate(self, rows: pl.LazyFrame, keys: Named, measures: Named, mostly_unique: bool) -> pl.LazyFrame:
         for _, key in keys:
             to_polars(key.type)  # Refuses a type whose values we cannot tell apart.
         # Polars would aggregate a constant as one value, and not as one a row.
@@ -131,6 +140,9 @@ class PolarsBackend(Backend):
         rows = rows.with_columns(
             self._aliased((*keys, *((stand_in.value, arg) for arg, stand_in in constants.items())))
         )
+        is_count = [each for _, each in measures] == [ROW_COUNT]
+        if self._may_read and mostly_unique and is_count and all(is_sortable(key.type) for _, key in keys):
+            return group_sizes(rows, [name for name, _ in keys], measures[0][0], self._run)
         aggregates = self._aliased(
             tuple(
                 (name, each.with_args([constants.get(each.args[0], each.args[0]), *each.args[1:]]))

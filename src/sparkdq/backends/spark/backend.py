@@ -13,6 +13,7 @@ from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, Tally, View
 from sparkdq.backends.spark import annotation
+from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.render import render
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.zones import same_zone
@@ -119,6 +120,8 @@ class SparkBackend(Backend):
                 if mostly_unique:
                     # Already in place, the rows skip a partial aggregation that would merge next to none.
                     rows = rows.repartition(*(expr(render(key)) for _, key in keys))
+                if not keys:
+                    rows, measures = merge_far_values(rows, measures)
                 return _aggregate(rows, keys, measures)
             case Join(_, other, on, nulls_match, how, provided):
                 equal = " <=> " if nulls_match else " = "

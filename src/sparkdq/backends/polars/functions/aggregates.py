@@ -108,7 +108,4 @@ def _covariance(call: Call, one: pl.Expr, two: pl.Expr) -> pl.Expr:
 
 @translates("percentile")
 def _percentile(call: Call, value: pl.Expr, _: pl.Expr) -> pl.Expr:
-    fraction = call.node.args[1].value
-    position = (value.count().cast(pl.Float64) - 1) * fraction
-    low, high = value.quantile(fraction, "lower"), value.quantile(fraction, "higher")
-    return pl.when(low == high).then(low).otherwise(low + (position - position.floor()) * (high - low))
+    return value.quantile(call.node.args[1].value, "linear")

@@ -9,6 +9,7 @@ import polars as pl
 
 from sparkdq.backends.polars.compiler import TRANSLATORS, Call, Compiler, refuse, translates
 from sparkdq.backends.polars.functions.aggregates import average_of, sum_of
+from sparkdq.backends.polars.sorting import as_ordered_integer, in_order
 from sparkdq.plan.relations import Named
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import TRUE
@@ -48,24 +49,18 @@ def extend(rows: pl.LazyFrame, windows: Named, compile: Compiler) -> pl.LazyFram
 def _sorted(rows: pl.LazyFrame, window: Window) -> pl.LazyFrame:
     """Sort the rows, and find where each one's partition and its peers begin and end."""
     keys = [*window.partition_by, *(key for key, _ in window.order_by)]
-    rows = rows.with_row_index(_ORIGIN.meta.output_name()).with_columns(_order(window))
-    rows = rows.with_columns(pl.exclude(_ORIGIN.meta.output_name()).gather(_ORIGIN))
+    rows = in_order(
+        rows,
+        [_operand(key) for key in window.partition_by],
+        [(_operand(key), key.type, order) for key, order in window.order_by],
+        origin=_ORIGIN.meta.output_name(),
+    )
     rows = rows.with_row_index(_ROW.meta.output_name())
     rows = rows.with_columns(_ROW.cast(pl.Int64)).with_columns(_named(_OPENS, _changes(window.partition_by)))
     for first, last, opens in ((_START, _END, _OPENS), (_FIRST_PEER, _LAST_PEER, _changes(keys))):
         rows = rows.with_columns(_named(first, pl.when(opens).then(_ROW).forward_fill()))
         rows = rows.with_columns(_named(last, pl.when(first.ne_missing(first.shift(-1))).then(_ROW).backward_fill()))
     return rows
-
-
-def _order(window: Window) -> pl.Expr:
-    """The rows' positions, partition by partition. Sorting each by itself is far quicker than one sort by all keys."""
-    keys, orders = [_operand(key) for key, _ in window.order_by], [order for _, order in window.order_by]
-    positions = _ORIGIN.sort_by(
-        keys, descending=[order.descending for order in orders], nulls_last=[order.nulls_last for order in orders]
-    )
-    partition = [_operand(key) for key in window.partition_by]
-    return positions.over(partition, mapping_strategy="explode") if partition else positions
 
 
 def _changes(keys: Sequence[Expr]) -> pl.Expr:
@@ -95,7 +90,8 @@ def _window(call: Call, *_: pl.Expr) -> pl.Expr:
             return (seen - seen.gather(_START) + 1).cast(pl.Int32)
         case "lag" | "lead":
             offset = window.args[1].value * (-1 if window.name == "lag" else 1)
-            return pl.when(_reaches(offset)).then(args[0].shift(-offset)).otherwise(args[2])
+            default = call.compile(window.args[2]) if window.args[2].is_literal else args[2]
+            return pl.when(_reaches(offset)).then(args[0].shift(-offset)).otherwise(default)
     assert window.frame is not None
     if window.name in ("first", "last"):
         return _end(window.name, args[0], window.frame, ignore_nulls=window.args[1] is TRUE)
@@ -164,17 +160,9 @@ def _running_total(frame: Frame, value: pl.Expr) -> pl.Expr:
 
 def _running_extreme(name: str, value: pl.Expr, type: DataType, frame: Frame) -> pl.Expr:
     backwards = frame.start is not None
-    size = _as_ordered_integer(value, type).cast(pl.Int128)
+    size = as_ordered_integer(value, type).cast(pl.Int128)
     # Each partition is lifted above all that come before it, so that one running maximum serves them all.
     lift = _START.cast(pl.Int128) * pl.lit(-(2**65) if backwards else 2**65, pl.Int128)
     height = lift + size if name == "max" else lift - size
     records = pl.when(height == height.cum_max(reverse=backwards)).then(value)
     return _end("first" if backwards else "last", records, frame, ignore_nulls=True)
-
-
-def _as_ordered_integer(value: pl.Expr, type: DataType) -> pl.Expr:
-    """An integer of at most 64 bits that sorts as the value does."""
-    if type.is_floating:
-        bits = value.cast(pl.Float64).abs().reinterpret(dtype=pl.Int64)
-        return pl.when(value < 0).then(-bits).otherwise(bits)
-    return value.rank("dense") if type.kind in ("string", "binary") or type.precision > 18 else value.to_physical()

@@ -1,0 +1,32 @@
+"""Sorting hashes is quicker than grouping keys, so only the keys whose hash repeats are grouped."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import xor
+
+import polars as pl
+
+_HASH = "_dq_hash"
+# Past this share of repeats, setting them apart costs more than it saves.
+_MAX_REPEATS = 0.1
+
+
+def group_sizes(
+    rows: pl.LazyFrame, keys: Sequence[str], size: str, run: Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
+) -> pl.LazyFrame:
+    """Each distinct key, and its number of rows in the column `size`. It reads the keys at once."""
+
+    def grouped(members: pl.DataFrame) -> pl.LazyFrame:
+        return members.lazy().group_by(keys).agg(pl.len().cast(pl.Int64).alias(size))
+
+    digest = reduce(xor, (pl.col(key).hash(seed) for seed, key in enumerate(keys)))
+    (hashed,) = run([rows.select(*keys, digest.alias(_HASH))])
+    ordered = hashed[_HASH].sort()
+    repeats = ordered.filter(ordered == ordered.shift())
+    if len(repeats) > _MAX_REPEATS * len(ordered):
+        return grouped(hashed)
+    is_suspect = hashed[_HASH].is_in(repeats.implode())
+    alone = hashed.with_columns(is_suspect).lazy().filter(~pl.col(_HASH)).select(keys)
+    return pl.concat([grouped(hashed.filter(is_suspect)), alone.with_columns(pl.lit(1, pl.Int64).alias(size))])
