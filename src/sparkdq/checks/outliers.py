@@ -37,15 +37,16 @@ class _Spread(NamedTuple):
     high: Expr
     unit: Expr
 
-    def fences(self, threshold: float) -> list[Expr]:
+    def fences(self, threshold: float, exact: bool) -> list[Expr]:
         """They are finite, so that NaN and the infinities are always beyond them."""
         parts = {"low": self.low, "high": self.high, "reach": sql(":n * :unit", n=threshold, unit=self.unit)}
-        # The allowance is for rounding, which must not push 0.1 off a fence that lies at 0.1.
-        parts["reach"] = sql(
-            ":reach + least(:reach * 1e-6, (abs(:low) + abs(:high) + :reach) * :error)",
-            error=(1 + threshold) * sys.float_info.epsilon,
-            **parts,
-        )
+        if exact:
+            # Rounding must not push the decimal 0.1 off a fence that lies at 0.1.
+            parts["reach"] = sql(
+                ":reach + least(:reach * 1e-6, (abs(:low) + abs(:high) + :reach) * :error)",
+                error=(1 + threshold) * sys.float_info.epsilon,
+                **parts,
+            )
         return [
             sql("greatest(nanvl(:low - :reach, NULL), :least)", least=-sys.float_info.max, **parts),
             sql("least(:high + :reach, :most)", most=sys.float_info.max, **parts),
@@ -77,8 +78,9 @@ class OutlierCheck(RowCheck, name="outlier-check"):
 
     `iqr` measures from the exact, interpolated quartiles, in interquartile ranges; `zscore` from the mean, in sample
     standard deviations; `mad` is `0.6745 * |x - median| / MAD`. Where the spread is zero, every value off the centre
-    fails. NaN, infinities and text that is not a number fail, and stay out of the statistics, which are doubles.
-    For `iqr` and `mad`, Spark holds the distinct values of a partition, or of the whole column, in one task.
+    fails. NaN, infinities and text that is not a number fail, and stay out of the statistics. The fences of a float
+    column are rounded as in a plain query, so 997.3 may fall on either side of a fence that lies at 997.3.
+    For `mad`, and for `iqr` with `partition-by`, Spark holds the distinct values of a partition in one task.
     """
 
     column: ColumnName
@@ -132,5 +134,5 @@ class OutlierCheck(RowCheck, name="outlier-check"):
             return [lookup.of(each, own_keys) for each in columns[len(keys) :]]
 
         spread = _METHODS[self.method](sample, partial(per_partition, their_keys))
-        low, high = per_partition(keys, *spread.fences(self._threshold))
+        low, high = per_partition(keys, *spread.fences(self._threshold, value.type.is_exact))
         return violation(sql(":x BETWEEN :low AND :high", x=number, low=low, high=high), [value], self.nulls)
