@@ -17,7 +17,7 @@ CLEAN = "id,name,city\n1,Ann,Oslo\n2,Bo,\n3,Cy,Rome\n"
 
 def texts(source):
     rows = source.frame.collect()
-    return rows.drop(source.typed.values()).to_dict(as_series=False)
+    return rows.drop("^_dq_(typed|null)_.*$").to_dict(as_series=False)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
         "name": ["Ann", "Bo", "Cy"],
         "city": ["Oslo", None, "Rome"],
     }
-    assert list(source.typed) == ["id"]
+    assert [name for name, text in source.texts.items() if text.twin] == ["id"]
 
 
 def test_the_description_says_how_the_file_was_read(read):
@@ -101,7 +101,7 @@ def test_whatever_a_csv_writer_wrote_is_read_back_across_blocks(read, monkeypatc
     monkeypatch.setattr(splitting, "LONGEST_RECORD", 32)
     content = io.StringIO()
     csv.writer(content).writerows([("a", "b", "c"), *rows])
-    assert read(content.getvalue(), delimiter=",", null_values=[]).frame.collect().rows() == rows
+    assert read(content.getvalue(), delimiter=",", null_values=[]).frame.select("a", "b", "c").collect().rows() == rows
 
 
 def test_another_encoding_is_read_when_given(read):

@@ -14,8 +14,8 @@ def column(read):
 
     def column(texts, **options):
         source = read("k;v\n" + "".join(f"x;{text}\n" for text in texts), **options)
-        values = source.frame.collect()[source.typed.get("v", "v")].to_list()
-        return source.description["types"]["v"], values, "v" in source.lossy
+        values = source.frame.collect()[source.texts["v"].twin or "v"].to_list()
+        return source.description["types"]["v"], values, source.texts["v"].strays or source.texts["v"].inexact
 
     return column
 
@@ -89,7 +89,7 @@ def test_most_values_decide_the_type_wherever_they_stand(column, numbers, type):
 
 def test_the_original_text_is_kept_beside_the_value(read):
     source = read("v\n1.50\n2\nabc\n")
-    assert source.frame.collect().rows() == [("1.50", 1.5), ("2", 2.0), ("abc", None)]
+    assert source.frame.select("v", source.texts["v"].twin).collect().rows() == [("1.50", 1.5), ("2", 2.0), ("abc", None)]
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_na_as_both_a_code_and_a_gap_needs_null_values(read):
     with pytest.raises(DataAccessError, match="null-values"):
         read(content)
     assert read(content, null_values=["NA"]).frame.collect()["country"][0] is None
-    assert read(content, null_values=[""]).lossy == {"people"}
+    assert [name for name, text in read(content, null_values=[""]).texts.items() if text.strays] == ["people"]
 
 
 @pytest.mark.parametrize(

@@ -27,20 +27,31 @@ VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
+class TextColumn:
+    """A column of a text file, and the hidden columns that go with it."""
+
+    twin: str | None = None
+    """The one that reads it as its working type, unless that is text."""
+    null_text: str | None = None
+    """The one that has the text of each NULL, such as `NA`."""
+    strays: bool = False
+    """Whether the twin cannot read some values."""
+    inexact: bool = False
+    """Whether the twin rounds some values."""
+    empty: bool = False
+    """Whether it has no value to tell its type by."""
+    declared: bool = False
+    """Whether the user gave its type."""
+
+
+@dataclass(frozen=True)
 class Dataset:
     """An engine's frame. From a text file it holds text, with hidden columns that read it as other types."""
 
     frame: Any
-    typed: Mapping[str, str] = field(default_factory=dict)
-    """A text column's name, and that of its typed twin."""
-    lossy: frozenset[str] = frozenset()
-    """The text columns whose twin cannot read every value."""
+    texts: Mapping[str, TextColumn] = field(default_factory=dict)
     has_broken_records: bool = False
     path: str | None = None
-    empty: frozenset[str] = frozenset()
-    """The text columns that have no value to tell their type by."""
-    declared: frozenset[str] = frozenset()
-    """The text columns whose type the user gave."""
 
 
 class Marks(NamedTuple):
@@ -106,9 +117,9 @@ class Stored(ABC):
         columns, unreadable = [], {}
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
-            if name in self.dataset.typed or name in self.dataset.empty:
-                text, twin = value, self._twin(name, value)
-                origin = logic.Origin(name in self.dataset.lossy, name in self.dataset.declared)
+            if (about := self.dataset.texts.get(name)) and (about.twin or about.empty):
+                text, twin = value, self._twin(about, value)
+                origin = logic.Origin(about.strays or about.inexact, about.declared)
                 value = Expr("parsed", [twin, text], twin.type, origin)
                 if origin.lossy:
                     unreadable[value] = logic.is_stray(value)
@@ -116,11 +127,11 @@ class Stored(ABC):
         broken = self.column(self.position(RECORD)) if self.dataset.has_broken_records else None
         return Schema(columns, unreadable, broken)
 
-    def _twin(self, name: str, text: Expr) -> Expr:
-        if name in self.dataset.empty:
+    def _twin(self, about: TextColumn, text: Expr) -> Expr:
+        if about.twin is None:
             # Not a constant, so that it has a value for each row and can be grouped by.
             return logic.when(logic.is_null(text), null())
-        twin = self.column(self.position(self.dataset.typed[name]))
+        twin = self.column(self.position(about.twin))
         # Times with and without offsets come as ISO text, to be placed in the run's zone.
         return cast(twin, types.TIMESTAMP) if twin.type == types.STRING else twin
 
@@ -129,7 +140,9 @@ class Stored(ABC):
         shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
         if view in ("passed", "warned"):
             whole = {
-                name: self.position(twin) for name, twin in self.dataset.typed.items() if name not in self.dataset.lossy
+                name: self.position(about.twin)
+                for name, about in self.dataset.texts.items()
+                if about.twin and not (about.strays or about.inexact)
             }
             twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
             return [(twins.get(name, index), name) for index, name in shown]

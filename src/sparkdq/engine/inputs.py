@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.backends.base import RECORD, Backend, Dataset
+from sparkdq.backends.base import Backend, Dataset
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.exceptions import (
     DataAccessError,
@@ -83,8 +83,7 @@ def _open(data: Any, options: ReadOptions, spark: SparkSession | None) -> Any:
 def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
     if isinstance(data, Source):
         frame = data.frame if spark is None else data.to_spark(spark)
-        broken = data.description["format"] != "parquet" and RECORD in data.frame.collect_schema()
-        return Dataset(frame, data.typed, data.lossy, broken, str(data.description["path"]), data.empty, data.declared)
+        return Dataset(frame, data.texts, data.has_broken_records, str(data.description["path"]))
     if _library_of(data) not in (("polars", "pandas", "pyarrow") if spark is None else ("pyspark",)):
         kinds = "a Spark DataFrame" if spark else "a Polars or pandas frame, an Arrow table"
         found = f"{type(data).__module__}.{type(data).__name__}"

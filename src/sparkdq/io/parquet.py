@@ -49,8 +49,6 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     native = all(_is_read_alike(dtype) for dtypes in types.values() for dtype in dtypes)
     return Source(
         frame,
-        typed={},
-        lossy=frozenset(),
         description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
         spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
     )

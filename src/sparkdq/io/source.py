@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
+    from sparkdq.backends.base import TextColumn
+
 
 @dataclass(frozen=True)
 class Source:
@@ -19,18 +21,14 @@ class Source:
 
     frame: pl.LazyFrame
     """The file's columns in order, then hidden columns whose names start with `_dq_`."""
-    typed: Mapping[str, str]
-    """Text files only: a column's name, to the name of its hidden twin of the working type."""
-    lossy: frozenset[str]
-    """Those of `typed` that hold a text which their type cannot read."""
     description: Mapping[str, object]
     """How it was read, for the report."""
+    texts: Mapping[str, TextColumn] = field(default_factory=dict)
+    """The columns that were read from text."""
+    has_broken_records: bool = False
+    """Whether `_dq_record` has the line and the text of records that could not be read."""
     spark_reader: Callable[[SparkSession], DataFrame] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`."""
-    empty: frozenset[str] = frozenset()
-    """Text files only: the columns that have neither a value nor a declared type."""
-    declared: frozenset[str] = frozenset()
-    """Text files only: the columns whose type the user gave."""
 
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`."""

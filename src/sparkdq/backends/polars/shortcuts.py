@@ -42,9 +42,16 @@ def _is_parquet(frame: object) -> bool:
 def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:
     """Ask of each column whether any value offends. Push-down mostly answers without decoding one."""
     probes: dict[Expr, dict[Expr, Expr]] = defaultdict(dict)
+    others = []
     for term in walk(conditions, stop_at=lambda node: node.op != "or"):
         if (probe := _as_probe(term)) is not None:
             probes[find([probe], "column")[0]][term] = probe
+        elif term.op != "or":
+            others.append(term)
+    for column in find(others, "column"):
+        # It is decoded whatever the answer, and then its NULLs cost next to nothing to count.
+        if all(term.op == "isnull" for term in probes[column]):
+            del probes[column]
     found = run(
         [
             rows.filter(compile(logic.any_of(terms.values()))).select(column.value).head(1)

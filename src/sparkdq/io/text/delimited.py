@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from sparkdq.backends.base import TextColumn
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.scratch import scratch_folder
@@ -30,10 +31,11 @@ def read_delimited(path: Path, options: ReadOptions, format: str) -> Source:
     records = read_records(path, layout, nulls)
     names = _column_names(records)
 
-    frame = records.scan(nulls)
+    frame, meant = records.scan(nulls), list(nulls)
     sample = take_sample(_whole_records(frame, records).select(list(names)))
     if options.null_values is None and (codes := _columns_where_na_is_a_code(records, sample, names)):
-        frame = records.scan([spelling for spelling in nulls if spelling != "NA"])
+        meant = [spelling for spelling in nulls if spelling != "NA"]
+        frame = records.scan(meant)
         sample = sample.drop(codes)
     date_format = options.date_format and strptime_format(options.date_format)
     declared = _declared(options.types, names)
@@ -44,17 +46,31 @@ def read_delimited(path: Path, options: ReadOptions, format: str) -> Source:
 
     empty = [column.name for column in sample if not column.count() and column.name not in declared]
     types = dict.fromkeys(empty, "void") | {field: column.reading.type for field, column in columns.items()}
-    twins = {field: f"_dq_typed_{n}" for n, field in enumerate(names) if field in columns}
+    texts = {
+        field: TextColumn(
+            twin=f"_dq_typed_{n}" if field in columns else None,
+            null_text=f"_dq_null_{n}",
+            strays=field in columns and columns[field].strays,
+            inexact=field in columns and columns[field].reading.inexact,
+            empty=field in empty,
+            declared=field in declared,
+        )
+        for n, field in enumerate(names)
+    }
+    values = {field: pl.when(~pl.col(field).is_in(meant)).then(field) for field in names}
+    null_texts = {field: pl.when(pl.col(field).is_in(meant), pl.col(field) != "").then(field) for field in names}
+    twins = {field: column.reading.parse(pl.col(field)) for field, column in columns.items()}
     return Source(
-        frame.select(
+        records.scan(())
+        .with_columns(**values, **{str(texts[field].null_text): value for field, value in null_texts.items()})
+        .select(
             *(pl.col(field).alias(name) for field, name in names.items()),
-            *(columns[field].reading.parse(pl.col(field)).alias(twin) for field, twin in twins.items()),
+            *(twins[field].alias(text.twin) for field, text in texts.items() if text.twin),
+            *(text.null_text for text in texts.values()),
             *([RECORD] if records.ragged else []),
         ),
-        typed={names[field]: twin for field, twin in twins.items()},
-        lossy=frozenset(names[field] for field, column in columns.items() if column.lossy),
-        empty=frozenset(names[field] for field in empty),
-        declared=frozenset(names[field] for field in declared),
+        texts={names[field]: text for field, text in texts.items()},
+        has_broken_records=bool(records.ragged),
         description={
             "format": format,
             "encoding": options.encoding or "utf-8",

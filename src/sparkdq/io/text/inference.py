@@ -39,7 +39,7 @@ class TypedColumn:
     """A column that is not text."""
 
     reading: Reading
-    lossy: bool
+    strays: bool
 
 
 def measure(frame: pl.LazyFrame, wanted: Mapping[str, Mapping[str, pl.Expr]]) -> dict[str, Measures]:
@@ -84,7 +84,7 @@ def infer_types(
 
     readings = choose(sample.lazy(), list(families))
     sure = {
-        name: TypedColumn(readings.pop(name), lossy=False)
+        name: TypedColumn(readings.pop(name), strays=False)
         for name in list(readings)
         if readings[name].type == proven.get(name)
     }
@@ -94,7 +94,7 @@ def infer_types(
     trials |= try_out(revised)
     readings = {name: reading for name, reading in readings.items() if name not in doubted} | revised
     return sure | {
-        name: TypedColumn(reading, lossy=reading.inexact or trials[name]["read"] < trials[name]["values"])
+        name: TypedColumn(reading, strays=trials[name]["read"] < trials[name]["values"])
         for name, reading in readings.items()
         if name in declared or 2 * trials[name]["read"] > trials[name]["values"]
     }
