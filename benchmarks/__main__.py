@@ -44,7 +44,7 @@ def race(job: Job, right: Counts, options: Namespace) -> dict[Contender, list[fl
             for contender, run in runs.items():
                 if repeat < (options.slow_repeats if contender.slow else options.repeats):
                     seconds, counts = run(data)
-                    if wrong := mistakes(counts, right, job.required):
+                    if wrong := mistakes(counts, right, contender.required or job.required):
                         sys.exit(f"{job.name}: {contender.name} is wrong: {'; '.join(wrong)}")
                     print(f"{job.name}: {contender.name} {seconds:.3f} s", file=sys.stderr)
                     times[contender].append(seconds)

@@ -11,6 +11,7 @@ ANSWERS = {
     "rows": "count(*)",
     "failed": f"count_if({any_of(CRITICAL)})",
     "warned": f"count_if({any_of(WARNINGS)} AND NOT {any_of(CRITICAL)})",
+    "written/copy": "count(*)",
     "written/passed": f"count_if(NOT {any_of(CRITICAL)})",
     "written/failed": f"count_if({any_of(CRITICAL)})",
     **{name: f"count_if({any_of([name])})" for name in VIOLATIONS},

@@ -17,6 +17,7 @@ class Contender:
     program: str  # "module:function" in `contenders`.
     peer: bool = False  # Runs in the peers' environment.
     slow: bool = False  # Warms up on a small slice, and has fewer repeats.
+    required: tuple[str, ...] | None = None  # For a floor, which does less than the job.
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,15 @@ JOBS = {
         ),
         Job("embedded-parquet", ROW_CHECKS, ids(ROW_CHECKS), EMBEDDED),
         Job("embedded-memory", ROW_CHECKS, ids(ROW_CHECKS), EMBEDDED, in_memory=True),
+        Job(
+            "embedded-write",
+            ROW_CHECKS,
+            (*ids(ROW_CHECKS), "written/passed", "written/failed"),
+            (
+                Contender("ours", "embedded_api:write"),
+                Contender("plain-copy", "polars_by_hand:copy", required=("written/copy",)),
+            ),
+        ),
         # dataframely has no severities or table-wide verdicts to compare.
         Job("embedded-full", FULL_SUITE, SUMMARY + ids(FULL_SUITE), EMBEDDED[:2]),
     )

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import polars as pl
+
 ROOT = Path(__file__).parent.parent
 HOME = ROOT / ".tools" / "benchmarks"
 PEERS = ["sparkdq==0.12.1", "dataframely==3.1.2"]
@@ -37,3 +39,11 @@ def tpch(scale: float) -> Path:
         uv("tool", "run", GENERATOR, "parquet", *options, "--output-dir", unfinished)
         unfinished.rename(folder)
     return folder
+
+
+def lineitem_csv(scale: float) -> Path:
+    path = HOME / f"lineitem-{scale:g}.csv"
+    if not path.exists():
+        pl.scan_parquet(tpch(scale) / "lineitem" / "*.parquet").sink_csv(HOME / "unfinished.csv")
+        (HOME / "unfinished.csv").rename(path)
+    return path

@@ -3,11 +3,25 @@
 import sparkdq
 from benchmarks.case import Case, Counts
 from benchmarks.contenders.polars_tables import table
+from sparkdq.engine import BatchValidationResult
+
+
+def validate(case: Case) -> BatchValidationResult:
+    references = {"orders": table(case, "orders")} if case.has("known-order") else None
+    return sparkdq.validate(table(case, "lineitem"), case.checks, references=references)
 
 
 def report(case: Case) -> Counts:
-    references = {"orders": table(case, "orders")} if case.has("known-order") else None
-    result = sparkdq.validate(table(case, "lineitem"), case.checks, references=references)
+    return counts(validate(case))
+
+
+def write(case: Case) -> Counts:
+    result = validate(case)
+    result.write(case.output / "passed", case.output / "failed")
+    return counts(result)
+
+
+def counts(result: BatchValidationResult) -> Counts:
     found = result.report(samples=0).to_dict()
     return {
         "rows": found["summary"]["total_records"],

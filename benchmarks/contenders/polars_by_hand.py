@@ -110,3 +110,8 @@ def count(case: Case) -> Counts:
     if case.has("known-order"):
         counts |= aggregate_verdicts(rows, table(case, "orders"), counts["rows"])
     return counts
+
+
+def copy(case: Case) -> Counts:
+    table(case, "lineitem").sink_parquet(case.output / "copy" / "rows.parquet", mkdir=True)
+    return {}

@@ -18,6 +18,8 @@ ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validati
 ERROR_FIELDS = ("check", "check-id", "severity")
 
 View = Literal["all", "passed", "failed", "warned"]
+Layout = Sequence[tuple[int, str]]
+"""Columns to show: each one's position, and its name."""
 VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
     "all": (PASSED, ERRORS),
     "passed": (),
@@ -135,18 +137,28 @@ class Stored(ABC):
         # Times with and without offsets come as ISO text, to be placed in the run's zone.
         return cast(twin, types.TIMESTAMP) if twin.type == types.STRING else twin
 
-    def outputs(self, view: View, replaced: Container[str] = ()) -> list[tuple[int, str]]:
+    def outputs(self, view: View, replaced: Container[str] = (), without_strays: Container[str] = ()) -> Layout:
         """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
         shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
         if view in ("passed", "warned"):
             whole = {
                 name: self.position(about.twin)
                 for name, about in self.dataset.texts.items()
-                if about.twin and not (about.strays or about.inexact)
+                if about.twin and not about.inexact and (not about.strays or name in without_strays)
             }
             twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
             return [(twins.get(name, index), name) for index, name in shown]
         return [*shown, (self.position(RECORD), RECORD)] if self.dataset.has_broken_records else shown
+
+    def as_text(self, view: View) -> Layout:
+        """A view's columns as their file had them, and the hidden ones that spell its NULLs."""
+        hidden = [about.null_text for about in self.dataset.texts.values() if about.null_text]
+        shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
+        return [*shown, *((self.position(name), name) for name in hidden)]
+
+    def locations(self) -> list[str]:
+        """Where the rows are read from, as far as that is known."""
+        return [self.dataset.path] if self.dataset.path else []
 
 
 class Backend(ABC):
@@ -186,6 +198,14 @@ class Backend(ABC):
     @abstractmethod
     def annotate(self, marks: Marks) -> Callable[[View], Any]:
         """A function that gives each view of the annotated rows."""
+
+    @abstractmethod
+    def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, Any]:
+        """Views to be written, as the engine's own lazy frames."""
+
+    def collect_during(self, jobs: Sequence[Any], queries: Sequence[Select]) -> list[Sequence[Any]]:
+        """Run queries in the same pass as some lazy writes of `export`'s frames."""
+        raise NotImplementedError
 
     @abstractmethod
     def with_column(self, rows: Relation, name: str, value: Expr) -> Any:

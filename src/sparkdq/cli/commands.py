@@ -82,6 +82,11 @@ def check(
     null_values: options.NullValues = None,
     fail_on: options.FailOn = Level.CRITICAL,
     allow_empty: options.AllowEmpty = False,
+    passed: options.Passed = None,
+    failed: options.Failed = None,
+    output_format: options.OutputFormat = None,
+    overwrite: options.Overwrite = False,
+    append: options.Append = False,
     reports: options.Reports = None,
     samples: options.Samples = None,
 ) -> None:
@@ -91,8 +96,13 @@ def check(
     """
     from sparkdq.core import Severity
     from sparkdq.engine import validate
+    from sparkdq.io.outputs import find_targets
     from sparkdq.reports.files import report_target
 
+    # Refused now, a bad path does not cost a run.
+    writes = find_targets({"passed": passed, "failed": failed}, [suite, data], output_format, overwrite, append)
+    if not writes and (output_format or overwrite or append):
+        give_up("--output-format, --overwrite and --append need --passed or --failed.")
     for path in reports or ():
         if report_target(path) in (Path(os.path.realpath(suite)), Path(os.path.realpath(data))):
             give_up(f"{path}: cannot write the report: it would replace an input of the run.")
@@ -102,6 +112,8 @@ def check(
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     with job.opened() as keywords, progress("Checking"):
         result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
+        if writes:
+            result.write(passed, failed, format=output_format, overwrite=overwrite, append=append)
         report = result.report(samples=shown)
     _show_report(report)
     for path in reports or ():

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from sparkdq.backends.base import Marks
+from sparkdq.backends.base import Marks, View
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
 from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules
@@ -121,6 +121,29 @@ class Evaluation:
         """Every error of every row. Only a suite with aggregate checks has to read data for it."""
         self._require_every_row()
         return self._marks(self._errors) if self._failed_aggregates else self.row_marks
+
+    def marks_for_now(self) -> Marks:
+        """As `marks`, but maybe cheaper, for a pass that follows at once."""
+        self._require_every_row()
+        checks, conditions = [check for check, _ in self._errors], [condition for _, condition in self._errors]
+        return self._marks(list(zip(checks, self._backend.shorten(conditions), strict=True)))
+
+    def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:
+        """Run lazy writes, and count their rows in the same pass. If nothing is measured yet, so is all the rest."""
+        failed, _ = self._outcomes(marks)
+        is_first = "_values" not in vars(self)
+        collect = partial(self._backend.collect_during, jobs)
+        values = compute(self.measures if is_first else [ROW_COUNT, failed], marks.rows, collect)
+        if is_first:
+            self._values = values
+        return {"passed": values[ROW_COUNT] - values[failed], "failed": values[failed]}
+
+    def never_passed(self, conditions: Mapping[str, Expr]) -> list[str]:
+        """The names of the conditions that are true of no passed row."""
+        passed = logic.negate(self.marks.failed)
+        counts = {name: count_if(logic.all_of([passed, each])) for name, each in conditions.items()}
+        values = compute(list(counts.values()), self.marks.rows, self._backend.collect)
+        return [name for name, count in counts.items() if not values[count]]
 
     @cached_property
     def summary(self) -> ValidationSummary:

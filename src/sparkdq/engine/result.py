@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import os
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,8 @@ from sparkdq.core import AggregateCheckResult, ValidationSummary
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.reporting import Reporter
-from sparkdq.exceptions import DataQualityError
+from sparkdq.exceptions import DataAccessError, DataQualityError
+from sparkdq.io.outputs import find_targets
 from sparkdq.reports import Report
 
 
@@ -56,6 +58,29 @@ class BatchValidationResult:
     def report(self, samples: int = 5) -> Report:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
         return self._reporter.report(samples)
+
+    def write(
+        self,
+        passed: str | os.PathLike[str] | None = None,
+        failed: str | os.PathLike[str] | None = None,
+        *,
+        format: str | None = None,
+        overwrite: bool = False,
+        append: bool = False,
+    ) -> None:
+        """Save the passed and the failed rows, whatever the verdict. An output appears whole or not at all.
+
+        Without `format`, the extension decides: Parquet, CSV, TSV, JSON Lines, Excel or Delta. Embedded, writing
+        also counts, so a report that is asked for afterwards needs no pass of its own.
+        """
+        from sparkdq.engine.writing import write
+
+        datasets = self._evaluation.rules.inputs.backend.datasets.values()
+        inputs = [place for stored in datasets for place in stored.locations()]
+        paths: dict[View, str | os.PathLike[str] | None] = {"passed": passed, "failed": failed}
+        if not (targets := find_targets(paths, inputs, format, overwrite, append)):
+            raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
+        write(self._evaluation, targets)
 
     def raise_on_failure(self) -> None:
         """Raise `DataQualityError` if the gate is closed. Its report has no samples, so that it is safe to log."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -24,9 +23,6 @@ from sparkdq.backends.base import (
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
 
-if TYPE_CHECKING:
-    from sparkdq.backends.polars.stored import PolarsStored
-
 _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 
 
@@ -41,7 +37,8 @@ def _errors(errors: Sequence[tuple[str, str, str]]) -> pl.Expr:
     return indexes.list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
 
 
-def views(flagged: pl.LazyFrame, marks: Marks, stored: PolarsStored, compile: Compiler) -> Callable[[View], Any]:
+def view(flagged: pl.LazyFrame, marks: Marks, name: View, compile: Compiler) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
+    """A view's rows, and the columns that it adds to them."""
     rows = flagged.with_columns((~compile(marks.failed)).alias(PASSED))
     added = {PASSED: pl.col(PASSED), ERRORS: _errors(marks.errors), VALIDATED_AT: compile(marks.now)}
     # Filtering first means that only the rows in a view pay for their errors.
@@ -51,7 +48,7 @@ def views(flagged: pl.LazyFrame, marks: Marks, stored: PolarsStored, compile: Co
         "failed": rows.filter(~pl.col(PASSED)),
         "warned": rows.filter(PASSED, compile(marks.warned)),
     }
-    return lambda view: stored.restore(chosen[view], view, {name: added[name] for name in VIEW_COLUMNS[view]})
+    return chosen[name], {column: added[column] for column in VIEW_COLUMNS[name]}
 
 
 def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler) -> pl.LazyFrame:

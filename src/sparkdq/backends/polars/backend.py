@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Tally, View
+from sparkdq.backends.base import Backend, Dataset, Layout, Marks, Selection, Tally, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.repeats import group_sizes
@@ -52,6 +52,7 @@ class PolarsBackend(Backend):
         self.time_zone = iana_zone(time_zone or "UTC")
         self._compile = Compiler(self.time_zone)
         self._may_read = False
+        self._shared: dict[Relation, pl.LazyFrame] = {}
 
     def admit(self, expressions: Sequence[Expr]) -> None:
         for expression in expressions:
@@ -69,6 +70,8 @@ class PolarsBackend(Backend):
     def frame(self, relation: Relation) -> pl.LazyFrame:
         if isinstance(relation, Scan):
             return self.datasets[relation.dataset].frame
+        if self._shared and relation in self._shared:
+            return self._shared[relation]
         if isinstance(relation, OneRow):
             return pl.LazyFrame({"_dq_one": [1]})
         rows = self.frame(relation.input)
@@ -182,7 +185,23 @@ class PolarsBackend(Backend):
         return [*self._run([annotation.commonest(self.frame(rows), selections, limit, self._compile)])[0].to_dicts()]
 
     def annotate(self, marks: Marks) -> Callable[[View], Any]:
-        return annotation.views(self.frame(marks.rows), marks, self.datasets[None], self._compile)
+        def restored(view: View) -> Any:
+            rows, added = annotation.view(self.frame(marks.rows), marks, view, self._compile)
+            return self.datasets[None].restore(rows, view, added)
+
+        return restored
+
+    def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, pl.LazyFrame]:
+        shared = self._shared[marks.rows] = self.frame(marks.rows).cache()
+        views = {view: annotation.view(shared, marks, view, self._compile) for view in layouts}
+        return {view: self.datasets[None].export(rows, layouts[view], added) for view, (rows, added) in views.items()}
+
+    def collect_during(self, jobs: Sequence[pl.LazyFrame], queries: Sequence[Select]) -> list[Sequence[Any]]:
+        try:
+            results = pl.collect_all([*jobs, *map(self.frame, queries)], engine="streaming")
+        finally:
+            self._shared.clear()
+        return [result.row(0) for result in results[len(jobs) :]]
 
     def with_column(self, rows: Relation, name: str, value: Expr) -> Any:
         return self.datasets[None].restore(self.frame(rows), "all", {name: self._compile(value)})

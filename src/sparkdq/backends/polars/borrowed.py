@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import ERRORS, Dataset, View
+from sparkdq.backends.base import ERRORS, Dataset, Layout, View
 from sparkdq.backends.polars.stored import PolarsStored
-from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
 from sparkdq.sql import types
 
 try:
@@ -35,7 +36,7 @@ class Borrowed(PolarsStored):
         named = [self.cleaned(each).alias(f"_dq_column_{index}") for index, each in enumerate(columns)]
         rows = pl.DataFrame(named) if named else pl.DataFrame(height=len(dataset.frame))
         super().__init__(dataset, rows, names, opaque)
-        self.frame = self.frame.with_row_index(_POSITION)
+        self.frame, self._opaque = self.frame.with_row_index(_POSITION), opaque
 
     def cleaned(self, column: pl.Series) -> pl.Series:
         return column
@@ -45,6 +46,20 @@ class Borrowed(PolarsStored):
         positions, *columns = rows.select(_POSITION, **extra).collect()
         kept = [index for index, _ in self.outputs(view, replaced=added)]
         return self.take(positions, kept, dict(zip(added, columns, strict=True)))
+
+    def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
+        labels = {each.name: pl.lit(each).gather(pl.col(_POSITION)) for each in self.labels()}
+        names = Counter([*labels, *(name for _, name in layout)])
+        for index, name in layout:
+            if index in self._opaque or names[name] > 1:
+                cause = f"has the type {self._opaque[index]}" if index in self._opaque else "shares its name"
+                raise DataAccessError(f'the column "{name}" {cause}, so it cannot be written.')
+        exported = super().export(rows, layout, {**labels, **added})
+        return exported.select(pl.selectors.by_name(*names, *added))
+
+    def labels(self) -> list[pl.Series]:
+        """Values that belong to the rows, but are not among their columns."""
+        return []
 
     @abstractmethod
     def take(self, positions: pl.Series, kept: list[int], added: Mapping[str, pl.Series]) -> Any:
@@ -78,6 +93,17 @@ class PandasStored(Borrowed):
 
     def cleaned(self, column: pl.Series) -> pl.Series:
         return column.fill_nan(None) if column.dtype.is_float() else column
+
+    def labels(self) -> list[pl.Series]:
+        index = self.dataset.frame.index
+        if index.names == [None] and index.dtype.kind == "i":
+            return []  # Mere row numbers.
+        names = [f"index_{level}" if name is None else str(name) for level, name in enumerate(index.names)]
+        return [
+            pl.Series(name, _simplified(_from_pandas(index.get_level_values(level).to_series())))
+            for level, name in enumerate(names)
+            if name not in self.names
+        ]
 
     def take(self, positions: pl.Series, kept: list[int], added: Mapping[str, pl.Series]) -> Any:
         import pandas as pd

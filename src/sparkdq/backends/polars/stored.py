@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import Dataset, Stored, View
+from sparkdq.backends.base import Dataset, Layout, Stored, View
 from sparkdq.backends.polars.types import from_polars, normalize
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column
@@ -53,10 +53,19 @@ class PolarsStored(Stored):
     def column(self, index: int) -> Expr:
         return self._columns[index]
 
+    def locations(self) -> list[str]:
+        if self.dataset.path or not isinstance(self.rows, pl.LazyFrame):
+            return super().locations()
+        return re.findall(r"SCAN \[(.+?)(?:, \.\.\. \d+ other sources)?\]$", self.rows.explain(optimized=False), re.M)
+
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
+        """A view, in the kind of frame that came in."""
+        shown = self.export(rows, self.outputs(view, replaced=added), added)
+        return shown.collect() if isinstance(self.rows, pl.DataFrame) else shown
+
+    def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
         """The input's columns, and then the added ones."""
         extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
-        names = {self._aliases[index]: name for index, name in self.outputs(view, replaced=added)}
+        names = {self._aliases[index]: name for index, name in layout}
         names.update(zip(extra, added, strict=True))
-        shown = rows.with_columns(**extra).select(*names).rename(names)
-        return shown.collect() if isinstance(self.rows, pl.DataFrame) else shown
+        return rows.with_columns(**extra).select(*names).rename(names)

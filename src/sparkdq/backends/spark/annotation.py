@@ -16,6 +16,7 @@ from sparkdq.backends.base import (
     PICK,
     VALIDATED_AT,
     VIEW_COLUMNS,
+    Layout,
     Marks,
     Selection,
     Tally,
@@ -70,14 +71,14 @@ def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
 class Views:
     """Each view is a filter on one frame, so that caching that frame serves them all."""
 
-    def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored) -> None:
-        self._stored, self._now = stored, render(marks.now)
+    def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored, layouts: Mapping[View, Layout]) -> None:
+        self._stored, self._layouts, self._now = stored, layouts, render(marks.now)
         added = [f"NOT {render(marks.failed)} AS {PASSED}", f"{_errors(marks.errors)} AS {ERRORS}"]
-        kept = {index for view in VIEW_COLUMNS for index, _ in stored.outputs(view)}
+        kept = {index for layout in layouts.values() for index, _ in layout}
         self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
 
     def __call__(self, view: View) -> DataFrame:
-        if view == "all" and self._rows.columns[:-2] == [name for _, name in self._stored.outputs(view)]:
+        if view == "all" and self._rows.columns[:-2] == [name for _, name in self._layouts[view]]:
             return self._rows
         condition = {
             "all": "true",
@@ -86,7 +87,7 @@ class Views:
             "warned": f"{PASSED} AND array_contains({ERRORS}.severity, 'warning')",
         }[view]
         added = {name: self._now if name == VALIDATED_AT else quote_name(name) for name in VIEW_COLUMNS[view]}
-        return self._stored.restore(self._rows.filter(condition), view, added)
+        return self._stored.restore(self._rows.filter(condition), self._layouts[view], added)
 
 
 def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:

@@ -6,12 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from pyspark.errors import AnalysisException, ParseException
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
-from sparkdq.backends.base import Backend, Dataset, Marks, Selection, Stored, Tally, View
+from sparkdq.backends.base import VIEW_COLUMNS, Backend, Dataset, Layout, Marks, Selection, Stored, Tally, View
 from sparkdq.backends.spark import annotation
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.render import render
@@ -55,9 +56,13 @@ class SparkStored(Stored):
             return Expr("precise", [value, self.column(self.position(rest))], value.type)
         return value
 
-    def restore(self, frame: DataFrame, view: View, added: Mapping[str, str]) -> DataFrame:
+    def locations(self) -> list[str]:
+        files = [] if self.dataset.path else self.frame.inputFiles()
+        return super().locations() + [unquote(re.sub("^file:/+", "/", name)) for name in files]
+
+    def restore(self, frame: DataFrame, layout: Layout, added: Mapping[str, str]) -> DataFrame:
         """The input's columns under their own names, and then the added ones."""
-        shown = [(quote_name(self.aliases[index]), name) for index, name in self.outputs(view, replaced=added)]
+        shown = [(quote_name(self.aliases[index]), name) for index, name in layout]
         shown += [(text, name) for name, text in added.items()]
         frame = frame.selectExpr(*(text for text, _ in shown))
         return (
@@ -144,10 +149,17 @@ class SparkBackend(Backend):
         return annotation.commonest(self.frame(rows), selections, limit)
 
     def annotate(self, marks: Marks) -> Callable[[View], DataFrame]:
-        return annotation.Views(self.frame(marks.rows), marks, self.datasets[None])
+        stored = self.datasets[None]
+        layouts = {view: stored.outputs(view) for view in VIEW_COLUMNS}
+        return annotation.Views(self.frame(marks.rows), marks, stored, layouts)
+
+    def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, DataFrame]:
+        views = annotation.Views(self.frame(marks.rows), marks, self.datasets[None], layouts)
+        return {view: views(view) for view in layouts}
 
     def with_column(self, rows: Relation, name: str, value: Expr) -> DataFrame:
-        return self.datasets[None].restore(self.frame(rows), "all", {name: render(value)})
+        stored = self.datasets[None]
+        return stored.restore(self.frame(rows), stored.outputs("all", replaced=[name]), {name: render(value)})
 
 
 def _aliased(columns: Named) -> list[str]:

@@ -1,0 +1,86 @@
+"""Outputs that grow: a Delta table, and a folder of Parquet files. A column keeps one type in all their files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+from polars.datatypes import DataTypeClass
+
+from sparkdq.backends.polars.types import from_polars, to_polars
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.outputs.targets import Mode
+from sparkdq.io.outputs.text import flat
+
+
+def conformed(rows: pl.LazyFrame, types: Mapping[str, pl.DataType]) -> pl.LazyFrame:
+    """The rows with these types, provided that no value changes."""
+    casts = {}
+    for index, (name, own) in enumerate(rows.collect_schema().items()):
+        value, wanted = pl.nth(index), types.get(name, own)
+        if wanted == own:
+            continue
+        if not rows.select(value.count()).collect().item():
+            casts[name] = pl.lit(None, wanted)
+            continue
+        casts[name] = value.cast(wanted, strict=False)
+        survives = casts[name].cast(own, strict=False).eq_missing(value).all()
+        if _kind(own) != _kind(wanted) or not rows.select(survives).collect(engine="streaming").item():
+            raise DataAccessError(
+                f'it holds "{name}" as {wanted}, and these rows have values of {own} that do not fit. '
+                "`read.types` fixes the type of a text file's column"
+            )
+    return rows.with_columns(**casts) if casts else rows
+
+
+def _kind(dtype: pl.DataType | DataTypeClass) -> object:
+    if dtype.is_numeric():
+        return "number"
+    return from_polars(dtype).kind
+
+
+def folder_types(folder: Path) -> dict[str, pl.DataType]:
+    from sparkdq.io.parquet import read_parquet
+
+    files = sorted(folder.glob("[!._]*.parquet"))
+    # Each file was made to fit those before it, so the first and the last speak for them all.
+    schema = read_parquet(folder, [files[0], files[-1]]).frame.collect_schema() if files else pl.Schema()
+    return {name: dtype for name, dtype in schema.items() if dtype != pl.Null}
+
+
+def for_delta(rows: pl.LazyFrame, table: str | None) -> pl.LazyFrame:
+    """The rows in types that Delta has, which are those of the table if they are to join one."""
+    from deltalake import DeltaTable
+
+    rows = rows.select(
+        flat(pl.nth(index), dtype).cast(pl.String).alias(name) if _lacks_a_delta_type(dtype) else pl.nth(index)
+        for index, (name, dtype) in enumerate(rows.collect_schema().items())
+    )
+    types = {name: to_polars(from_polars(dtype)) for name, dtype in rows.collect_schema().items()}
+    if table and DeltaTable.is_deltatable(table):
+        types |= pl.scan_delta(table).collect_schema()
+    return conformed(rows, types)
+
+
+def _lacks_a_delta_type(dtype: pl.DataType) -> bool:
+    return any(map(from_polars(dtype).holds, ("void", "day_time", "other")))
+
+
+def write_delta(rows: pl.LazyFrame, table: str, mode: Mode) -> None:
+    """One commit, which readers see whole or not at all."""
+    import pyarrow as pa
+    from deltalake import write_deltalake
+    from deltalake.exceptions import DeltaError
+
+    level = pl.CompatLevel.oldest()
+    batches = (batch for frame in rows.collect_batches() for batch in frame.to_arrow(compat_level=level).to_batches())
+    reader = pa.RecordBatchReader.from_batches(rows.head(0).collect().to_arrow(compat_level=level).schema, batches)
+    try:
+        if mode == "overwrite":
+            write_deltalake(table, reader, mode="overwrite", schema_mode="overwrite")
+        else:
+            write_deltalake(table, reader, mode="append" if mode == "append" else "error", schema_mode="merge")
+    except DeltaError as error:
+        # Its text may go on to quote rows.
+        raise DataAccessError(str(error).splitlines()[0]) from None

@@ -1,0 +1,85 @@
+"""CSV and JSON Lines, and a text for each value that they have no type for."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+from polars.datatypes import DataTypeClass
+
+Compression = Literal["gzip", "uncompressed"]
+
+
+def sink_csv(
+    rows: pl.LazyFrame, path: Path, separator: str, null_texts: Mapping[str, str], compression: Compression
+) -> pl.LazyFrame:
+    """`null_texts` gives, for a text file's column, the hidden column with the spelling of each NULL."""
+    schema = rows.collect_schema()
+    positions = {name: pl.nth(index) for index, name in enumerate(schema)}
+    hidden = set(null_texts.values())
+    columns = (
+        (pl.coalesce(value, null_texts[name]) if name in null_texts else flat(value, schema[name])).alias(name)
+        for name, value in positions.items()
+        if name not in hidden
+    )
+    return rows.select(columns).sink_csv(
+        path, separator=separator, compression=compression, check_extension=False, lazy=True
+    )
+
+
+def sink_json_lines(rows: pl.LazyFrame, path: Path, compression: Compression) -> pl.LazyFrame:
+    """Polars' own writer would turn NaN into null, and a decimal into a string."""
+    columns = [(name, pl.nth(index), dtype) for index, (name, dtype) in enumerate(rows.collect_schema().items())]
+    members = []
+    for are_numbers, run in groupby(columns, lambda each: each[2].is_float() or each[2].is_decimal()):
+        if are_numbers:
+            members += [
+                json.dumps(name, ensure_ascii=False) + ":" + _number(value, dtype) for name, value, dtype in run
+            ]
+        else:
+            text = pl.struct(_plain(value, dtype).alias(name) for name, value, dtype in run).struct.json_encode()
+            members.append(text.str.strip_prefix("{").str.strip_suffix("}"))
+    return rows.select("{" + pl.concat_str(members, separator=",") + "}").sink_csv(
+        path, include_header=False, quote_style="never", compression=compression, check_extension=False, lazy=True
+    )
+
+
+def _number(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    text = value.cast(pl.String)
+    if dtype.is_float():
+        text = pl.when(value.is_finite()).then(text).otherwise('"' + text.str.replace("inf", "Infinity") + '"')
+    return text.fill_null("null")
+
+
+def flat(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """A value that fits one cell: a nested one as JSON text."""
+    plain = _plain(value, dtype)
+    if not dtype.is_nested():
+        return plain
+    text = pl.struct(v=plain).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+    return pl.when(value.is_not_null()).then(text)
+
+
+def _plain(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> pl.Expr:
+    """Bytes as Base64, durations in ISO form, and maps as lists of entries, at any depth."""
+    match dtype:
+        case pl.Binary():
+            return value.bin.encode("base64")
+        case pl.Duration():
+            return value.dt.to_string("iso")
+        case pl.BaseExtension():
+            return _plain(value.ext.storage(), dtype.ext_storage())
+        case pl.Map():
+            entries = pl.List(pl.Struct({"key": dtype.key, "value": dtype.value}))
+            return _plain(value.cast(entries), entries)
+        case pl.List() | pl.Array():
+            return value.cast(pl.List(dtype.inner)).list.eval(_plain(pl.element(), dtype.inner))
+        case pl.Struct():
+            return value.struct.with_fields(
+                _plain(pl.field(each.name), each.dtype).alias(each.name) for each in dtype.fields
+            )
+    return value
