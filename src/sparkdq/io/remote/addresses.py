@@ -1,0 +1,24 @@
+"""URLs as they may be shown."""
+
+from __future__ import annotations
+
+import re
+
+# A password may hold any character, unescaped. So the place is what follows the last `@` and precedes the first `?`.
+_PLAIN_PLACE = re.compile(r"[\w.\-~%:,\[\]]*(/[^?]*)?")
+_SETTING = re.compile(r"[?;&]\s*[\w.%-]+\s*=")
+
+
+def shown(url: str) -> str:
+    """The URL without its user, password and settings. Where those cannot be told from the rest, its scheme alone."""
+    scheme, separator, rest = url.partition("://")
+    if not separator:
+        return url
+    if scheme.lower() == "sqlite" or (scheme.lower() == "s3" and re.fullmatch(r"[\w.-]+(/[^&]*)?", rest)):
+        # `?` and `@` are ordinary in a glob or a key.
+        return f"{scheme}://{_SETTING.split(rest)[0]}"
+    address, _, settings = rest.partition("?")
+    place = _SETTING.split(address.rpartition("@")[2])[0]
+    if "@" in settings or not _PLAIN_PLACE.fullmatch(place):
+        return f"{scheme}://..."
+    return f"{scheme}://{place}"

@@ -1,0 +1,140 @@
+"""Objects in S3, by their URLs. Every failure is a `DataAccessError` that holds no secret."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.remote.addresses import shown
+
+if TYPE_CHECKING:
+    from obstore.store import S3Store
+
+MAX_SINGLE_UPLOAD_BYTES = 64 << 20
+_RETRIES = 3
+
+
+def is_s3(path: object) -> bool:
+    return isinstance(path, str) and path.lower().startswith("s3://")
+
+
+def locate(url: str) -> tuple[Bucket, str]:
+    """The bucket and the key of `s3://bucket/key`. The key is taken literally, with no `%` escapes."""
+    name, _, key = url.partition("://")[2].partition("/")
+    if not re.fullmatch(r"[\w.-]+", name) or shown(url) != url:
+        raise DataAccessError(
+            "an S3 address is s3://bucket/key. Give credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+        )
+    return Bucket(name), key.strip("/")
+
+
+class Bucket:
+    """Its errors give the cause alone, and the caller adds the place."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def keys(self, folder: str = "") -> list[str]:
+        """Every key below a folder, at any depth."""
+        with explained():
+            return sorted(entry["path"] for page in self._store.list(folder or None) for entry in page)
+
+    def exists(self, key: str) -> bool:
+        """Whether an object has exactly this key."""
+        with explained():
+            try:
+                self._store.head(key)
+            except FileNotFoundError:
+                return False
+        return True
+
+    def download(self, key: str, file: Path) -> None:
+        with file.open("wb") as stream, explained():
+            stream.writelines(self._store.get(key).stream(min_chunk_size=1 << 20))
+
+    def upload(self, file: Path, key: str, *, overwrite: bool = False) -> None:
+        """The object appears whole or not at all."""
+        # The server can guard only a single request, which is held in memory. A larger file is guarded by asking first.
+        guarded = not overwrite and file.stat().st_size <= MAX_SINGLE_UPLOAD_BYTES
+        if not overwrite and self.exists(key):
+            raise DataAccessError("it exists already")
+        with explained():
+            self._store.put(key, file, mode="create" if guarded else "overwrite", max_concurrency=4)
+
+    def delete(self, *keys: str) -> None:
+        with explained():
+            self._store.delete(keys)
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        """The endpoint, region and credentials that AWS's own tools would use, as `storage_options`. Secret."""
+        with explained():
+            from botocore.session import Session
+
+            session = Session()
+            client = session.create_client("s3", region_name=os.environ.get("AWS_REGION")).meta
+            region = "us-east-1" if client.region_name == "aws-global" else client.region_name
+            options = {"endpoint": client.endpoint_url, "region": region}
+            if credentials := session.get_credentials():
+                keys = credentials.get_frozen_credentials()
+                options |= {"access_key_id": keys.access_key, "secret_access_key": keys.secret_key}
+                options |= {"session_token": keys.token} if keys.token else {}
+            else:
+                options["skip_signature"] = "true"
+        return options | {"allow_http": str(client.endpoint_url.startswith("http://")).lower()}
+
+    @cached_property
+    def _store(self) -> S3Store:
+        from obstore.store import S3Store
+
+        config: Any = dict(self.options)
+        # The default time limit is for a whole request, and would cut a long download short.
+        client: Any = {"allow_http": config.pop("allow_http"), "connect_timeout": "5s", "timeout": "1day"}
+        return S3Store(
+            self.name,
+            config=config,
+            client_options=client | {"read_timeout": "60s"},
+            retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(seconds=15)},
+        )
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Replace a client's errors, whose text repeats the request and the server's answer."""
+    try:
+        yield
+    except DataAccessError:
+        raise
+    except Exception as error:
+        raise DataAccessError(_cause(error)) from None
+
+
+def _cause(error: Exception) -> str:
+    kind, text = type(error).__name__, str(error)
+    code = found[1] if (found := re.search(r"<Code>(\w+)</Code>", text)) else None
+    if isinstance(error, ImportError):
+        return 'S3 needs the "s3" extra: pip install "sparkdq[s3]"'
+    if type(error).__module__.startswith("botocore"):
+        return f"the AWS settings cannot be used ({kind}). Check the AWS_* variables and the profile."
+    if code == "NoSuchBucket":
+        return "no such bucket"
+    if kind in ("AlreadyExistsError", "PreconditionError"):
+        return "it exists already"
+    if isinstance(error, FileNotFoundError):
+        return "no such object"
+    if kind in ("PermissionDeniedError", "UnauthenticatedError") or re.search("40[13] (Unauthorized|Forbidden)", text):
+        return f"access is denied{f' ({code})' if code else ''}. Check the AWS_* variables and the profile."
+    if "redirect" in text.lower():
+        return "the bucket is in another region. Set AWS_REGION."
+    if "error sending request" in text.lower():
+        return "the S3 server does not answer. Check AWS_ENDPOINT_URL and the network."
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return f"the S3 request failed ({code or kind})"
