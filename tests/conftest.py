@@ -6,6 +6,7 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support import sessions  # noqa: E402
 from tests.support.engines import Engine  # noqa: E402
+from tests.support.servers import postgres, s3, s3_server  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
