@@ -15,13 +15,10 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from sparkdq.management.nodes import MAX_NESTING, TOO_DEEP, Mistakes, Node
+from sparkdq.management.nodes import MAX_EXPANDED, MAX_NESTING, TOO_DEEP, VALUE_SIZE, Mistakes, Node
 from sparkdq.management.scalars import read_scalar
 
 MAX_BYTES = 2_000_000
-MAX_ALIASED = 10_000_000
-"""The characters that aliases may add in all. A value counts for at least `_VALUE_SIZE`."""
-_VALUE_SIZE = 20
 
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _HINTS = {
@@ -82,7 +79,7 @@ class _Composer:
         if event.tag not in (None, _TEXT_TAG):
             self._mistakes.add(line, 'YAML tags are not allowed. Put text that starts with "!" in quotes.')
         size_before, deepest_before, self._deepest = self._size, self._deepest, depth
-        self._size += max(_VALUE_SIZE, len(getattr(event, "value", "")))
+        self._size += max(VALUE_SIZE, len(getattr(event, "value", "")))
         if isinstance(event, events.ScalarEvent):
             node = _scalar(event, line)
         elif isinstance(event, events.SequenceStartEvent):
@@ -100,8 +97,8 @@ class _Composer:
         node, size, height = self._anchors[name]
         self._size, self._aliased = self._size + size, self._aliased + size
         self._deepest = max(self._deepest, depth + height)
-        if self._aliased > MAX_ALIASED:
-            self._mistakes.stop(line, f"aliases add more than the limit of {MAX_ALIASED:,} characters.")
+        if self._aliased > MAX_EXPANDED:
+            self._mistakes.stop(line, f"aliases add more than the limit of {MAX_EXPANDED:,} characters.")
         if self._deepest > MAX_NESTING:
             self._mistakes.stop(line, TOO_DEEP)
         return replace(node, line=line)

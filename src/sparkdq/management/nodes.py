@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
@@ -11,6 +11,26 @@ from sparkdq.exceptions import InvalidCheckConfigurationError
 MAX_NESTING = 32
 TOO_DEEP = f"the suite is nested deeper than the limit of {MAX_NESTING} levels."
 MAX_MISTAKES_SHOWN = 100
+MAX_EXPANDED = 10_000_000
+"""The characters that aliases or variables may add, or Python values hold. A value is at least `VALUE_SIZE`."""
+VALUE_SIZE = 20
+
+
+def expanded_size(value: object) -> int:
+    """The characters of a Python value, found without walking twice through a part that appears twice."""
+    known: dict[tuple[int, int], tuple[object, int]] = {}
+
+    def size(value: object, depth: int) -> int:
+        if depth > MAX_NESTING:
+            raise InvalidCheckConfigurationError(TOO_DEEP)
+        if not isinstance(value, Mapping | list | tuple):
+            return max(VALUE_SIZE, len(value) if isinstance(value, str) else 0)
+        if (key := (id(value), depth)) not in known:
+            items = value.values() if isinstance(value, Mapping) else value
+            known[key] = value, VALUE_SIZE + sum(size(item, depth + 1) for item in items)
+        return known[key][1]
+
+    return size(value, 0)
 
 
 @dataclass(slots=True)
@@ -22,19 +42,25 @@ class Node:
     """How a value without quotes was typed."""
 
     @classmethod
-    def of(cls, value: object, line: int | None = None, depth: int = 0) -> Node:
-        if depth > MAX_NESTING:
-            raise InvalidCheckConfigurationError(TOO_DEEP)
+    def of(cls, value: object, line: int | None = None) -> Node:
+        """The value must have passed `expanded_size`."""
         if isinstance(value, Mapping):
-            return cls({key: cls.of(item, line, depth + 1) for key, item in value.items()}, line)
+            return cls({key: cls.of(item, line) for key, item in value.items()}, line)
         if isinstance(value, list | tuple):
-            return cls([cls.of(item, line, depth + 1) for item in value], line)
+            return cls([cls.of(item, line) for item in value], line)
         return cls(value, line)
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items()}
         return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
+
+    def leaves(self) -> Iterator[Node]:
+        if isinstance(self.value, dict | list):
+            for node in self.value.values() if isinstance(self.value, dict) else self.value:
+                yield from node.leaves()
+        else:
+            yield self
 
     def follow(self, path: Iterable[str | int]) -> tuple[Node, list[str | int]]:
         """The node as far along the path as there is one, and the steps that lead to it."""

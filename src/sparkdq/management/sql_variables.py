@@ -29,7 +29,7 @@ def fill_sql(text: str, values: Mapping[str, object]) -> str:
             filled[token] = _variable(token.text[2:-1], values, before, words[index + 1].key)
         elif token.kind == "string" and any(name in values for name in VARIABLE.findall(token.text)):
             filled[token] = quote_text(VARIABLE.sub(lambda match: _inside_text(match, values), token.value))
-    if filled and _has_open_quote(tokens):
+    if (filled or "${" in tokens[-1].key) and _has_open_quote(tokens):
         raise InvalidCheckConfigurationError("SQL with variables must close its quotes and not nest comments.")
     padded = [_EDGE, *tokens, _EDGE]
     return "".join(

@@ -13,10 +13,12 @@ from sparkdq.core.registry import config_class
 from sparkdq.exceptions import UnknownCheckError, did_you_mean
 from sparkdq.management.building import build
 from sparkdq.management.document import read_document
-from sparkdq.management.nodes import Mistakes, Node
+from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
 from sparkdq.management.settings import Settings
 from sparkdq.management.variables import Variables
 from sparkdq.plugin.loading import load_installed
+
+MAX_CHECKS = 5_000
 
 
 class Suite(NamedTuple):
@@ -32,15 +34,20 @@ def load_file(path: str | os.PathLike[str], variables: Mapping[str, object]) -> 
 
 
 def load_data(data: object) -> Suite:
+    if expanded_size(data) > MAX_EXPANDED:
+        Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
     return _load(Node.of(data), None, {}, Mistakes())
 
 
 def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: Mistakes) -> Suite:
     sections = _sections(root, mistakes)
     variables = Variables(sections.pop("variables", None), given, mistakes)
+    variables.limit_growth(sections.values(), mistakes)
     entries = sections.pop("checks", Node([]))
     if not isinstance(entries.value, list | None):
         mistakes.stop(entries.line, '"checks" must be a list, in which each check starts with "- ".')
+    if beyond := (entries.value or [])[MAX_CHECKS:]:
+        mistakes.stop(beyond[0].line, f"the suite has more than the limit of {MAX_CHECKS:,} checks.")
     if file and not entries.value and not mistakes.found:
         mistakes.add(entries.line, "the suite has no checks.")
     usable = {key: node for key, node in sections.items() if not variables.lacks_value(node)}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
 from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.exceptions import SparkDQError, did_you_mean
-from sparkdq.management.nodes import Mistakes, Node
+from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
 from sparkdq.management.scalars import read_number, read_scalar
 from sparkdq.management.sql_variables import VARIABLE, fill_sql
 
@@ -36,6 +36,14 @@ class Variables:
             if self._values[name] is None:
                 mistakes.add(node.line, f'the variable "{name}" has no default, so it needs a value.')
                 self._unset.add(name)
+
+    def limit_growth(self, nodes: Iterable[Node], mistakes: Mistakes) -> None:
+        """Stop at the place where filling in would pass the limit."""
+        sizes, added = {name: expanded_size(value) for name, value in self._values.items()}, 0
+        for leaf in (leaf for node in nodes for leaf in node.leaves() if isinstance(leaf.value, str)):
+            added += sum(sizes.get(name, 0) for name in VARIABLE.findall(leaf.value))
+            if added > MAX_EXPANDED:
+                mistakes.stop(leaf.line, f"variables add more than the limit of {MAX_EXPANDED:,} characters.")
 
     def lacks_value(self, node: Node) -> bool:
         """Whether the node needs a variable that is unset. Its other mistakes would only follow from that."""

@@ -22,13 +22,15 @@ class Expr:
     Equal expressions are one object, so comparing them is free and shared work is found by identity.
     """
 
-    __slots__ = ("__weakref__", "args", "depth", "op", "ops", "serial", "type", "value")
+    __slots__ = ("__weakref__", "args", "depth", "op", "ops", "serial", "size", "type", "value")
 
     op: str
     args: tuple[Expr, ...]
     type: DataType
     value: Any
     depth: int
+    size: int
+    """The operations that it takes to write this out, each as often as it appears."""
     ops: frozenset[str]
     """Every operation in this tree."""
     serial: int
@@ -42,6 +44,7 @@ class Expr:
         node = super().__new__(cls)
         node.op, node.args, node.type, node.value = op, args, type, value
         node.depth = 1 + max((arg.depth for arg in args), default=0)
+        node.size = 1 + sum(arg.size for arg in args) if args else 0
         node.ops = frozenset([op]).union(*(arg.ops for arg in args))
         node.serial = next(_serials)
         return _interned.setdefault(key, node)

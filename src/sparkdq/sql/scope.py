@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import types
-from sparkdq.sql.binder import Binder
+from sparkdq.sql.binder import Binder, within_limits
 from sparkdq.sql.coercion import TypeMismatchError, cast
 from sparkdq.sql.expression import Expr, null
 from sparkdq.sql.functions.comparison import OPERATORS
@@ -66,7 +66,7 @@ class Scope(Binder):
         with _quoting(text):
             _refuse_random(text)
             try:
-                return self.bind(parse(text))
+                return within_limits(self.bind(parse(text)))
             except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
                 # Where only our grammar or our table of functions falls short, Spark has the last word.
                 if self._judge is None or self.missing or isinstance(error, RefusedSqlError | TypeMismatchError):

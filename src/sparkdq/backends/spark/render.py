@@ -8,7 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from sparkdq.sql import DataType, Expr, types
-from sparkdq.sql.syntax.tokens import quote_name
+from sparkdq.sql.syntax.tokens import RefusedSqlError, quote_name
+
+MAX_LENGTH = 50_000_000
+"""A guard repeats its operand, so nesting multiplies."""
 
 Writer = Callable[..., str]
 WRITERS: dict[str, Writer] = {}
@@ -18,7 +21,10 @@ WRITERS: dict[str, Writer] = {}
 def render(node: Expr) -> str:
     args = [render(arg) for arg in node.args]
     op = node.value if node.op == "aggregate" else node.op
-    return WRITERS[op](node, *args) if op in WRITERS else f"{op}({', '.join(args)})"
+    text = WRITERS[op](node, *args) if op in WRITERS else f"{op}({', '.join(args)})"
+    if len(text) > MAX_LENGTH:
+        raise RefusedSqlError(f"a check's SQL for Spark is longer than the limit of {MAX_LENGTH:,} characters.")
+    return text
 
 
 def writes(*ops: str) -> Callable[[Writer], Writer]:

@@ -135,7 +135,7 @@ def _between(value: Expr, low: Expr, high: Expr) -> Expr:
 def is_in(value: Expr, first: Expr, *others: Expr) -> Expr:
     """One set look-up for the items that are constants, and an equality for each other item."""
     items = [first, *others]
-    texts = [item for item in items if asks_for_text(value, item)]
+    texts = dict.fromkeys(item for item in items if asks_for_text(value, item))
     if texts and (rest := [item for item in items if item not in texts]):
         # A list that names stray text expects some, so a stray is merely none of the other items.
         text, twin = logic.original(value), logic.typed(value)

@@ -26,7 +26,7 @@ def shown(pattern: str) -> str:
 class Scanner:
     def __init__(self, pattern: str) -> None:
         if len(pattern) > MAX_LENGTH:
-            raise InvalidSQLExpressionError(f"{shown(pattern)} is longer than {MAX_LENGTH:,} characters.")
+            raise InvalidSQLExpressionError(f"{shown(pattern)} is longer than the limit of {MAX_LENGTH:,} characters.")
         self.pattern = pattern
         self.text, self.origins = _unquote(pattern)
         self.at = self.depth = 0

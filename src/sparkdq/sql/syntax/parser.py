@@ -16,6 +16,8 @@ from sparkdq.sql.syntax.tokens import Cursor, RefusedSqlError
 from sparkdq.sql.syntax.type_names import read_type
 
 MAX_DEPTH = 250
+MAX_OPERATIONS = 20_000
+MAX_BRANCHES = 1_000
 
 _LEVELS = [
     ("=", "==", "<=>", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>"),
@@ -39,6 +41,8 @@ def parse(text: str) -> Expr:
     parser.finish()
     if tree.depth > MAX_DEPTH:
         raise RefusedSqlError(f"the SQL chains more than the limit of {MAX_DEPTH} operations.")
+    if tree.size > MAX_OPERATIONS:
+        raise RefusedSqlError(f"the SQL has more than the limit of {MAX_OPERATIONS:,} operations.")
     return tree
 
 
@@ -187,6 +191,8 @@ class Parser(Cursor):
         subject = None if self.peek().key == "when" else self.expression()
         branches: list[Expr] = []
         while not branches or self.peek().key == "when":
+            if len(branches) == 2 * MAX_BRANCHES:
+                raise RefusedSqlError(f"a CASE has more than the limit of {MAX_BRANCHES:,} branches.")
             self.expect("when")
             test = self.expression()
             self.expect("then")

@@ -15,10 +15,11 @@ _TOKEN = re.compile(
       (?P<space>    \s+ | --[^\r\n]* | /\*.*?\*/ )
     | (?P<string>   [rR]'[^']*' | [rR]"[^"]*" | '(?:[^'\\]|\\.|'')*+' | "(?:[^"\\]|\\.|"")*+" )
     | (?P<quoted>   `(?:[^`]|``)*+` )
-    | (?P<number>   (?:[0-9]+\.?[0-9]*|\.[0-9]+) (?:[eE][+-]?[0-9]+)? (?i:BD|[LSYDF])? (?!\w) )
+    | (?P<number>   (?:[0-9]++\.?[0-9]*+|\.[0-9]++) (?:[eE][+-]?[0-9]+)? (?i:BD|[LSYDF])? (?!\w) )
     | (?P<word>     \w+ )
     | (?P<variable> \$\{[^{}]*\} )
-    | (?P<symbol>   <=> | >>> | <> | [<>!=]= | ![<>] | \|\| | :: | -> | => | << | >> | . )
+    # What is never closed takes the rest, or each later opening would search to the end again.
+    | (?P<symbol>   (?:/\*|['"`]).* | <=> | >>> | <> | [<>!=]= | ![<>] | \|\| | :: | -> | => | << | >> | . )
     """,
     re.VERBOSE | re.DOTALL,
 )
