@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import io
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from sparkdq.core.fields import Tolerance
+
+NULL_VALUES = ("", "NA", "N/A", "NULL", r"\N")
+"""What means NULL in a format that has no word of its own for it."""
 _PLAIN_TYPES = (
     *("string", "boolean", "tinyint", "smallint", "int", "bigint"),
     *("float", "double", "date", "timestamp", "timestamp_ntz"),
@@ -95,6 +99,18 @@ class ReadOptions(BaseModel):
     delimiter: str | None = Field(default=None, description="The character between fields.")
     encoding: str | None = Field(default=None, description="The file's encoding, if it is not UTF-8.")
     date_format: str | None = Field(default=None, description="A Spark date pattern, such as `dd/MM/yyyy`.")
+    sheet: str | None = Field(default=None, description="The name of a workbook's sheet.")
+    tolerance: Tolerance = Field(
+        default=0, description='How many broken records leave the gate open: a count, or a share such as `"0.5%"`.'
+    )
+    table: str | None = Field(default=None, min_length=1, description="The table to read, if the path is a database.")
+    query: str | None = Field(default=None, min_length=1, description="A SELECT to read, in place of a table.")
+
+    @model_validator(mode="after")
+    def _table_or_query(self) -> Self:
+        if self.table and self.query:
+            raise ValueError("give a table or a query, not both")
+        return self
 
     @field_validator("delimiter")
     @classmethod

@@ -41,7 +41,7 @@ def validate(
     settings = check_set.settings
     levels = Severity.parse_all(fail_levels)
     rules = Rules(open_inputs(data, references, settings, time_zone, now, spark))
-    for check in with_record_check(check_set.get_all(), rules.inputs, levels):
+    for check in with_record_check(check_set.get_all(), rules.inputs, levels, settings.read.tolerance):
         rules.add(check, check_set.origin(check.check_id))
     evaluation = Evaluation(rules, levels)
     reporter = Reporter(evaluation, settings, settings.allow_empty if allow_empty is None else allow_empty)

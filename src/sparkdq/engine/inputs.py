@@ -16,7 +16,7 @@ from sparkdq.exceptions import (
     RuntimeCheckConfigurationError,
     SparkDQError,
 )
-from sparkdq.io import Source, is_url, open_source, read_on_cluster
+from sparkdq.io import Source, is_for_spark, open_source, read_on_cluster
 from sparkdq.plan.table import Catalog
 from sparkdq.sql import literal
 from sparkdq.sql.coercion import cast
@@ -56,7 +56,8 @@ def open_inputs(
             datasets[name] = _dataset(_open(reference, settings.reference_options(name), spark), spark)
             if datasets[name].has_broken_records:
                 raise DataAccessError(
-                    f"{datasets[name].path}: a record has too many or too few fields. Check it as data to see which."
+                    f"{datasets[name].path}: a record has too many or too few fields, or is broken. "
+                    "Check it as data to see which."
                 )
         except SparkDQError as error:
             error.within(f'the reference "{name}"')
@@ -77,7 +78,9 @@ def _library_of(data: object) -> str:
 def _open(data: Any, options: ReadOptions, spark: SparkSession | None) -> Any:
     if not isinstance(data, str | os.PathLike):
         return data
-    return read_on_cluster(spark, str(data)) if spark and is_url(data) else open_source(data, options)
+    if spark and is_for_spark(data, spark):
+        return read_on_cluster(spark, str(data), options)
+    return open_source(data, options)
 
 
 def _dataset(data: Any, spark: SparkSession | None) -> Dataset:

@@ -12,15 +12,17 @@ from sparkdq.sql import logic
 class ReadableRecordCheck(RowCheck):
     @property
     def expectation(self) -> str:
-        return "each record has the header's fields"
+        return "each record is whole and well formed"
 
     def fails(self, table: Table) -> Expr:
         return logic.is_not_null(table.broken_record())
 
 
-def with_record_check(checks: Sequence[BaseCheck], inputs: Inputs, levels: Sequence[Severity]) -> Sequence[BaseCheck]:
+def with_record_check(
+    checks: Sequence[BaseCheck], inputs: Inputs, levels: Sequence[Severity], tolerance: int | str
+) -> Sequence[BaseCheck]:
     if inputs.catalog.schemas[None].broken_record is None:
         return checks
     # Such a row has lost fields, so it must fail at whichever level fails rows.
     severity = Severity.WARNING if set(levels) == {Severity.WARNING} else Severity.CRITICAL
-    return [ReadableRecordCheck(check_id="readable-record", severity=severity), *checks]
+    return [ReadableRecordCheck(check_id="readable-record", severity=severity, tolerance=tolerance), *checks]

@@ -48,8 +48,8 @@ class Settings(Model):
         reference = self.references.get(name)
         if reference is not None and "read" in reference.model_fields_set:
             return reference.read
-        # `types` and `sheet` name parts of the data itself.
-        return self.read.model_copy(update={"table": None, "query": None, "types": {}})
+        # These name parts of the data itself.
+        return self.read.model_copy(update={"table": None, "query": None, "types": {}, "sheet": None})
 
     def located(self, file: Path | None) -> Self:
         """With the name and the references that follow from where the suite is."""

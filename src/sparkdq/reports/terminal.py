@@ -13,6 +13,7 @@ from rich.cells import cell_len
 
 from sparkdq.core.results import percent
 from sparkdq.reports.json_values import to_json_value
+from sparkdq.reports.sources import how_it_was_read
 
 if TYPE_CHECKING:
     from sparkdq.reports.model import CheckReport, Report
@@ -41,7 +42,8 @@ def render(report: Report, *, width: int = 120, colour: bool = False, unicode: b
     room = width - 2 - id_width - outcome_width - 2 * len(_GAP)
     expectation_width = max(min(expectation_width, room), 1)
 
-    lines = [paint(line, _BOLD) for line in _wrap(_heading(report), width)] + [""]
+    lines = [paint(line, _BOLD) for line in _wrap(_heading(report), width)]
+    lines += [*(paint(line, _DIM) for line in _wrap(how_it_was_read(report.source or {}), width)), ""]
     for check, (check_id, expectation, outcome) in zip(report.checks, rows, strict=True):
         state = _state(check, report)
         mark = paint(_MARKS[state][not unicode], _COLOURS[state])

@@ -6,7 +6,7 @@ surprise is then measured in full, so the type never depends on where in the fil
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -67,12 +67,13 @@ def infer_types(
     declared: Mapping[str, str],
     date_format: str | None,
     proven: Mapping[str, str],
+    with_point: Collection[str] = (),
 ) -> dict[str, TypedColumn]:
     """The typed columns among `sample`'s. `proven` gives the types already known to read every row."""
     hints = {name: Hints(declared.get(name), date_format, None) for name in sample.columns}
     families = _families(frame, sample, hints)
     mark = _decimal_mark(sample, [name for name, family in families.items() if family is numbers])
-    hints = {name: replace(hint, decimal_mark=mark) for name, hint in hints.items()}
+    hints = {name: replace(hint, decimal_mark="." if name in with_point else mark) for name, hint in hints.items()}
 
     def choose(rows: pl.LazyFrame, names: list[str]) -> dict[str, Reading]:
         found = measure(rows, {name: families[name].measures(pl.col(name), hints[name]) for name in names})

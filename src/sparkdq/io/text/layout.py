@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -84,6 +85,12 @@ def find_layout(path: Path, delimiter: str | None, usual: str) -> Layout:
         newline_only=not any(line.endswith("\r") for line in lines),
         first_records=[row.cells for row in rows[rows.index(header) + 1 :] if len(row.cells) == len(header.cells)],
     )
+
+
+def header_position(rows: Iterable[Sequence[str]]) -> int | None:
+    """Which of a sheet's rows is its header."""
+    head = [_Row([cell.strip() for cell in cells], n, n) for n, cells in enumerate(islice(rows, _HEAD_LINES))]
+    return header.first_line if (header := _find_header(head)) else None
 
 
 def _split(lines: list[str], separator: str) -> list[_Row]:

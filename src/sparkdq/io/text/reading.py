@@ -8,6 +8,8 @@ from typing import Any
 
 import polars as pl
 
+from sparkdq.exceptions import DataAccessError
+
 Measures = Mapping[str, Any]
 Transform = Callable[[pl.Expr], pl.Expr]
 
@@ -24,6 +26,10 @@ class Reading:
     inexact: bool = False
     question: str | None = None
     """Set where the text can be read in two ways: what the user must settle."""
+
+    def require_settled(self, column: str) -> None:
+        if self.question:
+            raise DataAccessError(f'column "{column}" is ambiguous: {self.question}')
 
 
 @dataclass(frozen=True)

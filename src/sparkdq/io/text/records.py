@@ -16,6 +16,7 @@ from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.layout import Layout
 from sparkdq.io.text.regularity import prove_regular
 from sparkdq.io.text.splitting import RECORD, is_empty, split_fields, split_records
+from sparkdq.io.text.table import with_nulls
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Records:
             frame = self._scan_csv(()).filter(pl.any_horizontal(fields != ""))
         else:
             return self._scan_csv(nulls)
-        return frame.with_columns(pl.when(~fields.is_in(nulls)).then(fields)) if nulls else frame
+        return with_nulls(frame, self.fields, nulls)
 
     def _scan_csv(self, nulls: Sequence[str]) -> pl.LazyFrame:
         return pl.scan_csv(

@@ -1,0 +1,85 @@
+"""Columns of text, as the readers of CSV, JSON and Excel give them."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from sparkdq.backends.base import RECORD
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.partitions import partition_keys
+from sparkdq.io.text.inference import measure
+
+
+@dataclasses.dataclass(frozen=True)
+class TextTable:
+    """Fields are named by position, `c0` onwards, so that no column's name can be taken for a pattern."""
+
+    scan: Callable[[Sequence[str]], pl.LazyFrame]
+    """The fields, with the given spellings as NULL; then `_dq_record`, if any record is broken."""
+    names: Mapping[str, str]
+    """Each field's name as a column."""
+    details: Mapping[str, object] = dataclasses.field(default_factory=dict)
+    """How it was read, for the report."""
+    empty_rows: int = 0
+    broken: int = 0
+    plain_numbers: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """The types that are already known to read every row."""
+    stored_numbers: Collection[str] = ()
+    """The fields that the format itself holds numbers in, so that a point is a decimal point."""
+    nested: Collection[str] = ()
+    """The fields that are structs or arrays, and not text."""
+
+    def whole_records(self, nulls: Sequence[str]) -> pl.LazyFrame:
+        """A broken record's values may stand in the wrong columns, so they have no say in the types."""
+        return self.scan(nulls).filter(pl.col(RECORD).is_null()) if self.broken else self.scan(nulls)
+
+
+def with_nulls(frame: pl.LazyFrame, fields: Sequence[str], nulls: Sequence[str]) -> pl.LazyFrame:
+    return frame.with_columns(pl.when(~pl.col(fields).is_in(nulls)).then(pl.col(fields))) if nulls else frame
+
+
+def column_names(header: Mapping[str, str], rows: pl.LazyFrame) -> dict[str, str]:
+    """A name for each field, leaving out those with neither name nor values, and an earlier run's."""
+    unnamed = {field: {"used": (pl.col(field) != "").any()} for field, name in header.items() if not name}
+    unused = [field for field, found in measure(rows, unnamed).items() if not found["used"]]
+    names: dict[str, str] = {}
+    for n, (field, name) in enumerate(header.items()):
+        if field in unused or name.startswith("_dq_"):
+            continue
+        unique = name or f"_c{n}"
+        while unique in names.values() or (unique != name and unique in header.values()):
+            unique += f"_{n}"
+        names[field] = unique
+    if not names:
+        raise DataAccessError("it names no column")
+    return names
+
+
+def unite(tables: Mapping[Path, TextTable], root: Path) -> TextTable:
+    """Several files as one table. Columns are matched by name, and `key=value` folders add theirs."""
+    partitions = {path: partition_keys(path, root) for path in tables}
+    first = next(iter(tables.values()))
+    if len(tables) == 1 and not any(partitions.values()):
+        return first
+    columns = [name for table in tables.values() for name in table.names.values()]
+    columns += (key for keys in partitions.values() for key in keys)
+    fields = {name: f"c{n}" for n, name in enumerate(dict.fromkeys(columns))}
+
+    def scan_file(path: Path, table: TextTable, nulls: Sequence[str]) -> pl.LazyFrame:
+        values = {fields[key]: pl.lit(value, pl.String) for key, value in partitions[path].items()}
+        values |= {fields[name]: pl.col(field) for field, name in table.names.items()}
+        if table.broken:
+            values[RECORD] = f"{path.relative_to(root)}, " + pl.col(RECORD)
+        return table.scan(nulls).select(**values)
+
+    return TextTable(
+        lambda nulls: pl.concat([scan_file(*each, nulls) for each in tables.items()], how="diagonal"),
+        {field: name for name, field in fields.items()},
+        {key: value for key, value in first.details.items() if all(t.details[key] == value for t in tables.values())},
+        empty_rows=sum(table.empty_rows for table in tables.values()),
+        broken=sum(table.broken for table in tables.values()),
+    )

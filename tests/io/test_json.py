@@ -1,0 +1,137 @@
+import datetime as dt
+import gzip
+import json
+import random
+from decimal import Decimal
+
+import pytest
+
+import sparkdq
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.json import records
+from tests.support.engines import check
+
+ROWS = [{"id": 1, "to": {"city": 'a "}],\\ é😀'}}, {"id": 2, "to": None, "late": [[1], [], None]}]
+LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
+
+
+def values(source):
+    """The rows, each column as its working type."""
+    frame = source.frame.collect()
+    names = {name: getattr(source.texts.get(name), "twin", None) or name for name in source.description["types"]}
+    return [{name: row[column] for name, column in names.items()} for row in frame.to_dicts()]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("d.jsonl", LINES),
+        ("d.ndjson.gz", gzip.compress(LINES.encode(), mtime=0)),
+        ("d.json", "\ufeff\n" + LINES.replace("\n", "\r\n\r\n").strip()),
+        ("d.json", json.dumps(ROWS, ensure_ascii=False)),
+        ("d.json", json.dumps(ROWS, indent=2)),
+        ("d.jsonl", "\n".join(json.dumps(row, indent=2) for row in ROWS)),
+    ],
+    ids=["lines", "gzip", "windows", "array", "indented array", "indented objects"],
+)
+def test_every_layout_gives_the_same_rows(read, name, content):
+    assert values(read(content, name)) == [{"late": None} | row for row in ROWS]
+
+
+def test_values_keep_their_text_and_get_their_types(read):
+    text = (
+        '{"zip": "007", "big": 123456789012345678901234567890, "v": 1.10, "on": "2024-01-31", "s": "NA", "de": "1,5"}\n'
+        '{"zip": "120", "big": 1, "v": 1.234, "on": null, "s": "", "de": "2,5", "nan": NaN, "^.*$": true}\n'
+    )
+    source = read(text, "d.jsonl")
+    first, second = values(source)
+    assert list(first.values())[:6] == [
+        "007",
+        Decimal(123456789012345678901234567890),
+        1.1,
+        dt.date(2024, 1, 31),
+        "NA",
+        1.5,
+    ]
+    assert (second["v"], second["s"], second["^.*$"], str(second["nan"])) == (1.234, "", True, "nan")
+    assert source.frame.collect()["v"].to_list() == ["1.10", "1.234"]
+    assert [row["s"] for row in values(read(text, "d.jsonl", null_values=["NA"]))] == [None, ""]
+
+
+def test_broken_records_keep_their_line_and_text(read, monkeypatch):
+    monkeypatch.setattr(records, "_BLOCK", 20)
+    broken = {
+        '{"a": 1': "not valid JSON",
+        "[1]": "not a JSON object",
+        '{"a": 01}': "not valid JSON",
+        '{"a": 1, "a": 2}': "a key is repeated",
+        '{"a": 1}, {"a": 2}': "not one object of at most 32 levels",
+        '{"a": ' + "[" * 40 + "]" * 40 + "}": "not one object of at most 32 levels",
+        '{"a": "\\ud800"}': "not valid JSON",
+        '{"b": "[1]"}': '"b" has another shape than in most records',
+        '{"b": [7]}': '"b" has another shape than in most records',
+    }
+    source = read("\n".join([*broken, "", *['{"a": 1, "b": [{"c": 1}]}'] * 3, '{"a": "abc"}']), "d.jsonl")
+    expected = [f"line {n}: {cause}: {text}" for n, (text, cause) in enumerate(broken.items(), 1)]
+    assert source.frame.collect()["_dq_record"].to_list() == [*expected, None, None, None, None]
+    assert (source.description["types"], source.texts["a"].strays) == ({"a": "bigint", "b": "array"}, True)
+    source = read('[\n{"a":\n1},\n5,\n{"a": x}]', "d.json")
+    assert source.frame.collect()["_dq_record"].to_list()[1:] == [
+        "line 4: not a JSON object: 5",
+        'line 5: not valid JSON: {"a": x}',
+    ]
+
+
+def test_nested_values_are_those_of_a_json_parser(read):
+    choose = random.Random(0).choice
+
+    def maybe(value):
+        return choose([value, value, value, None])
+
+    def item():
+        return maybe({"n": maybe(choose([-1, 2**62])), "s": maybe(choose(["", "null", '\\"', "{[\n", "007"]))})
+
+    rows = [{"k": maybe({"items": maybe([item() for _ in range(choose(range(4)))])})} for _ in range(200)]
+    assert values(read(json.dumps(rows), "d.json")) == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (" \n", "the file is empty"),
+        ("[]", "array is empty"),
+        ('[{"a": 1}, {"a"', "cut short"),
+        ('[{"a": 1},\n{"a": "x}]', "from line 2"),
+        ("a,b\n1,2\n", "no record in it is a JSON object"),
+        ('{"a": 1}'.encode("utf-16"), "`encoding`"),
+        ('{"a": {"b": "03/04/2024"}}', '"a.b" is ambiguous'),
+    ],
+)
+def test_an_unreadable_file_is_refused_with_its_cause(read, content, cause):
+    with pytest.raises(DataAccessError, match=cause):
+        read(content, "d.json")
+
+
+def test_both_engines_find_strays_at_any_depth(engine, tmp_path):
+    path = tmp_path / "d.jsonl"
+    cases = [(10, 10), (8, 10), ("abc", 10), (10, 8), (10, "abc")]
+    lines = [json.dumps({"id": n, "v": v, "items": [{"price": price}]}) for n, (v, price) in enumerate(cases)]
+    path.write_text("\n".join([*lines, "{"]))
+    checks = [
+        check("numeric-min", columns=[name], min_value=9) | {"check-id": name} for name in ("v", "items[*].price")
+    ]
+    rows = engine.rows(engine.open(path, checks).df.select("id", "_dq_errors"))
+    found = {row["id"]: [error["check-id"] for error in row["_dq_errors"]] for row in rows}
+    price = ["items[*].price"]
+    assert found == {"0": [], "1": ["v"], "2": ["v"], "3": price, "4": price, None: ["readable-record"]}
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "status"), [(0, "failed"), (1, "tolerated"), ("25%", "tolerated"), ("24%", "failed")]
+)
+def test_broken_records_are_quarantined_whatever_the_tolerance(tmp_path, tolerance, status):
+    (path := tmp_path / "d.jsonl").write_text('{"a": 1}\n' * 3 + "oops")
+    suite = {"read": {"tolerance": tolerance}, "checks": [check("row-count-min", min_count=1) | {"check-id": "some"}]}
+    result = sparkdq.validate(path, suite)
+    report = result.report()
+    assert (report.checks[0].status, report.passed, report.summary.failed_records) == (status, status != "failed", 1)
