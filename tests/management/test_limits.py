@@ -52,6 +52,7 @@ def test_sql_just_under_the_limits_runs(engine):
         nest("CASE WHEN a > 0 THEN @ ELSE 0 END", 62, "a") + " > 0",
         "+".join("a" * 249) + " > 0",
         f"s RLIKE '{nest('(@)', 50, 'a')}'",
+        f"exists(l, v -> {nest('greatest(@ / 1, -1)', 25, 'v')} > 0)",
     )
     report = engine.validate(engine.load(ROWS), checks).report(samples=0)
     assert [check.failed_rows for check in report.checks] == [1] * len(checks)

@@ -13,11 +13,12 @@ from sparkdq.sql.expression import TRUE, Expr, find, literal, replace
 from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.nested import HIGHER_ORDER, Lambda
 from sparkdq.sql.schema import member
-from sparkdq.sql.syntax.parser import MAX_OPERATIONS, parse
+from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError
 from sparkdq.sql.types import BOOLEAN, STRING, VOID
 
 MAX_EXPANDED = 1_000_000
+MAX_IN_LAMBDA = 2_000
 
 
 def sql(template: str, /, **parameters: object) -> Expr:
@@ -116,8 +117,8 @@ def within_limits(value: Expr) -> Expr:
     """A function such as `nullif` repeats its operand, so nesting multiplies. In a lambda no step can undo that."""
     if value.size > MAX_EXPANDED:
         raise RefusedSqlError(f"its nested functions expand to more than the limit of {MAX_EXPANDED:,} operations.")
-    if any(each.size > MAX_OPERATIONS for each in find([value], "lambda")):
-        raise RefusedSqlError(f"a lambda expands to more than the limit of {MAX_OPERATIONS:,} operations.")
+    if any(each.size > MAX_IN_LAMBDA for each in find([value], "lambda")):
+        raise RefusedSqlError(f"a lambda expands to more than the limit of {MAX_IN_LAMBDA:,} operations.")
     return value
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from sparkdq.backends.polars.compiler import Call, translates
 from sparkdq.backends.polars.functions import decimals
 from sparkdq.backends.polars.functions.decimals import from_units, ten_to, units_of
-from sparkdq.backends.polars.functions.reuse import let
+from sparkdq.backends.polars.functions.reuse import let, let_if_deep
 from sparkdq.sql.functions.arithmetic import ideal_size
 from sparkdq.sql.types import MAX_PRECISION
 
@@ -64,7 +64,9 @@ def _aligned(call: Call, left: pl.Expr, right: pl.Expr) -> tuple[pl.Expr, pl.Exp
 @translates("/")
 def _divide(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     one, two = call.arg_types
-    return decimals.divide(left, right, one, two, call.type) if call.type.kind == "decimal" else divide(left, right)
+    if call.type.kind == "decimal":
+        return decimals.divide(left, right, one, two, call.type)
+    return let_if_deep(call.node.depth, divide, left, right)
 
 
 def _remainder(left: pl.Expr, right: pl.Expr) -> pl.Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
-from sparkdq.backends.polars.functions.reuse import quick_or
+from sparkdq.backends.polars.functions.reuse import let_if_deep, quick_or
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql.functions.comparison import OPERATORS
 
@@ -128,6 +128,10 @@ def _extreme(call: Call, *values: pl.Expr) -> pl.Expr:
         return pl.min_horizontal(values)
     if not call.type.is_floating:
         return pl.max_horizontal(values)
-    # Spark's greatest value is NaN, which Polars would skip.
-    has_nan = pl.any_horizontal(value.is_nan() for value in values)
-    return pl.when(has_nan).then(pl.lit(float("nan"), call.dtype)).otherwise(pl.max_horizontal(values))
+
+    def greatest(*values: pl.Expr) -> pl.Expr:
+        # Spark's greatest value is NaN, which Polars would skip.
+        has_nan = pl.any_horizontal(value.is_nan() for value in values)
+        return pl.when(has_nan).then(pl.lit(float("nan"), call.dtype)).otherwise(pl.max_horizontal(values))
+
+    return let_if_deep(call.node.depth, greatest, *values)

@@ -6,12 +6,19 @@ from collections.abc import Callable
 
 import polars as pl
 
+_DEEP = 10
+
 
 def let(body: Callable[..., pl.Expr], *values: pl.Expr) -> pl.Expr:
     """`body` of the values, each computed once. It must work row by row, and on its arguments alone."""
     names = [f"v{index}" for index in range(len(values))]
     held = pl.struct([value.alias(name) for value, name in zip(values, names, strict=True)])
     return held.struct.with_fields(result=body(*map(pl.field, names))).struct.field("result")
+
+
+def let_if_deep(depth: int, body: Callable[..., pl.Expr], *values: pl.Expr) -> pl.Expr:
+    """For a cheap `body` that repeats a value. That compounds only in a lambda or a measure, which no step cuts."""
+    return let(body, *values) if depth > _DEEP else body(*values)
 
 
 def quick_or(quick: Callable[[pl.Expr], pl.Expr], thorough: Callable[[pl.Expr], pl.Expr], value: pl.Expr) -> pl.Expr:
