@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +15,12 @@ from typing import NoReturn, TextIO
 
 import typer
 
+from sparkdq.cli.interruption import interruptible
 from sparkdq.exceptions import SparkDQError
 
 GATE_OPEN, GATE_CLOSED, NOT_RUN = 0, 1, 2
 _ERASE_LINE = "\r\x1b[K"
+_QUIET_SECONDS, _FRAME_SECONDS = 0.5, 0.125
 
 
 def show(text: str, stream: TextIO | None = None) -> None:
@@ -42,15 +47,29 @@ def takes_escapes(stream: TextIO) -> bool:
 
 @contextmanager
 def progress(activity: str) -> Iterator[None]:
-    """Say what is under way, on a terminal only, until it is done."""
-    visible = takes_escapes(sys.stderr)
-    if visible:
-        print(f"{activity}...", end="", file=sys.stderr, flush=True)
+    """Show what is under way and for how long, on a terminal only, unless it is done at once."""
+    if not takes_escapes(sys.stderr):
+        yield
+        return
+    done, start = threading.Event(), time.monotonic()
+
+    def spin() -> None:
+        if done.wait(_QUIET_SECONDS):
+            return
+        for frame in itertools.cycle("|/-\\"):
+            minutes, seconds = divmod(int(time.monotonic() - start), 60)
+            print(f"{_ERASE_LINE}{frame} {activity} {minutes}:{seconds:02}", end="", file=sys.stderr, flush=True)
+            if done.wait(_FRAME_SECONDS):
+                break
+        print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+    spinner = threading.Thread(target=spin, daemon=True)
+    spinner.start()
     try:
         yield
     finally:
-        if visible:
-            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+        done.set()
+        spinner.join()
 
 
 def give_up(message: str) -> NoReturn:
@@ -62,15 +81,21 @@ def give_up(message: str) -> NoReturn:
 def failures_as_messages() -> Iterator[None]:
     """Whatever stops a command gives status 2. Python's own, 1, would say that the data is bad."""
     try:
-        yield
+        with interruptible(_say_interrupted):
+            yield
     except typer.Exit:
         raise
     except SparkDQError as error:
         give_up(str(error))
     except KeyboardInterrupt:
-        give_up("Interrupted.")
+        raise typer.Exit(_say_interrupted()) from None
     except BaseException as error:  # A panic in Polars is not an Exception.
         give_up(_describe_unexpected(error))
+
+
+def _say_interrupted() -> int:
+    show(_ERASE_LINE * takes_escapes(sys.stderr) + "Interrupted.", sys.stderr)
+    return NOT_RUN
 
 
 def _describe_unexpected(error: BaseException) -> str:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
+import signal
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from sparkdq.backends.spark.jvm import java_gateway
 from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
 
@@ -17,22 +21,33 @@ if TYPE_CHECKING:
 _ZONE = "spark.sql.session.timeZone"
 
 
-def start_session(time_zone: str, remote: str | None = None) -> SparkSession:
+@contextmanager
+def own_session(time_zone: str, remote: str | None = None) -> Iterator[SparkSession]:
     """A session on this machine's Spark, or on the Spark Connect server at `remote`."""
     zone = iana_zone(time_zone)
     if find_spec("pyspark") is None:
         raise RuntimeCheckConfigurationError('the Spark engine needs pyspark: install the "spark" extra.')
     warnings.filterwarnings("ignore", module="pyspark")
-    return _local(zone) if remote is None else _connect(remote, zone)
+    with _local(zone) if remote is None else _connect(remote, zone) as session:
+        yield session
 
 
-def _local(zone: str) -> SparkSession:
+@contextmanager
+def _local(zone: str) -> Iterator[SparkSession]:
+    from pyspark import SparkConf, SparkContext
     from pyspark.sql import SparkSession
 
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise RuntimeCheckConfigurationError("the Spark engine needs Java 17 or later, on PATH or in JAVA_HOME.")
     settings = {_ZONE: zone, "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
-    return SparkSession.builder.appName("sparkdq").config(map=dict(settings)).getOrCreate()
+    with java_gateway(SparkConf().setAppName("sparkdq").setAll(list(settings.items()))) as gateway:
+        SparkContext._ensure_initialized(gateway=gateway)
+        # pyspark's own answer to Ctrl-C calls the JVM on the connection that is in use, which fails.
+        on_interrupt = signal.getsignal(signal.SIGINT)
+        session = SparkSession.builder.appName("sparkdq").config(map=dict(settings)).getOrCreate()
+        signal.signal(signal.SIGINT, on_interrupt)
+        yield session
+        session.stop()
 
 
 def _connect(url: str, zone: str) -> SparkSession:
