@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -89,11 +89,24 @@ class Job:
         if not on_spark:
             yield keywords
             return
-        from sparkdq.backends.spark.session import start_session
+        from sparkdq.backends.spark.session import own_session
 
-        with progress("Starting Spark"):
-            session = start_session(self.time_zone or settings.time_zone or "UTC", self.remote)
-        try:
-            yield keywords | {"spark": session}
-        finally:
-            session.stop()
+        with ExitStack() as stack:
+            with progress("Starting Spark"):
+                session = stack.enter_context(own_session(self.time_zone or settings.time_zone or "UTC", self.remote))
+            if isinstance(data, str) and not is_for_spark(data, session, self.format):
+                with progress("Opening the data"):
+                    data = open_source(data, settings.read, format=self.format)
+            yield keywords | {"data": data, "spark": session}
+
+    def _settings(self) -> Settings:
+        """The suite's, with what the command line says about reading."""
+        settings = self.checks.settings
+        if self.null_values:
+            settings = settings.with_null_values(self.null_values)
+        if self.table is None and self.query is None:
+            return settings
+        if bool(self.table) == bool(self.query):
+            give_up("give either --table NAME or --query SQL.")
+        read = settings.read.model_copy(update={"table": self.table, "query": self.query})
+        return settings.model_copy(update={"read": read})
