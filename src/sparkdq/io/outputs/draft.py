@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import re
 import shutil
@@ -106,6 +107,8 @@ def drafting(target: Target) -> Iterator[Draft]:
     beside = None if target.is_url else target.path if target.path.is_mount() else target.path.parent
     with blaming(target):
         folder = Path(tempfile.mkdtemp(prefix=".sparkdq-", dir=beside))
+    # An interrupted engine may write a little longer, or never come back to the `finally`.
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     try:
         yield Draft(target, folder)
     finally:
