@@ -17,6 +17,15 @@ import pytest
 
 PASSWORD = "hunter2@:/?#& é%"
 SECRET_KEY = "hunter2-of-s3"
+_AWS = {
+    "AWS_ACCESS_KEY_ID": "tests",
+    "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
+    "AWS_REGION": "us-east-1",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+}
 
 
 def free_port():
@@ -49,12 +58,23 @@ def _listens(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _seaweedfs(port, folder):
+    ports = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
+    return [
+        *("weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={folder}", "-master.telemetry=false"),
+        # Each bucket takes volumes of its own.
+        *("-volume.max=1000", "-master.volumeSizeLimitMB=16", "-volume.preStopSeconds=0"),
+        *(f"-{name}={port if name == 's3.port' else free_port()}" for name in ports),
+    ]
+
+
 @pytest.fixture(scope="session")
-def s3_server():
-    """The endpoint of moto's S3 server."""
-    port = free_port()
-    command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
-    with _running(command, lambda: _listens(port), env=os.environ | {"AWS_EC2_METADATA_DISABLED": "true"}):
+def s3_server(tmp_path_factory):
+    """The endpoint of SeaweedFS if it is installed, or else of moto's S3 server."""
+    port, folder = free_port(), tmp_path_factory.mktemp("s3")
+    moto = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
+    command = _seaweedfs(port, folder) if shutil.which("weed") else moto
+    with _running(command, lambda: _listens(port), cwd=folder, env=os.environ | _AWS):
         yield f"http://127.0.0.1:{port}"
 
 
@@ -65,16 +85,7 @@ def s3(s3_server, monkeypatch):
 
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
-    for name, value in {
-        "AWS_ENDPOINT_URL": s3_server,
-        "AWS_ACCESS_KEY_ID": "tests",
-        "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
-        "AWS_REGION": "us-east-1",
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_CONFIG_FILE": os.devnull,
-        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-    }.items():
+    for name, value in (_AWS | {"AWS_ENDPOINT_URL": s3_server}).items():
         monkeypatch.setenv(name, value)
     bucket = f"test-{uuid.uuid4().hex[:12]}"
     Session().create_client("s3", endpoint_url=s3_server).create_bucket(Bucket=bucket)
@@ -85,7 +96,7 @@ def _postgres_programs():
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     initdb = shutil.which("initdb", path=os.pathsep.join([os.environ.get("PATH", ""), *map(str, debian)]))
     if initdb is None:
-        pytest.skip("PostgreSQL is not installed")
+        pytest.skip("PostgreSQL is not installed: initdb is neither on PATH nor in Debian's place")
     return Path(initdb).resolve().parent
 
 

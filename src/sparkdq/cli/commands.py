@@ -23,6 +23,7 @@ from sparkdq.cli.output import (
     show_safely,
     takes_escapes,
 )
+from sparkdq.cli.usage import DiscreetGroup
 
 if TYPE_CHECKING:
     from sparkdq.reports import Report
@@ -31,6 +32,7 @@ TERMINAL_SAMPLES = 2
 LOG_WIDTH = 120
 
 app = typer.Typer(
+    cls=DiscreetGroup,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -79,6 +81,8 @@ def check(
     time_zone: options.TimeZone = None,
     now: options.Now = None,
     format: options.Format = None,
+    table: options.Table = None,
+    query: options.Query = None,
     null_values: options.NullValues = None,
     fail_on: options.FailOn = Level.CRITICAL,
     allow_empty: options.AllowEmpty = False,
@@ -108,7 +112,7 @@ def check(
             give_up(f"{path}: cannot write the report: it would replace an input of the run.")
     checks = load_suite(suite, plugins, variables, tags, skip)
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
-    job = Job(checks, data, references, engine, remote, time_zone, now, format, null_values)
+    job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     with job.opened() as keywords, progress("Checking"):
         result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
@@ -141,6 +145,8 @@ def lint(
     remote: options.Remote = None,
     time_zone: options.TimeZone = None,
     format: options.Format = None,
+    table: options.Table = None,
+    query: options.Query = None,
     null_values: options.NullValues = None,
 ) -> None:
     """Find a suite's mistakes, without checking rows.
@@ -153,7 +159,8 @@ def lint(
     if data is None:
         mistakes = find_mistakes(checks)
     else:
-        with Job(checks, data, references, engine, remote, time_zone, None, format, null_values).opened() as keywords:
+        job = Job(checks, data, references, engine, remote, time_zone, None, format, table, query, null_values)
+        with job.opened() as keywords:
             mistakes = find_mistakes(checks, **keywords)
     if mistakes:
         give_up("\n".join(map(str, mistakes)))
@@ -176,13 +183,16 @@ def explain(
     time_zone: options.TimeZone = None,
     now: options.Now = None,
     format: options.Format = None,
+    table: options.Table = None,
+    query: options.Query = None,
     null_values: options.NullValues = None,
 ) -> None:
     """Show each check's SQL, and the passes that a run would make."""
     from sparkdq.engine import validate
 
     checks = load_suite(suite, plugins, variables, tags, skip)
-    with Job(checks, data, references, engine, remote, time_zone, now, format, null_values).opened() as keywords:
+    job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
+    with job.opened() as keywords:
         plan = validate(checks=checks, **keywords).explain()
     lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
     lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]

@@ -13,7 +13,7 @@ from sparkdq.cli.output import give_up, progress
 
 if TYPE_CHECKING:
     from sparkdq.core.reading import ReadOptions
-    from sparkdq.management import CheckSet
+    from sparkdq.management import CheckSet, Settings
 
 
 def load_plugins(names: Sequence[str] | None, *, installed: bool = False) -> None:
@@ -37,6 +37,8 @@ def load_suite(
 ) -> CheckSet:
     from sparkdq.management import CheckSet
 
+    if "://" in path:  # It is not repeated, as it may hold a password.
+        give_up("SUITE is a local file, and comes before DATA.")
     load_plugins(plugins)
     return CheckSet.from_file(path, read_pairs("--var", "VALUE", variables)).select(tags=tags or (), skip=skip or ())
 
@@ -64,30 +66,31 @@ class Job:
     time_zone: str | None
     now: str | None
     format: str | None
+    table: str | None
+    query: str | None
     null_values: Sequence[str] | None
 
     @contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
-        from sparkdq.io import is_url, open_source
+        from sparkdq.io import is_for_spark, may_be_for_spark, open_source
 
-        if self.null_values:
-            self.checks.settings = self.checks.settings.with_null_values(self.null_values)
-        settings, paths = self.checks.settings, read_pairs("--reference", "PATH", self.references)
+        settings = self.checks.settings = self._settings()
+        paths = read_pairs("--reference", "PATH", self.references)
         on_spark = self.engine is Engine.SPARK or self.remote is not None
 
         def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
-            return path if on_spark and is_url(path) else open_source(path, options, format=format)
+            return path if on_spark and may_be_for_spark(path, format) else open_source(path, options, format=format)
 
         with progress("Opening the data"):
+            data = opened(self.data, settings.read, self.format)
             keywords = {
-                "data": opened(self.data, settings.read, self.format),
                 "references": {name: opened(path, settings.reference_options(name)) for name, path in paths.items()},
                 "time_zone": self.time_zone,
                 "now": self.now,
             }
         if not on_spark:
-            yield keywords
+            yield keywords | {"data": data}
             return
         from sparkdq.backends.spark.session import own_session
 

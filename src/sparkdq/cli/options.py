@@ -16,7 +16,7 @@ class Level(StrEnum):
     WARNING = "warning"
 
 
-_DATA = Argument(metavar="DATA", help="A CSV or Parquet file, or a folder or glob of Parquet files.")
+_DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a Delta table, or - for standard input.")
 
 Suite = Annotated[str, Argument(metavar="SUITE", help="A YAML or JSON file of checks.")]
 Data = Annotated[str, _DATA]
@@ -55,8 +55,13 @@ Now = Annotated[
 ]
 Format = Annotated[
     str | None,
-    Option("--format", metavar="FORMAT", help="csv, tsv or parquet, if DATA's extension does not say."),
+    Option("--format", metavar="FORMAT", help="csv, tsv, jsonl, json, parquet, arrow, excel or delta. Default: by name."),
 ]
+Table = Annotated[
+    str | None,
+    Option("--table", metavar="NAME", help="The table to read, if DATA is a database or Spark's catalog://."),
+]
+Query = Annotated[str | None, Option("--query", metavar="SQL", help="A SELECT to read, in place of a table.")]
 NullValues = Annotated[
     list[str] | None,
     Option("--null-value", metavar="TEXT", help="A text that means NULL, in place of the usual ones. Repeatable."),

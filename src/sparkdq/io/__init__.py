@@ -1,7 +1,7 @@
-"""Open data files. Importing this package loads no engine."""
+"""Open data, wherever it is. Importing this package loads no engine."""
 
-from sparkdq.io.opening import open_source
+from sparkdq.io.opening import open_source, open_table
+from sparkdq.io.remote.cluster import is_for_spark, may_be_for_spark, read_on_cluster
 from sparkdq.io.source import Source
-from sparkdq.io.spark import is_url, read_on_cluster
 
-__all__ = ["Source", "is_url", "open_source", "read_on_cluster"]
+__all__ = ["Source", "is_for_spark", "may_be_for_spark", "open_source", "open_table", "read_on_cluster"]

@@ -16,32 +16,17 @@ if TYPE_CHECKING:
 MAX_UPLOAD_BYTES = 1 << 30
 
 
-def is_url(path: object) -> bool:
-    return isinstance(path, str) and "://" in path
-
-
 def is_connect(session: SparkSession) -> bool:
     return type(session).__module__.startswith("pyspark.sql.connect")
+
+
+def is_local(session: SparkSession) -> bool:
+    return not is_connect(session) and bool(re.match(r"local(\[|$)", session.conf.get("spark.master") or ""))
 
 
 def spark_path(path: Path) -> str:
     """A local path that Spark takes neither for a pattern nor for one on its default file system."""
     return "file:" + re.sub(r"([\[\]{}*?\\])", r"\\\1", path.absolute().as_posix())
-
-
-def read_on_cluster(session: SparkSession, url: str) -> DataFrame:
-    """Parquet at an address such as `hdfs://...`, by the cluster's own connectors and credentials."""
-    try:
-        frame = session.read.option("mergeSchema", "true").parquet(url)
-        frame.schema  # noqa: B018  (Spark Connect looks at the files only now.)
-    except Exception as error:
-        # The error's text would repeat the address, with any password in it.
-        cause = re.search(r"\[([A-Z_.]+)\]|(\w+Exception)", str(error))
-        place = re.sub(r"://.*@", "://", url).partition("?")[0]
-        raise DataAccessError(
-            f"{place}: Spark cannot read it as Parquet: {cause[0] if cause else type(error).__name__}"
-        ) from None
-    return frame
 
 
 def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFrame:

@@ -14,7 +14,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import Draft, blaming
 from sparkdq.io.outputs.targets import Target
 from sparkdq.io.parquet import read_parquet
-from sparkdq.io.spark import is_connect
+from sparkdq.io.spark import is_local
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -22,13 +22,9 @@ if TYPE_CHECKING:
 _SAVE_MODES = {"new": "errorifexists", "overwrite": "overwrite", "append": "append"}
 
 
-def _is_local(session: SparkSession) -> bool:
-    return not is_connect(session) and bool(re.match(r"local(\[|$)", session.conf.get("spark.master") or ""))
-
-
 def is_for_the_cluster(target: Target, session: SparkSession) -> bool:
     """A local Spark seldom has an S3 connector, so we upload for it."""
-    return target.is_url and not (target.name.startswith("s3://") and _is_local(session))
+    return target.is_url and not (target.name.startswith("s3://") and is_local(session))
 
 
 def write_on_cluster(outputs: Mapping[Target, DataFrame]) -> None:
@@ -57,7 +53,7 @@ def fill(draft: Draft, rows: DataFrame, sink: Callable[[Draft, pl.LazyFrame], pl
 def _bring_here(rows: DataFrame, folder: Path) -> tuple[pl.LazyFrame, Path | None]:
     """The rows for Polars, and the Parquet folder that holds them if Spark could write to this machine."""
     with _in_plain_words():
-        if not _is_local(rows.sparkSession):
+        if not is_local(rows.sparkSession):
             if not hasattr(rows, "toArrow"):
                 raise DataAccessError("a cluster cannot write to this machine's disk. Give a URL, such as hdfs://...")
             return pl.DataFrame(rows.toArrow()).lazy(), None

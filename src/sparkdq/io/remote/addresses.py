@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 # A password may hold any character, unescaped. So the place is what follows the last `@` and precedes the first `?`.
-_PLAIN_PLACE = re.compile(r"[\w.\-~%:,\[\]]*(/[^?]*)?")
+_PLAIN_PLACE = re.compile(r"(\[[\w:.%]+\]|[\w.%,-]|:\d+\b)*(/[^?]*)?")
+_QUERY = re.compile(r"\?[\w-]+=")
 _SETTING = re.compile(r"[?;&]\s*[\w.%-]+\s*=")
 
 
@@ -13,10 +14,11 @@ def shown(url: str) -> str:
     """The URL without its user, password and settings. Where those cannot be told from the rest, its scheme alone."""
     scheme, separator, rest = url.partition("://")
     if not separator:
-        return url
-    if scheme.lower() == "sqlite" or (scheme.lower() == "s3" and re.fullmatch(r"[\w.-]+(/[^&]*)?", rest)):
+        # Such as `host=db password=...`, or a URL that has lost a slash.
+        return "..." if re.search(r"(?i)\b(password|pwd)\s*=|^\w\w+:.*@", url) else url
+    if scheme.lower() == "sqlite" or (scheme.lower() == "s3" and re.match(r"[\w.-]+(/|$)", rest)):
         # `?` and `@` are ordinary in a glob or a key.
-        return f"{scheme}://{_SETTING.split(rest)[0]}"
+        return f"{scheme}://{_QUERY.split(rest)[0]}"
     address, _, settings = rest.partition("?")
     place = _SETTING.split(address.rpartition("@")[2])[0]
     if "@" in settings or not _PLAIN_PLACE.fullmatch(place):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.exceptions import DataAccessError
@@ -35,6 +35,11 @@ def locate(url: str) -> tuple[Bucket, str]:
     return Bucket(name), key.strip("/")
 
 
+def put(file: Path, url: str, *, overwrite: bool = False) -> None:
+    bucket, key = locate(url)
+    bucket.upload(file, key, overwrite=overwrite)
+
+
 class Bucket:
     """Its errors give the cause alone, and the caller adds the place."""
 
@@ -44,7 +49,10 @@ class Bucket:
     def keys(self, folder: str = "") -> list[str]:
         """Every key below a folder, at any depth."""
         with explained():
-            return sorted(entry["path"] for page in self._store.list(folder or None) for entry in page)
+            sizes = {entry["path"]: entry["size"] for page in self._store.list(folder or None) for entry in page}
+        # Consoles and Hadoop mark a folder with an empty `name/`, which is listed without its slash.
+        folders = {str(parent) for key in sizes for parent in PurePosixPath(key).parents}
+        return sorted(key for key, size in sizes.items() if size or (key not in folders and self.exists(key)))
 
     def exists(self, key: str) -> bool:
         """Whether an object has exactly this key."""

@@ -1,0 +1,88 @@
+"""A table or a query of a database, read once and never written to."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.source import Source
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from sparkdq.core.reading import ReadOptions
+
+# SQLAlchemy's URLs name a driver, as in postgresql+psycopg://.
+_SCHEME = re.compile(r"(sqlite|postgres)(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
+_SQLITE_EXTENSIONS = (".db", ".sqlite", ".sqlite3")
+
+
+def is_database(name: str) -> bool:
+    return bool(_SCHEME.match(name)) or (name.lower().endswith(_SQLITE_EXTENSIONS) and _is_file_or_missing(name))
+
+
+def _is_file_or_missing(name: str) -> bool:
+    # Hive names a folder of tables sales.db.
+    return "://" not in name and not Path(name).expanduser().is_dir()
+
+
+def sqlite_file(name: str) -> str | None:
+    """The file of a SQLite URL. As in SQLAlchemy, `sqlite:///a.db` is relative and `sqlite:////a.db` absolute."""
+    scheme = _SCHEME.match(name)
+    return name[scheme.end() :].removeprefix("/") if scheme and scheme[1].lower() == "sqlite" else None
+
+
+def require_relation(options: ReadOptions) -> None:
+    if not (options.table or options.query):
+        raise DataAccessError("say what to read, with --table or --query, or with `table` or `query` under `read`")
+
+
+def read_database(name: str, options: ReadOptions) -> Source:
+    """`name` is a URL, or the path of a SQLite file."""
+    require_relation(options)
+    file = sqlite_file(name) if "://" in name else name
+    try:
+        if file is not None:
+            from sparkdq.io.remote.sqlite import read_sqlite
+
+            frame, untyped = read_sqlite(Path(file).expanduser(), options)
+        elif _SCHEME.match(name):
+            from sparkdq.io.remote.postgresql import read_postgresql
+
+            frame, untyped = read_postgresql(name, options)
+        else:
+            raise DataAccessError("a table or a query is read from sqlite://, postgresql:// or catalog://")
+    except ImportError:
+        raise DataAccessError('a database needs the "db" extra: pip install "sparkdq[db]"') from None
+    description: dict[str, object] = {"format": "postgresql" if file is None else "sqlite"}
+    description |= {"query": options.query} if options.query else {"table": options.table}
+    source = _typed(frame, untyped, options)
+    if source.texts:
+        types = cast("dict[str, str]", source.description["types"])
+        description["types"] = {name: types[name] for name in source.texts}
+        description["columns_with_strays"] = source.description["columns_with_strays"]
+    return replace(source, description=description)
+
+
+def _typed(frame: pl.LazyFrame, untyped: list[str], options: ReadOptions) -> Source:
+    """Columns that no one type holds, and those named in `types`, get a working type as a text file's do."""
+    import polars as pl
+
+    from sparkdq.io.text.table import TextTable, with_nulls
+    from sparkdq.io.text.working_types import typed_source
+
+    schema, nulls = frame.collect_schema(), options.null_values or ()
+    names = {f"c{n}": name for n, name in enumerate(schema) if not name.startswith("_dq_")}
+    declared = {name.lower() for name in options.types}
+    texts = [field for field, name in names.items() if name in untyped or name.lower() in declared]
+    strings = [field for field, name in names.items() if field not in texts and schema[name] == pl.String]
+    rows = frame.select(pl.nth(int(field[1:])).alias(field) for field in names)
+    rows = with_nulls(rows, strings, nulls).cast(dict.fromkeys(texts, pl.String))
+    if not (texts or declared):
+        return Source(rows.rename(names), {})
+    table = TextTable(partial(with_nulls, rows, texts), names, stored_numbers=texts, nested=names.keys() - texts)
+    return typed_source(table, options, nulls, "database")

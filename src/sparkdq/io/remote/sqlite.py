@@ -1,0 +1,64 @@
+"""A SQLite table or query. Each value has a type of its own there, whatever its column declares."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+from adbc_driver_sqlite import dbapi
+
+from sparkdq.core.reading import ReadOptions
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.remote.staging import stage
+from sparkdq.io.remote.statements import enclosed, quoted
+
+# The driver fixes a column's type by its first rows, and stops at a value of another. So every value is fetched as
+# text, after a letter for its type. `quote` gives all of a real's digits, and `CAST` would not.
+_TAGGED = """CASE typeof({0}) WHEN 'null' THEN 'n' WHEN 'integer' THEN 'i' || {0} WHEN 'real' THEN 'r' || quote({0})
+WHEN 'text' THEN 't' || {0} ELSE 'b' || quote({0}) END"""
+_BATCH_ROWS = 32_768
+
+
+def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[str]]:
+    """The rows, and the columns that are text for want of a type that holds all their values."""
+    if not path.is_file():
+        raise DataAccessError("no such file")
+    relation = enclosed(options.query) if options.query else quoted(str(options.table))
+    try:
+        with dbapi.connect(f"{path.absolute().as_uri()}?mode=ro") as connection, connection.cursor() as cursor:
+            cursor.execute(f"SELECT * FROM {relation} LIMIT 0")
+            names = {f"c{n}": name for n, name in enumerate(cursor.fetch_arrow_table().column_names)}
+            values = ", ".join(f"{_TAGGED.format(quoted(name))} AS {column}" for column, name in names.items())
+            cursor.adbc_statement.set_options(**{"adbc.sqlite.query.batch_rows": str(_BATCH_ROWS)})
+            # OFFSET keeps SQLite from computing a column again for each mention of it.
+            rows = stage(cursor, f"SELECT {values} FROM (SELECT * FROM {relation} LIMIT -1 OFFSET 0)").cast(pl.String)
+        found = rows.select(_kinds(column) for column in names).collect(engine="streaming").row(0, named=True)
+    except (dbapi.Error, pa.ArrowException) as error:
+        cause = re.sub(r"^\w+: (\[SQLite\] )?(Failed to [\w ]+: )?", "", str(error)).partition("\n")[0]
+        raise DataAccessError(cause) from None
+    except pl.exceptions.ComputeError:
+        raise DataAccessError("it holds text that is not UTF-8") from None
+    columns, untyped = [], []
+    for column, name in names.items():
+        kinds = {kind for kind, present in found[column].items() if present}
+        value: pl.Expr = pl.when(pl.col(column) != "n").then(pl.col(column).str.slice(1))
+        if name.lower() in map(str.lower, options.types):
+            untyped.append(name)
+        elif kinds - {"long"} == {"i"}:
+            value = value.cast(pl.Int64)
+        elif kinds in ({"r"}, {"i", "r"}):
+            value = value.cast(pl.Float64)
+        elif kinds == {"b"}:
+            value = value.str.strip_chars("X'").str.decode("hex")
+        elif kinds != {"t"}:
+            untyped.append(name)
+        columns.append(value.alias(name))
+    return rows.select(columns), untyped
+
+
+def _kinds(column: str) -> pl.Expr:
+    """Which types a column holds. A `long` integer has more digits than a double keeps."""
+    kinds = [pl.col(column).str.starts_with(kind).any().alias(kind) for kind in "irtb"]
+    return pl.struct(kinds, long=pl.col(column).str.contains("^i-?[0-9]{16}").any()).alias(column)
