@@ -191,3 +191,14 @@ def test_what_must_not_be_written_is_refused(tmp_path, monkeypatch, data, passed
         sparkdq.validate(data() if callable(data) else data, SUITE).write(passed, failed, overwrite=True)
     assert sorted(tmp_path.rglob("*")) == before
     assert pl.read_parquet("in/a.parquet").height == 2
+
+
+@pytest.mark.parametrize(("name", "again"), [("out.csv", "overwrite"), ("out", "append"), ("out.delta", "append")])
+def test_outputs_on_s3(s3, name, again):
+    url = f"{s3}/{name}"
+    run([1.5, -1]).write(url)
+    with pytest.raises(DataAccessError, match="it exists"):
+        run([3]).write(url)
+    run([2]).write(url, **{again: True})
+    saved = sparkdq.validate(url, []).pass_df().collect()["n"]
+    assert sorted(saved) == ([1.5, 2] if again == "append" else [2])

@@ -193,8 +193,11 @@ class PolarsBackend(Backend):
 
     def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, pl.LazyFrame]:
         shared = self._shared[marks.rows] = self.frame(marks.rows).cache()
-        views = {view: annotation.view(shared, marks, view, self._compile) for view in layouts}
-        return {view: self.datasets[None].export(rows, layouts[view], added) for view, (rows, added) in views.items()}
+        stored, frames = self.datasets[None], {}
+        for view, layout in layouts.items():
+            rows, added = annotation.view(shared, marks, view, self._compile)
+            frames[view] = stored.export(stored.loosened(rows, layout), layout, added)
+        return frames
 
     def collect_during(self, jobs: Sequence[pl.LazyFrame], queries: Sequence[Select]) -> list[Sequence[Any]]:
         try:

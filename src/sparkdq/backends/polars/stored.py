@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.base import Dataset, Layout, Stored, View
 from sparkdq.backends.polars.types import from_polars, normalize
@@ -69,3 +70,21 @@ class PolarsStored(Stored):
         names = {self._aliases[index]: name for index, name in layout}
         names.update(zip(extra, added, strict=True))
         return rows.with_columns(**extra).select(*names).rename(names)
+
+    def loosened(self, rows: pl.LazyFrame, layout: Layout) -> pl.LazyFrame:
+        """The rows with copies of their text. While a writer gathers sparse rows, each would keep its batch alive."""
+        if isinstance(self.rows, pl.DataFrame):
+            return rows
+        schema, names = self.frame.collect_schema(), (self._aliases[index] for index, _ in layout)
+        return rows.with_columns(_copied(pl.col(name), schema[name]).alias(name) for name in names)
+
+
+def _copied(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> pl.Expr:
+    match dtype:
+        case pl.String() | pl.Binary():
+            return value + pl.lit("" if dtype == pl.String else b"")
+        case pl.List():
+            return value.list.eval(_copied(pl.element(), dtype.inner))
+        case pl.Struct() if not any(_SELECTOR.fullmatch(each.name) for each in dtype.fields):
+            return value.struct.with_fields(_copied(pl.field(each.name), each.dtype) for each in dtype.fields)
+    return value

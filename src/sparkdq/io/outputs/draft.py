@@ -17,6 +17,8 @@ import polars as pl
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import renaming, tables, text
 from sparkdq.io.outputs.targets import Target
+from sparkdq.io.parquet import read_parquet
+from sparkdq.io.remote.store import is_s3, locate
 
 
 class Draft:
@@ -54,20 +56,32 @@ class Draft:
         elif target.format == "delta":
             self._delta_rows = tables.for_delta(rows, self._table if target.mode == "append" else None)
             if not target.is_url and not (target.path / "_delta_log").exists():
-                tables.write_delta(self._delta_rows, str(self._whole), "new")
+                tables.write_delta(self._delta_rows, tables.Place(str(self._whole)), "new")
         elif not target.is_parquet_folder:
             self._rows.rename(self._whole)
         else:
             self._whole.mkdir()
-            joins = target.mode == "append" and not target.is_url
-            if (fitting := tables.conformed(rows, tables.folder_types(target.path) if joins else {})) is rows:
+            if (fitting := tables.conformed(rows, self._types_there() if target.mode == "append" else {})) is rows:
                 self._rows.rename(self._whole / self._part)
             else:
                 fitting.sink_parquet(self._whole / self._part)
 
+    def _types_there(self) -> dict[str, pl.DataType]:
+        """Each file was made to fit those before it, so the first and the last speak for them all."""
+        if self.target.is_url:
+            bucket, key = locate(self.target.name)
+            urls = [f"s3://{bucket.name}/{each}" for each in bucket.keys(key) if each.endswith(".parquet")]
+            ends = [pl.scan_parquet(url, glob=False, storage_options=bucket.options) for url in urls[:1] + urls[-1:]]
+        else:
+            paths = sorted(self.target.path.glob("[!._]*.parquet"))
+            ends = [read_parquet(each.parent, [each]).frame for each in paths[:1] + paths[-1:]]
+        return {name: dtype for each in ends for name, dtype in each.collect_schema().items() if dtype != pl.Null}
+
     @property
-    def _table(self) -> str:
-        return self.target.name if self.target.is_url else str(self.target.path)
+    def _table(self) -> tables.Place:
+        if self.target.is_url:
+            return tables.Place(self.target.name, locate(self.target.name)[0].options)
+        return tables.Place(str(self.target.path))
 
     def publish(self) -> None:
         target = self.target
@@ -92,13 +106,24 @@ class Draft:
             renaming.place(self._whole / self._part, self.target.path / self._part)
 
     def _upload(self) -> None:
-        from sparkdq.io.remote import store
-
-        target = self.target
-        if target.is_parquet_folder:
-            store.put(self._whole / self._part, f"{target.name.rstrip('/')}/{self._part}", overwrite=False)
+        bucket, key = locate(self.target.name)
+        if self.target.is_parquet_folder:
+            bucket.upload(self._whole / self._part, f"{key}/{self._part}")
         else:
-            store.put(self._whole, target.name, overwrite=target.mode == "overwrite")
+            bucket.upload(self._whole, key, overwrite=self.target.mode == "overwrite")
+
+
+def _require_room(target: Target) -> None:
+    if not is_s3(target.name):
+        raise DataAccessError("of all URLs, only s3:// can be written without Spark")
+    bucket, key = locate(target.name)
+    below = bucket.keys(key)
+    if below and (target.format == "delta") != any(each.startswith(f"{key}/_delta_log/") for each in below):
+        raise DataAccessError("it holds a table of another format")
+    if below and target.mode == "overwrite" and target.format != "delta":
+        raise DataAccessError("a prefix cannot be replaced in one step. Use a new one, or a Delta table")
+    if target.mode == "new" and (below or bucket.exists(key)):
+        raise FileExistsError
 
 
 @contextmanager
@@ -106,6 +131,8 @@ def drafting(target: Target) -> Iterator[Draft]:
     """A rename needs the target's file system. Beside the target is better than inside, where readers would look."""
     beside = None if target.is_url else target.path if target.path.is_mount() else target.path.parent
     with blaming(target):
+        if target.is_url:
+            _require_room(target)
         folder = Path(tempfile.mkdtemp(prefix=".sparkdq-", dir=beside))
     # An interrupted engine may write a little longer, or never come back to the `finally`.
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

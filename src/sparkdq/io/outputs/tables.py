@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 from polars.datatypes import DataTypeClass
@@ -12,6 +13,18 @@ from sparkdq.backends.polars.types import from_polars, to_polars
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.targets import Mode
 from sparkdq.io.outputs.text import flat
+
+_DELTA_MODES: dict[Mode, dict[str, Any]] = {
+    "new": {"mode": "error"},
+    "overwrite": {"mode": "overwrite", "schema_mode": "overwrite"},
+    "append": {"mode": "append", "schema_mode": "merge"},
+}
+
+
+@dataclass(frozen=True)
+class Place:
+    address: str
+    options: dict[str, str] | None = field(default=None, repr=False)
 
 
 def conformed(rows: pl.LazyFrame, types: Mapping[str, pl.DataType]) -> pl.LazyFrame:
@@ -40,16 +53,7 @@ def _kind(dtype: pl.DataType | DataTypeClass) -> object:
     return from_polars(dtype).kind
 
 
-def folder_types(folder: Path) -> dict[str, pl.DataType]:
-    from sparkdq.io.parquet import read_parquet
-
-    files = sorted(folder.glob("[!._]*.parquet"))
-    # Each file was made to fit those before it, so the first and the last speak for them all.
-    schema = read_parquet(folder, [files[0], files[-1]]).frame.collect_schema() if files else pl.Schema()
-    return {name: dtype for name, dtype in schema.items() if dtype != pl.Null}
-
-
-def for_delta(rows: pl.LazyFrame, table: str | None) -> pl.LazyFrame:
+def for_delta(rows: pl.LazyFrame, table: Place | None) -> pl.LazyFrame:
     """The rows in types that Delta has, which are those of the table if they are to join one."""
     from deltalake import DeltaTable
 
@@ -58,8 +62,8 @@ def for_delta(rows: pl.LazyFrame, table: str | None) -> pl.LazyFrame:
         for index, (name, dtype) in enumerate(rows.collect_schema().items())
     )
     types = {name: to_polars(from_polars(dtype)) for name, dtype in rows.collect_schema().items()}
-    if table and DeltaTable.is_deltatable(table):
-        types |= pl.scan_delta(table).collect_schema()
+    if table and DeltaTable.is_deltatable(table.address, table.options):
+        types |= pl.scan_delta(table.address, storage_options=table.options).collect_schema()
     return conformed(rows, types)
 
 
@@ -67,7 +71,7 @@ def _lacks_a_delta_type(dtype: pl.DataType) -> bool:
     return any(map(from_polars(dtype).holds, ("void", "day_time", "other")))
 
 
-def write_delta(rows: pl.LazyFrame, table: str, mode: Mode) -> None:
+def write_delta(rows: pl.LazyFrame, table: Place, mode: Mode) -> None:
     """One commit, which readers see whole or not at all."""
     import pyarrow as pa
     from deltalake import write_deltalake
@@ -77,10 +81,7 @@ def write_delta(rows: pl.LazyFrame, table: str, mode: Mode) -> None:
     batches = (batch for frame in rows.collect_batches() for batch in frame.to_arrow(compat_level=level).to_batches())
     reader = pa.RecordBatchReader.from_batches(rows.head(0).collect().to_arrow(compat_level=level).schema, batches)
     try:
-        if mode == "overwrite":
-            write_deltalake(table, reader, mode="overwrite", schema_mode="overwrite")
-        else:
-            write_deltalake(table, reader, mode="append" if mode == "append" else "error", schema_mode="merge")
+        write_deltalake(table.address, reader, storage_options=table.options, **_DELTA_MODES[mode])
     except DeltaError as error:
         # Its text may go on to quote rows.
         raise DataAccessError(str(error).splitlines()[0]) from None
