@@ -126,3 +126,20 @@ def test_text_files_are_one_table(tmp_path, suffix, first, second):
     (tmp_path / "z.parquet").touch()
     with pytest.raises(DataAccessError, match="mixes formats"):
         open_source(tmp_path)
+
+
+def test_points_that_may_mark_thousands_are_not_guessed(read, tmp_path):
+    def numbers(source):
+        return source.frame.collect()[source.texts["v"].twin].to_list()
+
+    text = "v\n227\n1.400\n"
+    with pytest.raises(DataAccessError, match="points may mark thousands"):
+        read(text)
+    with pytest.raises(DataAccessError, match="points may mark thousands"):
+        open_source(save_workbook(tmp_path / "d.xlsx", A=[["v"], ["227"], ["1.400"]]))
+    assert numbers(read(text, types={"v": "bigint"})) == [227, 1400]
+    assert numbers(read(text, types={"v": "double"})) == [227, 1.4]
+    assert numbers(read("v\n2.125\n1.400\n")) == [2.125, 1.4]
+    assert numbers(read(text + "5\n" * 1000 + "0.5\n"))[:2] == [227, 1.4]
+    assert numbers(read('{"v": 227}\n{"v": 1.400}', "d.jsonl")) == [227, 1.4]
+    assert numbers(open_source(save_workbook(tmp_path / "d.xlsx", A=[["v"], [227], [1.545]]))) == [227, 1.545]

@@ -47,7 +47,7 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
         column_names(header, rows.lazy()),
         {"sheet": sheet, "header_line": rows_above + position + 1},
         empty_rows=body.height - rows.height,
-        stored_numbers=[column.name for column in rows if column.str.contains(r"^-?[0-9]+\.[0-9]+$").any()],
+        stored_numbers=[column.name for column in rows if _has_stored_fractions(column)],
     )
     return typed_source(table, options, NULL_VALUES if options.null_values is None else options.null_values, "excel")
 
@@ -85,6 +85,12 @@ def _read_cells(book: ExcelReader, sheet: str) -> tuple[pl.DataFrame, int]:
         cells = number.cast(pl.String).zip_with(rounded, text).fill_null("")
         columns[f"c{n}"] = cells.scatter(list(codes[n]), list(codes[n].values())) if n in codes else cells
     return pl.DataFrame(columns), numbers.height - texts.height
+
+
+def _has_stored_fractions(cells: pl.Series) -> bool:
+    """A stored number's decimals never end in 0, so `1.400` was typed as text."""
+    fractions = cells.filter(cells.str.contains(r"^-?[0-9]+\.[0-9]+$"))
+    return len(fractions) > 0 and not fractions.str.ends_with("0").any()
 
 
 def _as_shown(cells: pl.Series) -> pl.Series:

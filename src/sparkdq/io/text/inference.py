@@ -87,7 +87,7 @@ def infer_types(
     sure = {
         name: TypedColumn(readings.pop(name), strays=False)
         for name in list(readings)
-        if readings[name].type == proven.get(name)
+        if readings[name].type == proven.get(name) and not readings[name].question
     }
     trials = try_out(readings)
     doubted = [name for name, trial in trials.items() if trial["surprise"] or readings[name].question]

@@ -15,6 +15,9 @@ _FLOAT_DIGITS = 15
 _DECIMAL_DIGITS = 38
 _GROUPING = {".": r"[,' \u00a0\u202f’]", ",": r"[.' \u00a0\u202f’]"}
 _CODE = r"^\s*(?:0[0-9]+|\+[0-9]{8,})\s*$"  # A postcode or a phone number.
+_QUESTION = (
+    "its {} may mark thousands or decimals. Declare it under `read.types`: bigint for thousands, double for decimals."
+)
 
 
 def _spelling(mark: str) -> str:
@@ -50,6 +53,9 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
         "codes": text.str.contains(_CODE).sum(),
         "fractions": text.str.contains("[0-9][.,][0-9]").sum(),
         "commas": text.str.contains(r"^\s*[-+−]?[1-9][0-9]{0,2},[0-9]{3}\s*$").sum(),
+        "points": text.str.contains(r"^\s*[-+−]?[1-9][0-9]{0,2}\.[0-9]{3}\s*$").sum(),
+        "padded": text.str.contains(r"\.[0-9]{2}0\s*$").any(),
+        "longest integer": text.str.extract(r"^\s*[-+−]?([0-9]+)\s*$").str.len_bytes().max(),
         "unusual": (text.cast(pl.Float64, strict=False).is_null() & resembles(text, hints)).any(),
     }
     for mark in ".,":
@@ -110,6 +116,10 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
 def _decimal_mark(found: Measures, hints: Hints) -> tuple[str, str | None]:
     if found["."] != found[","]:
         return max(".,", key=lambda mark: found[mark]), None
+    if not found["commas"] and not hints.decimal_mark and _points_may_group(found):
+        if hints.declared:
+            return "," if hints.declared in _INTEGERS else ".", None
+        return ".", _QUESTION.format("points")
     if not found["commas"]:
         return hints.decimal_mark or ".", None
     # Only values such as 1,234 are left to go by.
@@ -117,10 +127,13 @@ def _decimal_mark(found: Measures, hints: Hints) -> tuple[str, str | None]:
         return "." if hints.declared in _INTEGERS else hints.decimal_mark or ",", None
     if hints.decimal_mark or nearly_all(found["values"] - found["commas"], found["values"]):
         return hints.decimal_mark or ".", None
-    return ".", (
-        "its commas may mark thousands or decimals. "
-        "Declare it under `read.types`: bigint for thousands, double for decimals."
-    )
+    return ".", _QUESTION.format("commas")
+
+
+def _points_may_group(found: Measures) -> bool:
+    """`1.545` is usually a fraction, but not surely so beside `227`, nor is `1.400` beside `7`."""
+    digits = found["longest integer"] or 0
+    return bool(found["points"] and (digits == 3 or (0 < digits < 3 and found["padded"])))
 
 
 def _parse_declared(text: pl.Expr, mark: str, type: str) -> pl.Expr:
