@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,9 +11,9 @@ from typing import Any, Literal
 from sparkdq.core import Severity, ValidationSummary
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
+from sparkdq.reports.trends import Point, Status
 
 FORMAT_VERSION = 1
-Status = Literal["passed", "tolerated", "failed"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,14 @@ class TopValue:
 
     values: Mapping[str, Any]
     count: int
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The rows that fail exactly these row checks, of which there are at least two."""
+
+    check_ids: Sequence[str]
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,12 @@ class CheckReport:
     tolerance: int | str = 0
     description: str | None = None
     tags: Sequence[str] = ()
+    distinct_values: int | None = None
+    """How many different offending values there are. Known only with samples."""
+    trend: Sequence[Point] = ()
+    """With a history: the latest runs of this check's series, oldest first, ending with this one."""
+    failing_since: dt.datetime | None = None
+    """With a history: the first of the unbroken line of runs in which it has failed."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,8 @@ class Report:
     """How the input was read, if it is a file."""
     sample_limit: int = 0
     """How many of a check's failing groups its text names. Their keys are rows' values, as samples are."""
+    overlaps: Sequence[Overlap] = ()
+    """The commonest sets of checks that fail together. Known only with samples."""
 
     @property
     def blocking(self) -> list[CheckReport]:
@@ -93,6 +110,7 @@ class Report:
             "source": self.source,
             "summary": summary,
             "checks": self.checks,
+            "overlaps": self.overlaps,
         }
         return {key: to_json_value(value) for key, value in report.items()}
 

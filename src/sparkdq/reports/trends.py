@@ -1,0 +1,50 @@
+"""What a history shows."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["passed", "tolerated", "failed"]
+
+
+@dataclass(frozen=True)
+class Point:
+    """One check in one run."""
+
+    run_at: dt.datetime
+    status: Status
+    checked_rows: int
+    failed_rows: int
+    value: float | None = None
+    """An aggregate check's main measure. Without one, the failing share is what to plot."""
+    low: float | None = None
+    high: float | None = None
+    """What an anomaly check expected of the value."""
+
+
+@dataclass(frozen=True)
+class Series:
+    check_id: str
+    expectation: str
+    severity: str
+    points: Sequence[Point]
+
+
+@dataclass(frozen=True)
+class Run:
+    run_at: dt.datetime
+    passed: bool
+    total_records: int
+    failed_records: int
+
+
+@dataclass(frozen=True)
+class SuiteHistory:
+    """A suite's latest runs, oldest first, and the current series of each of its checks."""
+
+    name: str
+    runs: Sequence[Run]
+    series: Sequence[Series]
