@@ -9,7 +9,7 @@ from statistics import median
 from benchmarks.answers import mistakes, right_counts
 from benchmarks.case import Counts
 from benchmarks.jobs import JOBS, Contender, Job
-from benchmarks.provision import PEERS, tpch
+from benchmarks.provision import PEERS, lineitem_csv, tpch
 from benchmarks.worker import worker
 
 WARM_UPS = 2  # The JVM is still compiling during the second run.
@@ -31,7 +31,7 @@ def parse_options() -> Namespace:
 
 
 def race(job: Job, right: Counts, options: Namespace) -> dict[Contender, list[float]]:
-    data = tpch(options.scale)
+    data = lineitem_csv(options.scale) if job.from_csv else tpch(options.scale)
     times: dict[Contender, list[float]] = {c: [] for c in job.contenders if c.name in options.contenders}
     with ExitStack() as stack:
         runs = {}

@@ -11,7 +11,7 @@ Counts = dict[str, int]
 
 @dataclass(frozen=True)
 class Case:
-    data: Path  # Holds the Parquet folders `lineitem` and `orders`.
+    data: Path  # Holds the Parquet folders `lineitem` and `orders`, or is `lineitem` as CSV.
     output: Path  # Empty before every run.
     checks: list[dict[str, Any]]
     in_memory: bool

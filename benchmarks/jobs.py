@@ -27,6 +27,7 @@ class Job:
     required: tuple[str, ...]  # The counts that every contender must give.
     contenders: tuple[Contender, ...]  # Ratios are to the first.
     in_memory: bool = False
+    from_csv: bool = False
 
 
 def ids(checks: list[dict[str, Any]]) -> tuple[str, ...]:
@@ -72,6 +73,28 @@ JOBS = {
                 Contender("ours", "embedded_api:write"),
                 Contender("plain-copy", "polars_by_hand:copy", required=("written/copy",)),
             ),
+        ),
+        Job(
+            "embedded-csv",
+            ROW_CHECKS,
+            ids(ROW_CHECKS),
+            (
+                Contender("ours", "embedded_api:report_on_csv"),
+                Contender("bare-read", "polars_by_hand:read_csv", required=("rows",)),
+            ),
+            from_csv=True,
+        ),
+        Job(
+            "embedded-samples",
+            ROW_CHECKS,
+            ids(ROW_CHECKS),
+            (Contender("ours", "embedded_api:report_with_samples"), Contender("no-samples", "embedded_api:report")),
+        ),
+        Job(
+            "spark-samples",
+            ROW_CHECKS,
+            SUMMARY,
+            (Contender("ours", "spark_api:report_with_samples"), Contender("no-samples", "spark_api:summarise")),
         ),
         # dataframely has no severities or table-wide verdicts to compare.
         Job("embedded-full", FULL_SUITE, SUMMARY + ids(FULL_SUITE), EMBEDDED[:2]),

@@ -15,6 +15,16 @@ def report(case: Case) -> Counts:
     return counts(validate(case))
 
 
+def report_on_csv(case: Case) -> Counts:
+    return counts(sparkdq.validate(case.data, case.checks))
+
+
+def report_with_samples(case: Case) -> Counts:
+    result = validate(case)
+    result.report(samples=5)
+    return counts(result)
+
+
 def write(case: Case) -> Counts:
     result = validate(case)
     result.write(case.output / "passed", case.output / "failed")

@@ -115,3 +115,7 @@ def count(case: Case) -> Counts:
 def copy(case: Case) -> Counts:
     table(case, "lineitem").sink_parquet(case.output / "copy" / "rows.parquet", mkdir=True)
     return {}
+
+
+def read_csv(case: Case) -> Counts:
+    return {"rows": pl.read_csv(case.data).height}

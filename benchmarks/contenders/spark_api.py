@@ -34,6 +34,12 @@ def summarise(case: Case) -> Counts:
     return counts(run_batch(case))
 
 
+def report_with_samples(case: Case) -> Counts:
+    result = run_batch(case)
+    result.report(samples=5)
+    return counts(result)
+
+
 def write(case: Case) -> Counts:
     return count_and_write(case, run_batch(case))
 
