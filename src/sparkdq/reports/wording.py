@@ -1,0 +1,121 @@
+"""The phrases that every form of a report shares. They are plain text: each form escapes them in its own way."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.core.results import percent
+from sparkdq.reports.json_values import to_json_value
+
+if TYPE_CHECKING:
+    from sparkdq.reports.model import CheckReport, Report
+
+LONGEST_VALUE = 60
+LONGEST_TEXT = 300
+
+
+def printable(text: str) -> str:
+    """With every control character spelled out, so that no text can steer a terminal or hide."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def heading(report: Report) -> str:
+    data = f" on {report.source['path']}" if report.source and "path" in report.source else ""
+    name = f"{report.name}: " if report.name else ""
+    return f"{name}{counted(len(report.checks), 'check')}{data} ({report.engine})"
+
+
+def totals(report: Report) -> str:
+    summary = report.summary
+    if not summary.total_records:
+        return "The input has no rows."
+    warned = f", {summary.warning_records:,} of them with a warning" if summary.warning_records else ""
+    passed = f"{summary.passed_records:,} passed ({percent(summary.passed_records, summary.total_records)})"
+    return f"{counted(summary.total_records, 'row')}: {passed}{warned}; {summary.failed_records:,} failed."
+
+
+def state_of(check: CheckReport, report: Report) -> str:
+    """Its status, but `noted` for a failure that leaves the gate open and `idle` for a pass on no rows."""
+    if check.status == "failed" and check.severity not in report.fail_levels:
+        return "noted"
+    return "idle" if check.status == "passed" and not check.checked_rows else check.status
+
+
+def expectation_of(check: CheckReport) -> str:
+    text = cut(check.expectation, LONGEST_TEXT)
+    if check.group_by:
+        text += f" per {cut(', '.join(check.group_by), LONGEST_TEXT)}"
+    return printable(f"{text} where {cut(' '.join(check.where.split()), LONGEST_TEXT)}" if check.where else text)
+
+
+def outcome_of(check: CheckReport) -> str:
+    if not check.checked_rows:
+        return "saw no rows" if check.status == "passed" else "failed, saw no rows"
+    if check.status == "failed" and is_grouped(check):
+        groups = f"{check.metrics['failed_groups']:,} of {counted(check.metrics['groups'], 'group')}"
+        return f"{groups}, {counted(check.failed_rows, 'row')}"
+    if check.kind == "aggregate" or check.status == "passed":
+        return check.status
+    share = percent(check.failed_rows, check.checked_rows)
+    if check.status == "tolerated":
+        return printable(f"{check.failed_rows:,} of {check.checked_rows:,} ({share}), within {check.tolerance}")
+    return f"{check.failed_rows:,} of {counted(check.checked_rows, 'row')} ({share})"
+
+
+def is_grouped(check: CheckReport) -> bool:
+    return bool(check.group_by) and "failed_groups" in check.metrics
+
+
+def notes_on(check: CheckReport, sample_limit: int) -> Iterator[str]:
+    if check.status == "passed":
+        return
+    if check.description:
+        yield cut(" ".join(check.description.split()), LONGEST_TEXT)
+    if check.status == "failed" and check.tolerance:
+        yield f"over the tolerance of {check.tolerance}"
+    if is_grouped(check):
+        # The list is left out of a check that reads a sensitive column.
+        for failure in check.metrics.get("first_failed_groups", [])[:sample_limit]:
+            group = f"e.g. {pairs(failure['group'])} ({counted(failure['rows'], 'row')})"
+            yield f"{group}: {show_metrics(failure['metrics'])}" if failure["metrics"] else group
+    elif check.metrics:
+        yield show_metrics(check.metrics)
+    yield from (f"e.g. {sample}" for sample in dict.fromkeys(map(pairs, check.samples)))
+    if any(top.count > 1 and any(value is not None for value in top.values.values()) for top in check.top_values):
+        yield "commonest: " + "; ".join(f"{pairs(top.values)} ({top.count:,})" for top in check.top_values)
+
+
+def show_metrics(metrics: Mapping[str, Any]) -> str:
+    return pairs({name: rounded(value) for name, value in metrics.items()}, LONGEST_TEXT)
+
+
+def rounded(metric: object) -> object:
+    """A ratio to six digits, unless that would make it look like 1."""
+    return float(f"{metric:.6g}") if isinstance(metric, float) and abs(metric) < 0.9999 else metric
+
+
+def pairs(values: Mapping[str, Any], longest: int = LONGEST_VALUE) -> str:
+    return ", ".join(f"{name}={cut(show_value(value), longest)}" for name, value in values.items())
+
+
+def show_value(value: object) -> str:
+    """Text is in quotes, so that a stray space, an empty text and the word NULL can be seen."""
+    if value is None:
+        return "NULL"
+    if isinstance(value, dt.date | Decimal):
+        return str(value)
+    if isinstance(value, float):
+        return str(to_json_value(value))
+    return json.dumps(to_json_value(value), ensure_ascii=False)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 3] + "..."
