@@ -1,11 +1,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+from sparkdq.plan.relations import Relation
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import FALSE, find
+
+MAX_RECORDED_GROUPS, MAX_LISTED_VALUES = 1_000, 20_000
+
+
+class Listing(NamedTuple):
+    """Values to record whose names the data gives, such as a count for each category. All are columns of `rows`."""
+
+    rows: Relation
+    groups: tuple[Expr, ...]
+    name: Expr
+    """Text, never NULL, and unique within its group."""
+    value: Expr
 
 
 @dataclass(frozen=True)
@@ -17,6 +30,10 @@ class Assessment:
     """Its expressions, in nested mappings too, are replaced by their values. The rest is reported as it is."""
     unreadable: Expr = FALSE
     """True on the rows whose value cannot be read as the type that is measured. One fails the check."""
+    recorded: Mapping[str, Expr] = field(default_factory=dict)
+    """Measures that a history keeps, for the table or for each group. Later runs find them in `Table.past`."""
+    listed: Listing | None = None
+    """More of the same, in a pass of its own."""
 
     @property
     def measures(self) -> list[Expr]:
@@ -26,6 +43,11 @@ class Assessment:
     def revealing(self) -> frozenset[str]:
         """The metrics that are made of more than counts."""
         return frozenset(name for name, metric in self.metrics.items() if _reveals(_expressions({name: metric})))
+
+    @property
+    def records_values(self) -> bool:
+        """Whether what it records is made of more than counts."""
+        return self.listed is not None or _reveals(list(self.recorded.values()))
 
     def filled(self, values: Mapping[Expr, Any]) -> dict[str, Any]:
         return _filled(self.metrics, values)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sparkdq.sql import Expr
+from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import FALSE, column
 from sparkdq.sql.schema import RESERVED_PREFIX
 from sparkdq.sql.types import BOOLEAN
@@ -23,6 +23,18 @@ class Scan:
 @dataclass(frozen=True)
 class OneRow:
     """For expressions that read no column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A small table of constants, maybe an empty one: text, numbers and booleans."""
+
+    types: tuple[DataType, ...]
+    values: tuple[tuple[Any, ...], ...]
+
+    @property
+    def columns(self) -> tuple[Expr, ...]:
+        return tuple(column(f"{RESERVED_PREFIX}given_{index}", type) for index, type in enumerate(self.types))
 
 
 @dataclass(frozen=True)
@@ -84,7 +96,7 @@ class Custom:
     name: str
 
 
-Relation = Scan | OneRow | Filter | Extend | Select | Aggregate | Join | Flag | Custom
+Relation = Scan | OneRow | Rows | Filter | Extend | Select | Aggregate | Join | Flag | Custom
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +130,7 @@ def named(values: Iterable[Expr]) -> Named:
 
 def steps(relation: Relation) -> Iterator[Relation]:
     """A relation and all that it is made from, the sources first."""
-    if not isinstance(relation, Scan | OneRow):
+    if not isinstance(relation, Scan | OneRow | Rows):
         yield from steps(relation.input)
     if isinstance(relation, Join):
         yield from steps(relation.other)

@@ -14,6 +14,7 @@ from sparkdq.exceptions import (
     UnsupportedExpressionError,
     did_you_mean,
 )
+from sparkdq.plan.past import Past
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.plan.staging import narrow
 from sparkdq.sql import DataType, Expr, logic
@@ -43,9 +44,15 @@ class Table:
     """One check's view of one dataset."""
 
     def __init__(
-        self, catalog: Catalog, dataset: str | None = None, where: str | None = None, group_by: Sequence[str] = ()
+        self,
+        catalog: Catalog,
+        dataset: str | None = None,
+        where: str | None = None,
+        group_by: Sequence[str] = (),
+        past: Callable[[], Past] | None = None,
     ) -> None:
         self._catalog, self._dataset, self._where = catalog, dataset, where
+        self._past = past
         self.schema = catalog.schemas[dataset]
         self.now = catalog.now
         self._names = Scope(self.schema, self.now, catalog.judge and partial(catalog.judge, dataset))
@@ -64,7 +71,12 @@ class Table:
         self.groups, self.group_by = list(keys)[::-1], list(keys.values())[::-1]
         """The keys and the names of the groups that are judged one by one."""
         self.other_groups: tuple[Relation, tuple[Expr, ...]] | None = None
-        """The groups of a reference, which are judged even where the data has no row of theirs."""
+        """The groups of a reference or of earlier runs, which are judged even where the data has no row of theirs."""
+
+    @property
+    def past(self) -> Past | None:
+        """What this check has recorded in earlier runs. None if the run has no history."""
+        return self._past() if self._past else None
 
     @property
     def rows(self) -> Relation:

@@ -24,6 +24,7 @@ from sparkdq.plan.relations import (
     Named,
     OneRow,
     Relation,
+    Rows,
     Scan,
     Select,
 )
@@ -74,6 +75,9 @@ class PolarsBackend(Backend):
             return self._shared[relation]
         if isinstance(relation, OneRow):
             return pl.LazyFrame({"_dq_one": [1]})
+        if isinstance(relation, Rows):
+            schema = {each.value: to_polars(each.type) for each in relation.columns}
+            return pl.LazyFrame(list(relation.values), schema, orient="row")
         rows = self.frame(relation.input)
         match relation:
             case Filter(_, condition):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +16,7 @@ from pyspark.sql.functions import expr
 from sparkdq.backends.base import VIEW_COLUMNS, Backend, Dataset, Layout, Marks, Selection, Stored, Tally, View
 from sparkdq.backends.spark import annotation
 from sparkdq.backends.spark.percentiles import merge_far_values
-from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.render import render, type_sql
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
@@ -29,11 +30,12 @@ from sparkdq.plan.relations import (
     Named,
     OneRow,
     Relation,
+    Rows,
     Scan,
     Select,
 )
 from sparkdq.sql import DataType, Expr
-from sparkdq.sql.expression import column, find, null, replace
+from sparkdq.sql.expression import column, find, literal, null, replace
 from sparkdq.sql.syntax.tokens import quote_name
 
 
@@ -113,6 +115,8 @@ class SparkBackend(Backend):
             return self.datasets[relation.dataset].frame
         if isinstance(relation, OneRow):
             return self.datasets[None].frame.sparkSession.sql("VALUES (1)")
+        if isinstance(relation, Rows):
+            return self._given(relation)
         rows = self.frame(relation.input)
         match relation:
             case Filter(_, condition):
@@ -138,6 +142,13 @@ class SparkBackend(Backend):
             case Custom(_, mark, name):
                 marked: DataFrame = mark(rows, name)
                 return marked
+
+    def _given(self, rows: Rows) -> DataFrame:
+        """As one JSON text, which parses far quicker than VALUES and, unlike a list, needs no Python on executors."""
+        names = [each.value for each in rows.columns]
+        text = render(literal(json.dumps([dict(zip(names, row, strict=True)) for row in rows.values])))
+        fields = ", ".join(f"{each.value}: {type_sql(each.type)}" for each in rows.columns)
+        return self.frame(OneRow()).selectExpr(f"inline(from_json({text}, 'array<struct<{fields}>>'))")
 
     def tally(self, verdicts: Select, keys: int, limit: int) -> Tally:
         return annotation.tally(self.frame(verdicts), keys, limit)
