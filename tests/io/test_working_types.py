@@ -89,7 +89,12 @@ def test_most_values_decide_the_type_wherever_they_stand(column, numbers, type):
 
 def test_the_original_text_is_kept_beside_the_value(read):
     source = read("v\n1.50\n2\nabc\n")
-    assert source.frame.select("v", source.texts["v"].twin).collect().rows() == [("1.50", 1.5), ("2", 2.0), ("abc", None)]
+    rows = source.frame.select("v", source.texts["v"].twin).collect().rows()
+    assert rows == [
+        ("1.50", 1.5),
+        ("2", 2.0),
+        ("abc", None),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -161,3 +166,12 @@ def test_na_as_both_a_code_and_a_gap_needs_null_values(read):
 def test_impossible_options_are_refused(options):
     with pytest.raises(ValidationError):
         ReadOptions(**options)
+
+
+@pytest.mark.parametrize("clock", ["", " 23:59:59.5", "T00:00:00Z"])
+@pytest.mark.parametrize(("day", "exists"), [("2024-02-29", True), ("1900-02-29", False), ("2023-04-31", False)])
+def test_an_impossible_day_far_down_a_plain_file_is_a_stray(read, clock, day, exists):
+    source = read("id,v\n" + f"1,2023-12-31{clock}\n" * 1500 + f"2,{day}{clock}\n")
+    values = source.frame.collect()[source.texts["v"].twin]
+    assert str(values[0]).startswith("2023-12-31")
+    assert (source.texts["v"].strays, values.null_count()) == (not exists, not exists)

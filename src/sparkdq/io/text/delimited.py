@@ -35,7 +35,7 @@ def _read_file(path: Path, options: ReadOptions, format: str, nulls: Sequence[st
         {"encoding": options.encoding or "utf-8", "delimiter": layout.delimiter, "header_line": layout.header_line},
         empty_rows=records.empty_rows,
         broken=records.ragged,
-        plain_numbers=records.plain_numbers,
+        plain_types=records.plain_types,
     )
 
 

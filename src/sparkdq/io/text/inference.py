@@ -12,7 +12,7 @@ from typing import Protocol
 
 import polars as pl
 
-from sparkdq.io.text import booleans, numbers, times
+from sparkdq.io.text import booleans, numbers, plain, times
 from sparkdq.io.text.reading import Hints, Measures, Reading
 
 SAMPLE_ROWS = 1000
@@ -70,6 +70,12 @@ def infer_types(
     with_point: Collection[str] = (),
 ) -> dict[str, TypedColumn]:
     """The typed columns among `sample`'s. `proven` gives the types already known to read every row."""
+    sure = {
+        name: TypedColumn(plain.READINGS[type], strays=False)
+        for name, type in proven.items()
+        if name in sample.columns and type in plain.READINGS and name not in declared and not date_format
+    }
+    sample = sample.drop(sure)
     hints = {name: Hints(declared.get(name), date_format, None) for name in sample.columns}
     families = _families(frame, sample, hints)
     mark = _decimal_mark(sample, [name for name, family in families.items() if family is numbers])
@@ -84,10 +90,10 @@ def infer_types(
         return measure(parsed, {name: _trial(name, readings[name], families[name], hints[name]) for name in readings})
 
     readings = choose(sample.lazy(), list(families))
-    sure = {
+    sure |= {
         name: TypedColumn(readings.pop(name), strays=False)
         for name in list(readings)
-        if readings[name].type == proven.get(name) and not readings[name].question
+        if readings[name].type == proven.get(name) in ("bigint", "double") and not readings[name].question
     }
     trials = try_out(readings)
     doubted = [name for name, trial in trials.items() if trial["surprise"] or readings[name].question]

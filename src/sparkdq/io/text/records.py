@@ -28,7 +28,7 @@ class Records:
     split: pl.LazyFrame | None = None
     empty_rows: int = 0
     ragged: int = 0
-    plain_numbers: Mapping[str, str] = field(default_factory=dict)
+    plain_types: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def fields(self) -> list[str]:
@@ -62,8 +62,8 @@ class Records:
 def read_records(path: Path, layout: Layout, nulls: Sequence[str]) -> Records:
     """Scan the file where that is safe; otherwise split it into a temporary folder."""
     if regular := prove_regular(path, layout, nulls):
-        numbers = {f"c{n}": type for n, type in regular.plain_numbers.items()}
-        return Records(path, layout, empty_rows=regular.empty_rows, plain_numbers=numbers)
+        numbers = {f"c{n}": type for n, type in regular.plain_types.items()}
+        return Records(path, layout, empty_rows=regular.empty_rows, plain_types=numbers)
     folder, parts, empty_rows, ragged = scratch_folder(), [], 0, 0
     for n, block in enumerate(split_records(path, layout)):
         kept = block.filter(~is_empty(pl.col("text"), layout))

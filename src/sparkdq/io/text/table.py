@@ -26,7 +26,7 @@ class TextTable:
     """How it was read, for the report."""
     empty_rows: int = 0
     broken: int = 0
-    plain_numbers: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    plain_types: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """The types that are already known to read every row."""
     stored_numbers: Collection[str] = ()
     """The fields that the format itself holds numbers in, so that a point is a decimal point."""

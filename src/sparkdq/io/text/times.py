@@ -123,9 +123,9 @@ def _parse(text: pl.Expr, formats: list[str], type: str) -> pl.Expr:
     attempts: list[pl.Expr] = [
         # Unguarded, `%Y` would read the 24 of 1/2/24 as the year 24.
         pl.when(text.str.contains(f"^{_pattern(format)}$")).then(
-            text.str.to_date(format, strict=False)
+            text.str.to_date(format, strict=False, cache=False)
             if type == "date"
-            else text.str.to_datetime(format, time_unit="us", time_zone=zone, strict=False)
+            else text.str.to_datetime(format, time_unit="us", time_zone=zone, strict=False, cache=False)
         )
         for format in formats
     ]

@@ -26,7 +26,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
     date_format = options.date_format and strptime_format(options.date_format)
     declared = _declared(options.types, table.names)
     columns = infer_types(
-        table.whole_records(meant), sample, declared, date_format, table.plain_numbers, table.stored_numbers
+        table.whole_records(meant), sample, declared, date_format, table.plain_types, table.stored_numbers
     )
     for field, column in columns.items():
         column.reading.require_settled(names[field])
