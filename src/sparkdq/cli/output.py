@@ -36,7 +36,7 @@ def show(text: str, stream: TextIO | None = None) -> None:
 
 def show_safely(text: str, stream: TextIO | None = None) -> None:
     """Print lines that may hold users' text."""
-    from sparkdq.reports.terminal import printable
+    from sparkdq.reports.wording import printable
 
     show("\n".join(map(printable, text.split("\n"))), stream)
 
