@@ -9,16 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.reports import junit, markdown
 
 if TYPE_CHECKING:
     from sparkdq.reports.model import Report
+
+
+def _html(report: Report) -> str:
+    from sparkdq.reports.html import render_report
+
+    return render_report(report)
 
 
 def _json(report: Report) -> str:
     return json.dumps(report.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-_FORMATS: dict[str, Callable[[Report], str]] = {".json": _json}
+_FORMATS: dict[str, Callable[[Report], str]] = {".json": _json, ".html": _html, ".md": markdown.render, ".xml": junit.render}
 
 
 def report_target(path: str | os.PathLike[str]) -> Path:

@@ -1,0 +1,68 @@
+"""What every page shares: escaping, the inlined style and script, and a policy that allows nothing else."""
+
+from __future__ import annotations
+
+import base64
+import datetime as dt
+import hashlib
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from sparkdq.core.results import percent
+from sparkdq.reports import wording
+
+_STYLE_SHEETS = ("base.css", "checks.css", "charts.css")
+
+
+def render_page(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def framed(page: str) -> str:
+    """A page to put inside another, such as a notebook. Neither one's styles, ids or scripts reach the other."""
+    style = "width: 100%; height: 720px; border: 1px solid #8884; border-radius: 8px; box-sizing: border-box"
+    return f'<iframe title="sparkdq report" sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
+
+
+def moment(time: dt.datetime) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M %Z}".strip()
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        finalize=_visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    style, script = "".join(map(_asset, _STYLE_SHEETS)), _asset("page.js")
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
+    environment.globals.update(
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"{policy}; base-uri 'none'; form-action 'none'",
+        percent=percent,
+        wording=wording,
+    )
+    environment.filters.update(number="{:,}".format, counted=wording.counted, moment=moment)
+    return environment
+
+
+def _visible(value: object) -> object:
+    """A control character could hide in a text, or turn the rest of its line around."""
+    return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
