@@ -25,6 +25,8 @@ def test_the_report_has_the_documented_shape(report_of):
         "fail_levels": ["critical"],
         "allow_empty": False,
         "source": None,
+        "sample_limit": 0,
+        "overlaps": [],
         "summary": {
             "total_records": 3,
             "passed_records": 1,
@@ -50,6 +52,9 @@ def test_the_report_has_the_documented_shape(report_of):
                 "tolerance": 0,
                 "description": None,
                 "tags": [],
+                "distinct_values": None,
+                "trend": [],
+                "failing_since": None,
             }
         ],
     }
@@ -80,7 +85,7 @@ def test_any_metric_is_saved_as_strict_json(report_of, tmp_path, value, saved):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("report.txt", "must end in .json"),
+        ("report.txt", "must end in .*json"),
         ("no/report.json", "does not exist"),
         ("folder.json", "not a regular"),
     ],

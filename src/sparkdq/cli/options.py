@@ -77,7 +77,7 @@ OutputFormat = Annotated[
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
 Append = Annotated[bool, Option("--append", help="Add to Parquet folders or Delta tables.")]
 Reports = Annotated[
-    list[str] | None, Option("--report", metavar="FILE", help="Save the report as a .json file. Repeatable.")
+    list[str] | None, Option("--report", metavar="FILE", help="Save the report: .html, .json, .md or .xml. Repeatable.")
 ]
 Samples = Annotated[
     int | None,
@@ -85,6 +85,6 @@ Samples = Annotated[
         "--samples",
         metavar="N",
         min=0,
-        help="Failing rows or groups to show for each check. Default: 2 on a terminal, none in logs and files.",
+        help="Failing rows or groups to show for each check. Default: 2 on a terminal, 5 in HTML, else none.",
     ),
 ]

@@ -25,7 +25,12 @@ def _json(report: Report) -> str:
     return json.dumps(report.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-_FORMATS: dict[str, Callable[[Report], str]] = {".json": _json, ".html": _html, ".md": markdown.render, ".xml": junit.render}
+_FORMATS: dict[str, Callable[[Report], str]] = {
+    ".json": _json,
+    ".html": _html,
+    ".md": markdown.render,
+    ".xml": junit.render,
+}
 
 
 def report_target(path: str | os.PathLike[str]) -> Path:

@@ -6,12 +6,16 @@ import datetime as dt
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from sparkdq.core import Severity, ValidationSummary
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
 from sparkdq.reports.trends import Point, Status
+
+if TYPE_CHECKING:
+    import polars as pl
+    from pyspark.sql import DataFrame, SparkSession
 
 FORMAT_VERSION = 1
 
@@ -93,8 +97,12 @@ class Report:
 
     def without_samples(self) -> Report:
         """The same report with no samples and no top values, for a place that should hold no rows."""
-        checks = [replace(check, samples=(), top_values=()) for check in self.checks]
-        return replace(self, checks=checks, sample_limit=0)
+        return self.with_samples_cut_to(0)
+
+    def with_samples_cut_to(self, limit: int) -> Report:
+        """The same report with at most this many samples, top values and named groups for each check."""
+        checks = [replace(c, samples=c.samples[:limit], top_values=c.top_values[:limit]) for c in self.checks]
+        return replace(self, checks=checks, sample_limit=min(limit, self.sample_limit))
 
     def to_dict(self) -> dict[str, Any]:
         """The report in values that strict JSON can hold."""
@@ -108,15 +116,45 @@ class Report:
             "fail_levels": self.fail_levels,
             "allow_empty": self.allow_empty,
             "source": self.source,
+            "sample_limit": self.sample_limit,
             "summary": summary,
             "checks": self.checks,
             "overlaps": self.overlaps,
         }
         return {key: to_json_value(value) for key, value in report.items()}
 
+    @staticmethod
+    def from_dict(stored: Mapping[str, Any]) -> Report:
+        """The report that `to_dict` gave, in this version or an earlier one. Unknown keys are ignored."""
+        from sparkdq.reports.loading import report_from
+
+        return report_from(stored)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Report:
+        """Open a report that was saved as JSON."""
+        from sparkdq.reports.loading import load_report
+
+        return load_report(path)
+
+    @overload
+    def to_frame(self, spark: None = None) -> pl.DataFrame: ...
+    @overload
+    def to_frame(self, spark: SparkSession) -> DataFrame: ...
+    def to_frame(self, spark: SparkSession | None = None) -> pl.DataFrame | DataFrame:
+        """A row for each check, with no samples: a Polars frame, or a Spark one if a session is given."""
+        from sparkdq.reports.frames import frame_of
+
+        return frame_of(self, spark)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the format that the extension names. The file is replaced whole, or not at all."""
         save_report(self, path)
+
+    def _repr_html_(self) -> str:
+        from sparkdq.reports.html import framed, render_report
+
+        return framed(render_report(self))
 
     def __str__(self) -> str:
         from sparkdq.reports.terminal import render

@@ -1,0 +1,52 @@
+"""Open a stored JSON report."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.reports.model import FORMAT_VERSION, Report
+
+_REPORT = TypeAdapter(Report)
+
+
+def load_report(path: str | os.PathLike[str]) -> Report:
+    try:
+        # Given bytes, json finds the encoding, and skips a byte order mark.
+        return report_from(json.loads(Path(path).expanduser().read_bytes()))
+    except OSError as error:
+        refusal = _refusal(str(error.strerror).lower())
+    except json.JSONDecodeError as error:
+        refusal = _refusal(f"line {error.lineno} is not JSON")
+    except (ValueError, RecursionError):
+        refusal = _refusal("it is not JSON")
+    except DataAccessError as error:
+        refusal = error
+    refusal.within(os.fspath(path))
+    raise refusal
+
+
+def report_from(stored: Mapping[str, Any]) -> Report:
+    version = stored.get("format_version") if isinstance(stored, Mapping) else None
+    if type(version) is not int or version < 1:
+        raise _refusal('it has no "format_version" of 1 or more, so is not a report')
+    if version > FORMAT_VERSION:
+        raise _refusal(f"it has format {version}, and this sparkdq reads up to {FORMAT_VERSION}. Upgrade sparkdq")
+    if isinstance(summary := stored.get("summary"), Mapping):
+        summary = {**summary, "timestamp": stored.get("timestamp")}
+    try:
+        return _REPORT.validate_python({**stored, "summary": summary})
+    except ValidationError as error:
+        first = error.errors()[0]  # Its own text would quote rows' values.
+    place = ".".join(map(str, first["loc"])).replace("summary.timestamp", "timestamp")
+    raise _refusal(f'"{place}": {first["msg"][0].lower()}{first["msg"][1:]}')
+
+
+def _refusal(problem: str) -> DataAccessError:
+    return DataAccessError(f"cannot read the report: {problem}.")

@@ -1,0 +1,113 @@
+"""A report as GitHub's Markdown, for a pull request or a job summary.
+
+Users' text stands only in code spans and fences. Escaping would not do: GitHub links `@name`, `#1` and bare URLs after
+it has undone the escapes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from sparkdq.reports import wording
+from sparkdq.reports.sources import how_it_was_read
+
+if TYPE_CHECKING:
+    from sparkdq.reports.model import CheckReport, Report
+
+# The worst comes first.
+_STATES = {
+    "failed": "❌ failed",
+    "noted": "⚠️ warning",
+    "tolerated": "🟡 tolerated",
+    "idle": "⚪ no rows",
+    "passed": "✅ passed",
+}
+# In bytes. With the heading they stay under 65,536, the most that a comment may hold.
+_ROOM_FOR_FINDINGS, _ROOM_FOR_EVIDENCE, _ROOM_FOR_PASSES = 26_000, 22_000, 10_000
+_MOST_NOTES = 20
+_LONGEST_LINE = 500
+
+
+def render(report: Report) -> str:
+    def harm(check: CheckReport) -> tuple[int, int]:
+        return list(_STATES).index(wording.state_of(check, report)), -check.failed_rows
+
+    checks = sorted(report.checks, key=harm)
+    findings = [check for check in checks if wording.state_of(check, report) != "passed"]
+    passes = checks[len(findings) :]
+    evidence = [block for check in findings for block in _evidence(check, report.sample_limit)]
+
+    verdict = report.verdict.partition(" (")[0].removesuffix(".")  # The table gives the ids.
+    blocks = [f"### {'✅' if report.passed else '❌'} {verdict}"]
+    blocks += [f"{_code(wording.heading(report))} at {report.summary.timestamp.isoformat(' ', 'seconds')}"]
+    blocks += [wording.totals(report)]
+    if reading := how_it_was_read(report.source or {}):
+        blocks.append(_code(reading))
+    if findings:
+        blocks += _table(findings, report, _ROOM_FOR_FINDINGS)
+    if evidence:
+        shown = _fitting(evidence, _ROOM_FOR_EVIDENCE)
+        blocks += _folded("Evidence", [*shown, *_left_out(len(evidence) - len(shown))])
+    if passes:
+        blocks += _folded(f"{wording.counted(len(passes), 'check')} passed", _table(passes, report, _ROOM_FOR_PASSES))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(checks: Sequence[CheckReport], report: Report, room: int) -> list[str]:
+    rows = _fitting([_row(check, report) for check in checks], room)
+    table = "\n".join(["| Status | Check | Expects | Outcome |", "| --- | --- | --- | --- |", *rows])
+    return [table, *_left_out(len(checks) - len(rows))]
+
+
+def _row(check: CheckReport, report: Report) -> str:
+    outcome = wording.outcome_of(check)
+    cells = [
+        _STATES[wording.state_of(check, report)],
+        _code(check.check_id),
+        _code(wording.expectation_of(check)),
+        # It ends in the tolerance, which in a stored report could be any text.
+        outcome if re.fullmatch(r"(?:[a-z ,()%]|<?[\d.]*\d)*+", outcome) else _code(outcome),
+    ]
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _evidence(check: CheckReport, sample_limit: int) -> Iterator[str]:
+    if notes := list(wording.notes_on(check, sample_limit)):
+        lines = [*notes[:_MOST_NOTES], *["..."] * (len(notes) > _MOST_NOTES)]
+        text = "\n".join(map(_line, lines))
+        fence = _backticks_around(text).ljust(3, "`")
+        yield f"{_code(check.check_id)}\n\n{fence}text\n{text}\n{fence}"
+
+
+def _folded(title: str, blocks: list[str]) -> list[str]:
+    return [f"<details><summary>{title}</summary>", *blocks, "</details>"]
+
+
+def _fitting(parts: list[str], room: int) -> list[str]:
+    """The first parts, as many as fit with their line ends."""
+    for number, part in enumerate(parts):
+        if (room := room - len(part.encode()) - 2) < 0:
+            return parts[:number]
+    return parts
+
+
+def _left_out(checks: int) -> list[str]:
+    return [f"And {wording.counted(checks, 'more check')}. The HTML and JSON reports have them all."] if checks else []
+
+
+def _code(text: str) -> str:
+    text = _line(text) or " "
+    ticks = _backticks_around(text)
+    # Markdown takes one space off each end, unless there are only spaces.
+    pad = " " if text.strip(" ") and text.strip("` ") != text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def _line(text: str) -> str:
+    return wording.cut(wording.printable(text), _LONGEST_LINE)
+
+
+def _backticks_around(text: str) -> str:
+    return "`" + max(re.findall("`+", text), default="")
