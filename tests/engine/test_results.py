@@ -206,3 +206,18 @@ def test_a_column_is_sensitive_in_a_reference_and_inside_an_array():
     report = sparkdq.validate(data, suite, references={"r": pl.DataFrame({"ssn": ["SECRET2"]})}).report()
     assert [each.status for each in report.checks] == ["failed", "failed"]
     assert "SECRET" not in str(report.to_dict())
+
+
+def test_a_report_counts_offending_values_and_says_which_checks_fail_together(engine):
+    rows = engine.frame("n int, s string", [(n % 8, "ab"[n % 2]) for n in range(-6, 60)])
+    suite = [check("sql", check_id=f"rare{n}", condition="n < 100") for n in range(2)]
+    suite += [check("sql", check_id=f"seven{n}", condition="n != 7") for n in range(50)]
+    suite += [check("sql", check_id="low", condition="n < 1"), check("sql", check_id="a", condition="s = 'a' OR n < 0")]
+    report = engine.validate(rows, suite).report(samples=2)
+    low, a = report.checks[-2:]
+    assert (low.distinct_values, [top.values for top in low.top_values]) == (7, [{"n": 2}, {"n": 3}])
+    assert [(top.values, top.count) for top in a.top_values] == [({"s": "b", "n": 3}, 9), ({"s": "b", "n": 1}, 8)]
+    assert [(each.check_ids, each.rows) for each in report.overlaps] == [
+        (["low", "a"], 25),
+        ([*(f"seven{n}" for n in range(50)), "low", "a"], 8),
+    ]

@@ -74,20 +74,10 @@ class Selection(NamedTuple):
     values: tuple[Expr, ...]
 
 
-PICK, COUNT = "_dq_pick", "_dq_count"
-
-
-def readers_of(selections: Sequence[Selection]) -> dict[Expr, list[int]]:
-    """For each value, the indexes of the selections that show it."""
-    readers: dict[Expr, list[int]] = {}
-    for index, selection in enumerate(selections):
-        for value in selection.values:
-            readers.setdefault(value, []).append(index)
-    return readers
-
-
-def shown_name(value: Expr) -> str:
-    return f"_dq_shown_{value.serial}"
+class Commonest(NamedTuple):
+    top: Sequence[tuple[Sequence[Any], int]]
+    """Values and their numbers of rows, commonest first. Ties go by value."""
+    distinct: int
 
 
 class Tally(NamedTuple):
@@ -189,11 +179,8 @@ class Backend(ABC):
         """One pass over groups, each a row of: whether it failed, its size, so many keys, and any other values."""
 
     @abstractmethod
-    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
-        """Each selection's commonest distinct values, in order, from one pass. Ties go by value.
-
-        A result has the selection's index as `PICK`, a `COUNT`, and each value under its `shown_name`.
-        """
+    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
+        """For each selection, from one pass."""
 
     @abstractmethod
     def annotate(self, marks: Marks) -> Callable[[View], Any]:

@@ -10,7 +10,7 @@ from sparkdq.core import BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets
-from sparkdq.engine.samples import Examples, collect_examples
+from sparkdq.engine.samples import Evidence, Examples, collect_evidence
 from sparkdq.exceptions import SparkDQError
 from sparkdq.management import Settings
 from sparkdq.plan import Table
@@ -29,15 +29,17 @@ class Reporter:
             self._key = table.used
         with _setting("sensitive"):
             self._secrets = Secrets(catalog, settings.sensitive)
-        self._examples: dict[int, Mapping[int, Examples]] = {0: {}}
+        self._evidence = {0: Evidence()}
 
     def report(self, samples: int) -> Report:
         evaluation, inputs = self._evaluation, self._evaluation.rules.inputs
-        if (limit := max(samples, 0)) not in self._examples:
-            self._examples[limit] = collect_examples(evaluation, self._key, self._secrets, limit)
-        checks = {each.check_id: each for each in (*self._row_checks(self._examples[limit]), *self._aggregate_checks())}
+        if (limit := max(samples, 0)) not in self._evidence:
+            self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
+        examples, overlaps = self._evidence[limit]
+        checks = {each.check_id: each for each in (*self._row_checks(examples), *self._aggregate_checks())}
         return Report(
             sample_limit=limit,
+            overlaps=overlaps,
             name=self._settings.name,
             engine=inputs.backend.name,
             summary=evaluation.summary,

@@ -2,50 +2,69 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sparkdq.backends.base import COUNT, PICK, Selection, shown_name
+from sparkdq.backends.base import Selection
 from sparkdq.engine.binding import RowRule
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets
 from sparkdq.engine.records import ReadableRecordCheck
 from sparkdq.plan import Table
-from sparkdq.plan.relations import flagged
+from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks, flagged, several_flags
+from sparkdq.plan.staging import flag
 from sparkdq.reports import TopValue
+from sparkdq.reports.model import Overlap
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.functions.keys import presentable
+
+_OVERLAPS = 10
 
 
 class Examples(NamedTuple):
     samples: Sequence[Mapping[str, Any]] = ()
     top_values: Sequence[TopValue] = ()
+    distinct_values: int | None = None
 
 
-def collect_examples(
-    evaluation: Evaluation, key: Mapping[str, Expr], secrets: Secrets, limit: int
-) -> dict[int, Examples]:
-    """By the index of a row rule. It takes one pass, over the failing checks only."""
-    wanted: dict[int, list[tuple[list[str], Selection]]] = {}
-    for index, rule in enumerate(evaluation.rules.row_rules):
-        if evaluation.rows_failing(index):
-            column_sets = (rule.table.judged, {**key, **rule.table.used})
-            wanted[index] = [_selection(flagged([index]), rule, columns, secrets) for columns in column_sets]
-    selections = list(dict.fromkeys(selection for pair in wanted.values() for names, selection in pair if names))
-    if not selections:
-        return {}
-    tops: dict[Selection, list[Mapping[str, Any]]] = defaultdict(list)
-    for row in evaluation.rules.inputs.backend.commonest(evaluation.row_marks.rows, selections, limit):
-        tops[selections[row[PICK]]].append(row)
+class Evidence(NamedTuple):
+    examples: Mapping[int, Examples] = {}
+    """By the index of a row rule."""
+    overlaps: Sequence[Overlap] = ()
+
+
+def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: Secrets, limit: int) -> Evidence:
+    """It takes one pass, over the failing checks only."""
+    rules = evaluation.rules
+    failing = {index: rule for index, rule in enumerate(rules.row_rules) if evaluation.rows_failing(index)}
+    wanted = {
+        index: [
+            _selection(flagged([n]), rule, columns, secrets)
+            for columns in (rule.table.judged, {**key, **rule.table.used})
+        ]
+        for n, (index, rule) in enumerate(failing.items())
+    }
+    together = Selection(several_flags(len(failing)), tuple(flag_masks(len(failing))))
+    selections = [selection for pair in wanted.values() for names, selection in pair if names]
+    if not (selections := list(dict.fromkeys(selections + [together] * (len(failing) > 1)))):
+        return Evidence()
+    rows = flag(rules.rows, [rule.failing for rule in failing.values()])
+    found = dict(zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True))
 
     def top(names: Sequence[str], selection: Selection) -> list[TopValue]:
-        columns = dict(zip(names, map(shown_name, selection.values), strict=True))
-        return [
-            TopValue({name: row[column] for name, column in columns.items()}, row[COUNT]) for row in tops[selection]
-        ]
+        groups = found[selection].top[:limit] if names else []
+        return [TopValue(dict(zip(names, values, strict=True)), count) for values, count in groups]
 
-    return {index: Examples(_as_rows(top(*sample), limit), top(*values)) for index, (values, sample) in wanted.items()}
+    examples = {
+        index: Examples(_as_rows(top(*sample), limit), top(*judged), found[judged[1]].distinct if judged[0] else None)
+        for index, (judged, sample) in wanted.items()
+    }
+    ids = [rule.check.check_id for rule in failing.values()]
+    overlaps = [
+        Overlap([id for n, id in enumerate(ids) if masks[n // FLAGS_PER_MASK] >> n % FLAGS_PER_MASK & 1], count)
+        for masks, count in (found[together].top[:_OVERLAPS] if together in found else ())
+    ]
+    return Evidence(examples, overlaps)
 
 
 def _selection(

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import FALSE, column
 from sparkdq.sql.schema import RESERVED_PREFIX
-from sparkdq.sql.types import BOOLEAN
+from sparkdq.sql.types import BIGINT, BOOLEAN
 
 Named = tuple[tuple[str, Expr], ...]
 
@@ -113,6 +113,20 @@ def flagged(indexes: Iterable[int]) -> Expr:
     """Whether any of these conditions of a `Flag` is true. Each backend packs them in its own way."""
     chosen = tuple(indexes)
     return Expr("flagged", (), BOOLEAN, chosen) if chosen else FALSE
+
+
+FLAGS_PER_MASK = 50
+
+
+def flag_masks(count: int) -> list[Expr]:
+    """Which of a `Flag`'s conditions are true, as bits: the first 50 in the first mask, and so on."""
+    batches = (range(start, min(start + FLAGS_PER_MASK, count)) for start in range(0, count, FLAGS_PER_MASK))
+    return [Expr("flag_mask", (), BIGINT, batch) for batch in batches]
+
+
+def several_flags(count: int) -> Expr:
+    """Whether more than one of a `Flag`'s conditions is true."""
+    return Expr("several_flags", (), BOOLEAN, count)
 
 
 def name_of(value: Expr) -> str:

@@ -7,21 +7,18 @@ from collections.abc import Sequence
 import polars as pl
 
 from sparkdq.backends.base import (
-    COUNT,
     ERROR_FIELDS,
     ERRORS,
     PASSED,
-    PICK,
     VALIDATED_AT,
     VIEW_COLUMNS,
     Marks,
     Selection,
     View,
-    readers_of,
-    shown_name,
 )
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
+from sparkdq.plan.relations import name_of
 
 _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 
@@ -51,26 +48,18 @@ def view(flagged: pl.LazyFrame, marks: Marks, name: View, compile: Compiler) -> 
     return chosen[name], {column: added[column] for column in VIEW_COLUMNS[name]}
 
 
-def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler) -> pl.LazyFrame:
-    """Rows of a selection's index, a count, and the values of all selections, which are NULL but for its own.
+def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler) -> list[pl.LazyFrame]:
+    """For each selection, rows of its values, their count, and the number of distinct values. They share a scan."""
+    needed = {value: name_of(value) for each in selections for value in (each.condition, *each.values)}
+    shared = rows.with_columns(**{f"{name}_shown": compile(value) for value, name in needed.items()})
+    shared = shared.select(pl.col(f"{name}_shown").alias(name) for name in needed.values()).cache()
 
-    Each row is repeated once for every selection that picks it, so that one grouping serves them all.
-    """
-    conditions = [compile(each.condition) for each in selections]
-    readers = readers_of(selections)
-    shown = {shown_name(value): compile(value) for value in readers}
-    own = (pl.when(pl.col(PICK).is_in(picks)).then(shown_name(value)) for value, picks in readers.items())
-    return (
-        rows.filter(pl.any_horizontal(conditions))
-        .select(_indexes(conditions).alias(PICK), **shown)
-        .explode(PICK)
-        .with_columns(own)
-        .group_by(PICK, *shown)
-        .len(COUNT)
-        .sort(-pl.col(COUNT).cast(pl.Int64), *shown, nulls_last=True)
-        .group_by(PICK, maintain_order=True)
-        .head(limit)
-    )
+    def top(selection: Selection) -> pl.LazyFrame:
+        values = [pl.col(needed[value]).alias(str(index)) for index, value in enumerate(selection.values)]
+        groups = shared.filter(needed[selection.condition]).group_by(values).len().with_columns(distinct=pl.len())
+        return groups.sort(-pl.col("len").cast(pl.Int64), *map(str, range(len(values))), nulls_last=True).head(limit)
+
+    return [top(each) for each in selections]
 
 
 def _indexes(conditions: Sequence[pl.Expr]) -> pl.Expr:

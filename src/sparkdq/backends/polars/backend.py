@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import Backend, Dataset, Layout, Marks, Selection, Tally, View
+from sparkdq.backends.base import Backend, Commonest, Dataset, Layout, Marks, Selection, Tally, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.repeats import group_sizes
@@ -185,8 +185,12 @@ class PolarsBackend(Backend):
         counted, listed = self._run([counts, first])
         return Tally._make([*counted.row(0), listed.rows()])
 
-    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
-        return [*self._run([annotation.commonest(self.frame(rows), selections, limit, self._compile)])[0].to_dicts()]
+    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
+        tops = self._run(annotation.commonest(self.frame(rows), selections, limit, self._compile))
+        return [
+            Commonest([(values, count) for *values, count, _ in top.rows()], top["distinct"][0] if top.height else 0)
+            for top in tops
+        ]
 
     def annotate(self, marks: Marks) -> Callable[[View], Any]:
         def restored(view: View) -> Any:

@@ -1,31 +1,27 @@
-"""Flag rows, give them their errors, and pick examples, in shapes that stay fast with a thousand checks."""
+"""Flag rows, give them their errors, and tally groups, in shapes that stay fast with a thousand checks."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import (
-    COUNT,
     ERROR_FIELDS,
     ERRORS,
     PASSED,
-    PICK,
     VALIDATED_AT,
     VIEW_COLUMNS,
     Layout,
     Marks,
-    Selection,
     Tally,
     View,
-    readers_of,
-    shown_name,
 )
-from sparkdq.backends.spark.functions.flags import ANY_FLAG, FLAGS_PER_MASK, mask_name
+from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
 from sparkdq.backends.spark.render import render
+from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql import Expr
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
@@ -88,29 +84,6 @@ class Views:
         }[view]
         added = {name: self._now if name == VALIDATED_AT else quote_name(name) for name in VIEW_COLUMNS[view]}
         return self._stored.restore(self._rows.filter(condition), self._layouts[view], added)
-
-
-def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
-    """Each row is repeated once for every selection that picks it, so that one grouping serves them all."""
-    conditions = [render(selection.condition) for selection in selections]
-    readers = readers_of(selections)
-    names = [shown_name(value) for value in readers]
-    picks = ", ".join(f"IF({condition}, {index}, NULL)" for index, condition in enumerate(conditions))
-    shown = (
-        f"IF({PICK} IN ({', '.join(map(str, indexes))}), {render(value)}, NULL) AS {shown_name(value)}"
-        for value, indexes in readers.items()
-    )
-    order = ", ".join([f"{COUNT} DESC", *(f"{name} NULLS LAST" for name in names)])
-    top = (
-        rows.selectExpr("*", f"explode(IF({ANY_FLAG}, array({picks}), NULL)) AS {PICK}")
-        .filter(f"{PICK} IS NOT NULL")
-        .selectExpr(PICK, *shown)
-        .groupBy(PICK, *names)
-        .agg(expr(f"count(1) AS {COUNT}"))
-        .selectExpr("*", f"row_number() OVER (PARTITION BY {PICK} ORDER BY {order}) AS _dq_rank")
-        .filter(f"_dq_rank <= {limit}")
-    )
-    return [row.asDict(recursive=True) for row in sorted(top.collect(), key=lambda row: row["_dq_rank"])]
 
 
 def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:

@@ -13,8 +13,19 @@ from pyspark.errors import AnalysisException, ParseException
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
-from sparkdq.backends.base import VIEW_COLUMNS, Backend, Dataset, Layout, Marks, Selection, Stored, Tally, View
-from sparkdq.backends.spark import annotation
+from sparkdq.backends.base import (
+    VIEW_COLUMNS,
+    Backend,
+    Commonest,
+    Dataset,
+    Layout,
+    Marks,
+    Selection,
+    Stored,
+    Tally,
+    View,
+)
+from sparkdq.backends.spark import annotation, examples
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.render import render, type_sql
 from sparkdq.backends.spark.types import from_spark
@@ -156,8 +167,8 @@ class SparkBackend(Backend):
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [self.frame(query).collect()[0] for query in queries]
 
-    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Mapping[str, Any]]:
-        return annotation.commonest(self.frame(rows), selections, limit)
+    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
+        return examples.commonest(self.frame(rows), selections, limit)
 
     def annotate(self, marks: Marks) -> Callable[[View], DataFrame]:
         stored = self.datasets[None]

@@ -47,6 +47,17 @@ def _flagged(call: Call) -> pl.Expr:
     return pl.any_horizontal(map(flag_name, call.node.value))
 
 
+@translates("flag_mask")
+def _flag_mask(call: Call) -> pl.Expr:
+    bits = (pl.col(flag_name(index)).cast(pl.Int64) * (1 << bit) for bit, index in enumerate(call.node.value))
+    return pl.sum_horizontal(bits)
+
+
+@translates("several_flags")
+def _several_flags(call: Call) -> pl.Expr:
+    return pl.sum_horizontal(map(flag_name, range(call.node.value))) > 1
+
+
 @translates("and")
 def _and(call: Call, *conditions: pl.Expr) -> pl.Expr:
     return pl.all_horizontal(conditions)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sparkdq.backends.spark.render import writes
+from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks
 from sparkdq.sql import Expr
 
-FLAGS_PER_MASK = 50
 ANY_FLAG = "_dq_any"
 
 
@@ -21,3 +21,13 @@ def _flagged(node: Expr) -> str:
         masks[mask] = masks.get(mask, 0) | 1 << bit
     tests = " OR ".join(f"({mask_name(mask)} & {bits}L) != 0" for mask, bits in masks.items())
     return f"({ANY_FLAG} AND ({tests}))"
+
+
+@writes("flag_mask")
+def _flag_mask(node: Expr) -> str:
+    return mask_name(node.value.start // FLAGS_PER_MASK)
+
+
+@writes("several_flags")
+def _several_flags(node: Expr) -> str:
+    return f"({' + '.join(f'bit_count({_flag_mask(mask)})' for mask in flag_masks(node.value))} > 1)"
