@@ -245,6 +245,15 @@ DRAWS = {
     "functional-dependency": lambda dice, _: {"determinant": dice.columns(), "dependent": dice.columns()},
     "metric": _metric,
     "metric-match": _metric_match,
+    "drift": lambda dice, _: {
+        "reference_dataset": "other",
+        **dice.pick(
+            [
+                {"column": dice.column([*_NUMERIC, *_TEMPORAL, "string"]), "method": dice.pick(["psi", "js"])},
+                {"column": dice.column(["double", "bigint", "date"]), "method": "ks"},
+            ]
+        ),
+    },
     "values-present": _values_present,
     "reconcile": lambda dice, _: {
         "reference_dataset": "other",

@@ -10,7 +10,7 @@ from tests.support.sessions import KINDS
 # Each of these costs Spark a sort or a join of its own, as does each `group-by`. The engines share them out.
 COSTLY = [
     *("unique", "reference", "lookup", "monotonic", "no-gaps", "no-overlap", "outlier", "functional-dependency"),
-    *("metric-match", "reconcile"),
+    *("metric-match", "reconcile", "drift"),
 ]
 
 

@@ -1,5 +1,6 @@
 """The catalogue. Each check is one class, which is its own config: `NullCheckConfig` is `NullCheck`."""
 
+from sparkdq.checks.anomalies import AnomalyCheck
 from sparkdq.checks.bounds import (
     DateBetweenCheck,
     DateMaxCheck,
@@ -15,6 +16,7 @@ from sparkdq.checks.comparisons import ColumnEqualCheck, ColumnGreaterThanCheck,
 from sparkdq.checks.completeness import ColumnsAreCompleteCheck, CompletenessRatioCheck
 from sparkdq.checks.conditions import SqlCheck
 from sparkdq.checks.distinct import DistinctRatioCheck, UniqueRatioCheck, UniqueRowsCheck
+from sparkdq.checks.drift import DriftCheck
 from sparkdq.checks.freshness import FreshnessCheck, MaxAgeCheck, NotInFutureCheck
 from sparkdq.checks.keys import FunctionalDependencyCheck, UniqueCheck
 from sparkdq.checks.metrics import MetricCheck, MetricMatchCheck, ValuesPresentCheck
@@ -37,6 +39,7 @@ from sparkdq.checks.text import (
 from sparkdq.checks.typed import FiniteCheck, TypeCheck
 from sparkdq.checks.well_formed import FormatCheck
 
+AnomalyCheckConfig = AnomalyCheck
 AtLeastOneNotNullCheckConfig = AtLeastOneNotNullCheck
 ColumnEqualCheckConfig = ColumnEqualCheck
 ColumnGreaterThanCheckConfig = ColumnGreaterThanCheck
@@ -48,6 +51,7 @@ DateBetweenCheckConfig = DateBetweenCheck
 DateMaxCheckConfig = DateMaxCheck
 DateMinCheckConfig = DateMinCheck
 DistinctRatioCheckConfig = DistinctRatioCheck
+DriftCheckConfig = DriftCheck
 ExactlyOneNotNullCheckConfig = ExactlyOneNotNullCheck
 FiniteCheckConfig = FiniteCheck
 ForeignKeyCheckConfig = ForeignKeyCheck
@@ -94,6 +98,8 @@ UniqueRowsCheckConfig = UniqueRowsCheck
 ValuesPresentCheckConfig = ValuesPresentCheck
 
 __all__ = [
+    "AnomalyCheck",
+    "AnomalyCheckConfig",
     "AtLeastOneNotNullCheck",
     "AtLeastOneNotNullCheckConfig",
     "ColumnEqualCheck",
@@ -116,6 +122,8 @@ __all__ = [
     "DateMinCheckConfig",
     "DistinctRatioCheck",
     "DistinctRatioCheckConfig",
+    "DriftCheck",
+    "DriftCheckConfig",
     "ExactlyOneNotNullCheck",
     "ExactlyOneNotNullCheckConfig",
     "FiniteCheck",
