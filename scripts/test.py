@@ -6,6 +6,7 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
+from browser import provide_chromium
 from environments import ROOT, environment, uv
 from java import java_home
 
@@ -21,6 +22,8 @@ def run_pytest(spark, markers, arguments):
     groups, javas, own_marker = SPARKS[spark]
     programs = environment(groups[0], "test", *groups)
     home = java_home(javas)
+    if not own_marker:
+        provide_chromium(programs / "python")
     variables = dict(os.environ, JAVA_HOME=str(home), PYSPARK_PYTHON=str(programs / "python"))
     variables["PATH"] = os.pathsep.join([str(programs), str(Path(uv()).parent), os.environ.get("PATH", "")])
     # This would replace the environment's Spark with the machine's.

@@ -67,10 +67,11 @@ def test_the_installed_package_runs_the_example_without_pyspark(source, tmp_path
 
     shutil.copytree(ROOT / "examples" / "flights", tmp_path / "flights")
     arguments = ["check", "flights/checks.yml", "flights/flights.csv", "--report", "report.json"]
-    shown = run(programs / "sparkdq", *arguments, cwd=tmp_path)
+    shown = run(programs / "sparkdq", *arguments, "--report", "report.html", cwd=tmp_path)
 
     assert "28 of 3,368" in shown
     assert "The gate is open." in shown
+    assert "<h1>The gate is open</h1>" in (tmp_path / "report.html").read_text(encoding="utf-8")
     report = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))
     checks = {check["check_id"]: check for check in report["checks"]}
     assert {name: checks[name]["failed_rows"] for name in FAILED_ROWS} == FAILED_ROWS

@@ -40,7 +40,7 @@ def trend_chart(points: Sequence[Point], measure: str = "Measure") -> LineChart 
     if any(point.value is not None for point in points):
         return _line_chart(measure, points, [point.value for point in points], _figure)
     shares = [point.failed_rows / point.checked_rows if point.checked_rows else None for point in points]
-    return _line_chart("Failing share", points, shares, lambda share: f"{_figure(100 * share)}%", floor=0)
+    return _line_chart("Failing share", points, shares, _share, floor=0)
 
 
 def _line_chart(
@@ -82,5 +82,10 @@ def _line_chart(
     return LineChart(title, dots, lines, bands, *labels, moment(start), moment(end))
 
 
+def _share(share: float) -> str:
+    """Only all rows are 100%."""
+    return f"{100 * share if share == 1 else min(100 * share, 99.9):.3g}%"
+
+
 def _figure(number: float) -> str:
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+    return f"{number:,.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:,.6g}"

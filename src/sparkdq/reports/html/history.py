@@ -17,10 +17,7 @@ def render_history(suites: Sequence[SuiteHistory]) -> str:
 
 def _rows(suite: SuiteHistory) -> LineChart | None:
     points = [
-        Point(
-            run.run_at, "passed" if run.passed else "failed", run.total_records, run.failed_records, run.total_records
-        )
-        for run in suite.runs
+        Point(run.run_at, "passed" if run.passed else "failed", 0, 0, value=run.total_records) for run in suite.runs
     ]
     return trend_chart(points, "Rows")
 

@@ -48,16 +48,19 @@ class Entry:
         return any(top.count > 1 for top in tops) and any(v is not None for top in tops for v in top.values.values())
 
     @property
+    def has_few_values(self) -> bool:
+        """Many rows with few values have few causes, which is worth saying before the check is unfolded."""
+        distinct = self.check.distinct_values
+        return self.has_common_values and distinct is not None and distinct <= min(20, self.check.failed_rows / 5)
+
+    @property
     def variety(self) -> str:
-        """As in "7,602 rows, just 4 different values"."""
-        rows, distinct = wording.counted(self.check.failed_rows, "row"), self.check.distinct_values
+        """As in "just 4 different values"."""
+        distinct = self.check.distinct_values
         noun = "value" if len(self.check.top_values[0].values) == 1 else "combination"
-        if distinct is None:
-            return rows
         if distinct == 1:
-            return f"{rows}, all with the same {noun}"
-        few = distinct <= 20 and distinct * 5 <= self.check.failed_rows
-        return f"{rows}, {'just ' * few}{distinct:,} different {noun}s"
+            return f"all with the same {noun}"
+        return f"{'just ' * self.has_few_values}{distinct:,} different {noun}s" if distinct else ""
 
     @property
     def since(self) -> dt.datetime | None:
