@@ -75,6 +75,8 @@ def notes_on(check: CheckReport, sample_limit: int) -> Iterator[str]:
         return
     if check.description:
         yield cut(" ".join(check.description.split()), LONGEST_TEXT)
+    if check.failing_since and check.trend and check.failing_since < check.trend[-1].run_at:
+        yield f"failing since {check.failing_since.isoformat(' ', 'minutes')}"
     if check.status == "failed" and check.tolerance:
         yield f"over the tolerance of {check.tolerance}"
     if is_grouped(check):
