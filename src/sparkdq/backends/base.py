@@ -180,7 +180,7 @@ class Backend(ABC):
 
     @abstractmethod
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        """For each selection, from one pass."""
+        """For each selection, from one pass. The values come `presentable`."""
 
     @abstractmethod
     def annotate(self, marks: Marks) -> Callable[[View], Any]:

@@ -84,7 +84,8 @@ def _selection(
 def _shown(table: Table, value: Expr) -> Expr:
     if value.op == "parsed":
         return logic.original(value) if value in table.schema.unreadable or value.type.is_temporal else value.args[0]
-    return presentable(value)
+    # Spelling a time is slow, so that is left until the few that are shown have been found.
+    return logic.split_precise(value)[0] if value.type.is_temporal else presentable(value)
 
 
 def _as_rows(groups: Sequence[TopValue], limit: int) -> list[Mapping[str, Any]]:

@@ -19,6 +19,8 @@ from sparkdq.backends.base import (
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
 from sparkdq.plan.relations import name_of
+from sparkdq.sql.expression import column
+from sparkdq.sql.functions.keys import presentable
 
 _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 
@@ -57,9 +59,11 @@ def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, c
     def top(selection: Selection) -> pl.LazyFrame:
         values = [pl.col(needed[value]).alias(str(index)) for index, value in enumerate(selection.values)]
         groups = shared.filter(needed[selection.condition]).group_by(values).len().with_columns(distinct=pl.len())
-        return groups.sort(-pl.col("len").cast(pl.Int64), *map(str, range(len(values))), nulls_last=True).head(limit)
+        shown = {str(n): compile(presentable(column(str(n), each.type))) for n, each in enumerate(selection.values)}
+        return groups.sort(-pl.col("len").cast(pl.Int64), *shown, nulls_last=True).head(limit).with_columns(**shown)
 
-    return [top(each) for each in selections]
+    # With only filters on it, Polars would drop the cache, and scan once for each of them.
+    return [*map(top, selections), shared.select(pl.len())]
 
 
 def _indexes(conditions: Sequence[pl.Expr]) -> pl.Expr:

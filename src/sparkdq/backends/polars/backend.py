@@ -186,7 +186,7 @@ class PolarsBackend(Backend):
         return Tally._make([*counted.row(0), listed.rows()])
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        tops = self._run(annotation.commonest(self.frame(rows), selections, limit, self._compile))
+        *tops, _ = self._run(annotation.commonest(self.frame(rows), selections, limit, self._compile))
         return [
             Commonest([(values, count) for *values, count, _ in top.rows()], top["distinct"][0] if top.height else 0)
             for top in tops

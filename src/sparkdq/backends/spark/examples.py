@@ -11,6 +11,8 @@ from sparkdq.backends.base import Commonest, Selection
 from sparkdq.backends.spark.functions.flags import ANY_FLAG
 from sparkdq.backends.spark.render import render
 from sparkdq.sql import DataType, Expr
+from sparkdq.sql.expression import column
+from sparkdq.sql.functions.keys import presentable
 
 _WHOLE_PARTITION = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
@@ -56,6 +58,7 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
             f"count(1) OVER (PARTITION BY _dq_pick ORDER BY {order} {_WHOLE_PARTITION}) AS _dq_distinct",
         )
         .filter(f"_dq_rank <= {limit}")
+        .withColumns({name: expr(render(presentable(column(name, type)))) for (type, _), name in names.items()})
     )
     found = [Commonest([], 0) for _ in selections]
     for row in sorted((row.asDict(recursive=True) for row in top.collect()), key=lambda row: row["_dq_rank"]):
