@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sparkdq.reports import Report
+
+
+# A URL that is typed in the wrong place, as a key or as a suite's path, is quoted like any other text.
+_PASSWORD = re.compile(r"(?<=:/)/?[^\s/:@]{0,99}:\S{1,999}(?=@)|(?<=[?&;]password=)[^\s&\"]+", re.IGNORECASE)
 
 
 class SparkDQError(Exception):
@@ -19,7 +24,7 @@ class SparkDQError(Exception):
 
     def __str__(self) -> str:
         # KeyError, a base of one subclass, would put quotes around the message.
-        return Exception.__str__(self)
+        return _PASSWORD.sub("***", Exception.__str__(self))
 
 
 class CheckConfigurationError(SparkDQError):

@@ -4,6 +4,7 @@ import pytest
 import sparkdq
 from sparkdq import exceptions
 from sparkdq.engine import BatchDQEngine
+from sparkdq.exceptions import SparkDQError
 from tests.support.engines import check
 
 
@@ -92,3 +93,12 @@ def test_a_damaged_parquet_page_is_a_clear_error(tmp_path):
     path.write_bytes(b"PAR1" + b"\xff" * 500 + path.read_bytes()[504:])
     with pytest.raises(exceptions.DataAccessError, match=r"rows\.parquet"):
         sparkdq.validate(path, above("price")).summary()
+
+
+@pytest.mark.parametrize("url", ["postgresql://ann:hunter2@db/shop", "postgresql://db/shop?password=hunter2"])
+def test_a_url_in_the_wrong_place_keeps_its_password(url):
+    for suite in (url, {"checks": [], url: 1}):
+        with pytest.raises(SparkDQError) as raised:
+            sparkdq.validate(pl.DataFrame({"a": [1]}), suite)
+        assert "db/shop" in str(raised.value)
+        assert "hunter2" not in str(raised.value)
