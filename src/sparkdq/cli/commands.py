@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from sparkdq.reports import Report
 
 TERMINAL_SAMPLES = 2
+HTML_SAMPLES = 5
 LOG_WIDTH = 120
 
 app = typer.Typer(
@@ -93,6 +94,7 @@ def check(
     append: options.Append = False,
     reports: options.Reports = None,
     samples: options.Samples = None,
+    history: options.History = None,
 ) -> None:
     """Run a suite on data, and report the verdict.
 
@@ -114,15 +116,22 @@ def check(
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
     job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
+    saved = {path: HTML_SAMPLES * _is_html(path) if samples is None else samples for path in reports or ()}
     with job.opened() as keywords, progress("Checking"):
-        result = validate(checks=checks, fail_levels=levels, allow_empty=allow_empty or None, **keywords)
+        result = validate(
+            checks=checks, fail_levels=levels, allow_empty=allow_empty or None, history=history, **keywords
+        )
         if writes:
             result.write(passed, failed, format=output_format, overwrite=overwrite, append=append)
-        report = result.report(samples=shown)
-    _show_report(report)
-    for path in reports or ():
-        (report if samples else report.without_samples()).save(path)
+        report = result.report(samples=max([shown, *saved.values()]))
+    _show_report(report.with_samples_cut_to(shown))
+    for path, limit in saved.items():
+        report.with_samples_cut_to(limit).save(path)
     raise typer.Exit(GATE_OPEN if report.passed else GATE_CLOSED)
+
+
+def _is_html(path: str) -> bool:
+    return Path(path).suffix.lower() == ".html"
 
 
 def _show_report(report: "Report") -> None:
@@ -188,15 +197,38 @@ def explain(
     null_values: options.NullValues = None,
 ) -> None:
     """Show each check's SQL, and the passes that a run would make."""
-    from sparkdq.engine import validate
+    from sparkdq.engine.batch import explain_suite
 
     checks = load_suite(suite, plugins, variables, tags, skip)
     job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
     with job.opened() as keywords:
-        plan = validate(checks=checks, **keywords).explain()
+        plan = explain_suite(checks, **keywords)
     lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
     lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]
     show_safely("\n".join(lines))
+
+
+@app.command()
+@failures_as_messages()
+def history(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="What runs were given as --history.")],
+    report: Annotated[
+        str | None, typer.Option("--report", metavar="FILE", help="Save charts as an .html file.")
+    ] = None,
+) -> None:
+    """Show the trends in a history."""
+    from sparkdq.history import History
+    from sparkdq.reports.files import save_text
+    from sparkdq.reports.html import render_history
+    from sparkdq.reports.sparklines import render_trends
+
+    if report is not None and not _is_html(report):
+        give_up(f"{report}: cannot write the report: its name must end in .html.")
+    suites = History(folder).suites()
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else LOG_WIDTH
+    show(render_trends(suites, width=width, unicode=sys.stdout.encoding.lower().startswith("utf")))
+    if report is not None:
+        save_text(render_history(suites), report)
 
 
 @app.command("list")

@@ -55,7 +55,9 @@ Now = Annotated[
 ]
 Format = Annotated[
     str | None,
-    Option("--format", metavar="FORMAT", help="csv, tsv, jsonl, json, parquet, arrow, excel or delta. Default: by name."),
+    Option(
+        "--format", metavar="FORMAT", help="csv, tsv, jsonl, json, parquet, arrow, excel or delta. Default: by name."
+    ),
 ]
 Table = Annotated[
     str | None,
@@ -78,6 +80,12 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exi
 Append = Annotated[bool, Option("--append", help="Add to Parquet folders or Delta tables.")]
 Reports = Annotated[
     list[str] | None, Option("--report", metavar="FILE", help="Save the report: .html, .json, .md or .xml. Repeatable.")
+]
+History = Annotated[
+    str | None,
+    Option(
+        "--history", metavar="DIR", help="Record the run in this folder, local or s3://, and compare with its runs."
+    ),
 ]
 Samples = Annotated[
     int | None,

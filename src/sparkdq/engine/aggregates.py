@@ -10,6 +10,7 @@ from typing import Any
 
 from sparkdq.backends.base import Backend, Tally
 from sparkdq.core import AggregateCheck, AggregateEvaluationResult, BaseAggregateCheck
+from sparkdq.engine.recording import Recording, plan_recording
 from sparkdq.plan import Assessment, Table
 from sparkdq.plan.groups import Groups
 from sparkdq.plan.measures import shared
@@ -35,6 +36,9 @@ class AggregateRule:
     """The metrics that may hold a row's value, as a maximum does and a count does not."""
     groups: Groups | None = None
     tally: Callable[[], Tally] | None = None
+    recording: Recording | None = None
+    measured: Sequence[str] = ()
+    """The metrics that are measured of the whole table, and are not settings."""
 
     @property
     def failing(self) -> Expr:
@@ -44,6 +48,8 @@ class AggregateRule:
 
 def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> AggregateRule:
     assessment = _failing_on_strays(check.assess(table), table)
+    recording = plan_recording(table, assessment, backend)
+    note = {"note": assessment.note} if assessment.note else {}
 
     def metrics(values: Mapping[Expr, Any]) -> dict[str, Any]:
         measured = assessment.filled(values)
@@ -55,9 +61,13 @@ def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> Agg
 
         def judge(values: Mapping[Expr, Any]) -> AggregateEvaluationResult:
             found = {value: values[each] for value, each in measures.items()}
-            return AggregateEvaluationResult(found[assessment.passed], metrics(found))
+            return AggregateEvaluationResult(found[assessment.passed], metrics(found) | note)
 
-        return AggregateRule(check, table, list(measures.values()), judge, assessment.passed, assessment.revealing)
+        wanted = [*measures.values(), *(recording.measures if recording else ())]
+        named = [name for name, metric in assessment.metrics.items() if isinstance(metric, Expr)]
+        return AggregateRule(
+            check, table, wanted, judge, assessment.passed, assessment.revealing, recording=recording, measured=named
+        )
 
     groups, width = Groups(table, assessment), len(table.groups)
     backend.frame(groups.verdicts)  # Refuses what the engine cannot run, before any row is read.
@@ -73,9 +83,11 @@ def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> Agg
             for size, *values in tally().first
         ]
         counts = {"groups": tally().groups, "failed_groups": tally().failed_groups}
-        return AggregateEvaluationResult(not listed, counts | {_LISTED: listed})
+        return AggregateEvaluationResult(not listed, counts | {_LISTED: listed} | note)
 
-    return AggregateRule(check, table, [], judge_groups, assessment.passed, frozenset([_LISTED]), groups, tally)
+    return AggregateRule(
+        check, table, [], judge_groups, assessment.passed, frozenset([_LISTED]), groups, tally, recording
+    )
 
 
 def _failing_on_strays(assessment: Assessment, table: Table) -> Assessment:

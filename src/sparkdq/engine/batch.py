@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import datetime as dt
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.core import Severity
 from sparkdq.engine.binding import Rules
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.inputs import open_inputs
+from sparkdq.engine.memory import Memory
 from sparkdq.engine.records import with_record_check
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
@@ -29,23 +32,38 @@ def validate(
     time_zone: str | None = None,
     now: dt.datetime | str | None = None,
     allow_empty: bool | None = None,
+    history: str | os.PathLike[str] | None = None,
     spark: SparkSession | None = None,
 ) -> BatchValidationResult:
     """Bind checks to data. Every config and schema error is raised now; rows are read when a result is asked for.
 
     `data` and each reference is a frame or a path. `checks` is a `CheckSet`, a suite file's path, or its list or
-    mapping. A path runs embedded, unless `spark` gives a session to run it on.
+    mapping. A path runs embedded, unless `spark` gives a session to run it on. `history` is a folder, local or on S3,
+    that holds the earlier runs, and gets this one when its summary, verdict or report is first asked for.
     """
     check_set = CheckSet.of(checks)
     check_set.require_unique_ids()
     settings = check_set.settings
     levels = Severity.parse_all(fail_levels)
-    rules = Rules(open_inputs(data, references, settings, time_zone, now, spark))
+    inputs = open_inputs(data, references, settings, time_zone, now, spark)
+    memory = None if history is None else Memory(history, check_set, inputs)
+    rules = Rules(inputs, past=memory.past if memory else None)
     for check in with_record_check(check_set.get_all(), rules.inputs, levels, settings.read.tolerance):
         rules.add(check, check_set.origin(check.check_id))
+    if memory:
+        memory.guard_secrets(rules)
     evaluation = Evaluation(rules, levels)
     reporter = Reporter(evaluation, settings, settings.allow_empty if allow_empty is None else allow_empty)
-    return BatchValidationResult(evaluation, reporter)
+    return BatchValidationResult(evaluation, reporter, memory)
+
+
+def explain_suite(checks: CheckSet, data: Any, references: Mapping[str, Any] | None = None, **run: Any) -> Explanation:
+    """As `validate(...).explain()`, for a suite whose history is not at hand."""
+    checks.require_unique_ids()
+    rules, levels = Rules.for_inspection(open_inputs(data, references, checks.settings, **run)), [Severity.CRITICAL]
+    for check in with_record_check(checks.get_all(), rules.inputs, levels, checks.settings.read.tolerance):
+        rules.add(check, checks.origin(check.check_id))
+    return explain(Evaluation(rules, levels))
 
 
 class BatchDQEngine:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 from sparkdq.core import (
     AggregateCheck,
@@ -18,6 +19,7 @@ from sparkdq.engine.aggregates import AggregateRule, bind_aggregate
 from sparkdq.engine.inputs import Inputs
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from sparkdq.plan import Table
+from sparkdq.plan.past import Past
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE
@@ -36,8 +38,8 @@ class RowRule:
 class Rules:
     """A suite, bound. `alone` is for `check.validate(df)`, which a subclass's own `validate` may be calling."""
 
-    def __init__(self, inputs: Inputs, alone: bool = False) -> None:
-        self.inputs, self._alone = inputs, alone
+    def __init__(self, inputs: Inputs, alone: bool = False, past: Callable[[BaseCheck], Past] | None = None) -> None:
+        self.inputs, self._alone, self._past = inputs, alone, past
         self.rows: Relation = Scan()
         """The data, with the columns that custom row checks add."""
         self.reshaping: list[BaseCheck] = []
@@ -46,10 +48,17 @@ class Rules:
         self.aggregate_rules: list[AggregateRule] = []
         self.checks: list[BaseCheck] = []
 
+    @classmethod
+    def for_inspection(cls, inputs: Inputs) -> Rules:
+        """For a suite that is not going to run, and so needs no history: its checks get an empty one."""
+        return cls(inputs, past=lambda _: Past(inputs.now))
+
     def add(self, check: BaseCheck, origin: str | None = None) -> None:
         with blaming(check, origin):
             options = check._dq_options()
-            table = Table(self.inputs.catalog, where=options.where, group_by=options.group_by)
+            recall = self._past
+            past = cache(lambda: recall(check)) if recall else None
+            table = Table(self.inputs.catalog, where=options.where, group_by=options.group_by, past=past)
             try:
                 expressions = self._bind(check, table)
             finally:

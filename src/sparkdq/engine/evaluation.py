@@ -10,6 +10,7 @@ from sparkdq.backends.base import Marks, View
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
 from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules
+from sparkdq.engine.recording import Recorded
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.passes import compute, subquery
 from sparkdq.plan.relations import OneRow, Scan, flagged
@@ -99,6 +100,9 @@ class Evaluation:
     @cached_property
     def aggregate_results(self) -> list[AggregateCheckResult]:
         return [rule.check._dq_result(rule.judge(self._values)) for rule in self.rules.aggregate_rules]
+
+    def recorded(self, rule: AggregateRule) -> Recorded:
+        return rule.recording.collect(self._values) if rule.recording else {}
 
     def rows_carrying(self, rule: AggregateRule) -> int:
         if rule not in self._failed_aggregates:

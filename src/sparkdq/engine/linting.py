@@ -22,7 +22,7 @@ def lint(
     rules = None
     if data is not None:
         run = {name: run.get(name) for name in ("time_zone", "now", "spark")}
-        rules = Rules(open_inputs(data, references, check_set.settings, **run))
+        rules = Rules.for_inspection(open_inputs(data, references, check_set.settings, **run))
     mistakes = []
     for check in check_set.get_all():
         try:

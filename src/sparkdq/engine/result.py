@@ -12,6 +12,7 @@ from sparkdq.backends.base import View
 from sparkdq.core import AggregateCheckResult, ValidationSummary
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
+from sparkdq.engine.memory import Memory
 from sparkdq.engine.reporting import Reporter
 from sparkdq.exceptions import DataAccessError, DataQualityError
 from sparkdq.io.outputs import find_targets
@@ -21,8 +22,8 @@ from sparkdq.reports import Report
 class BatchValidationResult:
     """The rows, the counts and the verdict of one run. Its frames are of the kind that came in."""
 
-    def __init__(self, evaluation: Evaluation, reporter: Reporter) -> None:
-        self._evaluation, self._reporter = evaluation, reporter
+    def __init__(self, evaluation: Evaluation, reporter: Reporter, memory: Memory | None = None) -> None:
+        self._evaluation, self._reporter, self._memory = evaluation, reporter, memory
         inputs = evaluation.rules.inputs
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
@@ -49,15 +50,22 @@ class BatchValidationResult:
         return self._view("warned")
 
     def summary(self) -> ValidationSummary:
+        self._record()
         return self._evaluation.summary
 
     @property
     def aggregate_results(self) -> list[AggregateCheckResult]:
+        self._record()
         return self._evaluation.aggregate_results
 
     def report(self, samples: int = 5) -> Report:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
-        return self._reporter.report(samples)
+        report = self._reporter.report(samples)
+        return self._memory.record(self._evaluation, report) if self._memory else report
+
+    def _record(self) -> None:
+        if self._memory:
+            self.report(samples=0)
 
     def write(
         self,
@@ -81,6 +89,7 @@ class BatchValidationResult:
         if not (targets := find_targets(paths, inputs, format, overwrite, append)):
             raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
         write(self._evaluation, targets)
+        self._record()
 
     def raise_on_failure(self) -> None:
         """Raise `DataQualityError` if the gate is closed. Its report has no samples, so that it is safe to log."""

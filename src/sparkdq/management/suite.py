@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sparkdq.core import BaseCheck, BaseCheckConfig
-from sparkdq.core.fields import kebab
+from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.core.registry import config_class
 from sparkdq.exceptions import UnknownCheckError, did_you_mean
 from sparkdq.management.building import build
@@ -117,7 +117,13 @@ def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck |
         mistakes.add(kind.line, str(error))
         return None
     own = Node({str(key): node for key, node in entry.value.items() if key != "check"}, entry.line)
-    return build(lambda keywords: config(**keywords).to_check(), variables.fill_check(own, config, mistakes), mistakes)
+    check = build(lambda keywords: config(**keywords).to_check(), variables.fill_check(own, config, mistakes), mistakes)
+    texts = {kebab(key): node.value for key, node in own.value.items() if isinstance(node.value, str)}
+    templates = {name: texts[kebab(name)] for name in sql_fields(config) if "${" in texts.get(kebab(name), "")}
+    if check is not None and templates:
+        # A filter on `${day}` is the same filter every day, and a history has to see that.
+        vars(check)["_dq_templates"] = templates
+    return check
 
 
 def as_check(check: BaseCheckConfig | BaseCheck) -> BaseCheck:

@@ -34,6 +34,8 @@ class Assessment:
     """Measures that a history keeps, for the table or for each group. Later runs find them in `Table.past`."""
     listed: Listing | None = None
     """More of the same, in a pass of its own."""
+    note: str | None = None
+    """What a reader should know even if the check passes. It is reported as the metric `note`."""
 
     @property
     def measures(self) -> list[Expr]:

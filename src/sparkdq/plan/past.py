@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,7 +12,7 @@ Group = tuple[str | None, ...]
 """A group's keys as text. `()` is the whole table."""
 Season = Literal["week", "day"]
 SEASONS: dict[Season, dt.timedelta] = {"week": dt.timedelta(weeks=1), "day": dt.timedelta(days=1)}
-SEASONS_KEPT = 7
+LATEST_RUNS, PAIRED_RUNS, SEASONS_KEPT = 60, 28, 7
 _LEEWAY: dict[Season, dt.timedelta] = {"week": dt.timedelta(hours=12), "day": dt.timedelta(hours=3)}
 
 
@@ -31,16 +32,16 @@ class Past:
     now: dt.datetime
     """In the run's time zone."""
     runs: Sequence[PastRun] = ()
-    """Oldest first, and all before `now`: the latest ones, and those at this point of the last few seasons."""
+    """Oldest first, and all before `now`: the latest ones, and a choice of those in the last few seasons."""
 
 
-def in_season(times: Sequence[dt.datetime], now: dt.datetime, season: Season) -> list[int]:
-    """The positions, in order, of the times that are nearest to `now` on the wall clock in each of the last seasons."""
-    period, wall = SEASONS[season], now.replace(tzinfo=None)
-    nearest: dict[int, tuple[dt.timedelta, int]] = {}
-    for index, time in enumerate(times):
-        age = wall - time.astimezone(now.tzinfo).replace(tzinfo=None)
-        seasons = round(age / period)
-        if 1 <= seasons <= SEASONS_KEPT and (miss := abs(age - seasons * period)) < _LEEWAY[season]:
-            nearest[seasons] = min(nearest.get(seasons, (miss, index)), (miss, index))
-    return sorted(index for _, index in nearest.values())
+def in_season(times: Sequence[dt.datetime], now: dt.datetime, season: Season, count: int = SEASONS_KEPT) -> list[int]:
+    """The positions of the sorted times that are nearest to `now`, by its wall clock, in each of the last seasons."""
+    found = []
+    for age in range(count, 0, -1):
+        then = (now - age * SEASONS[season]).astimezone(dt.UTC)
+        after = bisect(times, then)
+        misses = [(abs(times[index] - then), index) for index in (after - 1, after) if 0 <= index < len(times)]
+        if misses and min(misses)[0] < _LEEWAY[season]:
+            found.append(min(misses)[1])
+    return found

@@ -36,10 +36,12 @@ def by_group(table: Table, types: Sequence[DataType], known: Mapping[Group, Sequ
 
 
 def expect_groups(table: Table, groups: Iterable[Group]) -> None:
-    """Have these groups judged even if the data has no row of theirs."""
+    """Have these groups judged even if the data has no row of theirs. It comes before `by_group`."""
+    # A column with no value has no type, and so could hold none of these keys.
+    table.groups = [cast(key, STRING) if key.type.kind == "void" else key for key in table.groups]
     rows = Rows((STRING,) * len(table.groups), tuple(groups))
     if table.groups and rows.values:
-        pairs = [(text, _as_key(text, key)) for text, key in zip(rows.columns, table.groups, strict=True)]
+        pairs = [(text, from_text(text, key)) for text, key in zip(rows.columns, table.groups, strict=True)]
         # If a column has changed its type, an old key may be no value of the new one.
         intact = logic.all_of(sql(":text <=> :again", text=text, again=as_text(key)) for text, key in pairs)
         table.other_groups = group(narrow(rows, intact), [key for _, key in pairs])
@@ -49,8 +51,9 @@ def _has_nanoseconds(key: Expr) -> bool:
     return key.type.kind == "struct" and key.type.names == ("value", "rest")
 
 
-def _as_key(text: Expr, like: Expr) -> Expr:
+def from_text(text: Expr, like: Expr) -> Expr:
+    """The inverse of `as_text`, for a key of the same type as `like`."""
     if _has_nanoseconds(like):
-        value, rest = _as_key(text, sql("(:key).value", key=like)), literal(0, like.type.parts[1])
+        value, rest = from_text(text, sql("(:key).value", key=like)), literal(0, like.type.parts[1])
         return logic.when(logic.is_not_null(value), sql("named_struct('value', :v, 'rest', :r)", v=value, r=rest))
     return sql("timestamp_micros(:n)", n=cast(text, BIGINT)) if like.type == TIMESTAMP else cast(text, like.type)

@@ -53,8 +53,12 @@ def report_target(path: str | os.PathLike[str]) -> Path:
 
 
 def save_report(report: Report, path: str | os.PathLike[str]) -> None:
+    report_target(path)
+    save_text(_FORMATS[Path(path).suffix.lower()](report), path)
+
+
+def save_text(text: str, path: str | os.PathLike[str]) -> None:
     target = report_target(path)
-    text = _FORMATS[Path(path).suffix.lower()](report)
     draft = target.with_name(f".sparkdq-{os.urandom(8).hex()}.tmp")
     try:
         # A lone surrogate has no UTF-8 form, and its backslash form is also JSON's.

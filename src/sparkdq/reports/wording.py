@@ -58,6 +58,8 @@ def outcome_of(check: CheckReport) -> str:
     if check.status == "failed" and is_grouped(check):
         groups = f"{check.metrics['failed_groups']:,} of {counted(check.metrics['groups'], 'group')}"
         return f"{groups}, {counted(check.failed_rows, 'row')}"
+    if check.status == "passed" and isinstance(note := check.metrics.get("note"), str):
+        return printable(cut(note, LONGEST_TEXT))
     if check.kind == "aggregate" or check.status == "passed":
         return check.status
     share = percent(check.failed_rows, check.checked_rows)

@@ -76,6 +76,15 @@ class Bucket:
         with explained():
             self._store.put(key, file, mode="create" if guarded else "overwrite", max_concurrency=4)
 
+    def read(self, key: str) -> bytes:
+        with explained():
+            return bytes(self._store.get(key).bytes())
+
+    def write(self, key: str, content: bytes) -> None:
+        """A small object, in one request, in place of any that is there."""
+        with explained():
+            self._store.put(key, content, use_multipart=False)
+
     def delete(self, *keys: str) -> None:
         with explained():
             self._store.delete(keys)

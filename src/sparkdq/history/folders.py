@@ -1,0 +1,70 @@
+"""The two places where a history can be. Their errors give the cause alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.remote.store import locate
+
+
+class LocalFolder:
+    readers = 1
+
+    def __init__(self, path: str) -> None:
+        if "://" in path or not path:
+            raise DataAccessError("a history is a local folder, or s3://bucket/folder.")
+        self._path = Path(path).expanduser().absolute()
+
+    def names(self) -> list[str]:
+        with _explained():
+            try:
+                return [file.name for file in self._path.iterdir()]
+            except FileNotFoundError:
+                return []
+
+    def read(self, name: str) -> bytes:
+        with _explained():
+            return (self._path / name).read_bytes()
+
+    def write(self, name: str, content: bytes) -> None:
+        # Neither `*.parquet` nor Spark sees this name.
+        draft = self._path / f".{os.urandom(8).hex()}.tmp"
+        with _explained():
+            self._path.mkdir(parents=True, exist_ok=True)
+            try:
+                with draft.open("wb") as stream:
+                    stream.write(content)
+                    stream.flush()
+                    os.fsync(stream.fileno())
+                draft.replace(self._path / name)
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+class S3Folder:
+    readers = 16
+
+    def __init__(self, url: str) -> None:
+        self._bucket, folder = locate(url)
+        self._prefix = folder and f"{folder}/"
+
+    def names(self) -> list[str]:
+        return [key.removeprefix(self._prefix) for key in self._bucket.keys(self._prefix.rstrip("/"))]
+
+    def read(self, name: str) -> bytes:
+        return self._bucket.read(self._prefix + name)
+
+    def write(self, name: str, content: bytes) -> None:
+        self._bucket.write(self._prefix + name, content)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataAccessError(str(error.strerror).lower()) from None
