@@ -24,8 +24,10 @@ def measure(suite: str, data: Path, scale: float) -> tuple[float, float]:
         command = [sys.executable, "-m", "sparkdq", "check", "suite.json", data, "--passed=passed", "--failed=failed"]
         command += [f"--reference=orders={tpch(scale) / 'orders'}"] * (suite == "full")
         start = time.perf_counter()
-        _, _, usage = os.wait4(subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL).pid, 0)
         seconds = time.perf_counter() - start
+        if os.waitstatus_to_exitcode(status) > 1:
+            sys.exit(f"{data}: the run failed")
         if rows(Path(folder, "passed")) + rows(Path(folder, "failed")) != rows(tpch(scale) / "lineitem"):
             sys.exit(f"{data}: rows were lost")
     return usage.ru_maxrss / 1024, seconds
