@@ -1,3 +1,4 @@
+import datetime as dt
 import math
 
 import numpy as np
@@ -7,8 +8,8 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy, ks_2samp
 
 import sparkdq
-from sparkdq.exceptions import InvalidCheckConfigurationError
-from tests.support.engines import Engine, check, results
+from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
+from tests.support.engines import NOW, Engine, check, results
 
 
 def drift(column, method="psi", **options):
@@ -64,17 +65,22 @@ def test_distances_agree_with_scipy(engine):
         engine.load(data),
         {"r": engine.load(reference)},
         psi=drift("x"),
-        js=drift("x", "js"),
-        ks=drift("x", "ks"),
-        kind=drift("kind", where="part = 'east'"),
+        kind=drift("kind", "js", where="part = 'east'"),
         days=drift("day", "ks", group_by=["part"], max_value=0),
     )
+    # The methods share all but a formula, so Spark runs each on one kind of column only.
+    found |= results(Engine(), data, {"r": reference}, js=drift("x", "js"), ks=drift("x", "ks"))
     counts = on_deciles(data["x"], reference["x"])
     numbers = [side["x"].drop_nulls().drop_nans() for side in (data, reference)]
     east = [side.filter(part="east") for side in (data, reference)]
     kinds = [side["kind"].value_counts().sort("kind")["count"] for side in east]
     assert {name: found[name][1]["value"] for name in ("psi", "js", "ks", "kind")} == pytest.approx(
-        {"psi": psi(*counts), "js": jensenshannon(*counts, base=2), "ks": ks_2samp(*numbers)[0], "kind": psi(*kinds)}
+        {
+            "psi": psi(*counts),
+            "js": jensenshannon(*counts, base=2),
+            "ks": ks_2samp(*numbers)[0],
+            "kind": jensenshannon(*kinds, base=2),
+        }
     )
     assert {each["bin"] for each in found["kind"][1]["moved"][:2]} == {"a", "b"}
     groups = found["days"][1]["first_failed_groups"]
@@ -103,6 +109,7 @@ def test_the_limit_is_inclusive_and_a_float_equals_its_double():
     assert measured([1, 1, 1, 2], [1, 1, 2, 2], "ks", max_value=0.25)[0]
     assert not measured([1, 1, 1, 2], [1, 1, 2, 2], "ks", max_value=0.24)[0]
     assert measured(pl.Series([0.1, 0.7], dtype=pl.Float32), [0.1, 0.7], "ks")[1]["value"] == 0
+    assert {each["bin"] for each in measured([-0.0], [1.0])[1]["moved"]} == {"0.0", "1.0"}
 
 
 def test_small_categories_are_pooled_by_whether_the_reference_has_them():
@@ -140,3 +147,74 @@ def test_text_among_numbers_is_a_finding(tmp_path):
 def test_a_column_that_the_method_cannot_measure_is_refused(values, method, message):
     with pytest.raises(InvalidCheckConfigurationError, match=message):
         measured(values, values, method)
+
+
+def replay(engine, history, frames, **options):
+    """Each day's verdict and metrics."""
+    suite = {"name": "daily", "checks": [check("drift", check_id="d", column="x", **options)]}
+    days = (
+        engine.validate(engine.load(frame), suite, history=history, now=NOW + dt.timedelta(days=day)).report()
+        for day, frame in enumerate(frames)
+    )
+    return [(report.checks[0].status == "passed", report.checks[0].metrics) for report in days]
+
+
+@pytest.mark.parametrize(("column", "method"), [("x", "psi"), ("kind", "js"), ("day", "ks")])
+def test_a_history_of_sketches_gives_nearly_the_distance_of_its_rows(tmp_path, column, method):
+    days = [sample(seed, 3000, shift).select(x=column) for seed, shift in enumerate([0, 0, 0.5])]
+    first, _, (_, last) = replay(Engine(), tmp_path, days, method=method)
+    assert first[0]
+    assert first[1]["value"] is None
+    assert "no earlier run" in first[1]["note"]
+    assert (last["baseline_runs"], last["baseline_rows"]) == (2, 6000)
+    assert last["value"] == pytest.approx(
+        measured(days[2]["x"], pl.concat(days[:2])["x"], method)[1]["value"], abs=0.02
+    )
+
+
+def test_spark_reads_and_keeps_the_same_sketches(spark_engines, tmp_path):
+    days = [sample(seed, 500, seed / 2) for seed in range(2)]
+    spark, polars = (
+        replay(each, tmp_path / each.name, days, group_by=["part"], max_value=0)
+        for each in (spark_engines("ansi"), Engine())
+    )
+    assert spark == polars
+    assert spark[1][1]["failed_groups"] == 2
+
+
+def test_drifted_runs_stay_out_of_the_baseline_until_they_are_the_new_normal(tmp_path):
+    old, new = (pl.DataFrame({"x": range(start, start + 50)}) for start in (0, 40))
+    days = replay(Engine(), tmp_path, [old.clear(), old, new, old.clear(), old, *[new] * 8, old])
+    assert [passed for passed, _ in days] == [True, True, False, False, True, *[False] * 7, True, False]
+    assert days[2][1]["value"] == days[11][1]["value"]
+
+
+def test_each_group_has_a_baseline_of_its_own(tmp_path):
+    def day(**values):
+        return pl.DataFrame({"g": [*values], "x": [*values.values()]})
+
+    frames = [day(a="u", b="u"), day(a="u", b="v", c="w"), day(a="u", b="v", c="u"), *[day(b="u", c="w")] * 8]
+    days = replay(Engine(), tmp_path, frames, group_by=["g"])
+    failed = [[each["group"]["g"] for each in metrics["first_failed_groups"]] for _, metrics in days]
+    assert failed == [[], ["b"], ["b", "c"], *[["a"]] * 7, []]
+
+
+def test_a_sketch_keeps_no_rare_category_and_a_change_of_type_is_drift(tmp_path):
+    names = pl.DataFrame({"x": [f"person{n}" for n in range(500)] + ["nobody"] * 500})
+    days = replay(Engine(), tmp_path, [names, names, pl.DataFrame({"x": [1] * 9})])
+    assert [(passed, metrics["value"] == 0) for passed, metrics in days[1:]] == [(True, True), (False, False)]
+    stored = str(pl.read_parquet(tmp_path / "**/*.parquet").rows())
+    assert "nobody" in stored
+    assert "person" not in stored
+
+
+def test_a_sensitive_column_shows_its_distance_and_no_value():
+    data, reference = pl.DataFrame({"x": ["SECRET1"]}), pl.DataFrame({"x": ["SECRET2"]})
+    suite = {"sensitive": ["x"], "checks": [drift("x", "js", check_id="d")]}
+    (found,) = sparkdq.validate(data, suite, references={"r": reference}).report().checks
+    assert found.metrics == {"value": 1, "baseline_rows": 1}
+
+
+def test_it_needs_a_reference_or_a_history():
+    with pytest.raises(RuntimeCheckConfigurationError, match="nothing to compare with"):
+        sparkdq.validate(pl.DataFrame({"x": [1]}), [check("drift", check_id="d", column="x")])

@@ -36,6 +36,8 @@ class Assessment:
     """More of the same, in a pass of its own."""
     note: str | None = None
     """What a reader should know even if the check passes. It is reported as the metric `note`."""
+    harmless: frozenset[str] = frozenset()
+    """The metrics that hold no row's value, though more than counting went into them."""
 
     @property
     def measures(self) -> list[Expr]:
@@ -44,7 +46,8 @@ class Assessment:
     @property
     def revealing(self) -> frozenset[str]:
         """The metrics that are made of more than counts."""
-        return frozenset(name for name, metric in self.metrics.items() if _reveals(_expressions({name: metric})))
+        names = (name for name, metric in self.metrics.items() if _reveals(_expressions({name: metric})))
+        return frozenset(names) - self.harmless
 
     @property
     def records_values(self) -> bool:

@@ -10,9 +10,10 @@ from sparkdq.checks.drift.scales import spell
 from sparkdq.plan.relations import Relation
 from sparkdq.plan.staging import group
 from sparkdq.sql import DataType, Expr, logic, sql
-from sparkdq.sql.expression import null
+from sparkdq.sql.expression import TRUE, null
 from sparkdq.sql.types import DOUBLE
 
+RARE = "(rare)"
 _DECILES = 10
 _COMMON = 100
 """A category has a bin of its own if one row in so many has it, on either side."""
@@ -49,16 +50,18 @@ def decile_bins(counts: Counts, scale: DataType) -> Bins:
     return Bins(rows, groups, label, one, two, widest)
 
 
-def category_bins(counts: Counts) -> Bins:
+def category_bins(counts: Counts, *, sketched: bool) -> Bins:
+    """A sketch has pooled its rare categories already, so it cannot tell which ones it never saw."""
     is_common = logic.any_of(
         sql(":n > 0 AND :n * :common >= :total", n=n, common=_COMMON, total=counts.total(n)) for n in counts.sides
     )
+    is_common = sql(":is_common AND :x != :rare", is_common=is_common, x=counts.value, rare=RARE)
     pool = sql(
-        "CASE WHEN :x IS NULL THEN '(null)' WHEN :is_common THEN NULL "
-        "WHEN :known > 0 THEN '(rare)' ELSE '(unseen)' END",
+        "CASE WHEN :x IS NULL THEN '(null)' WHEN :is_common THEN NULL WHEN :is_known THEN :rare ELSE '(unseen)' END",
         x=counts.value,
         is_common=is_common,
-        known=counts.sides[1],
+        is_known=TRUE if sketched else sql(":n > 0", n=counts.sides[1]),
+        rare=RARE,
     )
     rows, (*groups, pool, name, one, two) = group(
         counts.rows, [*counts.groups, pool, logic.when(is_common, counts.value)], _sums(counts)

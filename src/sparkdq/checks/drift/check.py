@@ -1,29 +1,35 @@
 from __future__ import annotations
 
+import dataclasses
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from sparkdq.checks.drift.bins import category_bins, decile_bins
-from sparkdq.checks.drift.counts import count_values, side_by_side
+from sparkdq.checks.drift.counts import Counts, count_values, side_by_side
 from sparkdq.checks.drift.distances import METHODS, distance
 from sparkdq.checks.drift.scales import place, scale_of
+from sparkdq.checks.drift.sketches import DRIFTED, Baseline, sketch
 from sparkdq.checks.references import ReferenceName
 from sparkdq.core import AggregateCheck, Assessment, Table, sql
 from sparkdq.core.fields import AnyCase, ColumnName, Number, must
-from sparkdq.plan import measures
-from sparkdq.sql.types import STRING
+from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.plan import measures, recall
+from sparkdq.sql import DataType, logic
+from sparkdq.sql.types import INT, STRING
 
 
 class DriftCheck(AggregateCheck, name="drift-check"):
-    """A column's distribution must stay near that of a reference. An empty side fails.
+    """A column's distribution must stay near that of a reference, or else of earlier runs. An empty side fails.
 
     Metrics: `value` (the distance), `baseline_rows`, and `moved` (the three bins that changed most).
     [Drift](drift.md) states the bins and the formulas.
     """
 
     column: ColumnName
-    reference_dataset: ReferenceName
+    reference_dataset: ReferenceName | None = Field(
+        default=None, description="The dataset to compare with. Without one, the earlier runs in the history."
+    )
     method: Annotated[Literal["psi", "ks", "js"], AnyCase] = Field(
         default="psi", description="`psi`, `js`, or for numbers and times `ks`."
     )
@@ -38,20 +44,57 @@ class DriftCheck(AggregateCheck, name="drift-check"):
 
     @property
     def expectation(self) -> str:
-        return f"{self.column} distributed as in {self.reference_dataset} ({self.method} <= {self._limit:g})"
+        baseline = self.reference_dataset or "earlier runs"
+        return f"{self.column} distributed as in {baseline} ({self.method} <= {self._limit:g})"
 
     def assess(self, table: Table) -> Assessment:
-        reference = table.reference(self.reference_dataset, filtered=True)
-        ours, theirs = table.column(self.column), reference.column(self.column)
-        scale = scale_of(self.column, ours.type, theirs.type, needs_order=self.method == "ks")
-        counts = side_by_side(
-            count_values(table.rows, table.groups, place(ours, scale)),
-            count_values(reference.rows, measures.groups_in(reference, table), place(theirs, scale)),
+        if self.reference_dataset is not None:
+            return self._against_reference(table, table.reference(self.reference_dataset, filtered=True))
+        if (past := table.past) is None:
+            raise RuntimeCheckConfigurationError(
+                'there is nothing to compare with. Give a "reference-dataset", or a history (history=, --history).'
+            )
+        return self._against_history(table, Baseline.of(past))
+
+    def _against_reference(self, table: Table, reference: Table) -> Assessment:
+        theirs = reference.column(self.column)
+        scale = self._scale(table, theirs.type)
+        counts = count_values(reference.rows, measures.groups_in(reference, table), place(theirs, scale))
+        return self._compare(table, counts, scale)
+
+    def _against_history(self, table: Table, baseline: Baseline) -> Assessment:
+        recall.expect_groups(table, baseline.sketches)
+        type = table.column(self.column).type
+        scale = self._scale(table, baseline.type(type))
+        compared = self._compare(table, baseline.counts(table, scale), scale)
+        (runs,) = recall.by_group(table, [INT], {key: [len(each)] for key, each in baseline.sketches.items()})
+        passed = logic.any_of([logic.is_null(runs), logic.is_true(compared.passed)])
+        # A run is kept on its own scale, so that a change of type can become the new normal too.
+        own = scale if self.method == "ks" else self._scale(table, type)
+        return dataclasses.replace(
+            compared,
+            passed=passed,
+            metrics={**compared.metrics, "baseline_runs": sql("coalesce(:runs, 0)", runs=runs)},
+            recorded={DRIFTED: logic.negate(passed)},
+            listed=sketch(self._counts(table, own), own),
+            note=None if baseline.sketches else "not judged yet: there is no earlier run to compare with",
         )
-        bins = category_bins(counts) if scale == STRING else decile_bins(counts, scale)
+
+    def _scale(self, table: Table, theirs: DataType) -> DataType:
+        return scale_of(self.column, table.column(self.column).type, theirs, needs_order=self.method == "ks")
+
+    def _counts(self, table: Table, scale: DataType) -> Counts:
+        return count_values(table.rows, table.groups, place(table.column(self.column), scale))
+
+    def _compare(self, table: Table, theirs: Counts, scale: DataType) -> Assessment:
+        counts = side_by_side(self._counts(table, scale), theirs)
+        sketched = self.reference_dataset is None
+        bins = category_bins(counts, sketched=sketched) if scale == STRING else decile_bins(counts, scale)
         found = distance(table, bins, METHODS[self.method])
         passed = sql(":value <= :limit", value=found.value, limit=self._limit)
-        return Assessment(passed, found._asdict(), table.unreadable([place(ours, scale)]))
+        strays = table.unreadable([place(table.column(self.column), scale)])
+        return Assessment(passed, found._asdict(), strays, harmless=frozenset({"value", "baseline_rows"}))
 
     def reported(self, metrics: dict[str, Any]) -> dict[str, Any]:
-        return metrics | {"moved": [each for each in metrics["moved"].values() if each["bin"] is not None]}
+        moved = [each for each in metrics["moved"].values() if each["bin"] is not None]
+        return metrics | {"moved": moved}

@@ -42,8 +42,9 @@ def place(value: Expr, scale: DataType) -> Expr:
         number = sql("double(unix_micros(:time))", time=cast(read_as(value, scale), TIMESTAMP))
     else:
         number = cast(cast(read_number(value), FLOAT if scale == FLOAT else DOUBLE), DOUBLE)
-    # Adding zero makes one value of 0.0 and -0.0.
-    return logic.when(logic.is_not_null(value), sql("coalesce(:x + 0D, :nan)", x=number, nan=math.nan))
+        if not value.type.is_integer:
+            number = sql("IF(:x = 0, 0D, :x)", x=number)  # Not -0.0.
+    return logic.when(logic.is_not_null(value), sql("coalesce(:x, :nan)", x=number, nan=math.nan))
 
 
 def spell(position: Expr, scale: DataType) -> Expr:
