@@ -96,16 +96,17 @@ def test_verdicts_and_vanished_groups(engine, run):
     assert [each["group"]["shop"] for each in prices.metrics["first_failed_groups"]] == ["b", "o'\"${x}\\é"]
 
 
-def test_groups_of_files_and_of_nanoseconds(run, tmp_path):
+def test_groups_of_files_and_of_nanoseconds(engine, run, tmp_path):
     file, check = tmp_path / "day.csv", {"min-runs": 1, "group-by": "shop"}
     file.write_text("shop,n\n" + "1,1\n2,1\n" * 5)
     run(0, file, check)
     file.write_text("shop,n\n")
-    assert run(1, file, check).checks[0].metrics["failed_groups"] == 2
+    assert run(1, file, check, validate=engine.open).checks[0].metrics["failed_groups"] == 2
     times = pl.DataFrame({"at": pl.Series([0, 10**9] * 5).cast(pl.Datetime("ns"))})
     check = {"min-runs": 1, "group-by": "at"}
     run(0, times, check)
-    metrics = run(1, times.gather_every(2), check).checks[0].metrics
+    times.gather_every(2).write_parquet(tmp_path / "times.parquet")
+    metrics = run(1, tmp_path / "times.parquet", check, validate=engine.open).checks[0].metrics
     assert (metrics["groups"], metrics["failed_groups"]) == (2, 1)
 
 

@@ -107,22 +107,30 @@ def test_a_long_history_is_mostly_left_unread(run, tmp_path):
     assert read.call_count == 60
 
 
+# The writers are forked before Polars is loaded, and so share the cost of our own imports.
+TWENTY_WRITERS = """
+import multiprocessing, sys
+import sparkdq.checks, sparkdq.engine
+
+def write():
+    import polars
+    suite = {"name": "s", "checks": [{"check": "anomaly-check", "check-id": "c"}]}
+    result = sparkdq.validate(polars.DataFrame({"a": [1]}), suite, history=sys.argv[1])
+    start.wait(100)
+    result.summary()
+
+forks = multiprocessing.get_context("fork")
+start, writers = forks.Barrier(20), [forks.Process(target=write) for _ in range(20)]
+for each in writers:
+    each.start()
+for each in writers:
+    each.join()
+sys.exit(any(each.exitcode for each in writers))
+"""
+
+
 def test_twenty_processes_leave_twenty_runs(tmp_path):
-    code = (
-        "import sys, polars, sparkdq\n"
-        "suite = {'name': 's', 'checks': [{'check': 'anomaly-check', 'check-id': 'c'}]}\n"
-        "data, run = polars.DataFrame({'a': [1]}), sparkdq.validate\n"
-        "print(flush=True); sys.stdin.read()\n"
-        "run(data, suite, history=sys.argv[1]).summary()"
-    )
-    command, pipe = [sys.executable, "-c", code, tmp_path / "new"], subprocess.PIPE
-    writers = [subprocess.Popen(command, stdin=pipe, stdout=pipe) for _ in range(20)]
-    for each in writers:
-        with each.stdout:
-            each.stdout.readline()
-    for each in writers:
-        each.stdin.close()
-    assert [each.wait(120) for each in writers] == [0] * 20
+    subprocess.run([sys.executable, "-c", TWENTY_WRITERS, tmp_path / "new"], check=True, timeout=200)
     assert len(History(tmp_path / "new").suites()[0].runs) == len(list((tmp_path / "new").iterdir())) == 20
 
 

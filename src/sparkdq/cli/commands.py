@@ -102,7 +102,7 @@ def check(
     """
     from sparkdq.core import Severity
     from sparkdq.engine import validate
-    from sparkdq.io.outputs import find_targets
+    from sparkdq.io.outputs import find_targets, require_apart
     from sparkdq.reports.files import report_target
 
     # Refused now, a bad path does not cost a run.
@@ -110,9 +110,12 @@ def check(
     if not writes and (output_format or overwrite or append):
         give_up("--output-format, --overwrite and --append need --passed or --failed.")
     for path in reports or ():
-        if report_target(path) in (Path(os.path.realpath(suite)), Path(os.path.realpath(data))):
-            give_up(f"{path}: cannot write the report: it would replace an input of the run.")
+        report_target(path)
     checks = load_suite(suite, plugins, variables, tags, skip)
+    given = options.read_pairs("--reference", "PATH", references).values()
+    inputs = [suite, data, *given, *(each.path for each in checks.settings.references.values())]
+    for path in reports or ():
+        require_apart(path, inputs, writes.values())
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
     job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples

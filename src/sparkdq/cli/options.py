@@ -83,9 +83,7 @@ Reports = Annotated[
 ]
 History = Annotated[
     str | None,
-    Option(
-        "--history", metavar="DIR", help="Record the run in this folder, local or s3://, and compare with its runs."
-    ),
+    Option("--history", metavar="DIR", help="A folder of earlier runs, local or s3://, to which this one is added."),
 ]
 Samples = Annotated[
     int | None,

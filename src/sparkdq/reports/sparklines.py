@@ -41,7 +41,10 @@ def _lines(suite: SuiteHistory, width: int, bars: str) -> Iterator[str]:
 
 
 def _sparkline(points: Sequence[Point | None], bars: str, measured: bool) -> str:
-    values = [each and (each.value if measured else each.failed_rows / (each.checked_rows or 1)) for each in points]
+    def height(point: Point) -> float | None:
+        return point.value if measured else point.failed_rows / (point.checked_rows or 1)
+
+    values = [height(each) if each else None for each in points]
     known = [0.0, *(value for value in values if value is not None)]
     # From zero, so that a wobble does not look like a cliff. Halves keep the range of huge values finite.
     low, span = min(known) / 2, max(known) / 2 - min(known) / 2 or 1
