@@ -156,7 +156,7 @@ def test_the_command_line(tmp_path, monkeypatch):
     status, text = sparkdq("history h --report h.html")
     assert status == 0
     assert "daily: 3 runs, 1 with the gate closed" in text
-    assert "<i>\\x1b  ██▂  10, failing since 2024-01-03 00:00" in text
+    assert "<i>\\x1b       ██▂  10, failing since 2024-01-03 00:00" in text
     assert "&lt;i&gt;" in Path("h.html").read_text()
     assert sparkdq("history nowhere") == (2, "nowhere: there are no runs in this history.\n")
     assert sparkdq("history h --report h.json")[0] == 2

@@ -23,7 +23,7 @@ def _lines(suite: SuiteHistory, width: int, bars: str) -> Iterator[str]:
     totals = [
         Point(run.run_at, "passed" if run.passed else "failed", run.total_records, 0, run.total_records) for run in runs
     ]
-    rows = [("(rows)", totals), *((printable(each.check_id), each.points) for each in suite.series)]
+    rows = [("(rows, gate)", totals), *((printable(each.check_id), each.points) for each in suite.series)]
     name_width = min(max(cell_len(name) for name, _ in rows), width // 3)
     times = [run.run_at for run in runs[-max(width - name_width - _ROOM_FOR_TEXT, 10) :]]
     closed = sum(not run.passed for run in runs)
