@@ -1,0 +1,76 @@
+"""What a profile holds. Values are Python's own: numbers, text, booleans, dates and datetimes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["integer", "number", "text", "boolean", "date", "timestamp", "other"]
+
+
+class Frequency(NamedTuple):
+    value: Any
+    rows: int
+
+
+class Bin(NamedTuple):
+    """The rows from `low` up to, and not including, `high`. The last bin includes its `high`."""
+
+    low: Any
+    high: Any
+    rows: int
+
+
+class Lengths(NamedTuple):
+    """In characters."""
+
+    min: int
+    max: int
+    mean: float
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """A figure that does not apply to the column, or that has no values to go by, is None or empty."""
+
+    name: str
+    type: str
+    """As Spark SQL spells it. For a text file, the working type."""
+    kind: Kind
+    nulls: int
+    strays: int = 0
+    """A text file's values that are not of the column's type. They are in no other figure."""
+    nans: int = 0
+    infinities: int = 0
+    """Like NaN, these are left out of every figure below."""
+    distinct: int | None = None
+    min: Any = None
+    max: Any = None
+    mean: float | None = None
+    stddev: float | None = None
+    quantiles: Mapping[float, Any] = field(default_factory=dict)
+    """By fraction, such as 0.5. Each is a value of the column."""
+    histogram: tuple[Bin, ...] = ()
+    top: tuple[Frequency, ...] = ()
+    """Commonest first."""
+    lengths: Lengths | None = None
+    patterns: tuple[Frequency, ...] = ()
+    """Shapes of text, commonest first: `A` is a capital, `a` a small letter and `9` a digit."""
+    top_strays: tuple[Frequency, ...] = ()
+    approximate: tuple[str, ...] = ()
+    """The names of the fields above that are estimates."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    columns: tuple[ColumnProfile, ...]
+    engine: str
+    source: str | None = None
+    sampled_rows: int | None = None
+    """The size of the sample behind the estimates, if there is one."""
+    broken_records: int = 0
+
+    def __getitem__(self, name: str) -> ColumnProfile:
+        return {column.name: column for column in self.columns}[name]
