@@ -37,7 +37,7 @@ def decile_bins(counts: Counts, scale: DataType) -> Bins:
     rows, (*groups, _, _, one, two, low, high, widest) = group(
         counts.rows,
         [*counts.groups, *slice_keys(counts, counts.sides[1], theirs, _DECILES)],
-        [*_sums(counts), sql("min(:x)", x=counts.value), sql("max(:x)", x=counts.value), sql("max(:gap)", gap=gap)],
+        [*counts.sums, sql("min(:x)", x=counts.value), sql("max(:x)", x=counts.value), sql("max(:gap)", gap=gap)],
     )
     label = sql(
         "CASE WHEN :low IS NULL THEN '(null)' WHEN isnan(:low) THEN '(not a number)' WHEN :low = :high THEN :first "
@@ -53,7 +53,8 @@ def decile_bins(counts: Counts, scale: DataType) -> Bins:
 def category_bins(counts: Counts, *, sketched: bool) -> Bins:
     """A sketch has pooled its rare categories already, so it cannot tell which ones it never saw."""
     is_common = logic.any_of(
-        sql(":n > 0 AND :n * :common >= :total", n=n, common=_COMMON, total=counts.total(n)) for n in counts.sides
+        sql(":n > 0 AND :n * :common >= :total", n=n, common=_COMMON, total=total)
+        for n, total in zip(counts.sides, counts.totals, strict=True)
     )
     is_common = sql(":is_common AND :x != :rare", is_common=is_common, x=counts.value, rare=RARE)
     pool = sql(
@@ -64,10 +65,6 @@ def category_bins(counts: Counts, *, sketched: bool) -> Bins:
         rare=RARE,
     )
     rows, (*groups, pool, name, one, two) = group(
-        counts.rows, [*counts.groups, pool, logic.when(is_common, counts.value)], _sums(counts)
+        counts.rows, [*counts.groups, pool, logic.when(is_common, counts.value)], counts.sums
     )
     return Bins(rows, groups, sql("coalesce(:pool, :name)", pool=pool, name=name), one, two, null(DOUBLE))
-
-
-def _sums(counts: Counts) -> list[Expr]:
-    return [sql("sum(:n)", n=n) for n in counts.sides]

@@ -29,10 +29,17 @@ class Counts(NamedTuple):
     def is_number(self) -> Expr:
         return sql(":x IS NOT NULL AND NOT isnan(:x)", x=self.value)
 
-    def total(self, count: Expr) -> Expr:
-        """On each row, the sum for its group."""
-        rows, (*keys, total) = group(self.rows, self.groups, [sql("sum(:n)", n=count)])
-        return Lookup(rows, tuple(keys), nulls_match=True).of(total, self.groups)
+    @property
+    def sums(self) -> list[Expr]:
+        return [sql("sum(:n)", n=n) for n in self.sides]
+
+    @property
+    def totals(self) -> list[Expr]:
+        """On each row, each side's sum for its group."""
+        width = len(self.groups)
+        rows, columns = group(self.rows, self.groups, self.sums)
+        lookup = Lookup(rows, columns[:width], nulls_match=True)
+        return [lookup.of(total, self.groups) for total in columns[width:]]
 
 
 class Rank(NamedTuple):

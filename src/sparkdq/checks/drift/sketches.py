@@ -32,10 +32,9 @@ Sketch = Mapping[str, Any]
 
 def sketch(counts: Counts, scale: DataType) -> Listing:
     """Each percentile with the rows since the one before, or each common category with its rows."""
-    (count,) = counts.sides
-    size = sql("sum(:n)", n=count)
+    (count,), (size,) = counts.sides, counts.sums
     if scale == STRING:
-        is_kept = sql(":x IS NULL OR :n * :kept >= :all", x=counts.value, n=count, kept=_KEPT, all=counts.total(count))
+        is_kept = sql(":x IS NULL OR :n * :kept >= :all", x=counts.value, n=count, kept=_KEPT, all=counts.totals[0])
         kept = sql("IF(:is_kept, :x, :rare)", is_kept=is_kept, x=counts.value, rare=RARE)
         rows, (*groups, value, size) = group(counts.rows, [*counts.groups, kept], [size])
     else:
