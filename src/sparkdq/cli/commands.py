@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparkdq.cli import options
-from sparkdq.cli.job import Job, load_plugins, load_suite
+from sparkdq.cli.job import Job, load_plugins, load_suite, read_pairs
 from sparkdq.cli.options import Engine, Level
 from sparkdq.cli.output import (
     GATE_CLOSED,
@@ -106,16 +106,17 @@ def check(
     from sparkdq.reports.files import report_target
 
     # Refused now, a bad path does not cost a run.
-    writes = find_targets({"passed": passed, "failed": failed}, [suite, data], output_format, overwrite, append)
+    read = [suite, data, *([history] if history else [])]
+    writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
     if not writes and (output_format or overwrite or append):
         give_up("--output-format, --overwrite and --append need --passed or --failed.")
     for path in reports or ():
         report_target(path)
+        require_apart(path, [suite, data], writes.values())
     checks = load_suite(suite, plugins, variables, tags, skip)
-    given = options.read_pairs("--reference", "PATH", references).values()
-    inputs = [suite, data, *given, *(each.path for each in checks.settings.references.values())]
+    given = read_pairs("--reference", "PATH", references).values()
     for path in reports or ():
-        require_apart(path, inputs, writes.values())
+        require_apart(path, [*given, *(each.path for each in checks.settings.references.values())])
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
     job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples

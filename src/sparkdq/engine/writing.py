@@ -23,7 +23,8 @@ def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
 
     def sink(draft: Draft, rows: Any) -> Any:
         texts = inputs.backend.datasets[None].dataset.texts
-        return draft.sink(rows, {name: each.null_text for name, each in texts.items() if each.null_text}, separator)
+        null_texts = {name: each.null_text for name, each in texts.items() if each.null_text}
+        return draft.sink(rows, null_texts, separator, inputs.source.unquoted if inputs.source else {})
 
     with ExitStack() as stack:
         if inputs.backend.name == "polars":
@@ -50,14 +51,21 @@ def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
 
 
 def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
-    stored = evaluation.rules.inputs.backend.datasets[None]
+    inputs = evaluation.rules.inputs
+    stored = inputs.backend.datasets[None]
     if target.keeps_text:
         return stored.as_text(view)
     if view != "passed":
         return stored.outputs(view)
     # A column whose strays have all been quarantined can have its type after all.
     strays = {name: logic.is_stray(value) for name, value in stored.schema.columns.items() if logic.has_strays(value)}
-    return stored.outputs(view, without_strays=evaluation.never_passed(strays))
+    typed = stored.outputs(view, without_strays=evaluation.never_passed(strays))
+    if target.format != "jsonl" or not inputs.source:
+        return typed
+    # JSON has types of its own, which only a declared one overrides.
+    own = {name for name in inputs.source.unquoted if not stored.dataset.texts[name].declared}
+    texts = {name: index for index, name in stored.as_text(view) if name in own}
+    return [(texts.get(name, index), name) for index, name in typed]
 
 
 def _require_every_row(evaluation: Evaluation, written: Mapping[View, int]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -27,6 +27,8 @@ _PARTITION_TYPES = {"Int64": "bigint", "Float64": "double", "Date": "date", "Str
 @dataclass(frozen=True)
 class _File:
     path: Path
+    stored: pl.Schema
+    """What to scan it as."""
     schema: pl.Schema
     partition: dict[str, object]
 
@@ -35,14 +37,14 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     """Columns are matched by name; one that a file lacks is NULL in its rows."""
     keys = [partition_keys(path, root) for path in paths]
     partitions = typed_partitions(keys)
-    files = [_File(path, _schema(path), {key: partitions[key][n] for key in keys[n]}) for n, path in enumerate(paths)]
+    files = [_File(path, *_schemas(path), {key: partitions[key][n] for key in keys[n]}) for n, path in enumerate(paths)]
     types = _column_types(files)
     added = {name: values.dtype for name, values in partitions.items() if name not in types}
     scans = [
-        pl.scan_parquet([file.path for file in run], schema=schema, glob=False, hive_partitioning=False).with_columns(
+        _scan([file.path for file in run], stored, schema).with_columns(
             pl.lit(partition.get(name), dtype).alias(name) for name, dtype in added.items()
         )
-        for (schema, partition), run in groupby(files, lambda file: (file.schema, file.partition))
+        for (stored, schema, partition), run in groupby(files, lambda file: (file.stored, file.schema, file.partition))
     ]
     columns = [*types, *added]
     frame = scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
@@ -52,6 +54,12 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
         description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
         spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
     )
+
+
+def _scan(paths: list[Path], stored: pl.Schema, schema: pl.Schema) -> pl.LazyFrame:
+    rows = pl.scan_parquet(paths, schema=stored, glob=False, hive_partitioning=False)
+    casts = [_named(name).cast(dtype) for name, dtype in schema.items() if dtype != stored[name]]
+    return rows.with_columns(casts) if casts else rows
 
 
 def _named(name: str) -> pl.Expr:
@@ -69,7 +77,7 @@ def _is_read_alike(dtype: pl.DataType | DataTypeClass) -> bool:
     return dtype not in (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
 
 
-def _schema(path: Path) -> pl.Schema:
+def _schemas(path: Path) -> tuple[pl.Schema, pl.Schema]:
     if not path.stat().st_size:
         raise DataAccessError(f"{path.name} is empty")
     try:
@@ -78,11 +86,31 @@ def _schema(path: Path) -> pl.Schema:
             written_by_spark = pl.read_parquet_metadata(stream).get(_SPARK_SCHEMA)
     except pl.exceptions.PolarsError:
         raise DataAccessError(f"{path.name} is not Parquet, or is damaged or cut short") from None
-    # Spark stores instants as INT96, which Polars would take for wall-clock nanoseconds.
-    for column in json.loads(written_by_spark)["fields"] if written_by_spark else ():
-        if column["type"] == "timestamp" and schema.get(column["name"]) == pl.Datetime("ns"):
-            schema[column["name"]] = pl.Datetime("us", "UTC")
-    return schema
+    if not written_by_spark:
+        return schema, schema
+    columns, spark_type = pl.Struct(schema), json.loads(written_by_spark)
+    stored, meant = (pl.Schema(_as_spark_meant(columns, spark_type, each).to_schema()) for each in (False, True))
+    return stored, meant
+
+
+def _as_spark_meant(dtype: Any, spark_type: Any, by_cast: bool) -> Any:
+    """Spark stores an instant as INT96, which Polars takes for wall-clock time, and an interval as an integer.
+
+    A scan can be told of the instants, unless they are in a map. The rest takes a cast.
+    """
+    match dtype, spark_type:
+        case pl.Datetime(time_unit="ns"), "timestamp":
+            return pl.Datetime("us", "UTC")
+        case pl.Int64(), str() if by_cast and spark_type.startswith("interval"):
+            return pl.Duration("us")
+        case pl.List(), {"elementType": element}:
+            return pl.List(_as_spark_meant(dtype.inner, element, by_cast))
+        case pl.Map(), {"keyType": key, "valueType": value} if by_cast:
+            return pl.Map(_as_spark_meant(dtype.key, key, by_cast), _as_spark_meant(dtype.value, value, by_cast))
+        case pl.Struct(), {"fields": fields}:
+            types = {each["name"]: each["type"] for each in fields}
+            return pl.Struct({name: _as_spark_meant(each, types.get(name), by_cast) for name, each in dtype})
+    return dtype
 
 
 def _column_types(files: list[_File]) -> dict[str, list[pl.DataType]]:

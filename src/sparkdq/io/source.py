@@ -27,6 +27,8 @@ class Source:
     """The columns that were read from text."""
     has_broken_records: bool = False
     """Whether `_dq_record` has the line and the text of records that could not be read."""
+    unquoted: Mapping[str, str | None] = field(default_factory=dict)
+    """For each column of plain JSON values, the pattern of the texts that had no quotes, if any did."""
     spark_reader: Callable[[SparkSession], DataFrame] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +12,7 @@ from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import split_records
 from sparkdq.io.json.shapes import shape
-from sparkdq.io.json.syntax import as_text, fault, has_numbers, members
+from sparkdq.io.json.syntax import NUMBER, as_text, bare_kinds, fault, members
 from sparkdq.io.partitions import partition_keys
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.source import Source
@@ -30,7 +30,7 @@ class _Staged:
     folder: Path = field(default_factory=scratch_folder)
     parts: list[Path] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
-    with_numbers: set[str] = field(default_factory=set)
+    bare_kinds: dict[str, set[str]] = field(default_factory=dict)
     with_nesting: set[str] = field(default_factory=set)
     empty_rows: int = 0
 
@@ -46,8 +46,7 @@ class _Staged:
                 continue
             name = self._field(key)
             columns[name] = as_text(values)
-            if has_numbers(values):
-                self.with_numbers.add(name)
+            self.bare_kinds.setdefault(name, set()).update(bare_kinds(values))
             if values.str.contains(r"^[\[{]").any():
                 self.with_nesting.add(name)
                 # In its text, the string "[1]" could not be told from an array.
@@ -75,8 +74,8 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         with naming(path, root, len(paths)), open_text(path, options.encoding) as stream:
             for block in split_records(stream, format):
                 staged.add(block, file, partition_keys(path, root))
-    if not staged.fields:
-        raise DataAccessError("no record in it is a JSON object with a key")
+    if not staged.bare_kinds:
+        raise DataAccessError(f"no record in it is a JSON object with a key{_first_fault(staged)}")
     rows, nested = _with_nested_values(staged, options)
     broken = rows.select(pl.col("fault").count()).collect().item()
     record = [pl.format("{}: {}: {}", "place", "fault", "text").alias(RECORD)] if broken else []
@@ -87,10 +86,29 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         {"encoding": options.encoding or "utf-8"},
         empty_rows=staged.empty_rows,
         broken=broken,
-        stored_numbers=staged.with_numbers,
+        stored_numbers=[name for name, kinds in staged.bare_kinds.items() if NUMBER in kinds],
         nested=nested,
     )
-    return typed_source(table, options, options.null_values or (), format, len(paths))
+    source = typed_source(table, options, options.null_values or (), format, len(paths))
+    strings = {name.lower() for name, type in options.types.items() if type == "string"}
+    unquoted = {
+        table.names[name]: f"^(?:{'|'.join(sorted(kinds))})$" if kinds else None
+        for name, kinds in staged.bare_kinds.items()
+        if name not in nested and table.names[name].lower() not in strings
+    }
+    return replace(source, unquoted=unquoted)
+
+
+def _first_fault(staged: _Staged) -> str:
+    first = staged.scan().drop_nulls("fault").select("place", "fault", "text").head(1).collect()
+    if first.is_empty():
+        return ""
+    place, cause, text = first.row(0)
+    if text.startswith(("```", "~~~")):
+        cause = "a Markdown fence, which JSON does not allow"
+    elif text.startswith(("//", "/*", "#", "--")):
+        cause = "a comment, which JSON does not allow"
+    return f": {place} is {cause}"
 
 
 def _with_nested_values(staged: _Staged, options: ReadOptions) -> tuple[pl.LazyFrame, list[str]]:

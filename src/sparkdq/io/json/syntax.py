@@ -15,12 +15,11 @@ VALUE = rf'{STRING}|{NESTED}|[^ \t\r\n,:"\[\]{{}}]+'
 _HEX = "[0-9a-fA-F]"
 _CODE_POINT = rf"u(?:[0-9a-cefA-CEF]{_HEX}{{3}}|[dD][0-7]{_HEX}{{2}}|[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}})"
 _VALID_STRING = rf'"(?:[^"\\\x00-\x1f]|\\(?:["\\/bfnrt]|{_CODE_POINT}))*"'
-_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+BOOLEAN = "true|false"
+NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _NOT_FINITE = "NaN|-?Infinity"  # Not in the standard, but Python writes them.
 _SPACE = r"[ \t\r\n]*"
-_MEMBER = (
-    rf"{_SPACE}{_VALID_STRING}{_SPACE}:{_SPACE}(?:{_VALID_STRING}|{_NUMBER}|true|false|null|{_NOT_FINITE}){_SPACE}"
-)
+_MEMBER = rf"{_SPACE}{_VALID_STRING}{_SPACE}:{_SPACE}(?:{_VALID_STRING}|{NUMBER}|{BOOLEAN}|null|{_NOT_FINITE}){_SPACE}"
 _FLAT_OBJECT = rf"^\{{{_MEMBER}(?:,{_MEMBER})*\}}$"
 
 
@@ -59,8 +58,9 @@ def as_text(values: pl.Series) -> pl.Series:
     return values.to_frame().select(pl.coalesce(escaped.str.json_decode(pl.String), bare)).to_series()
 
 
-def has_numbers(values: pl.Series) -> bool:
-    return bool(values.str.contains("^[-0-9]").any())
+def bare_kinds(values: pl.Series) -> set[str]:
+    """Which of `NUMBER` and `BOOLEAN` are among the values."""
+    return {kind for kind, start in ((NUMBER, "^[-0-9]"), (BOOLEAN, "^[tf]")) if values.str.contains(start).any()}
 
 
 class Members(NamedTuple):

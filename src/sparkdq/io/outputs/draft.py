@@ -30,14 +30,16 @@ class Draft:
         self._part = f"part-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{os.urandom(8).hex()}.parquet"
         self._rows = folder / "rows.parquet"
 
-    def sink(self, rows: pl.LazyFrame, null_texts: Mapping[str, str], separator: str) -> pl.LazyFrame:
+    def sink(
+        self, rows: pl.LazyFrame, null_texts: Mapping[str, str], separator: str, unquoted: Mapping[str, str | None]
+    ) -> pl.LazyFrame:
         """A query that writes the rows when it is run."""
         compression: text.Compression = "gzip" if self.target.is_gzipped else "uncompressed"
         if self.target.keeps_text:
             separator = "\t" if self.target.format == "tsv" else separator
             return text.sink_csv(rows, self._whole, separator, null_texts, compression)
         if self.target.format == "jsonl":
-            return text.sink_json_lines(rows, self._whole, compression)
+            return text.sink_json_lines(rows, self._whole, unquoted, compression)
         return rows.sink_parquet(self._rows, lazy=True)
 
     def adopt(self, parquet_folder: Path) -> None:
@@ -61,21 +63,22 @@ class Draft:
             self._rows.rename(self._whole)
         else:
             self._whole.mkdir()
-            if (fitting := tables.conformed(rows, self._types_there() if target.mode == "append" else {})) is rows:
+            fitting = tables.conformed(rows, self._types_there()) if target.mode == "append" else rows
+            if fitting is rows:
                 self._rows.rename(self._whole / self._part)
             else:
                 fitting.sink_parquet(self._whole / self._part)
 
     def _types_there(self) -> dict[str, pl.DataType]:
-        """Each file was made to fit those before it, so the first and the last speak for them all."""
+        """Any file may be the only one that has a column."""
         if self.target.is_url:
             bucket, key = locate(self.target.name)
             urls = [f"s3://{bucket.name}/{each}" for each in bucket.keys(key) if each.endswith(".parquet")]
-            ends = [pl.scan_parquet(url, glob=False, storage_options=bucket.options) for url in urls[:1] + urls[-1:]]
+            parts = (pl.scan_parquet(url, glob=False, storage_options=bucket.options) for url in urls)
         else:
             paths = sorted(self.target.path.glob("[!._]*.parquet"))
-            ends = [read_parquet(each.parent, [each]).frame for each in paths[:1] + paths[-1:]]
-        return {name: dtype for each in ends for name, dtype in each.collect_schema().items() if dtype != pl.Null}
+            parts = (read_parquet(each.parent, [each]).frame for each in paths)
+        return {name: dtype for each in parts for name, dtype in each.collect_schema().items() if dtype != pl.Null}
 
     @property
     def _table(self) -> tables.Place:

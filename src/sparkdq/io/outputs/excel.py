@@ -52,6 +52,8 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> An
 
 def _storable(column: pl.Series, name: str) -> pl.Series:
     """The column itself if Excel can hold all its values, and otherwise their text."""
+    if column.dtype == pl.Float32:  # Widened as it is, 0.1 would gain digits.
+        column = column.cast(pl.String).cast(pl.Float64)
     if _fits(column):
         return column
     text = column.dt.to_string("iso:strict") if column.dtype.is_temporal() else column.cast(pl.String)
@@ -63,7 +65,8 @@ def _storable(column: pl.Series, name: str) -> pl.Series:
 def _fits(column: pl.Series) -> bool:
     dtype = column.dtype
     if dtype.is_float():
-        return bool(column.is_finite().all())
+        digits = column.cast(pl.String).str.replace_all(r"e.*|[-.]", "").str.strip_chars("0").str.len_bytes()
+        return bool((column.is_finite() & (digits <= _DIGITS)).all())
     if dtype.is_numeric():
         return bool((column.to_physical().cast(pl.Float64).abs() < 10**_DIGITS).all())
     if isinstance(dtype, pl.Datetime) and (dtype.time_zone or (column.dt.nanosecond() % 1_000_000 != 0).any()):

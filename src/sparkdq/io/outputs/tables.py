@@ -29,6 +29,7 @@ class Place:
 
 def conformed(rows: pl.LazyFrame, types: Mapping[str, pl.DataType]) -> pl.LazyFrame:
     """The rows with these types, provided that no value changes."""
+    _require_one_spelling([*types, *rows.collect_schema()])
     casts = {}
     for index, (name, own) in enumerate(rows.collect_schema().items()):
         value, wanted = pl.nth(index), types.get(name, own)
@@ -39,7 +40,7 @@ def conformed(rows: pl.LazyFrame, types: Mapping[str, pl.DataType]) -> pl.LazyFr
             continue
         casts[name] = value.cast(wanted, strict=False)
         survives = casts[name].cast(own, strict=False).eq_missing(value).all()
-        if _kind(own) != _kind(wanted) or not rows.select(survives).collect(engine="streaming").item():
+        if not _may_become(own, wanted) or not rows.select(survives).collect(engine="streaming").item():
             raise DataAccessError(
                 f'it holds "{name}" as {wanted}, and these rows have values of {own} that do not fit. '
                 "`read.types` fixes the type of a text file's column"
@@ -47,10 +48,23 @@ def conformed(rows: pl.LazyFrame, types: Mapping[str, pl.DataType]) -> pl.LazyFr
     return rows.with_columns(**casts) if casts else rows
 
 
-def _kind(dtype: pl.DataType | DataTypeClass) -> object:
-    if dtype.is_numeric():
-        return "number"
-    return from_polars(dtype).kind
+def _require_one_spelling(names: list[str]) -> None:
+    spellings: dict[str, str] = {}
+    for name in sorted(names):
+        if (first := spellings.setdefault(name.lower(), name)) != name:
+            raise DataAccessError(f'the columns "{first}" and "{name}" differ only in case, which a table forbids')
+
+
+def _may_become(own: pl.DataType | DataTypeClass, wanted: pl.DataType | DataTypeClass) -> bool:
+    if isinstance(own, pl.Struct) and isinstance(wanted, pl.Struct):
+        fields = wanted.to_schema()
+        return all(each.name in fields and _may_become(each.dtype, fields[each.name]) for each in own.fields)
+    if isinstance(own, pl.List) and isinstance(wanted, pl.List):
+        return _may_become(own.inner, wanted.inner)
+    # Codes are integers on a day when none has a leading zero.
+    if own == pl.Null or (own.is_integer() and wanted == pl.String):
+        return True
+    return (own.is_numeric() and wanted.is_numeric()) or from_polars(own).kind == from_polars(wanted).kind
 
 
 def for_delta(rows: pl.LazyFrame, table: Place | None) -> pl.LazyFrame:
@@ -58,7 +72,9 @@ def for_delta(rows: pl.LazyFrame, table: Place | None) -> pl.LazyFrame:
     from deltalake import DeltaTable
 
     rows = rows.select(
-        flat(pl.nth(index), dtype).cast(pl.String).alias(name) if _lacks_a_delta_type(dtype) else pl.nth(index)
+        flat(pl.nth(index), dtype).cast(pl.String).alias(name)
+        if _lacks_a_delta_type(rows, index, dtype)
+        else pl.nth(index)
         for index, (name, dtype) in enumerate(rows.collect_schema().items())
     )
     types = {name: to_polars(from_polars(dtype)) for name, dtype in rows.collect_schema().items()}
@@ -67,7 +83,9 @@ def for_delta(rows: pl.LazyFrame, table: Place | None) -> pl.LazyFrame:
     return conformed(rows, types)
 
 
-def _lacks_a_delta_type(dtype: pl.DataType) -> bool:
+def _lacks_a_delta_type(rows: pl.LazyFrame, index: int, dtype: pl.DataType) -> bool:
+    if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns":
+        return bool(rows.select((pl.nth(index).dt.nanosecond() % 1000 != 0).any()).collect().item())
     return any(map(from_polars(dtype).holds, ("void", "day_time", "other")))
 
 

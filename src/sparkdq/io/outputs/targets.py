@@ -85,7 +85,18 @@ def find_targets(
     return targets
 
 
+def require_apart(report: str, inputs: Iterable[str], outputs: Iterable[Target] = ()) -> None:
+    """Raise if saving a report here would change what the run reads or writes."""
+    if any(_overlap(report, each) for each in inputs):
+        raise DataAccessError(f"{report}: cannot write the report: it would replace an input of the run, or join one.")
+    for output in outputs:
+        if _overlap(report, output.name):
+            raise DataAccessError(f"{report}: cannot write the report: it overlaps the output {output.name}.")
+
+
 def _target(name: str, format: str | None, mode: Mode) -> Target:
+    if name == "-":
+        raise DataAccessError("rows cannot be written to standard output. Give a path.")
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
     is_delta = "://" not in name and (_real(name) / "_delta_log").is_dir()

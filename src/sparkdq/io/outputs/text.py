@@ -31,14 +31,22 @@ def sink_csv(
     )
 
 
-def sink_json_lines(rows: pl.LazyFrame, path: Path, compression: Compression) -> pl.LazyFrame:
+def sink_json_lines(
+    rows: pl.LazyFrame, path: Path, unquoted: Mapping[str, str | None], compression: Compression
+) -> pl.LazyFrame:
     """Polars' own writer would turn NaN into null, and a decimal into a string."""
+
+    def has_numbers(column: tuple[str, pl.Expr, pl.DataType]) -> bool:
+        name, _, dtype = column
+        return dtype.is_float() or dtype.is_decimal() or (dtype == pl.String and bool(unquoted.get(name)))
+
     columns = [(name, pl.nth(index), dtype) for index, (name, dtype) in enumerate(rows.collect_schema().items())]
     members = []
-    for are_numbers, run in groupby(columns, lambda each: each[2].is_float() or each[2].is_decimal()):
+    for are_numbers, run in groupby(columns, has_numbers):
         if are_numbers:
             members += [
-                json.dumps(name, ensure_ascii=False) + ":" + _number(value, dtype) for name, value, dtype in run
+                json.dumps(name, ensure_ascii=False) + ":" + _number(value, dtype, unquoted.get(name))
+                for name, value, dtype in run
             ]
         else:
             text = pl.struct(_plain(value, dtype).alias(name) for name, value, dtype in run).struct.json_encode()
@@ -48,8 +56,10 @@ def sink_json_lines(rows: pl.LazyFrame, path: Path, compression: Compression) ->
     )
 
 
-def _number(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+def _number(value: pl.Expr, dtype: pl.DataType, unquoted: str | None) -> pl.Expr:
     text = value.cast(pl.String)
+    if unquoted and dtype == pl.String:
+        text = pl.when(value.str.contains(unquoted)).then(value).otherwise(_json(value))
     if dtype.is_float():
         text = pl.when(value.is_finite()).then(text).otherwise('"' + text.str.replace("inf", "Infinity") + '"')
     return text.fill_null("null")
@@ -60,15 +70,22 @@ def flat(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     plain = _plain(value, dtype)
     if not dtype.is_nested():
         return plain
-    text = pl.struct(v=plain).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
-    return pl.when(value.is_not_null()).then(text)
+    return pl.when(value.is_not_null()).then(_json(plain))
+
+
+def _json(value: pl.Expr) -> pl.Expr:
+    return pl.struct(v=value).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
 def _plain(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> pl.Expr:
-    """Bytes as Base64, durations in ISO form, and maps as lists of entries, at any depth."""
+    """Bytes as Base64, instants in UTC, times and durations in ISO form, and maps as lists of entries, at any depth."""
     match dtype:
         case pl.Binary():
             return value.bin.encode("base64")
+        case pl.Datetime() if dtype.time_zone:  # Spark keeps no zone with a column.
+            return value.dt.convert_time_zone("UTC")
+        case pl.Time():
+            return value.dt.to_string("iso")
         case pl.Duration():
             return value.dt.to_string("iso")
         case pl.BaseExtension():

@@ -21,9 +21,12 @@ _QUESTION = (
 
 
 def _spelling(mark: str) -> str:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{_GROUPING[mark]}[0-9]{{3}})+)"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{_GROUPING[mark]}[0-9]{{3}})+"
+    whole = rf"(?:[0-9]+|{grouped})"
+    # Without a mark, (212) may be an area code and 2- a grade.
+    amount = rf"(?:{whole}[{mark}][0-9]+|{grouped})"
     digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    return rf"^\s*[-+−]?(?:{digits}|(?i:nan|inf|infinity))\s*$"
+    return rf"^\s*(?:[-+−]?(?:{digits}|(?i:nan|inf|infinity))|\({amount}\)|{amount}-)\s*$"
 
 
 def _plain(text: pl.Expr, mark: str) -> pl.Expr:
@@ -32,6 +35,7 @@ def _plain(text: pl.Expr, mark: str) -> pl.Expr:
     # Rewriting is slow, so only the values that need it go that way.
     ornate = pl.when(~simple & text.str.contains(_spelling(mark))).then(text)
     bare = ornate.str.replace_all(rf"{_GROUPING[mark]}|\s", "").str.replace("−", "-", literal=True)
+    bare = bare.str.replace(r"^\(?([0-9.,]+)[-)]$", "-${1}")
     number = pl.when(simple).then(text).otherwise(bare)
     return number.str.replace(",", ".", literal=True) if mark == "," else number
 
@@ -52,9 +56,9 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
         "values": text.count(),
         "codes": text.str.contains(_CODE).sum(),
         "fractions": text.str.contains("[0-9][.,][0-9]").sum(),
-        "commas": text.str.contains(r"^\s*[-+−]?[1-9][0-9]{0,2},[0-9]{3}\s*$").sum(),
-        "points": text.str.contains(r"^\s*[-+−]?[1-9][0-9]{0,2}\.[0-9]{3}\s*$").sum(),
-        "padded": text.str.contains(r"\.[0-9]{2}0\s*$").any(),
+        "commas": text.str.contains(r"^\s*[-+−(]?[1-9][0-9]{0,2},[0-9]{3}[-)]?\s*$").sum(),
+        "points": text.str.contains(r"^\s*[-+−(]?[1-9][0-9]{0,2}\.[0-9]{3}[-)]?\s*$").sum(),
+        "padded": text.str.contains(r"\.[0-9]{2}0[-)]?\s*$").any(),
         "longest integer": text.str.extract(r"^\s*[-+−]?([0-9]+)\s*$").str.len_bytes().max(),
         "unusual": (text.cast(pl.Float64, strict=False).is_null() & resembles(text, hints)).any(),
     }
