@@ -22,6 +22,7 @@ from sparkdq.cli.output import (
     show,
     show_safely,
     takes_escapes,
+    takes_unicode,
 )
 from sparkdq.cli.usage import DiscreetGroup
 
@@ -143,7 +144,7 @@ def _show_report(report: "Report") -> None:
 
     width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else LOG_WIDTH
     colour = takes_escapes(sys.stdout) and not os.environ.get("NO_COLOR")
-    show(render(report, width=width, colour=colour, unicode=sys.stdout.encoding.lower().startswith("utf")))
+    show(render(report, width=width, colour=colour, unicode=takes_unicode(sys.stdout)))
 
 
 @app.command()
@@ -230,7 +231,7 @@ def history(
         give_up(f"{report}: cannot write the report: its name must end in .html.")
     suites = History(folder).suites()
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else LOG_WIDTH
-    show(render_trends(suites, width=width, unicode=sys.stdout.encoding.lower().startswith("utf")))
+    show(render_trends(suites, width=width, unicode=takes_unicode(sys.stdout)))
     if report is not None:
         save_text(render_history(suites), report)
 

@@ -41,6 +41,10 @@ def show_safely(text: str, stream: TextIO | None = None) -> None:
     show("\n".join(map(printable, text.split("\n"))), stream)
 
 
+def takes_unicode(stream: TextIO) -> bool:
+    return (stream.encoding or "utf-8").lower().startswith("utf")
+
+
 def takes_escapes(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 

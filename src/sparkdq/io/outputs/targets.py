@@ -95,7 +95,7 @@ def require_apart(report: str, inputs: Iterable[str], outputs: Iterable[Target] 
 
 
 def _target(name: str, format: str | None, mode: Mode) -> Target:
-    if name == "-":
+    if name in ("-", "/dev/stdout", "/dev/stderr") or name.startswith("/dev/fd/"):
         raise DataAccessError("rows cannot be written to standard output. Give a path.")
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
