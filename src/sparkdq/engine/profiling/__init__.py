@@ -1,5 +1,21 @@
 """Describe each column of a dataset, in a number of passes that does not grow with the columns."""
 
-from sparkdq.engine.profiling.run import profile_inputs
+from __future__ import annotations
 
-__all__ = ["profile_inputs"]
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.engine.inputs import open_inputs
+from sparkdq.engine.profiling.run import profile_inputs
+from sparkdq.management import Settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from sparkdq.reports.profiles import Profile
+
+__all__ = ["profile", "profile_inputs"]
+
+
+def profile(data: Any, *, time_zone: str | None = None, spark: SparkSession | None = None) -> Profile:
+    """Describe each column of a frame or a path. A path runs embedded, unless `spark` gives a session to run it on."""
+    return profile_inputs(open_inputs(data, None, Settings(), time_zone, spark=spark))

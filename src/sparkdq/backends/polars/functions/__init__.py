@@ -12,6 +12,7 @@ from sparkdq.backends.polars.functions import (  # noqa: F401
     lambdas,
     maths,
     patterns,
+    summaries,
     text,
     times,
     windows,

@@ -7,6 +7,7 @@ from sparkdq.backends.spark.functions import (  # noqa: F401
     casts,
     collections,
     flags,
+    summaries,
     text,
     times,
     windows,

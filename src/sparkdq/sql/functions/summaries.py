@@ -1,0 +1,29 @@
+"""What profiles measure with. These have no name in SQL, so that no verdict can rest on an estimate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sparkdq.sql.expression import Expr, literal
+from sparkdq.sql.functions.aggregates import aggregate
+from sparkdq.sql.types import BIGINT, BOOLEAN, array
+
+
+def sampled(share: float) -> Expr:
+    """True on about this share of the rows. They go by position, so each run on the same files picks the same."""
+    return Expr("sampled", (), BOOLEAN, share)
+
+
+def estimate_distinct(value: Expr) -> Expr:
+    """By HyperLogLog with 2^14 registers, which has a standard error of 0.8%."""
+    return aggregate("estimate_distinct", BIGINT, value)
+
+
+def at_percents(value: Expr, percents: Iterable[int]) -> Expr:
+    """For each percentage, the least value that so many are at or below. It holds all the values in memory."""
+    return aggregate("at_percents", array(value.type), value, *map(literal, percents))
+
+
+def counts_below(value: Expr, edges: Iterable[object]) -> Expr:
+    """For each edge, the number of values that are less. It holds all the values in memory."""
+    return aggregate("counts_below", array(BIGINT), value, *(literal(edge, value.type) for edge in edges))
