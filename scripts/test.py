@@ -28,6 +28,8 @@ def run_pytest(spark, markers, arguments):
     variables["PATH"] = os.pathsep.join([str(programs), str(Path(uv()).parent), os.environ.get("PATH", "")])
     # This would replace the environment's Spark with the machine's.
     variables.pop("SPARK_HOME", None)
+    # Many tests start a process, which would compile the package anew.
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
     selection = " and ".join(f"({marker})" for marker in (own_marker, markers) if marker)
     print(f"== Spark {spark}, with the Java in {home}", flush=True)
     command = [programs / "python", "-m", "pytest", "-m", selection, *arguments]
