@@ -1,4 +1,4 @@
-"""The right counts at any scale, from DuckDB, which no contender uses for this work."""
+"""The right counts at any scale, from DuckDB, which no contender uses to run checks."""
 
 from pathlib import Path
 
@@ -15,6 +15,8 @@ ANSWERS = {
     "written/passed": f"count_if(NOT {any_of(CRITICAL)})",
     "written/failed": f"count_if({any_of(CRITICAL)})",
     **{name: f"count_if({any_of([name])})" for name in VIOLATIONS},
+    "greatest-order": "max(l_orderkey)",
+    "ship-modes": "count(DISTINCT l_shipmode)",
     "enough-rows": "count(*) >= 1000",
     "comments-filled": "count(l_comment) / count(*) >= 0.99",
     "money-complete": "count(l_extendedprice + l_discount + l_tax) = count(*)",

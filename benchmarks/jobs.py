@@ -96,6 +96,15 @@ JOBS = {
             SUMMARY,
             (Contender("ours", "spark_api:report_with_samples"), Contender("no-samples", "spark_api:summarise")),
         ),
+        Job(
+            "embedded-profile",
+            [],
+            ("rows", "greatest-order", "ship-modes"),
+            (
+                Contender("ours", "embedded_api:profile"),
+                Contender("DuckDB", "duckdb_summarize:profile", required=("rows", "greatest-order")),
+            ),
+        ),
         # dataframely has no severities or table-wide verdicts to compare.
         Job("embedded-full", FULL_SUITE, SUMMARY + ids(FULL_SUITE), EMBEDDED[:2]),
     )

@@ -31,6 +31,15 @@ def write(case: Case) -> Counts:
     return counts(result)
 
 
+def profile(case: Case) -> Counts:
+    found = sparkdq.profile(table(case, "lineitem"))
+    return {
+        "rows": found.rows,
+        "greatest-order": found["l_orderkey"].max,
+        "ship-modes": found["l_shipmode"].distinct or 0,
+    }
+
+
 def counts(result: BatchValidationResult) -> Counts:
     found = result.report(samples=0).to_dict()
     return {

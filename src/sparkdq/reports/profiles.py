@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from sparkdq.exceptions import DataAccessError
+from sparkdq.reports.files import report_target, save_text
+from sparkdq.reports.json_values import to_json_value
+
+FORMAT_VERSION = 1
 Kind = Literal["integer", "number", "text", "boolean", "date", "timestamp", "other"]
 
 
@@ -61,6 +69,16 @@ class ColumnProfile:
     approximate: tuple[str, ...] = ()
     """The names of the fields above that are estimates."""
 
+    def to_dict(self) -> dict[str, Any]:
+        named = {
+            name: [each._asdict() for each in getattr(self, name)]
+            for name in ("histogram", "top", "patterns", "top_strays")
+        }
+        values: dict[str, Any] = to_json_value(
+            vars(self) | named | {"lengths": self.lengths and self.lengths._asdict()}
+        )
+        return values
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -74,3 +92,35 @@ class Profile:
 
     def __getitem__(self, name: str) -> ColumnProfile:
         return {column.name: column for column in self.columns}[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The profile in values that strict JSON can hold."""
+        totals = {name: value for name, value in vars(self).items() if name != "columns"}
+        return {"format_version": FORMAT_VERSION, **totals, "columns": [each.to_dict() for each in self.columns]}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `.json` or `.html`. The file is replaced whole, or not at all."""
+        require_profile_target(path)
+        if Path(path).suffix.lower() == ".json":
+            save_text(json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n", path)
+        else:
+            from sparkdq.reports.html.profile import render_profile
+
+            save_text(render_profile(self), path)
+
+    def _repr_html_(self) -> str:
+        from sparkdq.reports.html import framed
+        from sparkdq.reports.html.profile import render_profile
+
+        return framed(render_profile(self))
+
+    def __str__(self) -> str:
+        from sparkdq.reports.profile_text import render
+
+        return render(self)
+
+
+def require_profile_target(path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() not in (".json", ".html"):
+        raise DataAccessError(f"{os.fspath(path)}: cannot write the profile: its name must end in .json or .html.")
+    report_target(path)

@@ -23,6 +23,8 @@ def inner_edges(low: Any, high: Any, type: DataType) -> list[Any]:
         return []
     width = _width((greatest - least) / (MOST_BINS - 1), type)
     edges = [step * width for step in range(least // width + 1, greatest // width + 1)]
+    if greatest in edges and width > Fraction(1, 10**type.scale):
+        edges.pop()  # Only where each value has a bin does the greatest need its own.
     if type.is_floating:
         return sorted({float(edge) for edge in edges} - {low, high})
     if type.kind == "decimal":

@@ -145,7 +145,7 @@ class _Survey:
             str(column.type),
             column.kind,
             **{name: get(name, 0) for name in ("nulls", "strays", "nans", "infinities")},
-            distinct=None if column.kind == "other" else min(get("estimate"), count) if varied else top.distinct,
+            distinct=None if column.kind == "other" else self._distinct_estimate(column) if varied else top.distinct,
             min=shown(get("min")),
             max=shown(get("max")),
             mean=get("mean"),
@@ -162,6 +162,12 @@ class _Survey:
             top_strays=tuple(Frequency(text, rows) for (text,), rows in get("top_strays", nothing).top),
             approximate=self._estimates(column),
         )
+
+    def _distinct_estimate(self, column: Column) -> int:
+        limits = [self.found[column, "estimate"], self._count(column)]
+        if column.kind in ("integer", "date"):
+            limits.append(self.found[column, "max"] - self.found[column, "min"] + 1)
+        return int(min(limits))
 
     def _estimates(self, column: Column) -> tuple[str, ...]:
         names = ["distinct", "top"] if self._is_varied(column) else []

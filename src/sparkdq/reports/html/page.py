@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from sparkdq.core.results import percent
 from sparkdq.reports import wording
 
-_STYLE_SHEETS = ("base.css", "checks.css", "charts.css")
+_STYLE_SHEETS = ("base.css", "checks.css", "charts.css", "profile.css")
 
 
 def render_page(template: str, **values: object) -> str:

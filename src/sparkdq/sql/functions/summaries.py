@@ -15,7 +15,7 @@ def sampled(share: float) -> Expr:
 
 
 def estimate_distinct(value: Expr) -> Expr:
-    """By HyperLogLog with 2^14 registers, which has a standard error of 0.8%."""
+    """By HyperLogLog with 2^14 registers, which is off by a few percent at most."""
     return aggregate("estimate_distinct", BIGINT, value)
 
 

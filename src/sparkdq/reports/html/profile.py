@@ -1,0 +1,11 @@
+"""A profile as a page."""
+
+from __future__ import annotations
+
+from sparkdq.reports import profile_text
+from sparkdq.reports.html.page import render_page
+from sparkdq.reports.profiles import Profile
+
+
+def render_profile(profile: Profile) -> str:
+    return render_page("profile.html", profile=profile, text=profile_text)
