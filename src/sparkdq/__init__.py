@@ -8,15 +8,21 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sparkdq.core import Severity
     from sparkdq.engine import validate
+    from sparkdq.engine.profiling import profile
+    from sparkdq.engine.streams import BatchHandler
     from sparkdq.exceptions import DataQualityError
     from sparkdq.management import CheckSet
+    from sparkdq.suggestions import suggest
 
-__all__ = ["CheckSet", "DataQualityError", "Severity", "validate"]
+__all__ = ["BatchHandler", "CheckSet", "DataQualityError", "Severity", "profile", "suggest", "validate"]
 
 _HOMES = {
+    "BatchHandler": "engine.streams",
     "CheckSet": "management",
     "DataQualityError": "exceptions",
     "Severity": "core",
+    "profile": "engine.profiling",
+    "suggest": "suggestions",
     "validate": "engine",
 }
 

@@ -16,6 +16,7 @@ from sparkdq.engine.memory import Memory
 from sparkdq.engine.records import with_record_check
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
+from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.exceptions import MissingCheckSetError
 from sparkdq.management import CheckSet
 
@@ -46,6 +47,8 @@ def validate(
     settings = check_set.settings
     levels = Severity.parse_all(fail_levels)
     inputs = open_inputs(data, references, settings, time_zone, now, spark)
+    if inputs.is_stream and history is not None:
+        raise needs_all_rows("a history")
     memory = None if history is None else Memory(history, check_set, inputs)
     rules = Rules(inputs, past=memory.past if memory else None)
     for check in with_record_check(check_set.get_all(), rules.inputs, levels, settings.read.tolerance):

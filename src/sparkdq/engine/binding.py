@@ -17,6 +17,7 @@ from sparkdq.core import (
 from sparkdq.engine import custom
 from sparkdq.engine.aggregates import AggregateRule, bind_aggregate
 from sparkdq.engine.inputs import Inputs
+from sparkdq.engine.stream_limits import needs_all_rows, reads_other_rows
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from sparkdq.plan import Table
 from sparkdq.plan.past import Past
@@ -55,6 +56,8 @@ class Rules:
 
     def add(self, check: BaseCheck, origin: str | None = None) -> None:
         with blaming(check, origin):
+            if self.inputs.is_stream and isinstance(check, BaseAggregateCheck):
+                raise needs_all_rows("it")
             options = check._dq_options()
             recall = self._past
             past = cache(lambda: recall(check)) if recall else None
@@ -64,6 +67,10 @@ class Rules:
             finally:
                 # A missing column explains any other error, so it wins.
                 table.raise_if_missing()
+            if self.inputs.is_stream and self.reshaping:
+                raise needs_all_rows("its validate(df) builds a frame of its own, and proving that it drops no row")
+            if self.inputs.is_stream and any(map(reads_other_rows, expressions)):
+                raise needs_all_rows("it")
             self.inputs.backend.admit([table.scope, *expressions])
         self.checks.append(check)
 

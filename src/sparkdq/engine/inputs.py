@@ -18,7 +18,7 @@ from sparkdq.exceptions import (
 )
 from sparkdq.io import Source, is_for_spark, open_source, read_on_cluster
 from sparkdq.plan.table import Catalog
-from sparkdq.sql import literal
+from sparkdq.sql import Expr, literal
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.types import TIMESTAMP
@@ -37,6 +37,7 @@ class Inputs:
     now: dt.datetime
     source: Source | None
     """The file or files under test, if the data came from a path."""
+    is_stream: bool = False
 
 
 def open_inputs(
@@ -50,9 +51,30 @@ def open_inputs(
     spark = data.sparkSession if _library_of(data) == "pyspark" else spark
     data = _open(data, settings.read, spark)
     datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
+    datasets.update(open_references(references, settings, spark).items())
+    backend = _backend(datasets, time_zone or settings.time_zone, on_spark=spark is not None)
+    instant = _instant(now, backend)
+    schemas = {name: stored.schema for name, stored in backend.datasets.items()}
+    is_stream = _is_stream(data)
+    # On a stream, Spark gives `current_timestamp()` each micro-batch's time.
+    clock = Expr("current_timestamp", (), TIMESTAMP) if is_stream and now is None else cast(literal(instant), TIMESTAMP)
+    catalog = Catalog(schemas, clock, backend.judge)
+    return Inputs(backend, catalog, instant, data if isinstance(data, Source) else None, is_stream)
+
+
+def open_references(
+    references: Mapping[str, Any] | None, settings: Settings, spark: SparkSession | None
+) -> dict[str, Dataset]:
+    """Those that the suite declares, and those given. One that is already open stays as it is."""
+    datasets: dict[str, Dataset] = {}
     declared = settings.references
     for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
         try:
+            if _is_stream(reference):
+                raise RuntimeCheckConfigurationError(
+                    "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
+                    "another sink, and give that table."
+                )
             datasets[name] = _dataset(_open(reference, settings.reference_options(name), spark), spark)
             if datasets[name].has_broken_records:
                 raise DataAccessError(
@@ -62,11 +84,11 @@ def open_inputs(
         except SparkDQError as error:
             error.within(f'the reference "{name}"')
             raise
-    backend = _backend(datasets, time_zone or settings.time_zone, on_spark=spark is not None)
-    instant = _instant(now, backend)
-    schemas = {name: stored.schema for name, stored in backend.datasets.items()}
-    catalog = Catalog(schemas, cast(literal(instant), TIMESTAMP), backend.judge)
-    return Inputs(backend, catalog, instant, data if isinstance(data, Source) else None)
+    return datasets
+
+
+def _is_stream(data: Any) -> bool:
+    return _library_of(data) == "pyspark" and bool(data.isStreaming)
 
 
 def _library_of(data: object) -> str:
@@ -84,6 +106,8 @@ def _open(data: Any, options: ReadOptions, spark: SparkSession | None) -> Any:
 
 
 def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
+    if isinstance(data, Dataset):
+        return data
     if isinstance(data, Source):
         frame = data.frame if spark is None else data.to_spark(spark)
         return Dataset(frame, data.texts, data.has_broken_records, str(data.description["path"]))

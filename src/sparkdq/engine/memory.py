@@ -33,14 +33,18 @@ from sparkdq.reports.json_values import to_json_value
 _NAMES_A_SUBJECT = re.compile("column|key|metric|reference|_by$")
 
 
+def require_name(checks: CheckSet) -> str:
+    if not checks.settings.name:
+        raise InvalidCheckConfigurationError(
+            'a history keeps runs by the suite\'s name. Give the checks as {"name": ..., "checks": [...]}, '
+            "or in a file."
+        )
+    return checks.settings.name
+
+
 class Memory:
     def __init__(self, place: str | os.PathLike[str], checks: CheckSet, inputs: Inputs) -> None:
-        if not checks.settings.name:
-            raise InvalidCheckConfigurationError(
-                'a history keeps runs by the suite\'s name. Give the checks as {"name": ..., "checks": [...]}, '
-                "or in a file."
-            )
-        self._checks, self._suite, self._history = checks, checks.settings.name, History(place)
+        self._checks, self._suite, self._history = checks, require_name(checks), History(place)
         self._now = inputs.now.astimezone(as_tzinfo(inputs.backend.time_zone))
         self._earlier: dict[str | None, list[Entry]] = {}
         for run in self._history.before(self._suite, self._now):

@@ -14,6 +14,7 @@ from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.memory import Memory
 from sparkdq.engine.reporting import Reporter
+from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.exceptions import DataAccessError, DataQualityError
 from sparkdq.io.outputs import find_targets
 from sparkdq.reports import Report
@@ -50,6 +51,7 @@ class BatchValidationResult:
         return self._view("warned")
 
     def summary(self) -> ValidationSummary:
+        self._require_an_end("a summary")
         self._record()
         return self._evaluation.summary
 
@@ -60,8 +62,13 @@ class BatchValidationResult:
 
     def report(self, samples: int = 5) -> Report:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
+        self._require_an_end("a verdict or a report")
         report = self._reporter.report(samples)
         return self._memory.record(self._evaluation, report) if self._memory else report
+
+    def _require_an_end(self, subject: str) -> None:
+        if self._evaluation.rules.inputs.is_stream:
+            raise needs_all_rows(subject)
 
     def _record(self) -> None:
         if self._memory:
@@ -83,6 +90,7 @@ class BatchValidationResult:
         """
         from sparkdq.engine.writing import write
 
+        self._require_an_end("write()")
         datasets = self._evaluation.rules.inputs.backend.datasets.values()
         inputs = [place for stored in datasets for place in stored.locations()]
         paths: dict[View, str | os.PathLike[str] | None] = {"passed": passed, "failed": failed}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.scratch import scratch_folder
@@ -22,6 +22,13 @@ def is_connect(session: SparkSession) -> bool:
 
 def is_local(session: SparkSession) -> bool:
     return not is_connect(session) and bool(re.match(r"local(\[|$)", session.conf.get("spark.master") or ""))
+
+
+def in_session(data: Any, session: SparkSession) -> Any:
+    """A stream runs in a clone of its session, and Spark Connect joins only frames of one session."""
+    if not type(data).__module__.startswith("pyspark.sql.connect"):
+        return data
+    return type(data)(data._plan, session)
 
 
 def spark_path(path: Path) -> str:

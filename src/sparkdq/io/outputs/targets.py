@@ -69,12 +69,12 @@ def find_targets(
     if overwrite and append:
         raise DataAccessError("give overwrite or append, not both.")
     mode: Mode = "overwrite" if overwrite else "append" if append else "new"
-    targets = {key: _target(os.fspath(path), format, mode) for key, path in paths.items() if path is not None}
+    targets = {key: target_at(os.fspath(path), format, mode) for key, path in paths.items() if path is not None}
     for one, other in combinations(targets.values(), 2):
-        if _overlap(one.name, other.name):
+        if overlap(one.name, other.name):
             raise other.refusal(f"it overlaps the other output, {one.name}")
     for target in targets.values():
-        if any(_overlap(target.name, each) for each in inputs):
+        if any(overlap(target.name, each) for each in inputs):
             raise target.refusal("it would change an input of the run")
         try:
             problem = None if target.is_url else _local_problem(target)
@@ -87,14 +87,14 @@ def find_targets(
 
 def require_apart(report: str, inputs: Iterable[str], outputs: Iterable[Target] = ()) -> None:
     """Raise if saving a report here would change what the run reads or writes."""
-    if any(_overlap(report, each) for each in inputs):
+    if any(overlap(report, each) for each in inputs):
         raise DataAccessError(f"{report}: cannot write the report: it would replace an input of the run, or join one.")
     for output in outputs:
-        if _overlap(report, output.name):
+        if overlap(report, output.name):
             raise DataAccessError(f"{report}: cannot write the report: it overlaps the output {output.name}.")
 
 
-def _target(name: str, format: str | None, mode: Mode) -> Target:
+def target_at(name: str, format: str | None, mode: Mode) -> Target:
     if name in ("-", "/dev/stdout", "/dev/stderr") or name.startswith("/dev/fd/"):
         raise DataAccessError("rows cannot be written to standard output. Give a path.")
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
@@ -149,7 +149,7 @@ def _real(name: str) -> Path:
     return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
 
 
-def _overlap(output: str, other: str) -> bool:
+def overlap(output: str, other: str) -> bool:
     """Whether one is the other or lies inside it. `other` may be a glob."""
     files = [_real(name) for name in (output, other) if "://" not in name and _real(name).exists()]
     if len(files) == 2 and files[0].samefile(files[1]):
