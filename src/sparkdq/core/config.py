@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -80,10 +81,14 @@ class BaseCheckConfig(Model):
 
     def _options(self) -> dict[str, Any]:
         """The common options, less any whose name a subclass has taken for a parameter of its own."""
-        users = (cls for cls in type(self).__mro__ if cls.__module__ != __name__)
-        taken = {name for cls in users for name in inspect.get_annotations(cls)}
-        names = (name for name in Options._fields if name in type(self).model_fields and name not in taken)
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in _option_names(type(self))}
+
+
+@lru_cache(maxsize=1024)
+def _option_names(config: type[BaseCheckConfig]) -> list[str]:
+    users = (cls for cls in config.__mro__ if cls.__module__ != __name__)
+    taken = {name for cls in users for name in inspect.get_annotations(cls)}
+    return [name for name in Options._fields if name in config.model_fields and name not in taken]
 
 
 class BaseRowCheckConfig(BaseCheckConfig):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import NamedTuple, NoReturn
 
 import polars as pl
@@ -64,7 +65,12 @@ def _computed(constant: pl.Expr) -> pl.Expr:
     value = pl.select(constant).to_series()
     if value.dtype.is_temporal():
         return pl.lit(value.to_physical().item(), value.to_physical().dtype).cast(value.dtype)
-    return pl.lit(value.item(), value.dtype)
+    return constant_of(value.item(), value.dtype)
+
+
+def constant_of(value: object, dtype: pl.DataType) -> pl.Expr:
+    # Given a Decimal, Polars imports NumPy, which takes as long as importing Polars.
+    return pl.lit(f"{value:f}" if isinstance(value, Decimal) else value, dtype)
 
 
 class Call(NamedTuple):

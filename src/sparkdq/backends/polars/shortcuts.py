@@ -22,21 +22,22 @@ Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
 
 def shorten(
-    conditions: Sequence[Expr], original: object, rows: pl.LazyFrame, compile: Compiler, run: Run
+    conditions: Sequence[Expr], original: pl.DataFrame | pl.LazyFrame, rows: pl.LazyFrame, compile: Compiler, run: Run
 ) -> Sequence[Expr]:
     """Conditions that have the same values on these rows."""
     if all(each.is_literal for each in conditions):
         return conditions
     if isinstance(original, pl.DataFrame):
-        large = original.height >= LARGE
-    elif large := _is_parquet(original) and run([rows.select(pl.len())])[0].item() >= LARGE:
+        source, count = "DF", original.height
+    else:
+        source = original.explain(optimized=False).partition(" ")[0]
+        # Any other lazy frame may be costly to run twice.
+        count = run([rows.select(pl.len())])[0].item() if source in ("DF", "Parquet") else 0
+    if count < LARGE:
+        return conditions
+    if source == "Parquet":
         conditions = replace(conditions, _proven_false(conditions, rows, compile, run))
-    # Any other lazy frame may be costly to run twice.
-    return replace(conditions, _known_matches(conditions, rows, compile, run)) if large else conditions
-
-
-def _is_parquet(frame: object) -> bool:
-    return isinstance(frame, pl.LazyFrame) and frame.explain(optimized=False).startswith("Parquet SCAN")
+    return replace(conditions, _known_matches(conditions, rows, compile, run))
 
 
 def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:
@@ -49,9 +50,9 @@ def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compi
         elif term.op != "or":
             others.append(term)
     for column in find(others, "column"):
-        # It is decoded whatever the answer, and then its NULLs cost next to nothing to count.
-        if all(term.op == "isnull" for term in probes[column]):
-            del probes[column]
+        # It is decoded whatever the answer, and then only tests of text cost more than a probe.
+        if column.type.kind != "string" or all(term.op == "isnull" for term in probes[column]):
+            probes.pop(column, None)
     found = run(
         [
             rows.filter(compile(logic.any_of(terms.values()))).select(column.value).head(1)

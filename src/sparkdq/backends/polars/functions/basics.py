@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.compiler import Call, constant_of, refuse, translates
 from sparkdq.backends.polars.functions.reuse import let_if_deep, quick_or
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql.functions.comparison import OPERATORS
@@ -23,7 +23,7 @@ def _column(call: Call) -> pl.Expr:
 def _literal(call: Call) -> pl.Expr:
     if call.type.kind == "day_time":
         return pl.lit(call.node.value, pl.Int64).cast(call.dtype)
-    return pl.lit(call.node.value, call.dtype)
+    return constant_of(call.node.value, call.dtype)
 
 
 @translates("parsed", "precise", "shortcut")
@@ -126,7 +126,8 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
 @translates("in")
 def _in(call: Call, value: pl.Expr, *constants: pl.Expr) -> pl.Expr:
     type = call.arg_types[0]
-    if len(constants) == 1 or type.is_interval:
+    # Comparing a text twice is quicker than hashing it.
+    if len(constants) <= 1 + (type.kind == "string") or type.is_interval:
         return pl.any_horizontal(value == constant for constant in constants)
     return value.is_in(pl.Series([each.value for each in call.node.args[1:]], dtype=to_polars(type)).implode())
 

@@ -72,6 +72,8 @@ def _between_numbers(value: pl.Expr, source: DataType, target: DataType) -> pl.E
         value = units_of(value).truncdiv(ten_to(source.scale))
     elif source.kind == "decimal" and target.scale < source.scale:
         return from_units(drop_digits(units_of(value), source.scale - target.scale), target)
+    elif source.kind == "decimal" and target.scale == source.scale and target.precision >= source.precision:
+        return units_of(value).reinterpret(dtype=dtype)
     return value.cast(dtype, strict=False)
 
 
