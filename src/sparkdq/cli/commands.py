@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import shutil
 import sys
@@ -24,6 +25,8 @@ from sparkdq.cli.output import (
     takes_escapes,
     takes_unicode,
 )
+from sparkdq.cli.profile import profile
+from sparkdq.cli.suggest import suggest
 from sparkdq.cli.usage import DiscreetGroup
 
 if TYPE_CHECKING:
@@ -44,6 +47,8 @@ app = typer.Typer(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Most of a short run is imports, whose objects the collector would search again and again.
+    gc.set_threshold(100_000)
     app(args=arguments, prog_name="sparkdq")
 
 
@@ -78,6 +83,7 @@ def check(
     plugins: options.Plugins = None,
     tags: options.Tags = None,
     skip: options.Skips = None,
+    model: options.Model = None,
     engine: options.EngineChoice = Engine.POLARS,
     remote: options.Remote = None,
     time_zone: options.TimeZone = None,
@@ -114,7 +120,7 @@ def check(
     for path in reports or ():
         report_target(path)
         require_apart(path, [suite, data], writes.values())
-    checks = load_suite(suite, plugins, variables, tags, skip)
+    checks = load_suite(suite, plugins, variables, tags, skip, model)
     given = read_pairs("--reference", "PATH", references).values()
     for path in reports or ():
         require_apart(path, [*given, *(each.path for each in checks.settings.references.values())])
@@ -130,9 +136,15 @@ def check(
             result.write(passed, failed, format=output_format, overwrite=overwrite, append=append)
         report = result.report(samples=max([shown, *saved.values()]))
     _show_report(report.with_samples_cut_to(shown))
+    _show_skipped(checks.skipped)
     for path, limit in saved.items():
         report.with_samples_cut_to(limit).save(path)
     raise typer.Exit(GATE_OPEN if report.passed else GATE_CLOSED)
+
+
+def _show_skipped(ids: Sequence[str]) -> None:
+    if ids:
+        show_safely(f"Not checked: {', '.join(ids)}")
 
 
 def _is_html(path: str) -> bool:
@@ -155,6 +167,8 @@ def lint(
     references: options.References = None,
     variables: options.Variables = None,
     plugins: options.Plugins = None,
+    skip: options.Skips = None,
+    model: options.Model = None,
     engine: options.EngineChoice = Engine.POLARS,
     remote: options.Remote = None,
     time_zone: options.TimeZone = None,
@@ -169,7 +183,7 @@ def lint(
     """
     from sparkdq.engine import lint as find_mistakes
 
-    checks = load_suite(suite, plugins, variables)
+    checks = load_suite(suite, plugins, variables, skip=skip, model=model)
     if data is None:
         mistakes = find_mistakes(checks)
     else:
@@ -180,6 +194,7 @@ def lint(
         give_up("\n".join(map(str, mistakes)))
     count = len(checks.get_all())
     show_safely(f"{suite}: no mistakes in {count:,} check{'s' * (count != 1)}.")
+    _show_skipped(checks.skipped)
 
 
 @app.command()
@@ -192,6 +207,7 @@ def explain(
     plugins: options.Plugins = None,
     tags: options.Tags = None,
     skip: options.Skips = None,
+    model: options.Model = None,
     engine: options.EngineChoice = Engine.POLARS,
     remote: options.Remote = None,
     time_zone: options.TimeZone = None,
@@ -204,13 +220,18 @@ def explain(
     """Show each check's SQL, and the passes that a run would make."""
     from sparkdq.engine.batch import explain_suite
 
-    checks = load_suite(suite, plugins, variables, tags, skip)
+    checks = load_suite(suite, plugins, variables, tags, skip, model)
     job = Job(checks, data, references, engine, remote, time_zone, now, format, table, query, null_values)
     with job.opened() as keywords:
         plan = explain_suite(checks, **keywords)
     lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
     lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]
     show_safely("\n".join(lines))
+    _show_skipped(checks.skipped)
+
+
+app.command()(profile)
+app.command()(suggest)
 
 
 @app.command()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,12 +33,12 @@ _FORMATS: dict[str, Callable[[Report], str]] = {
 }
 
 
-def report_target(path: str | os.PathLike[str]) -> Path:
+def report_target(path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> Path:
     """The file that saving to this path would write. Raises if it could not."""
     target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
     try:
-        if Path(path).suffix.lower() not in _FORMATS:
-            problem = f"its name must end in {' or '.join(_FORMATS)}"
+        if Path(path).suffix.lower() not in (suffixes := suffixes or _FORMATS):
+            problem = f"its name must end in {' or '.join(suffixes)}"
         elif not target.parent.is_dir():
             problem = "its folder does not exist"
         elif target.exists() and not target.is_file():
@@ -57,8 +57,8 @@ def save_report(report: Report, path: str | os.PathLike[str]) -> None:
     save_text(_FORMATS[Path(path).suffix.lower()](report), path)
 
 
-def save_text(text: str, path: str | os.PathLike[str]) -> None:
-    target = report_target(path)
+def save_text(text: str, path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> None:
+    target = report_target(path, suffixes)
     draft = target.with_name(f".sparkdq-{os.urandom(8).hex()}.tmp")
     try:
         # A lone surrogate has no UTF-8 form, and its backslash form is also JSON's.

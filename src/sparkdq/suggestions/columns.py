@@ -1,0 +1,124 @@
+"""What a column seems to be, going by its name and its profile."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from sparkdq.reports.profiles import ColumnProfile
+from sparkdq.sql import Expr
+from sparkdq.sql.syntax.tokens import quote_name
+from sparkdq.suggestions.candidates import ENOUGH_ROWS
+
+_CYCLES = {
+    "quarter": (1, 4),
+    "month": (1, 12),
+    "week": (0, 53),
+    "weekday": (0, 7),
+    "day": (1, 31),
+    "hour": (0, 24),
+    "minute": (0, 59),
+    "second": (0, 60),
+}
+_IDENTIFYING = re.compile(r"id|uuid|guid|no|nr|seq|sequence|index|serial|code|sku|zip|version|.*(key|number)")
+_EPOCH_WORDS = frozenset({"at", "ts", "time", "timestamp", "date", "epoch", "created", "updated"})
+
+
+def words_of(name: str) -> list[str]:
+    """`orderId` and `ORDER_ID` both give `order` and `id`."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    profile: ColumnProfile
+    value: Expr
+    rows: int
+
+    @property
+    def name(self) -> str:
+        return self.profile.name
+
+    @property
+    def in_suite(self) -> str:
+        """The name as a parameter, where it must not be taken for a variable."""
+        return self.in_sql if "${" in self.name else self.name
+
+    @property
+    def in_sql(self) -> str:
+        return quote_name(self.name)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words_of(self.name) or [""]
+
+    @property
+    def present(self) -> int:
+        return self.rows - self.profile.nulls
+
+    @property
+    def distinct(self) -> int:
+        return self.profile.distinct or 0
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it has enough values to go by, and all of them are in its profile's figures."""
+        about = self.profile
+        odd = about.strays + about.nans + about.infinities
+        return self.present >= ENOUGH_ROWS and not odd and about.kind != "other"
+
+    @property
+    def is_number(self) -> bool:
+        return self.profile.kind in ("integer", "number")
+
+    @property
+    def is_time(self) -> bool:
+        # A time outside Python's years has no `date` to compute with.
+        return all(hasattr(each, "year") for each in (self.profile.min, self.profile.max))
+
+    @property
+    def looks_unique(self) -> bool:
+        """The count of distinct values may be an estimate."""
+        return self.distinct >= self.present * (0.9 if "distinct" in self.profile.approximate else 1)
+
+    @property
+    def is_named_as_id(self) -> bool:
+        return _IDENTIFYING.fullmatch(self.words[-1]) is not None
+
+    @property
+    def is_year(self) -> bool:
+        if not self.is_number or self.profile.min is None:
+            return False
+        named = bool({"year", "yr"} & set(self.words)) and self.profile.min >= 1000
+        return bool(
+            (named or (self.profile.kind == "integer" and self.profile.min >= 1900)) and self.profile.max <= 2100
+        )
+
+    @property
+    def cycle(self) -> tuple[int, int] | None:
+        """All the values that a month, an hour or the like can take, however few were seen."""
+        words = self.words
+        if self.profile.kind != "integer" or "per" in words:
+            return None
+        if words[-3:] == ["day", "of", "year"]:
+            limits: tuple[int, int] | None = (1, 366)
+        else:
+            limits = _CYCLES.get(words[-1]) or (_CYCLES.get(words[0]) if "of" in words else None)
+        if limits is None or self.profile.min < 0 or self.profile.max > limits[1]:
+            return None
+        return min(limits[0], self.profile.min), limits[1]
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether its numbers name or count things off, so that tomorrow's will be larger."""
+        if not self.is_number:
+            return False
+        is_epoch = self.words[-1] in _EPOCH_WORDS and self.profile.min > 10_000_000
+        is_whole = self.profile.kind == "integer"
+        is_dense = is_whole and self.looks_unique and self.profile.max - self.profile.min < 10 * self.present
+        return bool(self.is_named_as_id or self.is_year or is_epoch or is_dense)
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.is_number and not self.is_serial and self.cycle is None

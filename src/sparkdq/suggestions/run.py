@@ -1,0 +1,99 @@
+"""From data to a suite that holds on it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.core import Severity
+from sparkdq.engine.binding import Rules
+from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.inputs import Inputs, open_inputs
+from sparkdq.engine.profiling import profile_inputs
+from sparkdq.engine.reporting import Reporter
+from sparkdq.engine.result import BatchValidationResult
+from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.management import CheckSet, Settings
+from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
+from sparkdq.suggestions.keys import keys
+from sparkdq.suggestions.orderings import orderings
+from sparkdq.suggestions.presence import completeness, readability
+from sparkdq.suggestions.ranges import ranges
+from sparkdq.suggestions.references import references as links
+from sparkdq.suggestions.suite import SuggestedSuite, entries
+from sparkdq.suggestions.survey import Survey
+from sparkdq.suggestions.texts import texts
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+MAX_COLUMNS = 1_000
+
+
+def suggest(
+    data: Any,
+    *,
+    references: Mapping[str, Any] | None = None,
+    time_zone: str | None = None,
+    spark: SparkSession | None = None,
+) -> SuggestedSuite:
+    """Suggest checks that pass on the data, and are likely to pass on the next of its kind.
+
+    `data` and each reference is a frame or a path. A path runs embedded, unless `spark` gives a session to run it on.
+    """
+    settings = {"time-zone": time_zone} if time_zone else {}
+    return suggest_for(open_inputs(data, references, Settings(), time_zone, spark=spark), settings)
+
+
+def suggest_for(inputs: Inputs, settings: Mapping[str, Any]) -> SuggestedSuite:
+    """`settings` are what the suite must say for the data to be read as it was here."""
+    if (width := len(inputs.catalog.schemas[None].names)) > MAX_COLUMNS:
+        raise RuntimeCheckConfigurationError(f"the data has {width:,} columns, and suggest's limit is {MAX_COLUMNS:,}.")
+    profile = profile_inputs(inputs)
+    if profile.broken_records:
+        raise RuntimeCheckConfigurationError(
+            "a record has too many or too few fields, or is broken, so no suite would pass. Any check shows which."
+        )
+    survey = Survey(inputs, profile)
+    if not survey.rows or not survey.columns:
+        raise RuntimeCheckConfigurationError("the data is empty, so there is nothing to suggest checks from.")
+    by_column = [*completeness(survey), *readability(survey), *ranges(survey), *texts(survey)]
+    positions: dict[object, int] = {(column.name,): index for index, column in enumerate(survey.columns)}
+    candidates = [
+        *sorted(by_column, key=lambda each: positions.get(each.subject, -1)),
+        *keys(survey),
+        *orderings(survey),
+        *links(survey, [name for name in inputs.catalog.schemas if name is not None]),
+    ]
+    kept = _verified(candidates, inputs)
+    named = {name for each in kept for name in each.subject}
+    if unnamed := [each.in_suite for each in survey.columns if each.profile.nulls and each.name not in named]:
+        evidence = "These have too few values for a rule."
+        kept.append(Candidate("column-presence-check", "present", (), {"required-columns": unnamed}, evidence))
+    return SuggestedSuite.written(_notes(survey, kept), settings, kept)
+
+
+def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
+    """One run of them all, as `validate` would make it."""
+    checks, rules = CheckSet().add_checks_from_dicts(entries(candidates)), Rules(inputs)
+    for check in checks:
+        rules.add(check, None)
+    evaluation = Evaluation(rules, [Severity.CRITICAL])
+    report = BatchValidationResult(evaluation, Reporter(evaluation, checks.settings, False)).report(samples=0)
+    holds = {each.check_id for each in report.checks if each.status in ("passed", "tolerated")}
+    kept: dict[object, Candidate] = {}
+    for candidate, check in zip(candidates, checks, strict=True):
+        if check.check_id in holds:
+            kept.setdefault((candidate.topic, candidate.subject), candidate)
+    return list(kept.values())
+
+
+def _notes(survey: Survey, kept: Sequence[Candidate]) -> list[str]:
+    notes = [f"Suggested from {survey.rows:,} rows, on which every check passes. Read it before you rely on it."]
+    if survey.rows < ENOUGH_ROWS:
+        notes.append(f"Rules on values need at least {ENOUGH_ROWS} rows.")
+    if survey.clock:
+        notes.append(f'Periods and halves go by "{survey.clock.name}".')
+    if needed := {each.parameters["reference-dataset"] for each in kept if each.check == "reference-check"}:
+        notes.append(f"A run needs these references: {', '.join(sorted(needed))}.")
+    return notes

@@ -1,0 +1,135 @@
+"""Sets, formats, shapes and lengths of text."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from sparkdq.backends.base import Commonest, Selection
+from sparkdq.sql import logic
+from sparkdq.suggestions.candidates import Candidate, figure, round_down, round_up
+from sparkdq.suggestions.columns import Column
+from sparkdq.suggestions.survey import Survey
+
+_LARGEST_SET = 25
+_ROWS_FOR_EACH_VALUE = 10
+_LONGEST_VALUE = 60
+_LONGEST_CODE = 24
+_PASSING_WORDS = frozenset({"year", "quarter", "month", "week", "day", "date", "period", "season", "batch", "version"})
+_PASSING_VALUE = re.compile(
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
+    r"|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|[qh][1-4]|0[1-9]|1[0-2]|v?\d+(\.\d+)+"
+    r"|.*(19|20)\d\d.*|fy ?\d\d)",
+    re.IGNORECASE,
+)
+# One value must look like this before all of them are put to the format's own test.
+_FORMAT_HINTS = {
+    "uuid": r"[\w-]{36}",
+    "email": r".+@.+",
+    "url": r".+://.+",
+    "ipv4": r"[\d.]{7,15}",
+    "ipv6": r".*:.*:.*",
+    "e164": r"\+\d+",
+    "iban": r"[A-Z]{2}\d\d.{11,}",
+}
+_ALPHABETS = {"[A-Z]": "capitals", "[0-9]": "digits", "[A-Z0-9]": "capitals and digits", "[0-9a-f]": "hexadecimal"}
+
+
+def texts(survey: Survey) -> Iterator[Candidate]:
+    columns = [column for column in survey.telling if column.profile.kind == "text"]
+    few = [each for each in columns if 1 < each.distinct <= min(_LARGEST_SET, each.present / _ROWS_FOR_EACH_VALUE)]
+    halves = survey.halves[1:]
+    selections = {each: Selection(logic.is_not_null(each.value), (each.value, *halves)) for each in few}
+    counts = survey.commonest(selections, 2 * _LARGEST_SET)
+    for column in columns:
+        # These are in order of preference, and share a topic.
+        yield from _formats(column)
+        if column in counts:
+            yield from _closed_set(column, counts[column], len(survey.halves))
+        yield from _shapes(column)
+        yield from _lengths(column)
+
+
+def _candidate(column: Column, check: str, evidence: str, /, **parameters: object) -> Candidate:
+    keyed = {name.replace("_", "-"): value for name, value in parameters.items()}
+    return Candidate(check, "values", (column.name,), keyed, evidence)
+
+
+def _closed_set(column: Column, found: Commonest, halves: int) -> Iterator[Candidate]:
+    rows = Counter[str]()
+    for (value, *_), count in found.top:
+        rows[value] += count
+    # A value that came or went with time, or that was seen just once, tells of others that are yet to come.
+    is_settled = found.distinct == len(found.top) == halves * len(rows) and min(rows.values()) > 1
+    is_passing = column.words[-1] in _PASSING_WORDS or all(map(_PASSING_VALUE.fullmatch, rows))
+    is_open = halves == 1 and (column.words[-1] in ("id", "name") or min(rows.values()) < 5)
+    if is_settled and not is_passing and not is_open and max(map(len, rows)) <= _LONGEST_VALUE:
+        evidence = f"{len(rows)} values in {column.present:,} rows, the rarest in {min(rows.values()):,}."
+        evidence += " Each is in both the earlier and the later half." * (halves > 1)
+        yield _candidate(column, "is-contained-in-check", evidence, allowed_values={column.in_suite: sorted(rows)})
+
+
+def _formats(column: Column) -> Iterator[Candidate]:
+    formats = [name for name, hint in _FORMAT_HINTS.items() if re.fullmatch(hint, _example(column))]
+    # Any few capitals may spell countries by chance.
+    for name in [*formats, *(each for each in ("country", "currency") if each in column.words)]:
+        evidence = f"All {column.present:,} values have this format."
+        yield _candidate(column, "format-check", evidence, columns=[column.in_suite], format=name)
+
+
+def _example(column: Column) -> str:
+    about = column.profile
+    return str(about.top[0].value if about.top else about.min)[:200]
+
+
+def _shapes(column: Column) -> Iterator[Candidate]:
+    lengths, example = column.profile.lengths, _example(column)
+    if lengths is None or column.distinct < 10 or not 0 < lengths.min <= lengths.max <= _LONGEST_CODE:
+        return
+    shapes = {}
+    if lengths.min == lengths.max and example.isascii() and example.isprintable() and not example.isalpha():
+        shapes[_shape_of(example)] = "have this shape"
+    if lengths.max - lengths.min <= 2:
+        # A running number gets longer.
+        grows = column.looks_unique or column.is_named_as_id
+        for alphabet, name in _ALPHABETS.items():
+            if re.fullmatch(f"{alphabet}+", example):
+                most = "" if grows and "9" in alphabet else lengths.max
+                repeat = f"{{{most}}}" if most == lengths.min else f"{{{lengths.min},{most}}}"
+                size = lengths.min if lengths.min == lengths.max else f"{lengths.min} to {lengths.max}"
+                shapes[alphabet + repeat] = f"are {name}, {size} long"
+    for pattern, what in shapes.items():
+        evidence = f"All {column.present:,} values {what}."
+        yield _candidate(column, "regex-match-check", evidence, column=column.in_suite, pattern=f"^{pattern}$")
+
+
+def _shape_of(example: str) -> str:
+    """`AB-12` gives `[A-Z]{2}-[0-9]{2,}`. The last digits may be a running number."""
+
+    def kind(character: str) -> str:
+        if character.isalnum():
+            return "[0-9]" if character.isdigit() else "[A-Z]" if character.isupper() else "[a-z]"
+        return character if character in " -_/:#@" else f"\\{character}"
+
+    runs = [(name, len(list(run))) for name, run in itertools.groupby(example, kind)]
+    parts = [name if size == 1 else f"{name}{{{size}}}" for name, size in runs]
+    if runs[-1][0] == "[0-9]":
+        parts[-1] = f"[0-9]{{{runs[-1][1]},}}"
+    return "".join(parts)
+
+
+def _lengths(column: Column) -> Iterator[Candidate]:
+    if (lengths := column.profile.lengths) is None:
+        return
+    evidence = f"Seen {lengths.min:,} to {lengths.max:,} characters."
+    check = "string-length-between-check" if lengths.min else "string-max-length-check"
+    least = {"min_length": max(lengths.min // 3, 1)} if lengths.min else {}
+    most = int(round_up(2 * lengths.max + 10))
+    yield _candidate(column, check, evidence, column=column.in_suite, **least, max_length=most)
+    if column.distinct > _LARGEST_SET and lengths.max - lengths.min > 2 and column.present >= column.rows / 2:
+        bounds = {"min-value": round_down(lengths.mean / 1.5), "max-value": round_up(lengths.mean * 2)}
+        parameters = {"metric": f"avg(length({column.in_sql}))", **bounds}
+        evidence = f"The mean length was {figure(lengths.mean)}."
+        yield Candidate("metric-check", "length", (column.name,), parameters, evidence)
