@@ -48,6 +48,7 @@ def test_a_small_table_is_exact_in_every_type(engine):
 
 def test_a_large_table_has_marked_estimates_and_keeps_its_rare_values(engine, monkeypatch):
     monkeypatch.setattr(run, "MOST_HELD", 1000)
+    monkeypatch.setattr(run, "FEW_VALUES", 100)
     rows = [(n, "rare" if n == 7 else "usual", n if n < 3 else None, max(n, 2500)) for n in range(5000)]
     frame = engine.frame("id int, kind string, sparse int, skewed int", rows)
     found = sparkdq.profile(frame)
@@ -59,8 +60,8 @@ def test_a_large_table_has_marked_estimates_and_keeps_its_rare_values(engine, mo
     assert sum(each.rows for each in id.histogram) == 5000
     assert (kind.approximate, kind.top) == (("patterns",), (("usual", 4999), ("rare", 1)))
     assert (sparse.approximate, sparse.distinct, sparse.quantiles[0.5]) == ((), 3, 1)
-    for text in (str(found), found._repr_html_()):
-        assert f"~{id.distinct}" in text.replace(",", "")
+    for sign, text in (("~", str(found)), ("≈", found._repr_html_())):
+        assert f"{sign}{id.distinct}" in text.replace(",", "")
     if found.engine == "polars":
         assert sparkdq.profile(frame)["id"].quantiles == id.quantiles
 
@@ -71,7 +72,7 @@ def test_passes_do_not_grow_with_the_columns(monkeypatch, rows, passes):
     scans, real = [], PolarsBackend._run
 
     def counting(backend, frames):
-        scans.append(pl.explain_all(frames))
+        scans.append(frames)
         return real(backend, frames)
 
     monkeypatch.setattr(PolarsBackend, "_run", counting)

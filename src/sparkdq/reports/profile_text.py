@@ -18,8 +18,8 @@ _BLOCKS = " ▁▂▃▄▅▆▇█"
 _LONGEST_CELL, _LISTED = 25, 3
 
 
-def mark(column: ColumnProfile, field: str) -> str:
-    return "~" * (field in column.approximate)
+def mark(column: ColumnProfile, field: str, sign: str = "~") -> str:
+    return sign * (field in column.approximate)
 
 
 def show(value: Any) -> str:
@@ -35,10 +35,10 @@ def size_of(profile: Profile) -> str:
     return f"{counted(profile.rows, 'row')}, {counted(len(profile.columns), 'column')}{broken} ({profile.engine})"
 
 
-def legend(profile: Profile) -> str:
+def legend(profile: Profile, sign: str = "~") -> str:
     if profile.sampled_rows is not None:
-        return f"~ marks an estimate, from a sketch or a sample of {counted(profile.sampled_rows, 'row')}."
-    return "~ marks an estimate." if any(column.approximate for column in profile.columns) else ""
+        return f"{sign} marks an estimate, from a sketch or a sample of {counted(profile.sampled_rows, 'row')}."
+    return f"{sign} marks an estimate." if any(column.approximate for column in profile.columns) else ""
 
 
 def oddities(column: ColumnProfile) -> list[tuple[str, int]]:

@@ -26,7 +26,7 @@ from sparkdq.sql.functions.summaries import at_percents, counts_below, estimate_
 PERCENTS = (1, 5, 25, 50, 75, 95, 99)
 TOP = 20
 MOST_HELD, LEAST_HELD, CELLS_HELD = 100_000, 10_000, 5_000_000
-FEW_VALUES = 1000
+FEW_VALUES = 10_000
 """With up to so many distinct values, a column's are counted on all the rows."""
 LEAST_SIGHTINGS = 10
 """A value that a sample has less often may be there by chance, and its count would be a guess."""
@@ -167,7 +167,7 @@ class _Survey:
         limits = [self.found[column, "estimate"], self._count(column)]
         if column.kind in ("integer", "date"):
             limits.append(self.found[column, "max"] - self.found[column, "min"] + 1)
-        return int(min(limits))
+        return int(max(min(limits), self.found[column, "top"].distinct))
 
     def _estimates(self, column: Column) -> tuple[str, ...]:
         names = ["distinct", "top"] if self._is_varied(column) else []

@@ -15,7 +15,7 @@ def sampled(share: float) -> Expr:
 
 
 def estimate_distinct(value: Expr) -> Expr:
-    """By HyperLogLog with 2^14 registers, which is off by a few percent at most."""
+    """By HyperLogLog. Polars' sketch is small, and can be off by a fifth."""
     return aggregate("estimate_distinct", BIGINT, value)
 
 
