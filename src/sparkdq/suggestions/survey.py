@@ -10,6 +10,7 @@ from sparkdq.backends.base import Commonest, Selection
 from sparkdq.engine.inputs import Inputs
 from sparkdq.plan.passes import compute
 from sparkdq.plan.relations import Scan
+from sparkdq.plan.staging import flag
 from sparkdq.plan.table import Table
 from sparkdq.reports.profiles import Profile
 from sparkdq.sql import Expr, logic, sql
@@ -61,7 +62,8 @@ class Survey:
         return {key: [values[each] for each in group] for key, group in wanted.items()}
 
     def commonest(self, wanted: Mapping[Key, Selection], limit: int) -> dict[Key, Commonest]:
-        found = self._backend.commonest(Scan(), list(wanted.values()), limit) if wanted else []
+        # A backend picks among flagged rows only.
+        found = self._backend.commonest(flag(Scan(), [TRUE]), list(wanted.values()), limit) if wanted else []
         return dict(zip(wanted, found, strict=True))
 
 
