@@ -41,4 +41,4 @@ def _width(least: Fraction, type: DataType) -> Fraction:
     else:
         unit = Fraction(1, 10**type.scale)
     widths = (unit * digit * 10**power for power in count() for digit in (1, 2, 5))
-    return next(width for width in widths if width >= least)
+    return Fraction(next(width for width in widths if width >= least))
