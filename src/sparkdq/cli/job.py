@@ -34,13 +34,15 @@ def load_suite(
     variables: Sequence[str] | None,
     tags: Sequence[str] | None = None,
     skip: Sequence[str] | None = None,
+    model: str | None = None,
 ) -> CheckSet:
     from sparkdq.management import CheckSet
 
     if "://" in path:  # It is not repeated, as it may hold a password.
         give_up("SUITE is a local file, and comes before DATA.")
     load_plugins(plugins)
-    return CheckSet.from_file(path, read_pairs("--var", "VALUE", variables)).select(tags=tags or (), skip=skip or ())
+    given = read_pairs("--var", "VALUE", variables)
+    return CheckSet.from_file(path, given, model=model, skip=skip or (), tags=tags or ())
 
 
 def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[str, str]:

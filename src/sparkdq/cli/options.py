@@ -18,7 +18,7 @@ class Level(StrEnum):
 
 _DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a Delta table, or - for standard input.")
 
-Suite = Annotated[str, Argument(metavar="SUITE", help="A YAML or JSON file of checks.")]
+Suite = Annotated[str, Argument(metavar="SUITE", help="A YAML or JSON file of checks, or a data contract.")]
 Data = Annotated[str, _DATA]
 OptionalData = Annotated[str | None, Argument(metavar="[DATA]", help=_DATA.help)]
 References = Annotated[
@@ -37,6 +37,9 @@ Tags = Annotated[
     list[str] | None, Option("--tag", metavar="TAG", help="Run only the checks with this tag. Repeatable.")
 ]
 Skips = Annotated[list[str] | None, Option("--skip", metavar="ID", help="Leave out this check. Repeatable.")]
+Model = Annotated[
+    str | None, Option("--model", metavar="NAME", help="The table to check, if SUITE is a data contract with several.")
+]
 EngineChoice = Annotated[
     Engine,
     Option("--engine", case_sensitive=False, help="What runs the checks. Spark needs pyspark and Java."),

@@ -18,13 +18,26 @@ from sparkdq.plugin.loading import load_installed
 class CheckSet:
     def __init__(self) -> None:
         self.settings = Settings()
+        self.skipped: tuple[str, ...] = ()
+        """The ids that were skipped, and a data contract's service levels, which are never checked."""
         self._checks: list[BaseCheck] = []
         self._origins: dict[str, str] = {}
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str], variables: Mapping[str, object] | None = None) -> Self:
-        """Load a YAML or JSON suite. One `InvalidCheckConfigurationError` tells all its mistakes."""
-        return cls._from_suite(load_file(path, variables or {}))
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        variables: Mapping[str, object] | None = None,
+        *,
+        model: str | None = None,
+        skip: Collection[str] = (),
+        tags: Collection[str] = (),
+    ) -> Self:
+        """Load a YAML or JSON suite, or the table `model` of a data contract, and `select` from it.
+
+        One `InvalidCheckConfigurationError` tells all its mistakes.
+        """
+        return cls._from_suite(load_file(path, variables or {}, model, skip)).select(tags=tags, skip=skip)
 
     @classmethod
     def of(cls, checks: Checks) -> CheckSet:
@@ -41,7 +54,7 @@ class CheckSet:
     @classmethod
     def _from_suite(cls, suite: Suite) -> Self:
         check_set = cls()
-        check_set._checks, check_set.settings, check_set._origins = suite
+        check_set._checks, check_set.settings, check_set._origins, check_set.skipped = suite
         return check_set
 
     def add_check(self, config: BaseCheckConfig | BaseCheck) -> Self:
@@ -81,12 +94,14 @@ class CheckSet:
     def select(self, *, tags: Collection[str] = (), skip: Collection[str] = ()) -> Self:
         """A set of the checks that have any of the tags, if there are tags, less those with a skipped id."""
         _require_known("tag", tags, {tag for check in self._checks for tag in check._dq_options().tags})
-        _require_known("id", skip, {check.check_id for check in self._checks})
+        _require_known("id", skip, {*self.skipped, *(check.check_id for check in self._checks)})
         tagged = (check for check in self._checks if not tags or set(tags) & set(check._dq_options().tags))
         chosen = [check for check in tagged if check.check_id not in skip]
         if self._checks and not chosen:
             raise InvalidCheckConfigurationError("every check is skipped, so there is nothing to run.")
-        return self._from_suite(Suite(chosen, self.settings, self._origins))
+        return self._from_suite(
+            Suite(chosen, self.settings, self._origins, tuple(dict.fromkeys([*skip, *self.skipped])))
+        )
 
     def __iter__(self) -> Iterator[BaseCheck]:
         return iter(self._checks)

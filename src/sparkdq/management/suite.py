@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,17 +26,39 @@ class Suite(NamedTuple):
     settings: Settings
     origins: dict[str, str]
     """Each check's `file:line`, by its id."""
+    skipped: tuple[str, ...] = ()
 
 
-def load_file(path: str | os.PathLike[str], variables: Mapping[str, object]) -> Suite:
+def load_file(
+    path: str | os.PathLike[str], variables: Mapping[str, object], model: str | None = None, skip: Collection[str] = ()
+) -> Suite:
     file, mistakes = Path(os.path.expanduser(path)), Mistakes(os.fspath(path))  # noqa: PTH111
-    return _load(read_document(file, mistakes), file, variables, mistakes)
+    root = read_document(file, mistakes)
+    if not _is_contract(root):
+        if model is not None:
+            mistakes.stop(None, "a model is a table of a data contract, and this is a suite.")
+        return _load(root, file, variables, mistakes)
+    if variables:
+        mistakes.stop(None, "a data contract has no variables.")
+    return _load_contract(root, model, skip, mistakes)
 
 
 def load_data(data: object) -> Suite:
     if expanded_size(data) > MAX_EXPANDED:
         Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
-    return _load(Node.of(data), None, {}, Mistakes())
+    root = Node.of(data)
+    return _load_contract(root, None, (), Mistakes()) if _is_contract(root) else _load(root, None, {}, Mistakes())
+
+
+def _is_contract(root: Node) -> bool:
+    marks = {"apiVersion", "kind", "dataContractSpecification"}
+    return isinstance(root.value, dict) and "checks" not in root.value and not marks.isdisjoint(root.value)
+
+
+def _load_contract(root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes) -> Suite:
+    from sparkdq.management.contracts.contract import load_contract
+
+    return load_contract(root, model, skip, mistakes)
 
 
 def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: Mistakes) -> Suite:

@@ -1,0 +1,1 @@
+"""Open Data Contract Standard v3 files, translated to checks."""

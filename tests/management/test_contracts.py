@@ -1,0 +1,289 @@
+"""Each rule of a data contract, passing and failing."""
+
+import datetime as dt
+
+import polars as pl
+import pytest
+
+import sparkdq
+from sparkdq.cli.commands import main
+from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.management import CheckSet
+from tests.support.engines import Engine, polars_frame
+
+HEAD = "apiVersion: v3.1.0\nkind: DataContract\nschema:\n"
+
+
+@pytest.fixture
+def contract(tmp_path):
+    def write(tables, version="v3.1.0"):
+        path = tmp_path / "contract.yaml"
+        path.write_text(HEAD.replace("v3.1.0", version) + tables, encoding="utf-8")
+        return path
+
+    return write
+
+
+def one(property):
+    return f"- name: t\n  properties:\n  - {{name: x, {property}}}\n"
+
+
+def typed(type, options=""):
+    return f"logicalType: {type}, logicalTypeOptions: {{{options}}}"
+
+
+def sql(query, bound="mustBe: 0"):
+    return f'type: sql, query: "{query}", {bound}'
+
+
+def failing(path, ddl, values):
+    return list(Engine().errors(polars_frame(f"id int, x {ddl}", list(enumerate(values))), path))
+
+
+SYDNEY = "defaultTimezone: Australia/Sydney, minimum: '2024-01-01 00:00:00Z'"
+PAIR = "struct<a:int,b:int>"
+# A property, its column's type, values that pass and values that fail.
+ROW_RULES = [
+    ("required: true", "int", [1], [None]),
+    ("unique: true", "int", [1, None, None], [2, 2]),
+    ("primaryKey: true", "int", [1], [2, 2, None]),
+    (typed("string"), "int", [None], [1]),
+    (typed("integer"), "double", [1, None], [1.5]),
+    (typed("number"), "string", ["1e3", "-.5"], ["1d", ""]),
+    (typed("number"), "boolean", [None], [True]),
+    (typed("boolean"), "string", ["true"], ["maybe"]),
+    (typed("date"), "string", ["2024-02-29"], ["2023-02-29", "2024-01-01 10:00"]),
+    (typed("timestamp"), "string", ["2024-01-01T10:00:00Z"], ["noon"]),
+    (typed("time"), "string", ["23:59:59", "08:00"], ["24:00:00", ""]),
+    (typed("array", "maxItems: 1, uniqueItems: true"), "string", [None], ["[]"]),
+    (typed("object"), "int", [None], [1]),
+    (typed("string", "minLength: 2, maxLength: 3"), "string", ["ab", "äöü", None], ["a", "abcd"]),
+    (typed("string", "minLength: 0, maxLength: 0"), "string", [""], ["a"]),
+    (typed("string", r"pattern: '^[$]\$\d$'"), "string", ["$$1"], ["$$1\n", "1"]),
+    (typed("string", "format: email"), "string", ["a@example.org"], ["a"]),
+    (typed("string", "format: uri"), "string", ["mailto:a@example.org"], ["a b:c"]),
+    (typed("string", "format: hostname"), "string", ["a-b.example"], ["-a"]),
+    (typed("string", "format: byte"), "string", ["YQ=="], ["YQ="]),
+    (typed("integer", "format: i8"), "int", [-128, 127], [-129, 128]),
+    (typed("integer", "format: u64"), "string", ["0", str(2**64 - 1)], ["-1", str(2**64)]),
+    (typed("integer", "format: i128"), "bigint", [-5, 2**62], []),
+    (typed("number", "format: f32"), "double", [0.1, "NaN"], [1e39]),
+    (typed("number", "minimum: 0.1, maximum: 2"), "double", [0.1, 2], [0.09, 2.1, "NaN"]),
+    (typed("number", "exclusiveMinimum: 0, exclusiveMaximum: 2"), "double", [1], [0, 2]),
+    (typed("number", "minimum: 0, exclusiveMinimum: true, maximum: 2, exclusiveMaximum: false"), "int", [2], [0, 3]),
+    (typed("number", "multipleOf: 0.1"), "double", [0.3, -7, 0], [0.35, "NaN"]),
+    (typed("integer", "multipleOf: 5"), "bigint", [10, -5], [7]),
+    (typed("date", "exclusiveMinimum: 2024-01-01"), "date", ["2024-01-02"], ["2024-01-01"]),
+    (typed("date", "format: dd/MM/yyyy, maximum: 2024-02-01"), "string", ["01/02/2024"], ["02/02/2024", "2024-01-01"]),
+    (typed("time", "maximum: '12:00:00'"), "string", ["12:00:00"], ["12:00:01"]),
+    (typed("time", "format: HH.mm, minimum: '09:00:00'"), "string", ["09.00"], ["08.59", "10:00"]),
+    (typed("timestamp", "timezone: true"), "string", ["2024-01-01 10:00:00+02:00"], ["2024-01-01"]),
+    (typed("timestamp", "timezone: false"), "string", ["2024-01-01 10:00:00"], ["2024-01-01 10:00:00Z"]),
+    (typed("timestamp", SYDNEY), "string", ["2024-01-01 11:00:00", "2024-01-01 00:00:00Z"], ["2024-01-01 10:59:59"]),
+    (typed("array", "minItems: 1, maxItems: 2, uniqueItems: true"), "array<int>", [[1, 2]], [[], [1, 1], [1, 2, 3]]),
+    (typed("object", "required: [a]"), PAIR, [{"a": 1, "b": None}, None], [{"a": None, "b": 1}]),
+    (
+        typed("object", "minProperties: 1, maxProperties: 1"),
+        PAIR,
+        [{"a": 1, "b": None}],
+        [{"a": 1, "b": 1}, {"a": None, "b": None}],
+    ),
+    ("items: {required: true}", "array<int>", [[1], [], None], [[1, None]]),
+    ("properties: [{name: n, physicalName: a, required: true}]", PAIR, [None, {"a": 1, "b": 1}], [{"a": None, "b": 1}]),
+    ("quality: [{metric: nullValues, mustBe: 0}]", "int", [1], [None]),
+    ("quality: [{rule: nullCheck}]", "int", [1], [None]),
+    ("quality: [{metric: missingValues, mustBe: 0}]", "string", ["a"], ["", None]),
+    ("quality: [{metric: missingValues, mustBe: 0, arguments: {missingValues: [n/a, -1]}}]", "int", [1], [-1, None]),
+    ("quality: [{metric: invalidValues, mustBe: 0, arguments: {pattern: ^a}}]", "string", ["ab", None], ["b"]),
+    ("""quality: [{rule: validValues, validValues: ["it's", NO]}]""", "string", ["it's", "NO"], ["b"]),
+    ("quality: [{rule: duplicateCount, mustBeLessThan: 9}]", "int", [1], [2, 2]),
+    (f"quality: [{{{sql('SELECT COUNT(*) FROM ${table} WHERE ${column} < 0;')}}}]", "int", [0, None], [-1]),
+    (f"quality: [{{{sql('select count(1) as n from db.T o where o.x < 0 -- why')}}}]", "int", [0], [-1]),
+    ("""quality: [{query: 'SELECT count(*) FROM "t" WHERE "x" IS NULL', mustBe: 0}]""", "int", [0], [None]),
+]
+
+
+@pytest.mark.parametrize(("property", "ddl", "good", "bad"), ROW_RULES)
+def test_a_rule_fails_just_the_bad_rows(contract, property, ddl, good, bad):
+    assert failing(contract(one(property)), ddl, good + bad) == list(range(len(good), len(good + bad)))
+
+
+def test_a_v3_0_date_may_have_a_clock(contract):
+    path = contract(one(typed("date", "maximum: 2024-01-01")), "v3.0.2")
+    assert failing(path, "string", ["2024-01-01 10:00:00", "2024-01-02", "soon"]) == [1, 2]
+
+
+def test_a_column_of_times(contract):
+    frame = pl.DataFrame({"id": [0, 1], "x": [dt.time(8), None]})
+    assert Engine().errors(frame, contract(one(typed("time")))) == {}
+
+
+# Of 8 rows, 2 are NULL and 2 share a value. Each rule is given with a bound that it meets, and one that it misses.
+@pytest.mark.parametrize(
+    ("rule", "met", "missed"),
+    [
+        ("metric: nullValues", "mustBe: 2", "mustBe: 3"),
+        ("metric: nullValues", "mustNotBe: 0", "mustNotBe: 2"),
+        ("metric: nullValues", "mustBeLessThan: 2.5", "mustBeLessThan: 2"),
+        ("metric: nullValues", "mustBeLessOrEqualTo: 2", "mustBeLessOrEqualTo: 1.9"),
+        ("metric: nullValues", "mustBeBetween: [-1, 3]", "mustBeBetween: [-1, 2]"),
+        ("metric: nullValues, unit: percent", "mustBeLessThan: 25.0001", "mustBeLessThan: 25"),
+        ("metric: nullValues, unit: percent", "mustBeLessOrEqualTo: 25", "mustBeLessOrEqualTo: 24.9999"),
+        ("metric: nullValues, unit: percent", "mustBeGreaterOrEqualTo: 25", "mustBeGreaterThan: 25"),
+        ("metric: duplicateValues", "mustBeGreaterThan: 1", "mustBeGreaterThan: 2"),
+        ("metric: rowCount", "mustBeBetween: [7, 9]", "mustBeBetween: [8, 9]"),
+        ("rule: rowCount", "mustNotBeBetween: [8, 9]", "mustNotBeBetween: [7, 9]"),
+        ("metric: nullValues, mustBe: 0", "severity: warning", "severity: error"),
+        ("query: 'SELECT avg({property}) FROM {object} WHERE x > 3'", "mustBe: 4.5", "mustBeGreaterOrEqualTo: 4.6"),
+        ("query: 'SELECT count(DISTINCT x) n FROM t'", "mustBe: 5", "mustBe: 6"),
+        ("query: 'SELECT max(x) > 4 FROM t'", "mustBe: true", "mustBe: false"),
+        ("query: 'SELECT count(*) FROM t WHERE x < 2'", "mustBeLessThan: 3", "mustBeLessThan: 2"),
+    ],
+)
+def test_bounds_are_exact(contract, rule, met, missed):
+    frame = pl.DataFrame({"x": [None, None, 1, 1, 2, 3, 4, 5]})
+    gates = [
+        sparkdq.validate(frame, contract(one(f"quality: [{{{rule}, {bound}}}]"))).report().passed
+        for bound in (met, missed)
+    ]
+    assert gates == [True, False]
+
+
+def test_text_files_are_judged_as_written(contract, tmp_path):
+    (tmp_path / "t.csv").write_text("id,code,n,day\n0,007,1,2024-01-31\n1,12,x,2024-01-31\n2,123,1.5,never\n")
+    path = contract(f"""
+- name: t
+  properties:
+  - {{name: code, {typed("string", "minLength: 3")}}}
+  - {{name: n, logicalType: integer}}
+  - {{name: day, logicalType: date}}
+""")
+    assert Engine().errors(tmp_path / "t.csv", path) == {
+        "1": ["code.minLength", "n.logicalType"],
+        "2": ["n.logicalType", "day.logicalType"],
+    }
+
+
+SHOP = """\
+- name: orders
+  physicalName: orders_v2
+  relationships:
+  - {from: [orders.shop, orders.id], to: [schema/s/properties/c, shops.last]}
+  quality:
+  - {metric: duplicateValues, mustBeLessThan: 1, arguments: {properties: [shop, price]}}
+  - {metric: duplicateValues, mustBe: 1, arguments: {properties: [id]}, id: once, severity: info}
+  properties:
+  - {name: id, primaryKey: true}
+  - name: shop
+    physicalName: "it's `a` ${shop}"
+    primaryKey: true
+    relationships: [{to: shops.code}]
+    quality: [{query: "SELECT count(*) FROM {object} WHERE {property} = 'b'", mustBe: 0}]
+  - {name: price, logicalType: number, logicalTypeOptions: {multipleOf: 0.05}}
+  - name: at
+    logicalType: timestamp
+    logicalTypeOptions: {defaultTimezone: Asia/Tokyo, maximum: "2024-01-01 00:00:00Z", format: "dd.MM.yyyy HH:mm"}
+  - name: lines
+    logicalType: array
+    logicalTypeOptions: {uniqueItems: true}
+    items:
+      logicalType: object
+      properties:
+      - {name: n, required: true, logicalType: integer, logicalTypeOptions: {minimum: 1}}
+- name: shops
+  id: s
+  properties:
+  - {name: code, id: c, physicalName: shop_code}
+  - {name: last}
+"""
+
+
+def test_a_whole_contract(engine, contract):
+    shop, line = "it's `a` ${shop}", [{"n": 1}]
+    rows = [
+        (0, "a", 0.15, "01.01.2024 09:00", line),
+        (1, "b", 0.16, "01.01.2024 09:01", line * 2),
+        (2, None, 1, None, [{"n": None}, {"n": 0}]),
+        (3, "a", 2, None, None),
+        (4, "a", 2, None, []),
+    ]
+    orders = polars_frame("id int, s string, price double, at string, lines array<struct<n:int>>", rows)
+    shops = engine.frame("shop_code string, last int", [("a", 0), ("a", 3)])
+    checks = CheckSet.from_file(contract(SHOP), model="orders_v2")
+    errors = engine.errors(engine.load(orders.rename({"s": shop})), checks, references={"shops": shops})
+    assert all("once" in ids for ids in errors.values())
+    assert {id: set(ids) - {"once"} for id, ids in errors.items()} == {
+        0: set(),
+        1: {
+            f"{shop}.relationship",
+            f"{shop}.sql",
+            "price.multipleOf",
+            "at.maximum",
+            "lines.uniqueItems",
+            "relationship",
+        },
+        2: {"primaryKey", "lines.items.n.required", "lines.items.n.minimum"},
+        3: {"duplicateValues"},
+        4: {"duplicateValues", "relationship"},
+    }
+
+
+def test_a_model_is_needed_among_several(contract):
+    path = contract(SHOP)
+    with pytest.raises(InvalidCheckConfigurationError, match=r"--model.*orders, shops"):
+        CheckSet.from_file(path)
+    with pytest.raises(InvalidCheckConfigurationError, match='Did you mean "shops"'):
+        CheckSet.from_file(path, model="shop")
+    checks = CheckSet.from_file(path, model="shops")
+    assert checks.origin("columns") == f"{path}:31"
+    frames = [pl.DataFrame({name: [1], "last": [1]}) for name in ("shop_code", "code")]
+    assert [sparkdq.validate(frame, checks).report().passed for frame in frames] == [True, False]
+
+
+UNENFORCEABLE = {
+    "a.requierd": ("requierd: true", 'Did you mean "required"'),
+    "b.required": ("required: yes please", "true or false"),
+    "c.logicalType": ("logicalType: strng", 'Did you mean "string"'),
+    "d.minimum": (typed("string", "minimum: 1"), "no option"),
+    "e.format": (typed("string", "format: isbn"), "email"),
+    "f.pattern": (typed("string", "pattern: '('"), ""),
+    "g.custom": ("quality: [{type: custom, engine: other}]", '"other"'),
+    "h.text": ("quality: [{description: Looks right}]", "prose"),
+    "i.nullValues": ("quality: [{metric: nullValues, mustBee: 0}]", 'Did you mean "mustBe"'),
+    "j.nullValues": ("quality: [{metric: nullValues}]", "no operator"),
+    "k.nullValues": ("quality: [{metric: nullValues, mustBe: 0, unit: kg}]", "rows or percent"),
+    "l.sql": (f"quality: [{{{sql('SELECT count(*) FROM t JOIN u ON a = b')}}}]", "JOIN"),
+    "m.sql": (f"quality: [{{{sql('SELECT count(*) FROM u')}}}]", 'reads "u"'),
+    "n.sql": (f"quality: [{{{sql('SELECT count(*) FROM t WHERE a IN (SELECT 1)')}}}]", "the form"),
+    "o.sql": (f"quality: [{{{sql('SELECT count(*) FROM t WHERE a > 1 GROUP BY a')}}}]", "GROUP"),
+    "p.relationship": ("relationships: [{to: t.nothing}]", "no property"),
+    "q.items.unique": ("items: {unique: true}", "inside an array"),
+    "r.exclusiveMinimum": (typed("number", "exclusiveMinimum: true"), 'needs "minimum"'),
+}
+
+
+def test_what_cannot_be_enforced_is_named_until_it_is_skipped(contract):
+    lines = [f"  - {{name: {id[0]}, {property}}}\n" for id, (property, _) in UNENFORCEABLE.items()]
+    path = contract("- name: t\n  properties:\n" + "".join(lines))
+    with pytest.raises(InvalidCheckConfigurationError) as raised:
+        CheckSet.from_file(path)
+    *told, hint = str(raised.value).splitlines()
+    assert "--skip" in hint
+    for line, (message, (id, (_, cause))) in enumerate(zip(told, UNENFORCEABLE.items(), strict=True), 6):
+        assert message.startswith(f'{path}:{line}: rule "{id}" cannot be enforced: ')
+        assert cause in message
+    assert CheckSet.from_file(path, skip=list(UNENFORCEABLE)).skipped == tuple(UNENFORCEABLE)
+    with pytest.raises(InvalidCheckConfigurationError, match='no check has the id "z"'):
+        CheckSet.from_file(path, skip=[*UNENFORCEABLE, "z"])
+
+
+@pytest.mark.parametrize(("command", "status"), [("check", 1), ("lint", 0), ("explain", 0)])
+def test_commands_show_what_is_not_checked(contract, tmp_path, capsys, command, status):
+    tables = one("required: true, quality: [{type: text}, {metric: nullValues, mustBe: 1}]") + "- name: u\n"
+    path = contract(tables + "slaProperties: [{property: latency}]\n")
+    (tmp_path / "t.csv").write_text("x,y\n,1\n")
+    saving = ["--report", str(tmp_path / "r.json"), "--history", str(tmp_path / "h")] * (command == "check")
+    with pytest.raises(SystemExit) as raised:
+        main([command, str(path), str(tmp_path / "t.csv"), "--model", "t", "--skip", "x.text", *saving])
+    assert raised.value.code == status
+    assert "Not checked: x.text, slaProperties.latency" in capsys.readouterr().out
