@@ -1,10 +1,12 @@
-"""Runs every test on Spark 4, then those that use Spark on Spark 3.5. Other arguments go to pytest."""
+"""Runs every test on Spark 4, and those that use Spark on Spark 3.5 too. Other arguments go to pytest."""
 
 import os
 import subprocess
 import sys
 from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from browser import provide_chromium
 from environments import ROOT, environment, uv
@@ -18,7 +20,8 @@ SPARKS = {
 NO_TESTS_SELECTED = 5
 
 
-def run_pytest(spark, markers, arguments):
+def prepare(spark):
+    """A function that runs pytest on this version."""
     groups, javas, own_marker = SPARKS[spark]
     programs = environment(groups[0], "test", *groups)
     home = java_home(javas)
@@ -30,10 +33,25 @@ def run_pytest(spark, markers, arguments):
     variables.pop("SPARK_HOME", None)
     # Many tests start a process, which would compile the package anew.
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
-    selection = " and ".join(f"({marker})" for marker in (own_marker, markers) if marker)
-    print(f"== Spark {spark}, with the Java in {home}", flush=True)
-    command = [programs / "python", "-m", "pytest", "-m", selection, *arguments]
-    return subprocess.call(command, cwd=ROOT, env=variables)
+
+    def run(markers, arguments=(), output=sys.stdout):
+        selection = " and ".join(f"({marker})" for marker in (own_marker, markers) if marker)
+        print(f"== Spark {spark}, {selection or 'every test'}, with the Java in {home}", file=output, flush=True)
+        command = [programs / "python", "-m", "pytest", "-m", selection, *arguments]
+        return subprocess.call(command, cwd=ROOT, env=variables, stdout=output)
+
+    return run
+
+
+def run_everything():
+    """In two halves side by side, as a test mostly keeps one core busy. The second half's output comes last."""
+    new, old = prepare("4"), prepare("3.5")
+    with TemporaryFile("a+") as log, ThreadPoolExecutor(1) as pool:
+        second = pool.submit(lambda: [new("not spark", output=log), old(None, output=log)])
+        statuses = [new("spark"), *second.result()]
+        log.seek(0)
+        print(log.read())
+    return statuses
 
 
 def main():
@@ -41,9 +59,12 @@ def main():
     parser.add_argument("--spark", choices=SPARKS, help="run on this version only")
     parser.add_argument("-m", dest="markers", help="run only the tests that match this marker expression")
     options, arguments = parser.parse_known_args()
-    sparks = [options.spark] if options.spark else SPARKS
-    statuses = [run_pytest(spark, options.markers, arguments) for spark in sparks]
-    if (arguments or options.markers) and statuses == [0, NO_TESTS_SELECTED]:
+    if options.spark or options.markers or arguments:
+        sparks = [options.spark] if options.spark else SPARKS
+        statuses = [prepare(spark)(options.markers, arguments) for spark in sparks]
+    else:
+        statuses = run_everything()
+    if statuses == [0, NO_TESTS_SELECTED]:
         return 0  # The user chose tests that do not use Spark.
     return next(filter(None, statuses), 0)
 

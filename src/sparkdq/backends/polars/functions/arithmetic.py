@@ -49,7 +49,8 @@ def _calculate_decimals(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     op, (one, two) = call.node.op, call.arg_types
     if ideal_size(op, one, two)[0] <= MAX_PRECISION:
         operands = (units_of(left), units_of(right)) if op == "*" else _aligned(call, left, right)
-        return _OPERATORS[op](*operands).reinterpret(dtype=call.dtype)  # Its type holds any result.
+        units: pl.Expr = _OPERATORS[op](*operands)
+        return units.reinterpret(dtype=call.dtype)  # Its type holds any result.
     if op == "*":
         return decimals.multiply(left, right, one, two, call.type)
     return decimals.add(left, right if op == "+" else -right, one, two, call.type)
