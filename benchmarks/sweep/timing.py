@@ -1,0 +1,40 @@
+"""Time a run, on the wall's clock or the processor's."""
+
+import gc
+import resource
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+
+_LONG = 2.0  # Seconds, past which a warm-up makes no difference to Polars.
+
+
+def cpu_time() -> float:
+    """Of this process and of the commands that it has run. Spark's JVM is not among them."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+CLOCKS = {"wall": time.perf_counter, "cpu": cpu_time}
+
+
+@dataclass(frozen=True)
+class Timer:
+    clock: str
+    repeats: int
+
+    def once(self, run: Callable[[], object]) -> float:
+        gc.collect()
+        start = CLOCKS[self.clock]()
+        run()
+        return CLOCKS[self.clock]() - start
+
+    def typical(self, timed_run: Callable[[], float], always_warm_up: bool = False) -> float:
+        """The median after a warm-up. A long run is made only once, and so are repeats that add up to one."""
+        if (first := timed_run()) > _LONG and not always_warm_up:
+            return first
+        times = [timed_run()]
+        while len(times) < self.repeats and (always_warm_up or sum(times) < _LONG / 4):
+            times.append(timed_run())
+        return median(times)
