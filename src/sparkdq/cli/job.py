@@ -12,6 +12,7 @@ from sparkdq.cli.options import Engine
 from sparkdq.cli.output import give_up, progress
 
 if TYPE_CHECKING:
+    from sparkdq.cli.reading import Reading
     from sparkdq.core.reading import ReadOptions
     from sparkdq.management import CheckSet, Settings
 
@@ -62,33 +63,28 @@ def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[
 class Job:
     checks: CheckSet
     data: str
-    references: Sequence[str] | None
-    engine: Engine
-    remote: str | None
-    time_zone: str | None
-    now: str | None
-    format: str | None
-    table: str | None
-    query: str | None
-    null_values: Sequence[str] | None
+    reading: Reading
+    references: Sequence[str] | None = None
+    now: str | None = None
 
     @contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
 
+        reading = self.reading
         settings = self.checks.settings = self._settings()
         paths = read_pairs("--reference", "PATH", self.references)
-        on_spark = self.engine is Engine.SPARK or self.remote is not None
+        on_spark = reading.engine is Engine.SPARK or reading.remote is not None
 
         def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
             return path if on_spark and may_be_for_spark(path, format) else open_source(path, options, format=format)
 
         with progress("Opening the data"):
-            data = opened(self.data, settings.read, self.format)
+            data = opened(self.data, settings.read, reading.format)
             keywords = {
                 "references": {name: opened(path, settings.reference_options(name)) for name, path in paths.items()},
-                "time_zone": self.time_zone,
+                "time_zone": reading.time_zone,
                 "now": self.now,
             }
         if not on_spark:
@@ -98,20 +94,21 @@ class Job:
 
         with ExitStack() as stack:
             with progress("Starting Spark"):
-                session = stack.enter_context(own_session(self.time_zone or settings.time_zone or "UTC", self.remote))
-            if isinstance(data, str) and not is_for_spark(data, session, self.format):
+                zone = reading.time_zone or settings.time_zone or "UTC"
+                session = stack.enter_context(own_session(zone, reading.remote))
+            if isinstance(data, str) and not is_for_spark(data, session, reading.format):
                 with progress("Opening the data"):
-                    data = open_source(data, settings.read, format=self.format)
+                    data = open_source(data, settings.read, format=reading.format)
             yield keywords | {"data": data, "spark": session}
 
     def _settings(self) -> Settings:
         """The suite's, with what the command line says about reading."""
-        settings = self.checks.settings
-        if self.null_values:
-            settings = settings.with_null_values(self.null_values)
-        if self.table is None and self.query is None:
+        settings, reading = self.checks.settings, self.reading
+        if reading.null_values:
+            settings = settings.with_null_values(reading.null_values)
+        if reading.table is None and reading.query is None:
             return settings
-        if bool(self.table) == bool(self.query):
+        if bool(reading.table) == bool(reading.query):
             give_up("give either --table NAME or --query SQL.")
-        read = settings.read.model_copy(update={"table": self.table, "query": self.query})
+        read = settings.read.model_copy(update={"table": reading.table, "query": reading.query})
         return settings.model_copy(update={"read": read})

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import os
+import shutil
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn, TextIO
@@ -19,6 +20,7 @@ from sparkdq.cli.interruption import interruptible
 from sparkdq.exceptions import SparkDQError
 
 GATE_OPEN, GATE_CLOSED, NOT_RUN = 0, 1, 2
+LOG_WIDTH = 120
 _ERASE_LINE = "\r\x1b[K"
 _QUIET_SECONDS, _FRAME_SECONDS = 0.5, 0.125
 
@@ -39,6 +41,15 @@ def show_safely(text: str, stream: TextIO | None = None) -> None:
     from sparkdq.reports.wording import printable
 
     show("\n".join(map(printable, text.split("\n"))), stream)
+
+
+def show_skipped(ids: Sequence[str]) -> None:
+    if ids:
+        show_safely(f"Not checked: {', '.join(ids)}")
+
+
+def line_width(*, least: int = 40, in_log: int = LOG_WIDTH) -> int:
+    return max(shutil.get_terminal_size().columns, least) if sys.stdout.isatty() else in_log
 
 
 def takes_unicode(stream: TextIO) -> bool:

@@ -33,6 +33,10 @@ _FORMATS: dict[str, Callable[[Report], str]] = {
 }
 
 
+def is_html(path: str) -> bool:
+    return Path(path).suffix.lower() == ".html"
+
+
 def report_target(path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> Path:
     """The file that saving to this path would write. Raises if it could not."""
     target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111

@@ -1,6 +1,5 @@
 """The `profile` command."""
 
-import shutil
 import sys
 from typing import Annotated
 
@@ -8,25 +7,21 @@ import typer
 
 from sparkdq.cli import options
 from sparkdq.cli.job import Job
-from sparkdq.cli.options import Engine
-from sparkdq.cli.output import failures_as_messages, progress, show
+from sparkdq.cli.output import failures_as_messages, line_width, progress, show, takes_unicode
+from sparkdq.cli.reading import Reading, with_reading_options
 
-LOG_WIDTH = 140
+TABLE_WIDTH = 140
 
 
+@with_reading_options
 @failures_as_messages()
 def profile(
     data: options.Data,
+    *,
     reports: Annotated[
         list[str] | None, typer.Option("--report", metavar="FILE", help="Save as .json or .html. Repeatable.")
     ] = None,
-    engine: options.EngineChoice = Engine.POLARS,
-    remote: options.Remote = None,
-    time_zone: options.TimeZone = None,
-    format: options.Format = None,
-    table: options.Table = None,
-    query: options.Query = None,
-    null_values: options.NullValues = None,
+    reading: Reading,
 ) -> None:
     """Describe each column: NULLs, range, commonest values and more."""
     from sparkdq.engine.inputs import open_inputs
@@ -39,10 +34,9 @@ def profile(
     for path in reports or ():
         require_profile_target(path)
         require_apart(path, [data], ())
-    job = Job(CheckSet(), data, None, engine, remote, time_zone, None, format, table, query, null_values)
+    job = Job(CheckSet(), data, reading)
     with job.opened() as keywords, progress("Profiling"):
         found = profile_inputs(open_inputs(settings=job.checks.settings, **keywords))
-    width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else LOG_WIDTH
-    show(render(found, width=width, unicode=sys.stdout.encoding.lower().startswith("utf")))
+    show(render(found, width=line_width(in_log=TABLE_WIDTH), unicode=takes_unicode(sys.stdout)))
     for path in reports or ():
         found.save(path)

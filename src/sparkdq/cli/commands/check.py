@@ -1,0 +1,99 @@
+"""The `check` command."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import typer
+
+from sparkdq.cli import options
+from sparkdq.cli.job import Job, load_suite, read_pairs
+from sparkdq.cli.options import Level
+from sparkdq.cli.output import (
+    GATE_CLOSED,
+    GATE_OPEN,
+    failures_as_messages,
+    give_up,
+    line_width,
+    progress,
+    show,
+    takes_escapes,
+    takes_unicode,
+)
+from sparkdq.cli.reading import Reading, with_reading_options
+
+if TYPE_CHECKING:
+    from sparkdq.reports import Report
+
+TERMINAL_SAMPLES = 2
+HTML_SAMPLES = 5
+
+
+@with_reading_options
+@failures_as_messages()
+def check(
+    suite: options.Suite,
+    data: options.Data,
+    *,
+    references: options.References = None,
+    variables: options.Variables = None,
+    plugins: options.Plugins = None,
+    tags: options.Tags = None,
+    skip: options.Skips = None,
+    model: options.Model = None,
+    reading: Reading,
+    now: options.Now = None,
+    fail_on: options.FailOn = Level.CRITICAL,
+    allow_empty: options.AllowEmpty = False,
+    passed: options.Passed = None,
+    failed: options.Failed = None,
+    output_format: options.OutputFormat = None,
+    overwrite: options.Overwrite = False,
+    append: options.Append = False,
+    reports: options.Reports = None,
+    samples: options.Samples = None,
+    history: options.History = None,
+) -> None:
+    """Run a suite on data, and report the verdict.
+
+    Exit status: 0 the gate is open; 1 it is closed; 2 the run could not be made.
+    """
+    from sparkdq.core import Severity
+    from sparkdq.engine import validate
+    from sparkdq.io.outputs import find_targets, require_apart
+    from sparkdq.reports.files import is_html, report_target
+
+    # Refused now, a bad path does not cost a run.
+    read = [suite, data, *([history] if history else [])]
+    writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
+    if not writes and (output_format or overwrite or append):
+        give_up("--output-format, --overwrite and --append need --passed or --failed.")
+    for path in reports or ():
+        report_target(path)
+        require_apart(path, [suite, data], writes.values())
+    checks = load_suite(suite, plugins, variables, tags, skip, model)
+    given = read_pairs("--reference", "PATH", references).values()
+    for path in reports or ():
+        require_apart(path, [*given, *(each.path for each in checks.settings.references.values())])
+    levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
+    job = Job(checks, data, reading, references, now)
+    shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
+    saved = {path: HTML_SAMPLES * is_html(path) if samples is None else samples for path in reports or ()}
+    with job.opened() as keywords, progress("Checking"):
+        result = validate(
+            checks=checks, fail_levels=levels, allow_empty=allow_empty or None, history=history, **keywords
+        )
+        if writes:
+            result.write(passed, failed, format=output_format, overwrite=overwrite, append=append)
+        report = result.report(samples=max([shown, *saved.values()]))
+    _show_report(report.with_samples_cut_to(shown))
+    for path, limit in saved.items():
+        report.with_samples_cut_to(limit).save(path)
+    raise typer.Exit(GATE_OPEN if report.passed else GATE_CLOSED)
+
+
+def _show_report(report: "Report") -> None:
+    from sparkdq.reports.terminal import render
+
+    colour = takes_escapes(sys.stdout) and not os.environ.get("NO_COLOR")
+    show(render(report, width=line_width(), colour=colour, unicode=takes_unicode(sys.stdout)))

@@ -1,0 +1,36 @@
+"""The `explain` command."""
+
+import textwrap
+
+from sparkdq.cli import options
+from sparkdq.cli.job import Job, load_suite
+from sparkdq.cli.output import failures_as_messages, show_safely, show_skipped
+from sparkdq.cli.reading import Reading, with_reading_options
+
+
+@with_reading_options
+@failures_as_messages()
+def explain(
+    suite: options.Suite,
+    data: options.Data,
+    *,
+    references: options.References = None,
+    variables: options.Variables = None,
+    plugins: options.Plugins = None,
+    tags: options.Tags = None,
+    skip: options.Skips = None,
+    model: options.Model = None,
+    reading: Reading,
+    now: options.Now = None,
+) -> None:
+    """Show each check's SQL, and the passes that a run would make."""
+    from sparkdq.engine.batch import explain_suite
+
+    checks = load_suite(suite, plugins, variables, tags, skip, model)
+    job = Job(checks, data, reading, references, now)
+    with job.opened() as keywords:
+        plan = explain_suite(checks, **keywords)
+    lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
+    lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]
+    show_safely("\n".join(lines))
+    show_skipped(checks.skipped)

@@ -1,0 +1,29 @@
+"""The `history` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sparkdq.cli.output import failures_as_messages, give_up, line_width, show, takes_unicode
+
+
+@failures_as_messages()
+def history(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="What runs were given as --history.")],
+    report: Annotated[
+        str | None, typer.Option("--report", metavar="FILE", help="Save charts as an .html file.")
+    ] = None,
+) -> None:
+    """Show the trends in a history."""
+    from sparkdq.history import History
+    from sparkdq.reports.files import is_html, save_text
+    from sparkdq.reports.html import render_history
+    from sparkdq.reports.sparklines import render_trends
+
+    if report is not None and not is_html(report):
+        give_up(f"{report}: cannot write the report: its name must end in .html.")
+    suites = History(folder).suites()
+    show(render_trends(suites, width=line_width(least=0), unicode=takes_unicode(sys.stdout)))
+    if report is not None:
+        save_text(render_history(suites), report)

@@ -1,0 +1,39 @@
+"""The `lint` command."""
+
+from sparkdq.cli import options
+from sparkdq.cli.job import Job, load_suite
+from sparkdq.cli.output import failures_as_messages, give_up, show_safely, show_skipped
+from sparkdq.cli.reading import Reading, with_reading_options
+
+
+@with_reading_options
+@failures_as_messages()
+def lint(
+    suite: options.Suite,
+    data: options.OptionalData = None,
+    *,
+    references: options.References = None,
+    variables: options.Variables = None,
+    plugins: options.Plugins = None,
+    skip: options.Skips = None,
+    model: options.Model = None,
+    reading: Reading,
+) -> None:
+    """Find a suite's mistakes, without checking rows.
+
+    With DATA, also find the names and types that do not fit it. Exit status: 0 no mistakes; 2 some.
+    """
+    from sparkdq.engine import lint as find_mistakes
+    from sparkdq.reports.wording import counted
+
+    checks = load_suite(suite, plugins, variables, skip=skip, model=model)
+    if data is None:
+        mistakes = find_mistakes(checks)
+    else:
+        job = Job(checks, data, reading, references)
+        with job.opened() as keywords:
+            mistakes = find_mistakes(checks, **keywords)
+    if mistakes:
+        give_up("\n".join(map(str, mistakes)))
+    show_safely(f"{suite}: no mistakes in {counted(len(checks.get_all()), 'check')}.")
+    show_skipped(checks.skipped)

@@ -1,0 +1,36 @@
+"""The options of every command that opens data, declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sparkdq.cli import options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    engine: options.EngineChoice = options.Engine.POLARS
+    remote: options.Remote = None
+    time_zone: options.TimeZone = None
+    format: options.Format = None
+    table: options.Table = None
+    query: options.Query = None
+    null_values: options.NullValues = None
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so it is shown the fields of `Reading` in place of the keyword `reading`."""
+    fields = inspect.signature(Reading).parameters
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        reading = Reading(**{name: given.pop(name) for name in fields})
+        command(reading=reading, **given)
+
+    own = inspect.signature(command).parameters.values()
+    shown = [each for one in own for each in (fields.values() if one.name == "reading" else [one])]
+    vars(run)["__signature__"] = inspect.Signature(shown)
+    run.__annotations__ = {each.name: each.annotation for each in shown}
+    return run
