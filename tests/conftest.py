@@ -43,8 +43,21 @@ def engine(request):
         yield chosen
 
 
+def pytest_addoption(parser):
+    parser.addoption("--every-spark", action="store_true", help="run the costly tests on every kind of Spark session")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "spark" in item.fixturenames:
             item.add_marker(pytest.mark.spark)
+    if not config.getoption("every_spark"):
+        config.hook.pytest_deselected(items=list(filter(_is_spared, items)))
+        items[:] = [item for item in items if not _is_spared(item)]
+
+
+def _is_spared(item):
+    """Connect with ANSI mode on, and Spark 3.5 with it off, differ in all three ways. A costly test runs on those."""
+    kind = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+    return item.get_closest_marker("costly") is not None and kind in sessions.KINDS[:-1]

@@ -16,6 +16,8 @@ from sparkdq.sql.expression import column
 from sparkdq.sql.types import DOUBLE
 from tests.support.engines import check
 
+pytestmark = pytest.mark.costly
+
 BIG = 2**63 - 1
 
 

@@ -11,6 +11,8 @@ import sparkdq
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from tests.support.engines import NOW, Engine, check, results
 
+pytestmark = pytest.mark.costly
+
 
 def drift(column, method="psi", **options):
     return check("drift", column=column, method=method, reference_dataset="r", **options)

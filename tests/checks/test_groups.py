@@ -5,6 +5,8 @@ import sparkdq
 from sparkdq.exceptions import MissingColumnError
 from tests.support.engines import check
 
+pytestmark = pytest.mark.costly
+
 ROWS = [(1, "a", 1), (2, "a", 1), (3, "b", None), (4, "b", 7), (5, None, 2), (6, "c", 3), (7, "c", 2)]
 
 

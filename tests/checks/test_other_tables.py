@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.engines import Engine, check, results
 
+pytestmark = pytest.mark.costly
+
 
 def test_a_reference_check_fails_only_the_rows_whose_key_is_missing(engine):
     known = check("reference", columns=["a", "b"], reference_dataset="r", reference_columns=["x", "y"])

@@ -7,6 +7,8 @@ import pytest
 from sparkdq import CheckSet
 from tests.project.pages import ROOT, blocks_of
 
+pytestmark = pytest.mark.costly
+
 BLOCKS = list(blocks_of(ROOT / "docs/cookbook.md"))
 FLIGHTS = "examples/flights/flights.csv"
 # For each check, the number of flights that fail it.

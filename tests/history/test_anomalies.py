@@ -11,6 +11,8 @@ from sparkdq.checks.baselines import Calendar
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from sparkdq.plan.past import Past, PastRun
 
+pytestmark = pytest.mark.costly
+
 START = dt.datetime(2024, 1, 1, 6, tzinfo=dt.UTC)
 
 
@@ -119,3 +121,9 @@ def test_refusals(run):
         run(0, 1001, {"group-by": "id"})
     with pytest.raises(InvalidCheckConfigurationError, match="suite's name"):
         sparkdq.validate(pl.DataFrame({"a": [1]}), [], history="unused")
+
+
+@pytest.mark.parametrize(("text", "passes"), [("12", True), (None, True), ("abc", False)])
+def test_text_that_spells_no_number_never_becomes_normal(run, text, passes):
+    data = pl.DataFrame({"code": [text]}, {"code": pl.String})
+    assert [run(day, data, {"metric": "max(code)", "min-runs": 1}).passed for day in range(2)] == [passes] * 2

@@ -11,6 +11,8 @@ from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.management import CheckSet
 from tests.support.engines import Engine, polars_frame
 
+pytestmark = pytest.mark.costly
+
 HEAD = "apiVersion: v3.1.0\nkind: DataContract\nschema:\n"
 
 
@@ -282,8 +284,21 @@ def test_commands_show_what_is_not_checked(contract, tmp_path, capsys, command, 
     tables = one("required: true, quality: [{type: text}, {metric: nullValues, mustBe: 1}]") + "- name: u\n"
     path = contract(tables + "slaProperties: [{property: latency}]\n")
     (tmp_path / "t.csv").write_text("x,y\n,1\n")
-    saving = ["--report", str(tmp_path / "r.json"), "--history", str(tmp_path / "h")] * (command == "check")
+    reports = [tmp_path / f"r.{format}" for format in ("json", "html", "md", "xml")] * (command == "check")
+    saving = [f"--report={each}" for each in reports] + [f"--history={tmp_path / 'h'}"] * (command == "check")
     with pytest.raises(SystemExit) as raised:
         main([command, str(path), str(tmp_path / "t.csv"), "--model", "t", "--skip", "x.text", *saving])
     assert raised.value.code == status
-    assert "Not checked: x.text, slaProperties.latency" in capsys.readouterr().out
+    assert capsys.readouterr().out.count("Not checked: x.text, slaProperties.latency") == 1
+    for report in reports:
+        assert "x.text" in report.read_text("utf-8")
+        assert "slaProperties.latency" in report.read_text("utf-8")
+
+
+def test_a_table_may_refer_to_itself(engine, contract):
+    path = contract("- name: t\n  properties:\n  - {name: id}\n  - {name: boss, relationships: [{to: t.id}]}\n")
+    staff = engine.frame("id int, boss int", [(1, None), (2, 1), (3, 9), (4, 4)])
+    everyone = engine.frame("id int", [(1,), (9,)])
+    for references, boss in [({}, 9), ({"t": everyone}, 4)]:
+        check = sparkdq.validate(staff, path, references=references).report().checks[1]
+        assert (check.failed_rows, check.samples) == (1, [{"boss": boss}])

@@ -7,6 +7,8 @@ import sparkdq
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from sparkdq.management import CheckSet
 
+pytestmark = pytest.mark.costly
+
 ROWS = pl.DataFrame({"a": [2, -2], "s": ["a", "b"], "l": [[2], [-2]]})
 
 

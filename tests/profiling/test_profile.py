@@ -11,6 +11,8 @@ from sparkdq.backends.polars.backend import PolarsBackend
 from sparkdq.cli.commands import app
 from sparkdq.engine.profiling import run
 
+pytestmark = pytest.mark.costly
+
 NAN, INF = float("nan"), float("inf")
 DDL = (
     "id bigint, ratio double, price decimal(9,2), code string, ok boolean, day date, wall timestamp_ntz, "

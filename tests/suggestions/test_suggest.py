@@ -10,6 +10,8 @@ import sparkdq
 from sparkdq.cli.commands import app
 from sparkdq.exceptions import SparkDQError
 
+pytestmark = pytest.mark.costly
+
 FLIGHTS = Path(__file__).parents[2] / "examples" / "flights"
 CUSTOMERS = pl.DataFrame({"id": range(1, 51)})
 
@@ -40,8 +42,6 @@ def failing(result):
 
 
 def test_a_suite_holds_on_later_rows_and_catches_damage(engine):
-    if engine.label not in ("polars", "connect"):
-        pytest.skip("one kind of Spark is enough for so many queries")
     references = {"customers": engine.load(CUSTOMERS)}
     suite = sparkdq.suggest(engine.load(orders(range(400))), references=references)
     later = orders(range(2000, 2800))
