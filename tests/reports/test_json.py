@@ -27,6 +27,7 @@ def test_the_report_has_the_documented_shape(report_of):
         "source": None,
         "sample_limit": 0,
         "overlaps": [],
+        "skipped": [],
         "summary": {
             "total_records": 3,
             "passed_records": 1,

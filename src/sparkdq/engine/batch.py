@@ -56,7 +56,8 @@ def validate(
     if memory:
         memory.guard_secrets(rules)
     evaluation = Evaluation(rules, levels)
-    reporter = Reporter(evaluation, settings, settings.allow_empty if allow_empty is None else allow_empty)
+    allow_empty = settings.allow_empty if allow_empty is None else allow_empty
+    reporter = Reporter(evaluation, settings, allow_empty, check_set.skipped)
     return BatchValidationResult(evaluation, reporter, memory)
 
 

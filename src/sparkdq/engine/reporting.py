@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,10 @@ from sparkdq.reports import CheckReport, Report
 
 
 class Reporter:
-    def __init__(self, evaluation: Evaluation, settings: Settings, allow_empty: bool) -> None:
+    def __init__(
+        self, evaluation: Evaluation, settings: Settings, allow_empty: bool, skipped: Sequence[str] = ()
+    ) -> None:
+        self._skipped = list(skipped)
         self._evaluation, self._settings, self._allow_empty = evaluation, settings, allow_empty
         catalog = evaluation.rules.inputs.catalog
         with _setting("key"):
@@ -40,6 +43,7 @@ class Reporter:
         return Report(
             sample_limit=limit,
             overlaps=overlaps,
+            skipped=self._skipped,
             name=self._settings.name,
             engine=inputs.backend.name,
             summary=evaluation.summary,

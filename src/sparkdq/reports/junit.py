@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 def render(report: Report) -> str:
     name = printable(report.name or "sparkdq")
     cases = [_case(check, report, name) for check in report.checks]
+    for check_id in report.skipped:
+        cases.append(Element("testcase", classname=name, name=printable(check_id), time="0"))
+        SubElement(cases[-1], "skipped", message="Not checked.")
     if not report.passed and not report.blocking:
         cases.append(Element("testcase", classname=name, name="the input has rows", time="0"))
         SubElement(cases[-1], "failure", message=report.verdict, type="EmptyInput").text = report.verdict

@@ -25,7 +25,7 @@ _STATES = {
     "passed": "✅ passed",
 }
 # In bytes. With the heading they stay under 65,536, the most that a comment may hold.
-_ROOM_FOR_FINDINGS, _ROOM_FOR_EVIDENCE, _ROOM_FOR_PASSES = 26_000, 22_000, 10_000
+_ROOM_FOR_FINDINGS, _ROOM_FOR_EVIDENCE, _ROOM_FOR_PASSES, _ROOM_FOR_SKIPPED = 26_000, 22_000, 10_000, 2_100
 _MOST_NOTES = 20
 _LONGEST_LINE = 500
 
@@ -45,6 +45,9 @@ def render(report: Report) -> str:
     blocks += [wording.totals(report)]
     if reading := how_it_was_read(report.source or {}):
         blocks.append(_code(reading))
+    if report.skipped:
+        ids = _fitting([_code(check_id) for check_id in report.skipped], _ROOM_FOR_SKIPPED)
+        blocks += [f"Not checked: {', '.join(ids)}", *_left_out(len(report.skipped) - len(ids))]
     if findings:
         blocks += _table(findings, report, _ROOM_FOR_FINDINGS)
     if evidence:

@@ -76,6 +76,8 @@ class Report:
     """How many of a check's failing groups its text names. Their keys are rows' values, as samples are."""
     overlaps: Sequence[Overlap] = ()
     """The commonest sets of checks that fail together. Known only with samples."""
+    skipped: Sequence[str] = ()
+    """The ids that were skipped, and a data contract's service levels. The verdict says nothing of them."""
 
     @property
     def blocking(self) -> list[CheckReport]:
@@ -120,6 +122,7 @@ class Report:
             "summary": summary,
             "checks": self.checks,
             "overlaps": self.overlaps,
+            "skipped": self.skipped,
         }
         return {key: to_json_value(value) for key, value in report.items()}
 

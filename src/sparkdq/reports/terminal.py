@@ -44,6 +44,8 @@ def render(report: Report, *, width: int = 120, colour: bool = False, unicode: b
         cells = _pad(_pad(check_id, id_width) + _GAP + expectation, id_width + len(_GAP) + expectation_width)
         lines.append(f"{mark} {cells}{_GAP}{paint(outcome, _COLOURS[state])}")
         lines += (paint(line, _DIM) for note in notes for line in _wrap(note, width, _NOTE_INDENT))
+    if report.skipped:
+        lines += ["", *_wrap(f"Not checked: {', '.join(report.skipped)}", width)]
     lines += ["", *_wrap(totals(report), width)]
     lines += (paint(line, _GREEN if report.passed else _RED) for line in _wrap(report.verdict, width))
     return "\n".join(lines)
