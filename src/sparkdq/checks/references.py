@@ -59,8 +59,11 @@ class MatchCheck(RowCheck):
             raise InvalidCheckConfigurationError('"reference-columns" must name one column for each of "columns".')
         return self
 
+    def reference(self, table: Table) -> Table:
+        return table.reference(self.reference_dataset)
+
     def match(self, table: Table) -> tuple[Match, list[Expr]]:
-        reference, values = table.reference(self.reference_dataset), [table.column(name) for name in self.columns]
+        reference, values = self.reference(table), [table.column(name) for name in self.columns]
         keys = [reference.column(name) for name in self.reference_columns or self.columns]
         return Match(values, reference, keys), values
 

@@ -142,6 +142,12 @@ class Table:
             )
         return windows.among(value, self.scope)
 
+    def reference_or_itself(self, name: str) -> Table:
+        """The reference of that name or, if the run has none, all the rows of this table."""
+        if name in self._catalog.schemas:
+            return self.reference(name)
+        return self._references.setdefault(name, Table(self._catalog, self._dataset))
+
     def reference(self, name: str, *, filtered: bool = False) -> Table:
         """Another dataset. If `filtered`, the check's `where` applies to it too, provided that it has the columns."""
         if name not in self._catalog.schemas:

@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 from sparkdq.checks import ReferenceCheck
-from sparkdq.core import BaseCheck
+from sparkdq.core import BaseCheck, Table
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.rules import get, items, label, refuse, require_known, text
 from sparkdq.management.nodes import Node
+
+
+class SelfReferenceCheck(ReferenceCheck):
+    """The keys are looked for in the data, unless a reference gives the whole table that it is a batch of."""
+
+    def reference(self, table: Table) -> Table:
+        return table.reference_or_itself(self.reference_dataset)
 
 
 def relationship(check_id: str, node: Node, owner: Element, table: Element, tables: list[Element]) -> BaseCheck:
@@ -19,7 +26,8 @@ def relationship(check_id: str, node: Node, owner: Element, table: Element, tabl
         refuse(f'"from" must name properties of "{table.name}".')
     if len(ours) != len(theirs):
         refuse('"from" and "to" must name as many properties.')
-    return ReferenceCheck(check_id=check_id, columns=ours, reference_dataset=other, reference_columns=theirs)
+    check = SelfReferenceCheck if other == table.name else ReferenceCheck
+    return check(check_id=check_id, columns=ours, reference_dataset=other, reference_columns=theirs)
 
 
 def _end(node: Node, key: str, tables: list[Element]) -> tuple[str, list[str]]:
