@@ -14,6 +14,7 @@ from sparkdq.cli.commands import app
 from sparkdq.exceptions import DataAccessError, InvalidCheckConfigurationError
 from sparkdq.history import History
 from sparkdq.history.folders import LocalFolder
+from sparkdq.management import CheckSet
 
 STORED = Path(__file__).parent / "stored/format-1"
 AT_LEAST_FIVE = {"check": "row-count-min-check", "min-count": 5}
@@ -160,3 +161,19 @@ def test_the_command_line(tmp_path, monkeypatch):
     assert "&lt;i&gt;" in Path("h.html").read_text()
     assert sparkdq("history nowhere") == (2, "nowhere: there are no runs in this history.\n")
     assert sparkdq("history h --report h.json")[0] == 2
+
+
+def test_runs_by_tag_learn_from_the_whole_suite_and_replace_no_others(run):
+    def tagged(tag):
+        return lambda data, suite, **run: sparkdq.validate(data, CheckSet.of(suite).select(tags=[tag]), **run)
+
+    checks = {"tags": ["volume"], "min-runs": 3}, AT_LEAST_FIVE | {"tags": ["quick"]}
+    for day in range(3):
+        if day < 2:
+            run(day, 100, *checks)
+        if day > 0:
+            run(day, 101, *checks, validate=tagged("volume"))
+        run(day, 102, *checks, validate=tagged("quick"))
+    report = run(3, 50, *checks, validate=tagged("volume"))
+    assert (report.passed, values(report)) == (False, [100, 101, 101, 50])
+    assert values(run(3, 50, *checks)) == [100, 100, 50]

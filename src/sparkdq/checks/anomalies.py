@@ -59,7 +59,10 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
         measure = measures.metric(table, self.metric)
         is_count = measure.op == "aggregate" and str(measure.value).startswith("count")
         absent = 0.0 if is_count else None
-        value = _as_double(measures.with_own_groupings(table, measure))
+        measured = measures.with_own_groupings(table, measure)
+        value = _as_double(measured)
+        # Text that spells no number would be NULL in every run, and so would become normal.
+        is_readable = logic.any_of([logic.is_null(measured), logic.is_not_null(value)])
         value = sql("coalesce(:value, 0D)", value=value) if is_count else value
 
         # A run that recorded nothing says nothing.
@@ -81,7 +84,7 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
             may_be_null=may_be_null,
         )
         return Assessment(
-            logic.any_of([logic.is_null(may_be_null), fits]),
+            logic.all_of([logic.any_of([logic.is_null(may_be_null), fits]), is_readable]),
             {"value": value, "expected": expected, "expected_min": low, "expected_max": high},
             recorded={"value": value},
             note=None if fences else f"not judged yet: {len(past.runs)} of {self.min_runs} earlier runs",

@@ -44,11 +44,15 @@ def require_name(checks: CheckSet) -> str:
 
 class Memory:
     def __init__(self, place: str | os.PathLike[str], checks: CheckSet, inputs: Inputs) -> None:
-        self._checks, self._suite, self._history = checks, require_name(checks), History(place)
+        self._checks, self._history, whole = checks, History(place), require_name(checks)
+        # A part of a suite is kept apart, so that it neither replaces other runs nor crowds them out.
+        self._suite = f"{whole} [{', '.join(checks.tags)}]" if checks.tags else whole
         self._now = inputs.now.astimezone(as_tzinfo(inputs.backend.time_zone))
         self._earlier: dict[str | None, list[Entry]] = {}
-        for run in self._history.before(self._suite, self._now):
-            for entry in run:
+        names = dict.fromkeys([whole, self._suite])
+        runs = {run[0].run_at: run for name in names for run in self._history.before(name, self._now)}
+        for time in sorted(runs):
+            for entry in runs[time]:
                 self._earlier.setdefault(entry.series, []).append(entry)
         self._recorded: dict[str, Entry] | None = None
         self._withheld: set[AggregateRule] = set()

@@ -20,6 +20,8 @@ class CheckSet:
         self.settings = Settings()
         self.skipped: tuple[str, ...] = ()
         """The ids that were skipped, and a data contract's service levels, which are never checked."""
+        self.tags: tuple[str, ...] = ()
+        """The tags that these checks were chosen by, if they are only a part of their suite."""
         self._checks: list[BaseCheck] = []
         self._origins: dict[str, str] = {}
 
@@ -99,9 +101,10 @@ class CheckSet:
         chosen = [check for check in tagged if check.check_id not in skip]
         if self._checks and not chosen:
             raise InvalidCheckConfigurationError("every check is skipped, so there is nothing to run.")
-        return self._from_suite(
-            Suite(chosen, self.settings, self._origins, tuple(dict.fromkeys([*skip, *self.skipped])))
-        )
+        skipped = tuple(dict.fromkeys([*skip, *self.skipped]))
+        selection = self._from_suite(Suite(chosen, self.settings, self._origins, skipped))
+        selection.tags = tuple(sorted({*self.tags, *tags}))
+        return selection
 
     def __iter__(self) -> Iterator[BaseCheck]:
         return iter(self._checks)
