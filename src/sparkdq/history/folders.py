@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.files import replace_file
 from sparkdq.io.remote.store import locate
 
 
@@ -31,18 +31,9 @@ class LocalFolder:
             return (self._path / name).read_bytes()
 
     def write(self, name: str, content: bytes) -> None:
-        # Neither `*.parquet` nor Spark sees this name.
-        draft = self._path / f".{os.urandom(8).hex()}.tmp"
         with _explained():
             self._path.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("wb") as stream:
-                    stream.write(content)
-                    stream.flush()
-                    os.fsync(stream.fileno())
-                draft.replace(self._path / name)
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_file(self._path / name, content)
 
 
 class S3Folder:

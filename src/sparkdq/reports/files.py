@@ -1,14 +1,15 @@
-"""Write a report in the format that its file's extension names."""
+"""Write a report in the format that its file's extension names, whole or not at all."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.files import replace_file
 from sparkdq.reports import junit, markdown
 
 if TYPE_CHECKING:
@@ -21,12 +22,12 @@ def _html(report: Report) -> str:
     return render_report(report)
 
 
-def _json(report: Report) -> str:
-    return json.dumps(report.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+def json_text(values: Mapping[str, Any]) -> str:
+    return json.dumps(values, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 _FORMATS: dict[str, Callable[[Report], str]] = {
-    ".json": _json,
+    ".json": lambda report: json_text(report.to_dict()),
     ".html": _html,
     ".md": markdown.render,
     ".xml": junit.render,
@@ -63,17 +64,11 @@ def save_report(report: Report, path: str | os.PathLike[str]) -> None:
 
 def save_text(text: str, path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> None:
     target = report_target(path, suffixes)
-    draft = target.with_name(f".sparkdq-{os.urandom(8).hex()}.tmp")
     try:
         # A lone surrogate has no UTF-8 form, and its backslash form is also JSON's.
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        replace_file(target, text.encode(errors="backslashreplace"))
     except OSError as error:
         raise _refusal(path, str(error.strerror).lower()) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _refusal(path: str | os.PathLike[str], problem: str) -> DataAccessError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.reports.files import report_target, save_text
+from sparkdq.reports.files import json_text, report_target, save_text
 from sparkdq.reports.json_values import to_json_value
 
 FORMAT_VERSION = 1
@@ -102,7 +101,7 @@ class Profile:
         """Write `.json` or `.html`. The file is replaced whole, or not at all."""
         require_profile_target(path)
         if Path(path).suffix.lower() == ".json":
-            save_text(json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n", path)
+            save_text(json_text(self.to_dict()), path)
         else:
             from sparkdq.reports.html.profile import render_profile
 
