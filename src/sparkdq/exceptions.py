@@ -92,6 +92,10 @@ class DataQualityError(SparkDQError):
         self.report = report
 
 
+def needs_extra(subject: str, extra: str) -> str:
+    return f'{subject} needs the "{extra}" extra: pip install "sparkdq[{extra}]"'
+
+
 def did_you_mean(word: str, known: Iterable[str], suffix: str = "") -> str:
     """A sentence that offers the near matches, with a space before it; empty if none is near.
 

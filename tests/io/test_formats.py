@@ -93,7 +93,7 @@ def test_a_damaged_file_and_a_missing_extra_are_named(tmp_path, monkeypatch, for
         open_source(tmp_path / "d", format=format)
     if module:
         monkeypatch.setitem(sys.modules, module, None)
-        with pytest.raises(DataAccessError, match=f"the `{format}` extra"):
+        with pytest.raises(DataAccessError, match=f'the "{format}" extra'):
             open_source(tmp_path / "d", format=format)
 
 

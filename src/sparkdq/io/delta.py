@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 
 
@@ -15,7 +15,7 @@ def read_delta(folder: Path) -> Source:
         from deltalake import DeltaTable
         from deltalake.exceptions import DeltaError
     except ImportError:
-        raise DataAccessError('reading Delta needs the `delta` extra: pip install "sparkdq[delta]"') from None
+        raise DataAccessError(needs_extra("reading Delta", "delta")) from None
     try:
         # One version serves every pass, whatever is written meanwhile.
         table = DeltaTable(folder.absolute())

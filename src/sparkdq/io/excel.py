@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from sparkdq.core.reading import NULL_VALUES, ReadOptions
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 from sparkdq.io.text.layout import header_position
 from sparkdq.io.text.table import TextTable, column_names, with_nulls
@@ -26,7 +26,7 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
         import fastexcel
         import pyarrow  # noqa: F401
     except ImportError:
-        raise DataAccessError('reading Excel needs the `excel` extra: pip install "sparkdq[excel]"') from None
+        raise DataAccessError(needs_extra("reading Excel", "excel")) from None
     try:
         # Given a path, the library would go by its extension.
         book = fastexcel.read_excel(path.read_bytes())

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def read_database(name: str, options: ReadOptions) -> Source:
         else:
             raise DataAccessError("a table or a query is read from sqlite://, postgresql:// or catalog://")
     except ImportError:
-        raise DataAccessError('a database needs the "db" extra: pip install "sparkdq[db]"') from None
+        raise DataAccessError(needs_extra("a database", "db")) from None
     description: dict[str, object] = {"format": "postgresql" if file is None else "sqlite"}
     description |= {"query": options.query} if options.query else {"table": options.table}
     source = _typed(frame, untyped, options)

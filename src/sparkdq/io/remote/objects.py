@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.remote.store import Bucket, locate
 from sparkdq.io.scratch import scratch_folder
 
@@ -63,7 +63,7 @@ def _delta_files(table: Path) -> list[str]:
         from deltalake import DeltaTable
         from deltalake.exceptions import DeltaError
     except ImportError:
-        raise DataAccessError('a Delta table needs the "delta" extra: pip install "sparkdq[delta]"') from None
+        raise DataAccessError(needs_extra("a Delta table", "delta")) from None
     try:
         return [unquote(path) for path in DeltaTable(table).get_add_actions().column("path").to_pylist()]
     except DeltaError:

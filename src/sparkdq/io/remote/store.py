@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.remote.addresses import shown
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ def _cause(error: Exception) -> str:
     kind, text = type(error).__name__, str(error)
     code = found[1] if (found := re.search(r"<Code>(\w+)</Code>", text)) else None
     if isinstance(error, ImportError):
-        return 'S3 needs the "s3" extra: pip install "sparkdq[s3]"'
+        return needs_extra("S3", "s3")
     if type(error).__module__.startswith("botocore"):
         return f"the AWS settings cannot be used ({kind}). Check the AWS_* variables and the profile."
     if code == "NoSuchBucket":
