@@ -1,12 +1,12 @@
 """One JVM serves every kind of Spark engine: ANSI mode on, ANSI mode off, and a Connect client."""
 
 import os
-import socket
 import sys
 from contextlib import contextmanager
 from importlib.metadata import version
 
 from tests.support.engines import SparkEngine
+from tests.support.servers import free_port
 
 IS_SPARK_4 = int(version("pyspark").split(".")[0]) >= 4
 # The pip package of Spark 3.5 has no Connect server.
@@ -40,7 +40,7 @@ def local_spark(folder):
         settings |= {
             "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
             "spark.connect.grpc.binding.address": "127.0.0.1",
-            _PORT: str(_free_port()),
+            _PORT: str(free_port()),
         }
     session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     if IS_SPARK_4:
@@ -67,8 +67,3 @@ def engine(kind, spark, folder):
     session.conf.set("spark.sql.ansi.enabled", str(kind != "legacy").lower())
     (folder / kind).mkdir()
     return SparkEngine(session, folder / kind, kind, is_authority=IS_SPARK_4 and kind == "ansi")
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

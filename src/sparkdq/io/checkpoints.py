@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import datetime as dt
 import json
-import re
 import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.spark import escape_glob
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -32,7 +32,7 @@ def running_batch(session: SparkSession, checkpoint: str, batch_id: int) -> Micr
     """Raises unless the checkpoint has this batch unfinished. It may be at any URL that Spark reads."""
     from pyspark.errors import AnalysisException
 
-    folder = re.sub(r"([\[\]{}*?\\])", r"\\\1", checkpoint.rstrip("/"))
+    folder = escape_glob(checkpoint.rstrip("/"))
     try:
         files = session.read.text(f"{folder}/{{metadata,offsets/{batch_id},commits/{batch_id}}}", wholetext=True)
         rows = files.selectExpr("_metadata.file_path", "value").collect()

@@ -15,6 +15,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys, typed_partitions
 from sparkdq.io.source import Source
 from sparkdq.io.spark import spark_path
+from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
     from polars.datatypes import DataTypeClass
@@ -145,7 +146,7 @@ def _read_on_spark(
         reader = session.read
         if keys := [key for key in group[0].partition if key in added]:
             # Stating the partitions' types keeps Spark from reading `007` as 7.
-            ddl = ", ".join(f"{_quoted(key)} {_PARTITION_TYPES[str(added[key])]}" for key in keys)
+            ddl = ", ".join(f"{quote_name(key)} {_PARTITION_TYPES[str(added[key])]}" for key in keys)
             stored = session.read.parquet(spark_path(group[0].path)).schema
             for key in session.createDataFrame([], ddl).schema:
                 stored = stored.add(key)
@@ -154,8 +155,4 @@ def _read_on_spark(
     if len(frames) == 1:
         return frames[0]
     united = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
-    return united.select(*map(_quoted, columns))
-
-
-def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
+    return united.select(*map(quote_name, columns))

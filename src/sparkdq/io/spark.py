@@ -1,4 +1,4 @@
-"""Give Spark the rows that Polars has read, or let it read what only the cluster can reach."""
+"""Tell the kinds of Spark session apart, and give Spark the rows that Polars has read."""
 
 from __future__ import annotations
 
@@ -31,9 +31,14 @@ def in_session(data: Any, session: SparkSession) -> Any:
     return type(data)(data._plan, session)
 
 
+def escape_glob(path: str) -> str:
+    """Spark takes every path that it reads for a pattern."""
+    return re.sub(r"([\[\]{}*?\\])", r"\\\1", path)
+
+
 def spark_path(path: Path) -> str:
     """A local path that Spark takes neither for a pattern nor for one on its default file system."""
-    return "file:" + re.sub(r"([\[\]{}*?\\])", r"\\\1", path.absolute().as_posix())
+    return "file:" + escape_glob(path.absolute().as_posix())
 
 
 def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFrame:
@@ -53,9 +58,8 @@ def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFram
                 raise DataAccessError(
                     f"{name}: over 1 GiB is too much to upload. Put it where the server can read it, and give its URL."
                 )
-        return session.createDataFrame(pl.concat(batches).to_arrow(compat_level=pl.CompatLevel.oldest()), ddl).toDF(
-            *names
-        )
+        table = pl.concat(batches).to_arrow(compat_level=pl.CompatLevel.oldest())
+        return session.createDataFrame(table, ddl).toDF(*names)
     except OSError as error:
         raise DataAccessError(f"{name}: cannot stage it for Spark: {error}") from None
     except pl.exceptions.PolarsError:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sparkdq.core.reading import NULL_VALUES
+from sparkdq.reports.wording import counted, show_value
 
 _NAMED_COLUMNS = 5
 
@@ -22,22 +22,18 @@ def _notes(source: Mapping[str, Any]) -> Iterator[str]:
     if source.get("files", 1) > 1:
         yield f"{source['files']:,} files"
     if "sheet" in source:
-        yield f"sheet {_quoted(source['sheet'])}"
+        yield f"sheet {show_value(source['sheet'])}"
     if source.get("encoding", "utf-8") != "utf-8":
         yield f"encoding {source['encoding']}"
     if source.get("delimiter") not in (None, "\t" if format == "tsv" else ","):
-        yield f"separator {_quoted(source['delimiter'])}"
+        yield f"separator {show_value(source['delimiter'])}"
     if source.get("header_line", 1) > 1:
         yield f"header on line {source['header_line']}"
     usual_nulls = () if format in ("json", "jsonl") else NULL_VALUES
     if set(nulls := source.get("null_values", usual_nulls)) != set(usual_nulls):
-        yield f"NULL is {', '.join(map(_quoted, nulls)) or 'no text'}"
+        yield f"NULL is {', '.join(map(show_value, nulls)) or 'no text'}"
     if empty := source.get("empty_rows"):
-        yield f"{empty:,} empty row{'s' * (empty > 1)} skipped"
+        yield f"{counted(empty, 'empty row')} skipped"
     if strays := source.get("columns_with_strays"):
         more = f" and {len(strays) - _NAMED_COLUMNS} more" if len(strays) > _NAMED_COLUMNS else ""
         yield "stray values in " + ", ".join(f"{n} ({source['types'][n]})" for n in strays[:_NAMED_COLUMNS]) + more
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

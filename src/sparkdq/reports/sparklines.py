@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from sparkdq.core.results import percent
 from sparkdq.reports.trends import Point, SuiteHistory
-from sparkdq.reports.wording import printable
+from sparkdq.reports.wording import counted, printable
 
 _BARS = {True: "▁▂▃▄▅▆▇█", False: "_.-=+*#@"}
 _ROOM_FOR_TEXT = 48
@@ -27,7 +27,7 @@ def _lines(suite: SuiteHistory, width: int, bars: str) -> Iterator[str]:
     name_width = min(max(cell_len(name) for name, _ in rows), width // 3)
     times = [run.run_at for run in runs[-max(width - name_width - _ROOM_FOR_TEXT, 10) :]]
     closed = sum(not run.passed for run in runs)
-    yield f"{printable(suite.name)}: {len(runs):,} run{'s' * (len(runs) != 1)}, {closed:,} with the gate closed"
+    yield f"{printable(suite.name)}: {counted(len(runs), 'run')}, {closed:,} with the gate closed"
     yield f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC, a bar for each run; ^ marks a failure"
     for name, points in rows:
         by_time = {point.run_at: point for point in points}
