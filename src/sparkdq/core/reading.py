@@ -1,9 +1,10 @@
-"""How to read a text file, where the file itself leaves it open."""
+"""How to read a dataset, where the data itself leaves it open."""
 
 from __future__ import annotations
 
 import io
 import re
+from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -105,6 +106,17 @@ class ReadOptions(BaseModel):
     )
     table: str | None = Field(default=None, min_length=1, description="The table to read, if the path is a database.")
     query: str | None = Field(default=None, min_length=1, description="A SELECT to read, in place of a table.")
+    _text_columns: tuple[str, ...] = ()
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        """Columns whose type is never guessed from their text. Unlike `types`, they may be absent, or typed already."""
+        return self._text_columns
+
+    def with_text_columns(self, names: Iterable[str]) -> Self:
+        options = self.model_copy()
+        options._text_columns = tuple(names)
+        return options
 
     @model_validator(mode="after")
     def _table_or_query(self) -> Self:

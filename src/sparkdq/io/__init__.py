@@ -1,4 +1,4 @@
-"""Open data, wherever it is. Importing this package loads no engine."""
+"""Read data and write rows, wherever they are. Importing this package loads no engine."""
 
 from sparkdq.io.opening import open_source, open_table
 from sparkdq.io.remote.cluster import is_for_spark, may_be_for_spark, read_on_cluster

@@ -1,4 +1,4 @@
-"""Show a run's outcome."""
+"""Show a run's outcome, a history or a profile."""
 
 from sparkdq.reports.model import CheckReport, Report, TopValue
 

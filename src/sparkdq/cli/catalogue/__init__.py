@@ -1,1 +1,1 @@
-"""The catalogue of checks, made from their classes: `sparkdq list` and the reference page."""
+"""The catalogue of checks, made from their classes: `sparkdq list`, `sparkdq schema` and the reference pages."""
