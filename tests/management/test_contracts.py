@@ -302,3 +302,22 @@ def test_a_table_may_refer_to_itself(engine, contract):
     for references, boss in [({}, 9), ({"t": everyone}, 4)]:
         check = sparkdq.validate(staff, path, references=references).report().checks[1]
         assert (check.failed_rows, check.samples) == (1, [{"boss": boss}])
+
+
+@pytest.mark.parametrize("texts", [["2", "2.0"], ["1,234", "5,678"], ["01/02/2024", "03/04/2024"], ["1", "2"]])
+def test_a_string_in_a_csv_file_stays_text(contract, tmp_path, texts):
+    path = contract(one("logicalType: string, unique: true, relationships: [{to: u.code}]"))
+    pl.DataFrame({"x": texts}).write_csv(tmp_path / "t.csv")
+    (tmp_path / "u.csv").write_text("code\n1\n2\n")
+    known = tmp_path / "u.csv" if "1" in texts else pl.DataFrame({"code": texts})
+    result = sparkdq.validate(tmp_path / "t.csv", path, references={"u": known})
+    assert result.pass_df().lazy().collect()["x"].to_list() == texts
+
+
+@pytest.mark.parametrize(("other", "failed"), [("dd/MM/yyyy HH:mm", []), ("MM/dd/yyyy HH:mm", ["y.minimum"])])
+def test_a_format_settles_the_order_of_day_and_month_in_a_csv_file(contract, tmp_path, other, failed):
+    x = typed("date", "format: dd/MM/yyyy, minimum: 2024-02-01")
+    y = typed("timestamp", f"format: '{other}', minimum: 2024-02-01")
+    (tmp_path / "t.csv").write_text("x,y\n01/02/2024,01/02/2024 10:00\n")
+    report = sparkdq.validate(tmp_path / "t.csv", contract(one(x) + f"  - {{name: y, {y}}}\n")).report()
+    assert [check.check_id for check in report.blocking] == failed

@@ -49,7 +49,9 @@ class Settings(Model):
         if reference is not None and "read" in reference.model_fields_set:
             return reference.read
         # These name parts of the data itself.
-        return self.read.model_copy(update={"table": None, "query": None, "types": {}, "sheet": None})
+        return self.read.model_copy(
+            update={"table": None, "query": None, "types": {}, "sheet": None}
+        ).with_text_columns(())
 
     def located(self, file: Path | None) -> Self:
         """With the name and the references that follow from where the suite is."""

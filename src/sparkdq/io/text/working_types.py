@@ -24,7 +24,9 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
         meant.remove("NA")
         sample = sample.drop(codes)
     date_format = options.date_format and strptime_format(options.date_format)
-    declared = _declared(options.types, table.names)
+    as_text = set(map(str.lower, options.text_columns))
+    named = _declared(options.types, table.names)
+    declared = {field: "string" for field, name in names.items() if name.lower() in as_text} | named
     columns = infer_types(
         table.whole_records(meant), sample, declared, date_format, table.plain_types, table.stored_numbers
     )
@@ -42,7 +44,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
             strays=field in columns and columns[field].strays,
             inexact=field in columns and columns[field].reading.inexact,
             empty=field in empty,
-            declared=field in declared,
+            declared=field in named,
         )
         for n, field in enumerate(names)
     }

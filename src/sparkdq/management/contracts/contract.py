@@ -10,6 +10,7 @@ from sparkdq.exceptions import did_you_mean
 from sparkdq.management.contracts.elements import Element, read_tables
 from sparkdq.management.contracts.options import add_type_rules
 from sparkdq.management.contracts.quality import add_quality_rules
+from sparkdq.management.contracts.reading import read_options
 from sparkdq.management.contracts.relationships import relationship
 from sparkdq.management.contracts.rules import Rules, flag, get, label
 from sparkdq.management.contracts.values import RequiredFieldsCheck
@@ -48,7 +49,8 @@ def load_contract(root: Node, model: str | None, skip: Collection[str], mistakes
     if mistakes.found:
         raise mistakes.error()
     service_levels = dict.fromkeys(f"slaProperties.{label(each, 'property')}" for each in promises)
-    return Suite(rules.checks, Settings(name=table.name), rules.origins, (*rules.skipped, *service_levels))
+    settings = Settings(name=table.name, read=read_options(table))
+    return Suite(rules.checks, settings, rules.origins, (*rules.skipped, *service_levels))
 
 
 def _choose(tables: list[Element], model: str | None, mistakes: Mistakes) -> Element:
