@@ -1,20 +1,16 @@
 """Runs the examples on the pages about suite files, the command line and reports."""
 
-import re
 from pathlib import Path
 
 import pytest
 
-DOCS = Path(__file__).parents[2] / "docs"
-BLOCKS = [
-    block
-    for page in ("suite-files", "command-line", "reports")
-    for block in re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / f"{page}.md").read_text("utf-8"), re.M | re.S)
-]
+from tests.project.pages import ROOT, SHARING_FILES, blocks_of
+
+BLOCKS = [block for page in SHARING_FILES for block in blocks_of(ROOT / page)]
 
 
 def blocks(language):
-    return [text for kind, text in BLOCKS if kind == language]
+    return [block.text for block in BLOCKS if block.language == language]
 
 
 @pytest.fixture(autouse=True)

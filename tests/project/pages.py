@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/README.md"))]
+# These pages share one set of files, so tests/cli/test_manual.py runs them together.
+SHARING_FILES = ["docs/suite-files.md", "docs/command-line.md", "docs/reports.md"]
 
 
 class Block(NamedTuple):

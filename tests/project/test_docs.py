@@ -14,7 +14,7 @@ from unittest.mock import patch
 import pytest
 
 from sparkdq.core.registry import REGISTRY
-from tests.project.pages import PAGES, ROOT, blocks_of
+from tests.project.pages import PAGES, ROOT, SHARING_FILES, blocks_of
 
 
 def name_of(page):
@@ -26,13 +26,11 @@ def uses_spark(page):
     return any(re.search(r"\bpyspark\b|\bspark\.\w", program) for program in programs)
 
 
-# These pages share one set of files, so tests/cli/test_manual.py runs them together.
-RUN_ELSEWHERE = {"docs/command-line.md", "docs/reports.md", "docs/suite-files.md"}
 # What a page's prose tells the reader to import.
 IMPORTS = {"docs/checks.md": "from sparkdq.checks import *"}
 
 PYTHON_PAGES = [
-    page for page in PAGES if name_of(page) not in RUN_ELSEWHERE and any(block.is_program for block in blocks_of(page))
+    page for page in PAGES if name_of(page) not in SHARING_FILES and any(block.is_program for block in blocks_of(page))
 ]
 COMMAND_PAGES = [page for page in PAGES if any(block.commands for block in blocks_of(page))]
 

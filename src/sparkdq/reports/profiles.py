@@ -103,13 +103,12 @@ class Profile:
         if Path(path).suffix.lower() == ".json":
             save_text(json_text(self.to_dict()), path)
         else:
-            from sparkdq.reports.html.profile import render_profile
+            from sparkdq.reports.html import render_profile
 
             save_text(render_profile(self), path)
 
     def _repr_html_(self) -> str:
-        from sparkdq.reports.html import framed
-        from sparkdq.reports.html.profile import render_profile
+        from sparkdq.reports.html import framed, render_profile
 
         return framed(render_profile(self))
 

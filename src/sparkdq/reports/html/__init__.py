@@ -2,6 +2,7 @@
 
 from sparkdq.reports.html.history import render_history
 from sparkdq.reports.html.page import framed
+from sparkdq.reports.html.profile import render_profile
 from sparkdq.reports.html.report import render_report
 
-__all__ = ["framed", "render_history", "render_report"]
+__all__ = ["framed", "render_history", "render_profile", "render_report"]
