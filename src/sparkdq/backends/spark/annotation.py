@@ -1,4 +1,4 @@
-"""Flag rows, give them their errors, and tally groups, in shapes that stay fast with a thousand checks."""
+"""Give rows their errors, and tally groups, in shapes that stay fast with a thousand checks."""
 
 from __future__ import annotations
 
@@ -20,33 +20,14 @@ from sparkdq.backends.base import (
     View,
 )
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
+from sparkdq.backends.spark.masks import batches
 from sparkdq.backends.spark.render import render
-from sparkdq.plan.relations import FLAGS_PER_MASK
-from sparkdq.sql import Expr
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
 if TYPE_CHECKING:
     from sparkdq.backends.spark.backend import SparkStored
 
 _NO_ERRORS = f"CAST(array() AS array<struct<{','.join(quote_name(name) + ':string' for name in ERROR_FIELDS)}>>)"
-
-
-def _batches(items: Sequence[str]) -> list[Sequence[str]]:
-    return [items[start : start + FLAGS_PER_MASK] for start in range(0, len(items), FLAGS_PER_MASK)]
-
-
-def with_masks(rows: DataFrame, conditions: Sequence[Expr]) -> DataFrame:
-    """Pack the conditions into the bits of BIGINT columns."""
-    if not conditions:
-        return rows
-    masks = [
-        "(" + " | ".join(f"IF({condition}, {1 << bit}L, 0L)" for bit, condition in enumerate(batch)) + ")"
-        for batch in _batches([render(condition) for condition in conditions])
-    ]
-    # A repeated expression gets a generated method of its own. One method for all would pass the JIT's size
-    # limit and run interpreted, some fifty times slower.
-    any_flag = f"({' | '.join(masks)}) != 0 AS {ANY_FLAG}"
-    return rows.selectExpr("*", *(f"{mask} AS {mask_name(index)}" for index, mask in enumerate(masks)), any_flag)
 
 
 def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
@@ -59,7 +40,7 @@ def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
     picked = [
         f"IF({mask_name(index)} = 0, {_NO_ERRORS}, "
         f"filter(array({', '.join(batch)}), (_dq_error, _dq_bit) -> shiftright({mask_name(index)}, _dq_bit) & 1 = 1))"
-        for index, batch in enumerate(_batches(structs))
+        for index, batch in enumerate(batches(structs))
     ]
     return f"IF({ANY_FLAG}, concat({', '.join(picked)}), {_NO_ERRORS})" if picked else _NO_ERRORS
 

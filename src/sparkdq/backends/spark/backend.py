@@ -25,7 +25,7 @@ from sparkdq.backends.base import (
     Tally,
     View,
 )
-from sparkdq.backends.spark import annotation, examples
+from sparkdq.backends.spark import annotation, examples, masks
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.render import render, type_sql
 from sparkdq.backends.spark.types import from_spark
@@ -48,6 +48,9 @@ from sparkdq.plan.relations import (
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column, find, literal, null, replace
 from sparkdq.sql.syntax.tokens import quote_name
+
+_MANY_COUNTS = 80
+"""With a few other measures, more would pass the 100 columns for which Spark generates whole-stage code."""
 
 
 class SparkStored(Stored):
@@ -140,6 +143,8 @@ class SparkBackend(Backend):
                 if mostly_unique:
                     # Already in place, the rows skip a partial aggregation that would merge next to none.
                     rows = rows.repartition(*(expr(render(key)) for _, key in keys))
+                if not keys and sum("flagged" in measure.ops for _, measure in measures) > _MANY_COUNTS:
+                    return _count_many(rows, measures)
                 if not keys:
                     rows, measures = merge_far_values(rows, measures)
                 return _aggregate(rows, keys, measures)
@@ -149,7 +154,7 @@ class SparkBackend(Backend):
                 match += "" if provided is None else f" AND {render(provided)}"
                 return rows.join(self.frame(other), expr(match or "true"), how)
             case Flag(_, conditions):
-                return annotation.with_masks(rows, conditions)
+                return masks.with_masks(rows, conditions)
             case Custom(_, mark, name):
                 marked: DataFrame = mark(rows, name)
                 return marked
@@ -186,6 +191,16 @@ class SparkBackend(Backend):
 
 def _aliased(columns: Named) -> list[str]:
     return [f"{render(value)} AS {name}" for name, value in columns]
+
+
+def _count_many(rows: DataFrame, measures: Named) -> DataFrame:
+    """Measures that are not counts take a scan of their own, which computes no flag."""
+    counts = {name: measure.args[0] for name, measure in measures if measure.value == "count_if"}
+    others = None
+    if rest := tuple((name, measure) for name, measure in measures if name not in counts):
+        merged, rest = merge_far_values(rows, rest)
+        others = _aggregate(merged, (), rest)
+    return masks.count_each(rows, counts, others)
 
 
 def _aggregate(rows: DataFrame, keys: Named, measures: Named) -> DataFrame:

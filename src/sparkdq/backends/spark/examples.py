@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import Commonest, Selection
-from sparkdq.backends.spark.functions.flags import ANY_FLAG
+from sparkdq.backends.spark.masks import MASK, MASK_INDEX, spread
 from sparkdq.backends.spark.render import render
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column
@@ -17,40 +17,56 @@ from sparkdq.sql.functions.keys import presentable
 _WHOLE_PARTITION = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
+def _picks(flagged: DataFrame, selections: Sequence[Selection], shapes: Mapping[tuple[Expr, ...], int]) -> DataFrame:
+    """Which selection a bit stands for is looked up in constants, so the code does not grow with their number."""
+    rows, places = spread(flagged, [each.condition for each in selections])
+    by_mask: dict[int, list[str]] = {}
+    for pick, (index, _) in enumerate(places):
+        by_mask.setdefault(index, []).append(str(pick))
+    candidates = ", ".join(f"array({', '.join(by_mask[index])})" for index in sorted(by_mask))
+    bits = ", ".join(str(bit) for _, bit in places)
+    own_shapes = ", ".join(str(shapes[each.values]) for each in selections)
+    return (
+        rows.selectExpr("*", f"explode(array({candidates})[{MASK_INDEX}]) AS _dq_pick")
+        .filter(f"shiftright({MASK}, array({bits})[_dq_pick]) & 1 = 1")
+        .selectExpr("*", f"array({own_shapes})[_dq_pick] AS _dq_shape")
+    )
+
+
 def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[Commonest]:
     """Each row is repeated once for every selection that picks it, so that one grouping serves them all.
 
     Selections share the grouping's columns by type, so that these stay few however many columns the checks read.
+    Those that show the same values have one shape, and share the code that fetches them.
     """
+    shapes = {values: shape for shape, values in enumerate(dict.fromkeys(each.values for each in selections))}
     slots: dict[tuple[DataType, int], dict[Expr, list[int]]] = {}
     places = []
-    for index, selection in enumerate(selections):
-        types = [value.type for value in selection.values]
+    for values, shape in shapes.items():
+        types = [value.type for value in values]
         places.append([(type, types[:position].count(type)) for position, type in enumerate(types)])
-        for place, value in zip(places[-1], selection.values, strict=True):
-            slots.setdefault(place, {}).setdefault(value, []).append(index)
+        for place, value in zip(places[-1], values, strict=True):
+            slots.setdefault(place, {}).setdefault(value, []).append(shape)
     names = {place: f"_dq_slot_{index}" for index, place in enumerate(slots)}
 
     def picked(choices: Mapping[str, Sequence[int]]) -> str:
-        branches = (f"WHEN _dq_pick IN ({', '.join(map(str, picks))}) THEN {text}" for text, picks in choices.items())
+        branches = (f"WHEN _dq_shape IN ({', '.join(map(str, each))}) THEN {text}" for text, each in choices.items())
         return f"CASE {' '.join(branches)} END"
 
     ranks: dict[tuple[int, str], list[int]] = {}
-    for index, own in enumerate(places):
+    for shape, own in enumerate(places):
         for position, place in enumerate(own):
-            ranks.setdefault((position, names[place]), []).append(index)
+            ranks.setdefault((position, names[place]), []).append(shape)
     ties = (f"{picked({name: ranks[position, name]})} NULLS LAST" for position, name in sorted(ranks))
     order = ", ".join(["_dq_count DESC", *ties])
-    picks = ", ".join(f"IF({render(each.condition)}, {index}, NULL)" for index, each in enumerate(selections))
     shown = (
-        f"{picked({render(value): picks for value, picks in slots[place].items()})} AS {name}"
+        f"{picked({render(value): each for value, each in slots[place].items()})} AS {name}"
         for place, name in names.items()
     )
     top = (
-        rows.selectExpr("*", f"explode(IF({ANY_FLAG}, array({picks}), NULL)) AS _dq_pick")
-        .filter("_dq_pick IS NOT NULL")
-        .selectExpr("_dq_pick", *shown)
-        .groupBy("_dq_pick", *names.values())
+        _picks(rows, selections, shapes)
+        .selectExpr("_dq_pick", "_dq_shape", *shown)
+        .groupBy("_dq_pick", "_dq_shape", *names.values())
         .agg(expr("count(1) AS _dq_count"))
         .selectExpr(
             "*",
@@ -63,6 +79,6 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
     found = [Commonest([], 0) for _ in selections]
     for row in sorted((row.asDict(recursive=True) for row in top.collect()), key=lambda row: row["_dq_rank"]):
         index = row["_dq_pick"]
-        values = [row[names[place]] for place in places[index]]
+        values = [row[names[place]] for place in places[row["_dq_shape"]]]
         found[index] = Commonest([*found[index].top, (values, row["_dq_count"])], row["_dq_distinct"])
     return found

@@ -1,0 +1,82 @@
+"""Pack conditions into bits, and read them back, in shapes whose generated code stays small with a thousand checks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from pyspark.sql import DataFrame
+from pyspark.sql.functions import expr
+
+from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
+from sparkdq.backends.spark.render import render
+from sparkdq.plan.relations import FLAGS_PER_MASK
+from sparkdq.sql import Expr
+
+MASK, MASK_INDEX = "_dq_mask", "_dq_mask_index"
+_ANY_OTHER = "_dq_any_other"
+_FLAGS_PER_METHOD = 25
+
+
+def batches(items: Sequence[str], size: int = FLAGS_PER_MASK) -> list[Sequence[str]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def with_masks(rows: DataFrame, conditions: Sequence[Expr], first: int = 0, any_name: str = ANY_FLAG) -> DataFrame:
+    """Pack the conditions into the bits of BIGINT columns, which are numbered from `first`."""
+    if not conditions:
+        return rows
+    parts = []
+    for batch in batches([render(condition) for condition in conditions]):
+        bits = [f"IF({condition}, {1 << bit}L, 0L)" for bit, condition in enumerate(batch)]
+        parts.append([f"({' | '.join(some)})" for some in batches(bits, _FLAGS_PER_METHOD)])
+    masks = [" | ".join(own) for own in parts]
+    # A repeated expression gets a generated method of its own, and `greatest` repeats the parts but no whole mask.
+    # A method past the JIT's limit of 8,000 bytes runs interpreted, some fifty times slower.
+    any_flag = f"greatest(0L, {', '.join(chain(*parts))}) != 0 AS {any_name}"
+    return rows.selectExpr("*", *(f"{mask} AS {mask_name(index)}" for index, mask in enumerate(masks, first)), any_flag)
+
+
+class Spread(NamedTuple):
+    rows: DataFrame
+    """Each row once for every `MASK` of its own that is not 0, with that mask's `MASK_INDEX`."""
+    places: list[tuple[int, int]]
+    """For each condition, its mask's index and its bit."""
+
+
+def spread(flagged: DataFrame, conditions: Sequence[Expr]) -> Spread:
+    """A condition that is one flag has its bit already. The others get theirs in further masks."""
+    columns = set(flagged.columns)
+    first = next(index for index in range(len(columns) + 1) if mask_name(index) not in columns)
+    bits = {each: each.value[0] for each in conditions if each.op == "flagged" and len(each.value) == 1}
+    others = [each for each in dict.fromkeys(conditions) if each not in bits]
+    tests = [ANY_FLAG] * bool(bits) + [_ANY_OTHER] * bool(others)
+    bits |= {each: bit for bit, each in enumerate(others, first * FLAGS_PER_MASK)}
+    places = [divmod(bits[each], FLAGS_PER_MASK) for each in conditions]
+    indexes = {index: position for position, index in enumerate(sorted({index for index, _ in places}))}
+    # The test stays inside the generator. As a filter, it would be pushed down with every condition spelled again.
+    masks = f"IF({' OR '.join(tests)}, array({', '.join(map(mask_name, indexes))}), NULL)"
+    rows = with_masks(flagged, others, first, _ANY_OTHER)
+    rows = rows.selectExpr("*", f"posexplode({masks}) AS ({MASK_INDEX}, {MASK})").filter(f"{MASK} != 0")
+    return Spread(rows, [(indexes[index], bit) for index, bit in places])
+
+
+def count_each(flagged: DataFrame, conditions: Mapping[str, Expr], others: DataFrame | None) -> DataFrame:
+    """One row: how many rows meet each condition, under its name, and the columns of `others`, which is one row.
+
+    An aggregate of over 100 columns gets no whole-stage code. This one has a column a bit, and a group a mask.
+    """
+    rows, places = spread(flagged, list(conditions.values()))
+    sums = ", ".join(f"sum(shiftright({MASK}, {bit}) & 1)" for bit in range(FLAGS_PER_MASK))
+    totals = rows.groupBy(MASK_INDEX).agg(expr(f"array({sums}) AS _dq_sums"))
+    kept = [] if others is None else others.columns
+    if others is not None:
+        # A join would be a broadcast, which gives up after five minutes.
+        totals = totals.unionByName(others, allowMissingColumns=True)
+    by_mask = (f"first(IF({MASK_INDEX} = {index}, _dq_sums, NULL), true) AS _dq_sums_{index}" for index in dict(places))
+    counts = (
+        f"coalesce(_dq_sums_{index}[{bit}], 0L) AS {name}"
+        for name, (index, bit) in zip(conditions, places, strict=True)
+    )
+    return totals.selectExpr(*by_mask, *(f"first({name}, true) AS {name}" for name in kept)).selectExpr(*counts, *kept)
