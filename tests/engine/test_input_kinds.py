@@ -12,6 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import sparkdq
+from sparkdq.backends.polars.borrowed import PandasStored
 from sparkdq.exceptions import UnsupportedExpressionError
 from tests.support.engines import check
 
@@ -181,3 +182,28 @@ def test_a_pandas_frame_may_have_no_columns_or_text_that_is_not_unicode():
     assert sparkdq.validate(pd.DataFrame(index=range(3)), []).summary().total_records == 3
     broken = pd.DataFrame({"x": pd.Series(["\ud800", None], dtype=object)})
     assert sparkdq.validate(broken, SUITE[:1]).pass_df()["x"].tolist() == ["\ud800"]
+
+
+def test_a_long_pandas_frame_has_only_its_checked_columns_converted(monkeypatch):
+    rows, converted, convert = 250_000, [], PandasStored.converted
+    monkeypatch.setattr(PandasStored, "converted", lambda array: converted.append(len(array)) or convert(array))
+    level = pd.Categorical(["low", "high"] * (rows // 2), ["low", "high"], ordered=True)
+    frame = pd.DataFrame({"x": np.arange(rows) % 100_000, "level": level, "unread": "text"})
+    suite = [
+        check("numeric-max", check_id="x", columns=["x"], max_value=99_998),
+        check("sql", check_id="level", condition="level = 'low' or x < 99999"),
+    ]
+    result = sparkdq.validate(frame, suite)
+    assert (result.summary().total_records, result.summary().failed_records) == (rows, 4)
+    errors = result.fail_df()["_dq_errors"]
+    assert {row: [error["check-id"] for error in each] for row, each in errors.items()} == {
+        99_998: ["x"],
+        99_999: ["x", "level"],
+        199_998: ["x"],
+        199_999: ["x", "level"],
+    }
+    assert errors[99_998][0] is not errors[99_999][0]
+    assert converted.count(rows) == 2
+    assert sparkdq.validate(frame, []).summary().total_records == rows
+    assert sparkdq.validate(frame.head(9), suite).df["_dq_errors"].tolist() == [[]] * 9
+    assert sparkdq.validate(frame.head(0), suite).fail_df().empty

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import cache
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
@@ -90,11 +91,12 @@ Tolerance = Annotated[
 ]
 
 
-def sql_fields(config: type) -> list[str]:
+@cache
+def sql_fields(config: type) -> tuple[str, ...]:
     """The names of a config's parameters that hold SQL."""
 
     def is_marked(annotation: object) -> bool:
         return annotation is _IS_SQL or any(map(is_marked, get_args(annotation)))
 
     fields = getattr(config, "model_fields", {})
-    return [name for name, field in fields.items() if any(map(is_marked, [field.annotation, *field.metadata]))]
+    return tuple(name for name, field in fields.items() if any(map(is_marked, [field.annotation, *field.metadata])))

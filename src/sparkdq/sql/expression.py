@@ -43,9 +43,11 @@ class Expr:
             return known
         node = super().__new__(cls)
         node.op, node.args, node.type, node.value = op, args, type, value
-        node.depth = 1 + max((arg.depth for arg in args), default=0)
-        node.size = 1 + sum(arg.size for arg in args) if args else 0
-        node.ops = frozenset([op]).union(*(arg.ops for arg in args))
+        depth, size, ops = 0, 1 if args else 0, {op}
+        for arg in args:
+            depth, size = max(depth, arg.depth), size + arg.size
+            ops |= arg.ops
+        node.depth, node.size, node.ops = 1 + depth, size, frozenset(ops)
         node.serial = next(_serials)
         return _interned.setdefault(key, node)
 
@@ -78,13 +80,17 @@ def walk(roots: Iterable[Expr], *, stop_at: Callable[[Expr], bool] = lambda _: F
             yield node
         elif node not in seen:
             seen.add(node)
-            pending.append((node, True))
-            if not stop_at(node):
-                pending.extend((arg, False) for arg in reversed(node.args))
+            if not node.args or stop_at(node):
+                yield node
+            else:
+                pending.append((node, True))
+                pending += [(arg, False) for arg in reversed(node.args)]
 
 
 def find(roots: Iterable[Expr], op: str) -> list[Expr]:
     """The outermost nodes of one operation."""
+    if not (roots := [root for root in roots if op in root.ops]):
+        return []
     nodes = walk(roots, stop_at=lambda node: node.op == op or op not in node.ops)
     return [node for node in nodes if node.op == op]
 
@@ -95,7 +101,8 @@ def replace(roots: Sequence[Expr], replacements: Mapping[Expr, Expr]) -> list[Ex
     done = dict(replacements)
     for node in walk(roots, stop_at=replacements.__contains__):
         if node not in done:
-            done[node] = node.with_args(done[arg] for arg in node.args)
+            args = tuple(map(done.__getitem__, node.args))
+            done[node] = node if args == node.args else node.with_args(args)
     return [done[root] for root in roots]
 
 

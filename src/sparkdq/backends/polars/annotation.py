@@ -19,16 +19,17 @@ from sparkdq.backends.base import (
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
 from sparkdq.plan.relations import name_of
-from sparkdq.sql.expression import column
+from sparkdq.sql.expression import FALSE, column
 from sparkdq.sql.functions.keys import presentable
 
 _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 
 
-def _errors(errors: Sequence[tuple[str, str, str]]) -> pl.Expr:
-    if not errors:
+def _errors(marks: Marks) -> pl.Expr:
+    possible = [index for index, condition in enumerate(marks.rows.conditions) if condition is not FALSE]
+    if not (errors := [marks.errors[index] for index in possible]):
         return pl.lit([], pl.List(_ERROR))
-    indexes = _indexes([pl.col(flag_name(index)) for index in range(len(errors))])
+    indexes = _indexes([pl.col(flag_name(index)) for index in possible])
     fields = {
         name: pl.element().replace_strict(range(len(errors)), texts, return_dtype=pl.String)
         for name, texts in zip(ERROR_FIELDS, zip(*errors, strict=True), strict=True)
@@ -39,7 +40,7 @@ def _errors(errors: Sequence[tuple[str, str, str]]) -> pl.Expr:
 def view(flagged: pl.LazyFrame, marks: Marks, name: View, compile: Compiler) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
     """A view's rows, and the columns that it adds to them."""
     rows = flagged.with_columns((~compile(marks.failed)).alias(PASSED))
-    added = {PASSED: pl.col(PASSED), ERRORS: _errors(marks.errors), VALIDATED_AT: compile(marks.now)}
+    added = {PASSED: pl.col(PASSED), ERRORS: _errors(marks), VALIDATED_AT: compile(marks.now)}
     # Filtering first means that only the rows in a view pay for their errors.
     chosen = {
         "all": rows,
@@ -68,6 +69,6 @@ def commonest(rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, c
 
 def _indexes(conditions: Sequence[pl.Expr]) -> pl.Expr:
     """For each row, the positions of the conditions that are true."""
-    return pl.concat_list(
-        pl.when(each).then(pl.lit(n, pl.UInt32)) for n, each in enumerate(conditions)
-    ).list.drop_nulls()
+    positions = pl.concat_arr([pl.when(each).then(pl.lit(n, pl.UInt32)) for n, each in enumerate(conditions)])
+    # `list.drop_nulls` goes row by row, and takes several times as long.
+    return positions.arr.to_list().list.eval(pl.element().drop_nulls())

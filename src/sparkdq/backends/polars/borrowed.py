@@ -6,11 +6,13 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import polars as pl
 
 from sparkdq.backends.base import ERRORS, Dataset, Layout, View
+from sparkdq.backends.polars.on_demand import on_demand
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
 from sparkdq.sql import types
@@ -28,18 +30,15 @@ class Borrowed(PolarsStored):
     def __init__(self, dataset: Dataset, names: Sequence[str], arrays: Sequence[Any]) -> None:
         arrays = [_simplified(array) for array in arrays]
         opaque = {index: types.other(str(each.type)) for index, each in enumerate(arrays) if _is_opaque(each.type)}
-        # Of a type that Polars cannot hold, checks see only which values are NULL.
-        columns = [
-            pl.Series(each.is_valid()).replace(False, None) if index in opaque else pl.Series(each)
-            for index, each in enumerate(arrays)
-        ]
-        named = [self.cleaned(each).alias(f"_dq_column_{index}") for index, each in enumerate(columns)]
-        rows = pl.DataFrame(named) if named else pl.DataFrame(height=len(dataset.frame))
-        super().__init__(dataset, rows, names, opaque)
+        named, height = {f"_dq_column_{index}": each for index, each in enumerate(arrays)}, len(dataset.frame)
+        super().__init__(dataset, on_demand(named, height, type(self).converted), names, opaque)
         self.frame, self._opaque = self.frame.with_row_index(_POSITION), opaque
+        self.rows = pl.DataFrame(height=height)  # It tells that the rows are in memory, and how many there are.
 
-    def cleaned(self, column: pl.Series) -> pl.Series:
-        return column
+    @classmethod
+    def converted(cls, array: Any) -> pl.Series:
+        # Of a type that Polars cannot hold, checks see only which values are NULL.
+        return pl.Series(array.is_valid()).replace(False, None) if _is_opaque(array.type) else pl.Series(array)
 
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
         extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
@@ -91,7 +90,9 @@ class PandasStored(Borrowed):
             [_from_pandas(series) for _, series in frame.items()],
         )
 
-    def cleaned(self, column: pl.Series) -> pl.Series:
+    @classmethod
+    def converted(cls, array: Any) -> pl.Series:
+        column = super().converted(array)
         return column.fill_nan(None) if column.dtype.is_float() else column
 
     def labels(self) -> list[pl.Series]:
@@ -111,8 +112,19 @@ class PandasStored(Borrowed):
         rows = self.dataset.frame.iloc[positions.to_numpy(), kept].copy(deep=False)
         for name, values in added.items():
             # Plain lists, because pandas cannot read a nested Arrow dtype back from its own Parquet.
-            rows[name] = (pd.Series(values.to_list(), dtype=object) if name == ERRORS else values.to_pandas()).array
+            rows[name] = (pd.Series(_as_lists(values), dtype=object) if name == ERRORS else values.to_pandas()).array
         return rows
+
+
+def _as_lists(errors: pl.Series) -> list[list[dict[str, str]]]:
+    """As `errors.to_list()`, but several times quicker, because the rows share the texts of each check's error."""
+    flat = errors.explode(empty_as_null=False)
+    ids = flat.struct.field("check-id")
+    is_first = ids.is_first_distinct()
+    distinct = flat.filter(is_first).to_list()
+    positions = ids.cast(pl.Enum(ids.filter(is_first))).to_physical().to_list()
+    copies = map(dict.copy, map(distinct.__getitem__, positions))
+    return [list(islice(copies, length)) for length in errors.list.len().to_list()]
 
 
 def _from_pandas(series: Any) -> Any:
