@@ -33,7 +33,8 @@ def lint(
 
 
 def _parse_sql(check: BaseCheck, origin: str | None) -> None:
+    kind: type = type(check)
     with blaming(check, origin):
-        for text in {check._dq_options().where, *(getattr(check, name) for name in sql_fields(type(check)))}:
+        for text in {check._dq_options().where, *(getattr(check, name) for name in sql_fields(kind))}:
             if text is not None:
                 check_syntax(text)
