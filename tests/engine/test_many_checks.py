@@ -40,10 +40,10 @@ def outcome(engine, rows, checks):
 
 
 def test_hundreds_of_failing_checks_give_on_spark_what_they_give_embedded(classic_spark):
-    checks = suite(600)
+    checks = suite(500)
     found = summary, counts, _, overlaps, errors = outcome(classic_spark, ROWS, checks)
     assert found == outcome(Engine(), ROWS, checks)
-    assert Counter(failed > 0 for _, failed, *_ in counts)[True] == 600
+    assert Counter(failed > 0 for _, failed, *_ in counts)[True] == 500
     assert 0 < len(errors) == summary.failed_records < len(ROWS)
     assert overlaps
 

@@ -22,6 +22,7 @@ from sparkdq.backends.base import (
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
 from sparkdq.backends.spark.masks import batches
 from sparkdq.backends.spark.render import render
+from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
 if TYPE_CHECKING:
@@ -37,12 +38,18 @@ def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
         + ")"
         for error in errors
     ]
-    picked = [
-        f"IF({mask_name(index)} = 0, {_NO_ERRORS}, "
-        f"filter(array({', '.join(batch)}), (_dq_error, _dq_bit) -> shiftright({mask_name(index)}, _dq_bit) & 1 = 1))"
-        for index, batch in enumerate(batches(structs))
-    ]
-    return f"IF({ANY_FLAG}, concat({', '.join(picked)}), {_NO_ERRORS})" if picked else _NO_ERRORS
+    if not (arrays := [f"array({', '.join(batch)})" for batch in batches(structs)]):
+        return _NO_ERRORS
+    if len(arrays) == 1:
+        return f"IF({ANY_FLAG}, {_picked(arrays[0], mask_name(0))}, {_NO_ERRORS})"
+    # A loop over the masks, as code for each of them would outgrow one method.
+    own = _picked(f"IF(_dq_bits = 0, {_NO_ERRORS}, array({', '.join(arrays)})[_dq_at])", "_dq_bits")
+    every = f"flatten(transform(array({', '.join(map(mask_name, range(len(arrays))))}), (_dq_bits, _dq_at) -> {own}))"
+    return f"coalesce(IF({ANY_FLAG}, {every}, NULL), {_NO_ERRORS})"
+
+
+def _picked(errors: str, mask: str) -> str:
+    return f"filter({errors}, (_dq_error, _dq_bit) -> shiftright({mask}, _dq_bit) & 1 = 1)"
 
 
 class Views:
@@ -50,6 +57,7 @@ class Views:
 
     def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored, layouts: Mapping[View, Layout]) -> None:
         self._stored, self._layouts, self._now = stored, layouts, render(marks.now)
+        self._has_many_checks = len(marks.errors) > FLAGS_PER_MASK
         added = [f"NOT {render(marks.failed)} AS {PASSED}", f"{_errors(marks.errors)} AS {ERRORS}"]
         kept = {index for layout in layouts.values() for index, _ in layout}
         self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
@@ -64,7 +72,12 @@ class Views:
             "warned": f"{PASSED} AND array_contains({ERRORS}.severity, 'warning')",
         }[view]
         added = {name: self._now if name == VALIDATED_AT else quote_name(name) for name in VIEW_COLUMNS[view]}
-        return self._stored.restore(self._rows.filter(condition), self._layouts[view], added)
+        if self._has_many_checks and view != "all":
+            # A filter is pushed down with every check spelled again, which Spark 3.5 puts into one method.
+            rows = self._rows.selectExpr("*", f"explode(IF({condition}, array(true), NULL)) AS _dq_kept")
+        else:
+            rows = self._rows.filter(condition)
+        return self._stored.restore(rows, self._layouts[view], added)
 
 
 def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:
