@@ -108,7 +108,9 @@ def kill_an_executor(spark: SparkSession, worker: int, is_over: Callable[[], boo
     while not is_over():
         for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())):
             if stage.numActiveTasks >= WORKERS and WORKERS <= stage.numCompletedTasks <= stage.numTasks // 2:
-                os.kill(int(subprocess.check_output(["pgrep", "-P", str(worker)])), signal.SIGKILL)
+                # The launch script can leave the worker a second, dead child.
+                executor = subprocess.check_output(["pgrep", "-P", str(worker), "-f", "ExecutorBackend"])
+                os.kill(int(executor), signal.SIGKILL)
                 return
         time.sleep(0.02)
 
