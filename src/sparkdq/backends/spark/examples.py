@@ -79,6 +79,6 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
     found = [Commonest([], 0) for _ in selections]
     for row in sorted((row.asDict(recursive=True) for row in top.collect()), key=lambda row: row["_dq_rank"]):
         index = row["_dq_pick"]
-        values = [row[names[place]] for place in places[row["_dq_shape"]]]
-        found[index] = Commonest([*found[index].top, (values, row["_dq_count"])], row["_dq_distinct"])
+        held = [row[names[place]] for place in places[row["_dq_shape"]]]
+        found[index] = Commonest([*found[index].top, (held, row["_dq_count"])], row["_dq_distinct"])
     return found
