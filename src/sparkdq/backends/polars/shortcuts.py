@@ -8,15 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.plan.probes import split_terms
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace, walk
-from sparkdq.sql.functions.comparison import OPERATORS, is_in
+from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace
+from sparkdq.sql.functions.comparison import is_in
 
 # Below this many rows, a look costs more than it saves.
 LARGE = 200_000
 _SAMPLE_ROWS, _FEW_VALUES = 2_000, 64
-# These are NULL only where their column is, and Parquet's statistics and dictionaries can answer them.
-_PLAIN = frozenset({"column", "literal", "not", "and", "or", "in", "rlike", *OPERATORS})
 
 Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
@@ -43,12 +42,9 @@ def shorten(
 def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:
     """Ask of each column whether any value offends. Push-down mostly answers without decoding one."""
     probes: dict[Expr, dict[Expr, Expr]] = defaultdict(dict)
-    others = []
-    for term in walk(conditions, stop_at=lambda node: node.op != "or"):
-        if (probe := _as_probe(term)) is not None:
-            probes[find([probe], "column")[0]][term] = probe
-        elif term.op != "or":
-            others.append(term)
+    probed, others = split_terms(conditions)
+    for term, probe in probed.items():
+        probes[find([probe], "column")[0]][term] = probe
     for column in find(others, "column"):
         # It is decoded whatever the answer, and then only tests of text cost more than a probe.
         if column.type.kind != "string" or all(term.op == "isnull" for term in probes[column]):
@@ -65,19 +61,6 @@ def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compi
         if offenders.is_empty()
         for term in terms
     }
-
-
-def _as_probe(term: Expr) -> Expr | None:
-    """A filter that keeps every row on which the term is true, in a form that Polars pushes down."""
-    if term.op == "isnull" and term.args[0].op == "column":
-        return term
-    if term.op != "and" or len(columns := find([term], "column")) != 1 or columns[0].type.is_floating:
-        return None
-    for test in (node.args[0] for node in find([term], "coalesce")):
-        is_plain = test.ops <= _PLAIN and not any(node.is_null for node in walk([test]))
-        if is_plain and term.args == (logic.is_not_null(columns[0]), logic.negate(logic.is_true(test))):
-            return logic.any_of(map(logic.negate, test.args if test.op == "and" else [test]))
-    return None
 
 
 def _known_matches(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:

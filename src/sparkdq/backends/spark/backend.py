@@ -25,9 +25,10 @@ from sparkdq.backends.base import (
     Tally,
     View,
 )
-from sparkdq.backends.spark import annotation, examples, masks
+from sparkdq.backends.spark import annotation, examples, masks, shortcuts
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.render import render, type_sql
+from sparkdq.backends.spark.threads import collect_all
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
@@ -119,6 +120,11 @@ class SparkBackend(Backend):
     def admit(self, expressions: Sequence[Expr]) -> None:
         """Spark is the authority: whatever has been bound, it runs."""
 
+    def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
+        if any(isinstance(relation, Custom) for relation in self._frames):
+            return conditions  # A check's own `validate(df)` may have changed the values that the files hold.
+        return shortcuts.shorten(conditions, self.datasets[None].frame)
+
     def frame(self, relation: Relation) -> DataFrame:
         if relation not in self._frames:
             self._frames[relation] = self._build(relation)
@@ -170,7 +176,7 @@ class SparkBackend(Backend):
         return annotation.tally(self.frame(verdicts), keys, limit)
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        return [self.frame(query).collect()[0] for query in queries]
+        return [rows[0] for rows in collect_all([self.frame(query) for query in queries])]
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
         return examples.commonest(self.frame(rows), selections, limit)

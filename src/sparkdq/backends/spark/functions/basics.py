@@ -6,6 +6,7 @@ import datetime as dt
 
 from sparkdq.backends.spark.render import template, type_sql, writes
 from sparkdq.sql import Expr, types
+from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
@@ -64,7 +65,19 @@ def _literal(node: Expr) -> str:
     return f"{value}{_SUFFIXES[type.kind]}"
 
 
-@writes("and", "or", *OPERATORS)
+@writes("or")
+def _or(node: Expr, *args: str) -> str:
+    """Where a comparison must be true, a NULL operand already fails it, and need not be computed again to ask."""
+    negated = [arg.args[0] for arg in node.args if arg.op == "not"]
+    required = [each.args[0] for each in negated if each.op == "coalesce" and each.args[1:] == (FALSE,)]
+    covered = {operand for test in required if test.op in OPERATORS for operand in test.args}
+    needed = (
+        text for arg, text in zip(node.args, args, strict=True) if arg.op != "isnull" or arg.args[0] not in covered
+    )
+    return _infix(node, *needed)
+
+
+@writes("and", *OPERATORS)
 def _infix(node: Expr, *args: str) -> str:
     return "(" + f" {node.op.upper()} ".join(args) + ")"
 
