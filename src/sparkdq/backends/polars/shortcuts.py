@@ -14,7 +14,7 @@ from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace
 from sparkdq.sql.functions.comparison import is_in
 
 # Below this many rows, a look costs more than it saves.
-LARGE = 200_000
+LARGE = 500_000
 _SAMPLE_ROWS, _FEW_VALUES = 2_000, 64
 
 Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
