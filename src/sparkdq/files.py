@@ -1,7 +1,12 @@
-"""Write one small file, whole or not at all."""
+"""Find the file that a user means, and write a small one whole or not at all."""
 
 import os
 from pathlib import Path
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` and links resolved. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 def replace_file(target: Path, content: bytes) -> None:

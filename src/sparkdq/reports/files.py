@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.files import replace_file
+from sparkdq.files import real_path, replace_file
 from sparkdq.reports import junit, markdown
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def is_html(path: str) -> bool:
 
 def report_target(path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> Path:
     """The file that saving to this path would write. Raises if it could not."""
-    target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+    target = real_path(path)
     try:
         if Path(path).suffix.lower() not in (suffixes := suffixes or _FORMATS):
             problem = f"its name must end in {' or '.join(suffixes)}"

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal, TypeVar
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.files import real_path
 
 Mode = Literal["new", "overwrite", "append"]
 Key = TypeVar("Key")
@@ -37,7 +38,7 @@ class Target:
 
     @property
     def path(self) -> Path:
-        return _real(self.name)
+        return real_path(self.name)
 
     @property
     def is_gzipped(self) -> bool:
@@ -99,7 +100,7 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
         raise DataAccessError("rows cannot be written to standard output. Give a path.")
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
-    is_delta = "://" not in name and (_real(name) / "_delta_log").is_dir()
+    is_delta = "://" not in name and (real_path(name) / "_delta_log").is_dir()
     target = Target(name, (format or ("delta" if is_delta else _EXTENSIONS.get(_extension(name), ""))).lower(), mode)
     if target.format not in FORMATS:
         raise target.refusal(f"its format is unknown. Give the extension or the format: {', '.join(FORMATS)}")
@@ -145,16 +146,12 @@ def _extension(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
-def _real(name: str) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
-
-
 def overlap(output: str, other: str) -> bool:
     """Whether one is the other or lies inside it. `other` may be a glob."""
-    files = [_real(name) for name in (output, other) if "://" not in name and _real(name).exists()]
+    files = [real_path(name) for name in (output, other) if "://" not in name and real_path(name).exists()]
     if len(files) == 2 and files[0].samefile(files[1]):
         return True
-    ours, theirs = (PurePosixPath(name).parts if "://" in name else _real(name).parts for name in (output, other))
+    ours, theirs = (PurePosixPath(name).parts if "://" in name else real_path(name).parts for name in (output, other))
     for part, pattern in zip(ours, theirs, strict=False):
         if pattern == "**":
             return not _extension(output) or fnmatchcase(ours[-1], theirs[-1])

@@ -35,11 +35,6 @@ def locate(url: str) -> tuple[Bucket, str]:
     return Bucket(name), key.strip("/")
 
 
-def put(file: Path, url: str, *, overwrite: bool = False) -> None:
-    bucket, key = locate(url)
-    bucket.upload(file, key, overwrite=overwrite)
-
-
 class Bucket:
     """Its errors give the cause alone, and the caller adds the place."""
 

@@ -12,7 +12,7 @@ from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.source import Source
 from sparkdq.io.text.inference import infer_types, measure, take_sample
 from sparkdq.io.text.reading import nearly_all
-from sparkdq.io.text.table import TextTable
+from sparkdq.io.text.table import TextTable, with_nulls
 
 
 def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], format: str, files: int = 1) -> Source:
@@ -48,13 +48,11 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
         )
         for n, field in enumerate(names)
     }
-    values = {field: pl.when(~pl.col(field).is_in(meant)).then(field) for field in names}
     null_texts = {field: pl.when(pl.col(field).is_in(meant), pl.col(field) != "").then(field) for field in names}
     twins = {field: column.reading.parse(pl.col(field)) for field, column in columns.items()}
+    spelled = table.scan(()).with_columns(**{str(texts[field].null_text): value for field, value in null_texts.items()})
     return Source(
-        table.scan(())
-        .with_columns(**values, **{str(texts[field].null_text): value for field, value in null_texts.items()})
-        .select(
+        with_nulls(spelled, list(names), meant).select(
             *(pl.col(field).alias(name) for field, name in table.names.items()),
             *(twins[field].alias(text.twin) for field, text in texts.items() if text.twin),
             *(text.null_text for text in texts.values()),
