@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.core import Severity
 from sparkdq.engine.binding import Rules
+from sparkdq.engine.broken_records import with_record_check
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.inputs import open_inputs
-from sparkdq.engine.memory import Memory
-from sparkdq.engine.records import with_record_check
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
 from sparkdq.engine.stream_limits import needs_all_rows
+from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import MissingCheckSetError
 from sparkdq.management import CheckSet
 
@@ -49,16 +49,16 @@ def validate(
     inputs = open_inputs(data, references, settings, time_zone, now, spark)
     if inputs.is_stream and history is not None:
         raise needs_all_rows("a history")
-    memory = None if history is None else Memory(history, check_set, inputs)
-    rules = Rules(inputs, past=memory.past if memory else None)
+    runs = None if history is None else SuiteHistory(history, check_set, inputs)
+    rules = Rules(inputs, past=runs.past if runs else None)
     for check in with_record_check(check_set.get_all(), rules.inputs, levels, settings.read.tolerance):
         rules.add(check, check_set.origin(check.check_id))
-    if memory:
-        memory.guard_secrets(rules)
+    if runs:
+        runs.guard_secrets(rules)
     evaluation = Evaluation(rules, levels)
     allow_empty = settings.allow_empty if allow_empty is None else allow_empty
     reporter = Reporter(evaluation, settings, allow_empty, check_set.skipped)
-    return BatchValidationResult(evaluation, reporter, memory)
+    return BatchValidationResult(evaluation, reporter, runs)
 
 
 def explain_suite(checks: CheckSet, data: Any, references: Mapping[str, Any] | None = None, **run: Any) -> Explanation:

@@ -12,9 +12,9 @@ from sparkdq.backends.base import View
 from sparkdq.core import AggregateCheckResult, ValidationSummary
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
-from sparkdq.engine.memory import Memory
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.stream_limits import needs_all_rows
+from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import DataAccessError, DataQualityError
 from sparkdq.io.outputs import find_targets
 from sparkdq.reports import Report
@@ -23,8 +23,8 @@ from sparkdq.reports import Report
 class BatchValidationResult:
     """The rows, the counts and the verdict of one run. Its frames are of the kind that came in."""
 
-    def __init__(self, evaluation: Evaluation, reporter: Reporter, memory: Memory | None = None) -> None:
-        self._evaluation, self._reporter, self._memory = evaluation, reporter, memory
+    def __init__(self, evaluation: Evaluation, reporter: Reporter, history: SuiteHistory | None = None) -> None:
+        self._evaluation, self._reporter, self._history = evaluation, reporter, history
         inputs = evaluation.rules.inputs
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
@@ -64,14 +64,14 @@ class BatchValidationResult:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
         self._require_an_end("a verdict or a report")
         report = self._reporter.report(samples)
-        return self._memory.record(self._evaluation, report) if self._memory else report
+        return self._history.record(self._evaluation, report) if self._history else report
 
     def _require_an_end(self, subject: str) -> None:
         if self._evaluation.rules.inputs.is_stream:
             raise needs_all_rows(subject)
 
     def _record(self) -> None:
-        if self._memory:
+        if self._history:
             self.report(samples=0)
 
     def write(

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from sparkdq.backends.base import Selection
 from sparkdq.engine.binding import RowRule
+from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets
-from sparkdq.engine.records import ReadableRecordCheck
 from sparkdq.plan import Table
 from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks, flagged, several_flags
 from sparkdq.plan.staging import flag

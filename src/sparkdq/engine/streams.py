@@ -11,7 +11,7 @@ from sparkdq.backends.base import Dataset, View
 from sparkdq.core import Severity
 from sparkdq.engine.batch import explain_suite, validate
 from sparkdq.engine.inputs import open_references
-from sparkdq.engine.memory import require_name
+from sparkdq.engine.suite_history import require_name
 from sparkdq.exceptions import DataQualityError, RuntimeCheckConfigurationError
 from sparkdq.io.checkpoints import running_batch
 from sparkdq.io.outputs.batches import find_tables, replace_batch

@@ -14,13 +14,13 @@ import polars as pl
 from sparkdq.backends.base import ERRORS, Dataset, Layout, View
 from sparkdq.backends.polars.on_demand import on_demand
 from sparkdq.backends.polars.stored import PolarsStored
-from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, needs_extra
 from sparkdq.sql import types
 
 try:
     import pyarrow as pa
 except ImportError:
-    raise RuntimeCheckConfigurationError('a pandas frame needs pyarrow: install the "pandas" extra.') from None
+    raise RuntimeCheckConfigurationError(needs_extra("a pandas frame", "pandas")) from None
 
 _POSITION = "_dq_position"
 _BEYOND_POLARS = (pa.types.is_union, pa.types.is_interval, pa.types.is_decimal256, pa.types.is_run_end_encoded)

@@ -42,7 +42,7 @@ def require_name(checks: CheckSet) -> str:
     return checks.settings.name
 
 
-class Memory:
+class SuiteHistory:
     def __init__(self, place: str | os.PathLike[str], checks: CheckSet, inputs: Inputs) -> None:
         self._checks, self._history, whole = checks, History(place), require_name(checks)
         # A part of a suite is kept apart, so that it neither replaces other runs nor crowds them out.
