@@ -16,8 +16,7 @@ _LEAST_NORMAL = {FLOAT: 2.0**-126, DOUBLE: 2.0**-1022}
 _NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _NOT_FINITE = "(?i:nan|[+-]?inf(?:inity)?)"
 _DAY = "[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}"
-_DAY_OF_ANY_YEAR = "[0-9]{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30))"
-"""The days that need no calendar, which is slower to ask than a pattern."""
+_SURE_DAY = f"[0-9]{{4}}-(?:{date_patterns.DAY_OF_ANY_YEAR})"
 _MINUTE = "[ T](?:[01]?[0-9]|2[0-3]):[0-5][0-9]"
 _FRACTION = "[0-9]{1,6}0*"
 _SECOND = rf":[0-5][0-9](?:\.{_FRACTION})?"
@@ -44,7 +43,7 @@ def fits(value: Expr, type: DataType, pattern: str | None = None) -> Expr:
     if type.is_temporal:
         # The pattern vouches for the clock, which leaves only the calendar to ask.
         exists = logic.all_of([_spells(text, _DAY + _CLOCKS[type]), logic.is_not_null(cast(text, DATE))])
-        return logic.either(text, _spells(text, _DAY_OF_ANY_YEAR + _CLOCKS[type]), exists)
+        return logic.either(text, _spells(text, _SURE_DAY + _CLOCKS[type]), exists)
     if type.is_number:
         return _text_fits_exact(text, type) if type.is_exact else _text_fits_float(text, type)
     return logic.is_not_null(cast(text, type))

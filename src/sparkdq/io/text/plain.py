@@ -5,10 +5,10 @@ from __future__ import annotations
 import polars as pl
 
 from sparkdq.io.text.reading import Reading
+from sparkdq.sql.date_patterns import DAY_OF_ANY_YEAR
 
-_EVERY_YEAR = "(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
 _LEAP_YEAR = "[12][0-9](?:0[48]|[2468][048]|[13579][26])|2000"
-_DATE = f"(?:[12][0-9]{{3}}-(?:{_EVERY_YEAR})|(?:{_LEAP_YEAR})-02-29)"
+_DATE = f"(?:[12][0-9]{{3}}-(?:{DAY_OF_ANY_YEAR})|(?:{_LEAP_YEAR})-02-29)"
 _CLOCK = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?"
 
 PATTERNS = {
@@ -27,7 +27,8 @@ def _times(format: str, zone: str | None) -> Reading:
     )
 
 
-# A double is left out: `1.400` may mean a thousand and four hundred.
+# It stands apart, since `1.400` may mean a thousand and four hundred until a value such as `1.25` is seen.
+DOUBLE = Reading("double", lambda text: text.cast(pl.Float64, strict=False))
 READINGS = {
     "bigint": Reading("bigint", lambda text: text.cast(pl.Int64, strict=False)),
     "date": Reading("date", lambda text: text.str.to_date("%Y-%m-%d", strict=False, cache=False)),
