@@ -9,10 +9,12 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from sparkdq.io.text.plain import PATTERNS
+
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _SHAPES: dict[str, pl.DataType] = {
-    r"0|-?[1-9][0-9]{0,17}": pl.Int64(),
-    r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?": pl.Float64(),
+    PATTERNS["bigint"]: pl.Int64(),
+    PATTERNS["double"]: pl.Float64(),
     r"[0-9]{4}-[0-9]{2}-[0-9]{2}": pl.Date(),
 }
 

@@ -36,6 +36,7 @@ def _read_file(path: Path, options: ReadOptions, format: str, nulls: Sequence[st
         empty_rows=records.empty_rows,
         broken=records.ragged,
         plain_types=records.plain_types,
+        top=records.top(nulls),
     )
 
 

@@ -49,9 +49,9 @@ def measure(frame: pl.LazyFrame, wanted: Mapping[str, Mapping[str, pl.Expr]]) ->
     return {column: {key: row[f"{column} {key}"] for key in exprs} for column, exprs in wanted.items()}
 
 
-def take_sample(frame: pl.LazyFrame) -> pl.DataFrame:
-    """Each column's first values, looking further down for a column that starts empty."""
-    head = frame.head(SAMPLE_ROWS).collect()
+def take_sample(frame: pl.LazyFrame, top: pl.LazyFrame | None = None) -> pl.DataFrame:
+    """Each column's first values, looking further down for a column that starts empty. `top` starts as `frame` does."""
+    head = (frame if top is None else top.select(frame.collect_schema().names())).head(SAMPLE_ROWS).collect()
     sparse = [column.name for column in head if head.height == SAMPLE_ROWS and column.count() < _FEW_VALUES]
     found = {name: pl.Series(name, dtype=pl.String) for name in sparse}
     for batch in frame.select(sparse).collect_batches() if sparse else ():
@@ -78,8 +78,15 @@ def infer_types(
     sample = sample.drop(sure)
     hints = {name: Hints(declared.get(name), date_format, None) for name in sample.columns}
     families = _families(frame, sample, hints)
-    mark = _decimal_mark(sample, [name for name, family in families.items() if family is numbers])
+    marks = _decimal_marks(sample, [name for name, family in families.items() if family is numbers])
+    # A column that shows no mark of its own takes the one that the others agree on.
+    mark = next(iter(marks.values())) if len(set(marks.values())) == 1 else None
     hints = {name: replace(hint, decimal_mark="." if name in with_point else mark) for name, hint in hints.items()}
+    sure |= {
+        name: TypedColumn(plain.DOUBLE, strays=False)
+        for name in marks
+        if proven.get(name) == "double" and name not in declared
+    }
 
     def choose(rows: pl.LazyFrame, names: list[str]) -> dict[str, Reading]:
         found = measure(rows, {name: families[name].measures(pl.col(name), hints[name]) for name in names})
@@ -89,7 +96,7 @@ def infer_types(
         parsed = frame.with_columns(readings[name].parse(pl.col(name)).alias(f"{name} typed") for name in readings)
         return measure(parsed, {name: _trial(name, readings[name], families[name], hints[name]) for name in readings})
 
-    readings = choose(sample.lazy(), list(families))
+    readings = choose(sample.lazy(), [name for name in families if name not in sure])
     sure |= {
         name: TypedColumn(readings.pop(name), strays=False)
         for name in list(readings)
@@ -128,11 +135,10 @@ def _shares(rows: pl.LazyFrame, names: list[str], family: _Family, hints: Mappin
     return {name: found["alike"] / max(found["all"], 1) for name, found in measure(rows, counts).items()}
 
 
-def _decimal_mark(sample: pl.DataFrame, names: list[str]) -> str | None:
-    """The mark that the file's numbers agree on, for the columns that show none of their own."""
+def _decimal_marks(sample: pl.DataFrame, names: list[str]) -> dict[str, str]:
+    """The mark of each column that shows one."""
     evidence = measure(sample.lazy(), {name: numbers.mark_evidence(pl.col(name)) for name in names})
-    marks = {"." if found["."] > found[","] else "," for found in evidence.values() if found["."] != found[","]}
-    return marks.pop() if len(marks) == 1 else None
+    return {name: max(".,", key=found.__getitem__) for name, found in evidence.items() if found["."] != found[","]}
 
 
 def _trial(name: str, reading: Reading, family: _Family, hints: Hints) -> dict[str, pl.Expr]:

@@ -8,14 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
+from sparkdq.backends.base import RECORD
 from sparkdq.io.scratch import scratch_folder
+from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout
 from sparkdq.io.text.regularity import prove_regular
-from sparkdq.io.text.splitting import RECORD, is_empty, split_fields, split_records
+from sparkdq.io.text.splitting import is_empty, split_fields, split_records
 from sparkdq.io.text.table import with_nulls
 
 
@@ -40,14 +43,21 @@ class Records:
         if self.split is not None:
             frame = self.split if self.ragged else self.split.drop(RECORD)
         elif self.empty_rows:
-            frame = self._scan_csv(()).filter(pl.any_horizontal(fields != ""))
+            frame = self._scan_csv(self.path, ()).filter(pl.any_horizontal(fields != ""))
         else:
-            return self._scan_csv(nulls)
+            return self._scan_csv(self.path, nulls)
         return with_nulls(frame, self.fields, nulls)
 
-    def _scan_csv(self, nulls: Sequence[str]) -> pl.LazyFrame:
+    def top(self, nulls: Sequence[str]) -> pl.LazyFrame | None:
+        """The first records, if each line is one. For the head of a scan, Polars would parse megabytes."""
+        if self.split is not None or self.empty_rows:
+            return None
+        with self.path.open("rb") as stream:
+            return self._scan_csv(b"".join(islice(stream, self.layout.lines_before_data + SAMPLE_ROWS)), nulls)
+
+    def _scan_csv(self, source: Path | bytes, nulls: Sequence[str]) -> pl.LazyFrame:
         return pl.scan_csv(
-            self.path,
+            source,
             glob=False,
             has_header=False,
             skip_lines=self.layout.lines_before_data,
@@ -62,8 +72,8 @@ class Records:
 def read_records(path: Path, layout: Layout, nulls: Sequence[str]) -> Records:
     """Scan the file where that is safe; otherwise split it into a temporary folder."""
     if regular := prove_regular(path, layout, nulls):
-        numbers = {f"c{n}": type for n, type in regular.plain_types.items()}
-        return Records(path, layout, empty_rows=regular.empty_rows, plain_types=numbers)
+        types = {f"c{n}": type for n, type in regular.plain_types.items()}
+        return Records(path, layout, empty_rows=regular.empty_rows, plain_types=types)
     folder, parts, empty_rows, ragged = scratch_folder(), [], 0, 0
     for n, block in enumerate(split_records(path, layout)):
         kept = block.filter(~is_empty(pl.col("text"), layout))

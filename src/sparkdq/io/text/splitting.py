@@ -7,10 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
+from sparkdq.backends.base import RECORD
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.layout import Layout
 
-RECORD = "_dq_record"
 QUOTED = r'"(?:[^"]|"")*"'
 LONGEST_RECORD = 1 << 21
 _BLOCK = 1 << 22

@@ -32,6 +32,8 @@ class TextTable:
     """The fields that the format itself holds numbers in, so that a point is a decimal point."""
     nested: Collection[str] = ()
     """The fields that are structs or arrays, and not text."""
+    top: pl.LazyFrame | None = None
+    """Enough of the first records for a sample, where the reader has a quicker way to them than `scan`."""
 
     def whole_records(self, nulls: Sequence[str]) -> pl.LazyFrame:
         """A broken record's values may stand in the wrong columns, so they have no say in the types."""

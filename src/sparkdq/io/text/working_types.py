@@ -19,7 +19,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
     """Read the table through, so that whatever is wrong with it is known before any check runs."""
     names = {field: name for field, name in table.names.items() if field not in table.nested}
     meant = list(nulls)
-    sample = take_sample(table.whole_records(nulls).select(list(names)))
+    sample = take_sample(table.whole_records(nulls).select(list(names)), table.top)
     if options.null_values is None and "NA" in nulls and (codes := _columns_where_na_is_a_code(table, sample)):
         meant.remove("NA")
         sample = sample.drop(codes)
