@@ -74,8 +74,6 @@ def test_an_upload_replaces_only_when_told(s3, tmp_path, monkeypatch):
     bucket.upload(file, key, overwrite=True)
     bucket.download(key, tmp_path / "copy")
     assert ((tmp_path / "copy").read_text(), bucket.keys("a")) == ("two", [key])
-    bucket.delete(key)
-    assert not bucket.exists(key)
 
 
 def test_passed_rows_go_to_s3_and_never_over_the_input(s3):
@@ -87,6 +85,15 @@ def test_passed_rows_go_to_s3_and_never_over_the_input(s3):
         result.write(f"{s3}/out/passed.parquet")
     with pytest.raises(DataAccessError, match="an input"):
         result.write(f"{s3}/a.jsonl", overwrite=True)
+
+
+def test_a_delta_table_may_be_the_whole_bucket(s3):
+    result = validate(pl.DataFrame({"v": [1]}), [{"check": "null-check", "check-id": "present", "columns": ["v"]}])
+    result.write(s3, format="delta")
+    result.write(s3, format="delta", append=True)
+    assert rows(s3, "v") == [(1,), (1,)]
+    with pytest.raises(DataAccessError, match="another format"):
+        result.write(s3, format="parquet", append=True)
 
 
 def test_a_profile_gives_the_endpoint_and_the_keys(s3, s3_server, tmp_path, monkeypatch):

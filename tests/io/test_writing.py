@@ -1,6 +1,7 @@
 import datetime as dt
 import gzip
 import json
+import sys
 from decimal import Decimal
 
 import openpyxl
@@ -27,6 +28,14 @@ def run(values, **others):
 def text_file(tmp_path):
     (tmp_path / "in.csv").write_text(TEXT)
     return tmp_path / "in.csv"
+
+
+@pytest.mark.parametrize(("format", "module"), [("excel", "xlsxwriter"), ("delta", "deltalake")])
+def test_a_missing_extra_is_named(tmp_path, monkeypatch, format, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(DataAccessError, match=rf'pip install "sparkdq\[{format}\]"'):
+        run([1]).write(tmp_path / "out", format=format)
+    assert not any(tmp_path.iterdir())
 
 
 def test_csv_keeps_the_text_and_typed_formats_get_the_types(engine, text_file, tmp_path):

@@ -10,15 +10,16 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
 
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.outputs import renaming, tables, text
 from sparkdq.io.outputs.targets import Target
 from sparkdq.io.parquet import read_parquet
-from sparkdq.io.remote.store import is_s3, locate
+from sparkdq.io.remote.store import Bucket, delta_log, is_s3, locate
 
 
 class Draft:
@@ -72,7 +73,7 @@ class Draft:
     def _types_there(self) -> dict[str, pl.DataType]:
         """Any file may be the only one that has a column."""
         if self.target.is_url:
-            bucket, key = locate(self.target.name)
+            bucket, key = self._in_s3
             urls = [f"s3://{bucket.name}/{each}" for each in bucket.keys(key) if each.endswith(".parquet")]
             parts = (pl.scan_parquet(url, glob=False, storage_options=bucket.options) for url in urls)
         else:
@@ -80,10 +81,15 @@ class Draft:
             parts = (read_parquet(each.parent, [each]).frame for each in paths)
         return {name: dtype for each in parts for name, dtype in each.collect_schema().items() if dtype != pl.Null}
 
+    @cached_property
+    def _in_s3(self) -> tuple[Bucket, str]:
+        """Found only once the rows are here, since credentials from before a long run may have expired."""
+        return locate(self.target.name)
+
     @property
     def _table(self) -> tables.Place:
         if self.target.is_url:
-            return tables.Place(self.target.name, locate(self.target.name)[0].options)
+            return tables.Place(self.target.name, self._in_s3[0].options)
         return tables.Place(str(self.target.path))
 
     def publish(self) -> None:
@@ -109,7 +115,7 @@ class Draft:
             renaming.place(self._whole / self._part, self.target.path / self._part)
 
     def _upload(self) -> None:
-        bucket, key = locate(self.target.name)
+        bucket, key = self._in_s3
         if self.target.is_parquet_folder:
             bucket.upload(self._whole / self._part, f"{key}/{self._part}")
         else:
@@ -121,11 +127,11 @@ def _require_room(target: Target) -> None:
         raise DataAccessError("of all URLs, only s3:// can be written without Spark")
     bucket, key = locate(target.name)
     below = bucket.keys(key)
-    if below and (target.format == "delta") != any(each.startswith(f"{key}/_delta_log/") for each in below):
+    if below and (target.format == "delta") != bool(delta_log(below, key)):
         raise DataAccessError("it holds a table of another format")
     if below and target.mode == "overwrite" and target.format != "delta":
         raise DataAccessError("a prefix cannot be replaced in one step. Use a new one, or a Delta table")
-    if target.mode == "new" and (below or bucket.exists(key)):
+    if target.mode == "new" and (below or (key and bucket.exists(key))):
         raise FileExistsError
 
 
@@ -138,11 +144,12 @@ def drafting(target: Target) -> Iterator[Draft]:
             _require_room(target)
         folder = Path(tempfile.mkdtemp(prefix=".sparkdq-", dir=beside))
     # An interrupted engine may write a little longer, or never come back to the `finally`.
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    remove = atexit.register(partial(shutil.rmtree, folder, ignore_errors=True))
     try:
         yield Draft(target, folder)
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove()
+    atexit.unregister(remove)
 
 
 @contextmanager
@@ -154,8 +161,9 @@ def blaming(*targets: Target) -> Iterator[None]:
     except FileExistsError:
         raise DataAccessError(f"{names}: cannot write it: it exists. Give overwrite or append.") from None
     except ImportError:
-        extra = "s3" if targets[0].format not in ("excel", "delta") else targets[0].format
-        raise DataAccessError(f'{names}: cannot write it: install the "{extra}" extra.') from None
+        if (format := targets[0].format) not in ("excel", "delta"):
+            raise
+        raise DataAccessError(f"{names}: {needs_extra(f'writing {format.title()}', format)}") from None
     except (OSError, DataAccessError, pl.exceptions.PolarsError) as error:
         # Polars words the system's errors in its own way, and its other errors may quote values.
         code = re.search(r"\(os error (\d+)\)", str(error))

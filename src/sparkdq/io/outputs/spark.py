@@ -14,6 +14,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import Draft, blaming
 from sparkdq.io.outputs.targets import Target
 from sparkdq.io.parquet import read_parquet
+from sparkdq.io.remote.store import is_s3
 from sparkdq.io.spark import is_local
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _SAVE_MODES = {"new": "errorifexists", "overwrite": "overwrite", "append": "appe
 
 def is_for_the_cluster(target: Target, session: SparkSession) -> bool:
     """A local Spark seldom has an S3 connector, so we upload for it."""
-    return target.is_url and not (target.name.startswith("s3://") and is_local(session))
+    return target.is_url and not (is_s3(target.name) and is_local(session))
 
 
 def write_on_cluster(outputs: Mapping[Target, DataFrame]) -> None:

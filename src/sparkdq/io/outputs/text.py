@@ -84,9 +84,7 @@ def _plain(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> pl.Expr:
             return value.bin.encode("base64")
         case pl.Datetime() if dtype.time_zone:  # Spark keeps no zone with a column.
             return value.dt.convert_time_zone("UTC")
-        case pl.Time():
-            return value.dt.to_string("iso")
-        case pl.Duration():
+        case pl.Time() | pl.Duration():
             return value.dt.to_string("iso")
         case pl.BaseExtension():
             return _plain(value.ext.storage(), dtype.ext_storage())

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from sparkdq.exceptions import DataAccessError, needs_extra
-from sparkdq.io.remote.store import Bucket, locate
+from sparkdq.io.remote.store import Bucket, delta_log, locate
 from sparkdq.io.scratch import scratch_folder
 
 _DOWNLOADS_AT_ONCE = 8
@@ -27,8 +27,7 @@ def mirrored(url: str) -> Iterator[Path]:
         keys = [key]
     elif not (keys := bucket.keys(key) or _matches(bucket, key)):
         raise DataAccessError("no such object or prefix" if key == glob.escape(key) else "no object matches it")
-    log = f"{key}/_delta_log/".lstrip("/")
-    if commits := [each for each in keys if each.startswith(log)]:
+    if commits := delta_log(keys, key):
         _download(bucket, commits, root)
         # The table's folder also holds the files of all its earlier versions.
         live = {f"{key}/{name}".lstrip("/") for name in _delta_files(root / key)}

@@ -35,6 +35,11 @@ def locate(url: str) -> tuple[Bucket, str]:
     return Bucket(name), key.strip("/")
 
 
+def delta_log(keys: list[str], folder: str) -> list[str]:
+    """Those keys that are the log of a Delta table in this folder, which may be the bucket's root."""
+    return [key for key in keys if key.startswith(f"{folder}/_delta_log/".lstrip("/"))]
+
+
 class Bucket:
     """Its errors give the cause alone, and the caller adds the place."""
 
@@ -79,10 +84,6 @@ class Bucket:
         """A small object, in one request, in place of any that is there."""
         with explained():
             self._store.put(key, content, use_multipart=False)
-
-    def delete(self, *keys: str) -> None:
-        with explained():
-            self._store.delete(keys)
 
     @cached_property
     def options(self) -> dict[str, str]:
