@@ -13,8 +13,18 @@ from tests.support import sessions
 needs_connect = pytest.mark.skipif("connect" not in sessions.KINDS, reason="Spark 3.5 has no Connect server.")
 
 
-def run(folder, *arguments):
-    command = [sys.executable, "-m", "sparkdq", "check", "checks.yml", *arguments, "--report", "report.json"]
+AFTER_A_FAILED_COMMAND = """
+import contextlib
+from sparkdq.cli import main
+
+with contextlib.suppress(SystemExit):
+    main(["explain", "checks.yml", "lands.csv", "--engine", "spark"])
+main()
+"""
+
+
+def run(folder, *arguments, program=("-m", "sparkdq")):
+    command = [sys.executable, *program, "check", "checks.yml", *arguments, "--report", "report.json"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=180)
     if done.returncode == 2:
         return done.stderr
@@ -23,8 +33,9 @@ def run(folder, *arguments):
 
 
 @pytest.mark.spark
-def test_a_local_spark_gives_the_embedded_counts(folder):
-    assert run(folder, "orders.csv", "--engine", "spark") == (1, "spark", [0, 1, 1])
+def test_a_local_spark_gives_the_embedded_counts_even_as_the_second_of_its_process(folder):
+    outcome = run(folder, "orders.csv", "--engine", "spark", program=("-c", AFTER_A_FAILED_COMMAND))
+    assert outcome == (1, "spark", [0, 1, 1])
 
 
 @needs_connect

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.spark.jvm import java_gateway
 from sparkdq.backends.zones import iana_zone
-from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, needs_extra
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -26,7 +26,7 @@ def own_session(time_zone: str, remote: str | None = None) -> Iterator[SparkSess
     """A session on this machine's Spark, or on the Spark Connect server at `remote`."""
     zone = iana_zone(time_zone)
     if find_spec("pyspark") is None:
-        raise RuntimeCheckConfigurationError('the Spark engine needs pyspark: install the "spark" extra.')
+        raise RuntimeCheckConfigurationError(needs_extra("the Spark engine", "spark"))
     warnings.filterwarnings("ignore", module="pyspark")
     with _local(zone) if remote is None else _connect(remote, zone) as session:
         yield session
@@ -44,10 +44,16 @@ def _local(zone: str) -> Iterator[SparkSession]:
         SparkContext._ensure_initialized(gateway=gateway)
         # pyspark's own answer to Ctrl-C calls the JVM on the connection that is in use, which fails.
         on_interrupt = signal.getsignal(signal.SIGINT)
-        session = SparkSession.builder.appName("sparkdq").config(map=dict(settings)).getOrCreate()
-        signal.signal(signal.SIGINT, on_interrupt)
-        yield session
-        session.stop()
+        try:
+            session = SparkSession.builder.appName("sparkdq").config(map=dict(settings)).getOrCreate()
+            signal.signal(signal.SIGINT, on_interrupt)
+            yield session
+            session.stop()
+        finally:
+            # This JVM is about to end, and pyspark would go on calling it for as long as the process lives.
+            if SparkContext._gateway is gateway:
+                SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
+                SparkSession._instantiatedSession = SparkSession._activeSession = None
 
 
 def _connect(url: str, zone: str) -> SparkSession:
@@ -59,7 +65,7 @@ def _connect(url: str, zone: str) -> SparkSession:
         from pyspark.sql import SparkSession
         from pyspark.sql.connect.client.retries import DefaultPolicy
     except ImportError:
-        raise RuntimeCheckConfigurationError('Spark Connect needs its client: install the "connect" extra.') from None
+        raise RuntimeCheckConfigurationError(needs_extra("Spark Connect", "connect")) from None
     try:
         session: Any = SparkSession.builder.remote(url).create()
         # By default the client would wait ten minutes for a server that is not there.
