@@ -16,7 +16,7 @@ from sparkdq.core import Severity
 from sparkdq.reports.html import render_history, render_report
 from sparkdq.reports.html.charts import trend_chart
 from sparkdq.reports.model import Overlap, TopValue
-from sparkdq.reports.trends import Point, Run, Series, SuiteHistory
+from sparkdq.reports.trends import Point, Series, SuiteHistory
 
 MARKUP = "</title></style></script><script>console.error(1)</script><img src=x>]]><!--'\"&amp;{{7*7}}"
 PHONE = {"width": 360, "height": 700}
@@ -173,7 +173,7 @@ def test_two_reports_in_a_notebook_touch_neither_it_nor_each_other(visit, report
 
 
 def test_a_history_puts_failing_checks_first(visit):
-    runs = [Run(point.run_at, point.status == "passed", 100, point.failed_rows) for point in TREND]
+    runs = [Point(point.run_at, point.status, 100, point.failed_rows, 100) for point in TREND]
     series = [Series("steady", "a > 0", "critical", TREND[:2]), Series(MARKUP, MARKUP, "warning", TREND)]
     page = visit(render_history([SuiteHistory(MARKUP, runs, series)]), viewport=PHONE)
 

@@ -15,7 +15,7 @@ from sparkdq.history.entries import Entry, decode, encode
 from sparkdq.history.folders import LocalFolder, S3Folder
 from sparkdq.io.remote.store import is_s3
 from sparkdq.plan.past import LATEST_RUNS, PAIRED_RUNS, SEASONS, in_season
-from sparkdq.reports.trends import Run, Series, SuiteHistory
+from sparkdq.reports.trends import Series, SuiteHistory
 
 SHOWN_RUNS = 400
 _FILE = re.compile(r"([a-z0-9-]+)_(\d{8}T\d{6}\.\d{6}Z)\.parquet")
@@ -84,9 +84,8 @@ def _overview(runs: Sequence[StoredRun]) -> SuiteHistory:
         last = entries[-1]
         points = [each.point for each in entries if each.series == last.series]
         series.append(Series(str(last.check_id), str(last.expectation), str(last.severity), points))
-    totals = [run[0].point for run in runs]
-    outcomes = [Run(each.run_at, each.status == "passed", each.checked_rows, each.failed_rows) for each in totals]
-    return SuiteHistory(runs[-1][0].suite, outcomes, series)
+    totals = [run[0]._replace(value=run[0].checked_rows).point for run in runs]
+    return SuiteHistory(runs[-1][0].suite, totals, series)
 
 
 @contextmanager

@@ -34,7 +34,7 @@ _FORMATS: dict[str, Callable[[Report], str]] = {
 }
 
 
-def is_html(path: str) -> bool:
+def is_html(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == ".html"
 
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from sparkdq.exceptions import DataAccessError
-from sparkdq.reports.files import json_text, report_target, save_text
+from sparkdq.reports.files import is_html, json_text, save_text
 from sparkdq.reports.json_values import to_json_value
 
 FORMAT_VERSION = 1
+SUFFIXES = (".json", ".html")
 Kind = Literal["integer", "number", "text", "boolean", "date", "timestamp", "other"]
 
 
@@ -99,13 +98,12 @@ class Profile:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `.json` or `.html`. The file is replaced whole, or not at all."""
-        require_profile_target(path)
-        if Path(path).suffix.lower() == ".json":
-            save_text(json_text(self.to_dict()), path)
-        else:
+        if is_html(path):
             from sparkdq.reports.html import render_profile
 
             save_text(render_profile(self), path)
+        else:
+            save_text(json_text(self.to_dict()), path, SUFFIXES)
 
     def _repr_html_(self) -> str:
         from sparkdq.reports.html import framed, render_profile
@@ -116,9 +114,3 @@ class Profile:
         from sparkdq.reports.profile_text import render
 
         return render(self)
-
-
-def require_profile_target(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in (".json", ".html"):
-        raise DataAccessError(f"{os.fspath(path)}: cannot write the profile: its name must end in .json or .html.")
-    report_target(path)

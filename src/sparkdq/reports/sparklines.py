@@ -20,13 +20,10 @@ def render_trends(suites: Sequence[SuiteHistory], *, width: int = 120, unicode: 
 
 def _lines(suite: SuiteHistory, width: int, bars: str) -> Iterator[str]:
     runs = suite.runs
-    totals = [
-        Point(run.run_at, "passed" if run.passed else "failed", run.total_records, 0, run.total_records) for run in runs
-    ]
-    rows = [("(rows, gate)", totals), *((printable(each.check_id), each.points) for each in suite.series)]
+    rows = [("(rows, gate)", runs), *((printable(each.check_id), each.points) for each in suite.series)]
     name_width = min(max(cell_len(name) for name, _ in rows), width // 3)
     times = [run.run_at for run in runs[-max(width - name_width - _ROOM_FOR_TEXT, 10) :]]
-    closed = sum(not run.passed for run in runs)
+    closed = sum(run.status == "failed" for run in runs)
     yield f"{printable(suite.name)}: {counted(len(runs), 'run')}, {closed:,} with the gate closed"
     yield f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC, a bar for each run; ^ marks a failure"
     for name, points in rows:

@@ -12,7 +12,7 @@ Status = Literal["passed", "tolerated", "failed"]
 
 @dataclass(frozen=True)
 class Point:
-    """One check in one run."""
+    """One check in one run, or a whole run."""
 
     run_at: dt.datetime
     status: Status
@@ -34,17 +34,10 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Run:
-    run_at: dt.datetime
-    passed: bool
-    total_records: int
-    failed_records: int
-
-
-@dataclass(frozen=True)
 class SuiteHistory:
     """A suite's latest runs, oldest first, and the current series of each of its checks."""
 
     name: str
-    runs: Sequence[Run]
+    runs: Sequence[Point]
+    """A run's status is its gate's, and its value is its number of rows."""
     series: Sequence[Series]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sparkdq.cli.output import failures_as_messages, give_up, line_width, show, takes_unicode
+from sparkdq.cli.output import failures_as_messages, line_width, show, takes_unicode
 
 
 @failures_as_messages()
@@ -17,12 +17,12 @@ def history(
 ) -> None:
     """Show the trends in a history."""
     from sparkdq.history import History
-    from sparkdq.reports.files import is_html, save_text
+    from sparkdq.reports.files import report_target, save_text
     from sparkdq.reports.html import render_history
     from sparkdq.reports.sparklines import render_trends
 
-    if report is not None and not is_html(report):
-        give_up(f"{report}: cannot write the report: its name must end in .html.")
+    if report is not None:
+        report_target(report, [".html"])
     suites = History(folder).suites()
     show(render_trends(suites, width=line_width(least=0), unicode=takes_unicode(sys.stdout)))
     if report is not None:

@@ -28,12 +28,13 @@ def profile(
     from sparkdq.engine.profiling import profile_inputs
     from sparkdq.io.outputs import require_apart
     from sparkdq.management import CheckSet
+    from sparkdq.reports.files import report_target
     from sparkdq.reports.profile_text import render
-    from sparkdq.reports.profiles import require_profile_target
+    from sparkdq.reports.profiles import SUFFIXES
 
     for path in reports or ():
-        require_profile_target(path)
-        require_apart(path, [data], ())
+        report_target(path, SUFFIXES)
+        require_apart(path, [data])
     job = Job(CheckSet(), data, reading)
     with job.opened() as keywords, progress("Profiling"):
         found = profile_inputs(open_inputs(settings=job.checks.settings, **keywords))

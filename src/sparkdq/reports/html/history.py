@@ -4,22 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sparkdq.reports.html.charts import LineChart, trend_chart
+from sparkdq.reports.html.charts import trend_chart
 from sparkdq.reports.html.page import render_page
-from sparkdq.reports.trends import Point, Series, SuiteHistory
+from sparkdq.reports.trends import Series, SuiteHistory
 
 _URGENCY = ("failed", "tolerated", "passed")
 
 
 def render_history(suites: Sequence[SuiteHistory]) -> str:
-    return render_page("history.html", suites=suites, trend_chart=trend_chart, rows_chart=_rows, by_urgency=_by_urgency)
-
-
-def _rows(suite: SuiteHistory) -> LineChart | None:
-    points = [
-        Point(run.run_at, "passed" if run.passed else "failed", 0, 0, value=run.total_records) for run in suite.runs
-    ]
-    return trend_chart(points, "Rows")
+    return render_page("history.html", suites=suites, trend_chart=trend_chart, by_urgency=_by_urgency)
 
 
 def _by_urgency(series: Sequence[Series]) -> list[Series]:
