@@ -24,6 +24,18 @@ def values(report):
     return [point.value for point in report.checks[0].trend]
 
 
+def test_a_run_at_an_end_of_the_calendar_is_recorded_or_refused(tmp_path):
+    def run(now):
+        suite = {"name": "orders", "checks": [AT_LEAST_FIVE | {"check-id": "c"}]}
+        return sparkdq.validate(pl.DataFrame({"id": [1]}), suite, history=tmp_path, now=now, time_zone="Asia/Tokyo")
+
+    assert values(run("0002-01-01").report()) == [1]
+    assert values(run("9998-12-31T23:00:00Z").report()) == [1, 1]
+    for now in ("0001-01-01", "0001-01-05", "9999-12-31T23:00:00Z"):
+        with pytest.raises(InvalidCheckConfigurationError, match="years 2 to 9998"):
+            run(now)
+
+
 @pytest.mark.parametrize("place", ["local", "s3"])
 def test_back_fills_and_reruns(run, tmp_path, request, place):
     history = request.getfixturevalue("s3") + "/a b/runs" if place == "s3" else tmp_path / "a [b]" / "runs"

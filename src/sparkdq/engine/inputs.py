@@ -135,4 +135,6 @@ def _instant(now: dt.datetime | str | None, backend: Backend) -> dt.datetime:
         raise InvalidCheckConfigurationError(
             f'"now" must be an ISO timestamp, such as 2024-06-01T12:00:00Z, not "{now}".'
         )
+    if time.year in (dt.MINYEAR, dt.MAXYEAR):  # Another zone, or the weeks before it, would be off Python's calendar.
+        raise InvalidCheckConfigurationError(f'"now" must be in the years 2 to 9998, not "{now}".')
     return (time if time.tzinfo else time.replace(tzinfo=as_tzinfo(backend.time_zone))).astimezone(dt.UTC)
