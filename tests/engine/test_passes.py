@@ -65,7 +65,10 @@ def test_the_scan_suite_takes_one_pass_on_spark(classic_spark):
 
 
 @pytest.mark.parametrize("stored", ["memory", "parquet", "parquet without statistics"])
-def test_shortcuts_on_a_large_input_change_no_count(tmp_path, stored):
+def test_shortcuts_on_a_large_input_change_no_count(tmp_path, monkeypatch, stored):
+    proven, prove = {}, shortcuts._proven_false
+    monkeypatch.setattr(shortcuts, "_proven_false", lambda *args: proven.update(prove(*args)) or proven)
+
     def last_is(common, odd, dtype=None):
         return pl.Series([common] * shortcuts.LARGE + [odd], dtype=dtype)
 
@@ -77,6 +80,9 @@ def test_shortcuts_on_a_large_input_change_no_count(tmp_path, stored):
             "nan": last_is(1.0, float("nan")),
             "price": last_is(Decimal("1.00"), Decimal("5.01"), pl.Decimal(9, 2)),
             "code": last_is("a" * 100, "a" * 100 + "!"),
+            "full": last_is(1, 2),
+            "gap": last_is(1, None),
+            "day": last_is(dt.date(2024, 1, 1), dt.date(2024, 1, 2)),
         }
     )
     numbers = ["clean", "high", "hole", "nan", "price"]
@@ -86,11 +92,15 @@ def test_shortcuts_on_a_large_input_change_no_count(tmp_path, stored):
         check("numeric-min", check_id="null fails", columns=["hole"], min_value=0, nulls="fail"),
         check("regex-match", check_id="pattern", column="code", pattern="^a+$"),
         check("is-contained-in", check_id="list", allowed_values={"code": ["a" * 100, "b"]}),
+        check("null", check_id="only null", columns=["full", "gap"]),
+        check("date-max", check_id="day", columns=["day"], max_value="2024-01-02", inclusive=True),
     ]
     if stored != "memory":
         frame.write_parquet(tmp_path / "rows.parquet", statistics=stored == "parquet", row_group_size=50_000)
     report = sparkdq.validate(frame if stored == "memory" else tmp_path / "rows.parquet", suite).report(samples=0)
-    assert [each.failed_rows for each in report.checks] == [0, 1, 0, 1, 1, 1, 1, 1, 1]
+    assert [each.failed_rows for each in report.checks] == [0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0]
+    cleared = {column.value for column in find(proven, "column")}
+    assert cleared == (set() if stored == "memory" else {"clean", "full", "day"})
 
 
 @pytest.mark.parametrize("statistics", [True, False])

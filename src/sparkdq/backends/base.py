@@ -54,6 +54,7 @@ class Dataset:
     texts: Mapping[str, TextColumn] = field(default_factory=dict)
     has_broken_records: bool = False
     path: str | None = None
+    estimated_rows: int | None = None
 
 
 class Marks(NamedTuple):

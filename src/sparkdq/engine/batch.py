@@ -15,6 +15,7 @@ from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.inputs import open_inputs
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
+from sparkdq.engine.reuse import evaluate_reusing
 from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import MissingCheckSetError
@@ -51,11 +52,16 @@ def validate(
         raise needs_all_rows("a history")
     runs = None if history is None else SuiteHistory(history, check_set, inputs)
     rules = Rules(inputs, past=runs.past if runs else None)
-    for check in with_record_check(check_set.get_all(), rules.inputs, levels, settings.read.tolerance):
-        rules.add(check, check_set.origin(check.check_id))
+    wanted = with_record_check(check_set.get_all(), inputs, levels, settings.read.tolerance)
+    # A check may read the history. On Spark, binding asks the session, whose settings and functions may change.
+    if runs is None and inputs.backend.name == "polars":
+        evaluation = evaluate_reusing(check_set, wanted, rules, levels)
+    else:
+        for check in wanted:
+            rules.add(check, check_set.origin(check.check_id))
+        evaluation = Evaluation(rules, levels)
     if runs:
         runs.guard_secrets(rules)
-    evaluation = Evaluation(rules, levels)
     allow_empty = settings.allow_empty if allow_empty is None else allow_empty
     reporter = Reporter(evaluation, settings, allow_empty, check_set.skipped)
     return BatchValidationResult(evaluation, reporter, runs)

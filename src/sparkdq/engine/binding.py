@@ -74,6 +74,10 @@ class Rules:
             self.inputs.backend.admit([table.scope, *expressions])
         self.checks.append(check)
 
+    def add_bound(self, rule: RowRule) -> None:
+        self.row_rules.append(rule)
+        self.checks.append(rule.check)
+
     def _is_overridden(self, check: RowCheck) -> bool:
         return type(check).validate is not RowCheck.validate and not self._alone
 

@@ -53,12 +53,12 @@ class Evaluation:
     @cached_property
     def measures(self) -> list[Expr]:
         rules = self.rules
+        scopes = [rule.table.scope for rule in rules.row_rules] + [rule.table.scope for rule in rules.aggregate_rules]
         return [
             ROW_COUNT,
             *self._outcomes(self.row_marks),
             *(count_if(flagged([index])) for index in range(len(rules.row_rules))),
-            *(count_if(rule.table.scope) for rule in rules.row_rules),
-            *(count_if(rule.table.scope) for rule in rules.aggregate_rules),
+            *map(count_if, dict.fromkeys(scopes)),
             *(each for rule in rules.aggregate_rules for each in rule.measures),
         ]
 

@@ -110,7 +110,7 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
         return data
     if isinstance(data, Source):
         frame = data.frame if spark is None else data.to_spark(spark)
-        return Dataset(frame, data.texts, data.has_broken_records, str(data.description["path"]))
+        return Dataset(frame, data.texts, data.has_broken_records, str(data.description["path"]), data.estimated_rows)
     if _library_of(data) not in (("polars", "pandas", "pyarrow") if spark is None else ("pyspark",)):
         kinds = "a Spark DataFrame" if spark else "a Polars or pandas frame, an Arrow table"
         found = f"{type(data).__module__}.{type(data).__name__}"

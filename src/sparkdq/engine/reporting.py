@@ -60,14 +60,14 @@ class Reporter:
                 self._evaluation.rows_where(rule.table.scope),
                 self._evaluation.rows_failing(index),
             )
-            tolerated = rule.check._dq_options().tolerates(failed, checked)
+            tolerated = failed and rule.check._dq_options().tolerates(failed, checked)
             reports.append(
                 CheckReport(
                     kind="row",
                     status="passed" if not failed else "tolerated" if tolerated else "failed",
                     checked_rows=checked,
                     failed_rows=failed,
-                    **examples.get(index, Examples())._asdict(),
+                    **(examples[index]._asdict() if index in examples else {}),
                     **_described(rule.check),
                 )
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
@@ -31,6 +32,7 @@ class _File:
     stored: pl.Schema
     """What to scan it as."""
     schema: pl.Schema
+    rows: int
     partition: dict[str, object]
 
 
@@ -38,29 +40,34 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     """Columns are matched by name; one that a file lacks is NULL in its rows."""
     keys = [partition_keys(path, root) for path in paths]
     partitions = typed_partitions(keys)
-    files = [_File(path, *_schemas(path), {key: partitions[key][n] for key in keys[n]}) for n, path in enumerate(paths)]
+    files = [
+        _File(path, *_read_footer(path), {key: partitions[key][n] for key in keys[n]}) for n, path in enumerate(paths)
+    ]
     types = _column_types(files)
     added = {name: values.dtype for name, values in partitions.items() if name not in types}
     scans = [
-        _scan([file.path for file in run], stored, schema).with_columns(
-            pl.lit(partition.get(name), dtype).alias(name) for name, dtype in added.items()
-        )
+        _scan([file.path for file in run], stored, schema, _constants(partition, added))
         for (stored, schema, partition), run in groupby(files, lambda file: (file.stored, file.schema, file.partition))
     ]
     columns = [*types, *added]
     frame = scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
-    native = all(_is_read_alike(dtype) for dtypes in types.values() for dtype in dtypes)
+    native = all(map(_is_read_alike, {dtype for dtypes in types.values() for dtype in dtypes}))
     return Source(
         frame,
         description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
+        estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
     )
 
 
-def _scan(paths: list[Path], stored: pl.Schema, schema: pl.Schema) -> pl.LazyFrame:
+def _constants(partition: dict[str, object], types: dict[str, pl.DataType]) -> list[pl.Expr]:
+    return [pl.lit(partition.get(name), dtype).alias(name) for name, dtype in types.items()]
+
+
+def _scan(paths: list[Path], stored: pl.Schema, schema: pl.Schema, added: list[pl.Expr]) -> pl.LazyFrame:
     rows = pl.scan_parquet(paths, schema=stored, glob=False, hive_partitioning=False)
     casts = [_named(name).cast(dtype) for name, dtype in schema.items() if dtype != stored[name]]
-    return rows.with_columns(casts) if casts else rows
+    return rows.with_columns(*casts, *added) if casts or added else rows
 
 
 def _named(name: str) -> pl.Expr:
@@ -75,23 +82,26 @@ def _is_read_alike(dtype: pl.DataType | DataTypeClass) -> bool:
         return all(_is_read_alike(field.dtype) for field in dtype.fields)
     if isinstance(dtype, pl.Datetime):
         return dtype.time_unit != "ns"
-    return dtype not in (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
+    return dtype.base_type() not in (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
 
 
-def _schemas(path: Path) -> tuple[pl.Schema, pl.Schema]:
+def _read_footer(path: Path) -> tuple[pl.Schema, pl.Schema, int]:
     if not path.stat().st_size:
         raise DataAccessError(f"{path.name} is empty")
     try:
         with path.open("rb") as stream:
-            schema = pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema()
+            scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+            schema = scan.collect_schema()
             written_by_spark = pl.read_parquet_metadata(stream).get(_SPARK_SCHEMA)
     except pl.exceptions.PolarsError:
         raise DataAccessError(f"{path.name} is not Parquet, or is damaged or cut short") from None
+    estimate = re.search(r"ESTIMATED ROWS: (\d+)\s*\Z", scan.explain(optimized=False))
+    rows = int(estimate[1]) if estimate else 0
     if not written_by_spark:
-        return schema, schema
+        return schema, schema, rows
     columns, spark_type = pl.Struct(schema), json.loads(written_by_spark)
     stored, meant = (pl.Schema(_as_spark_meant(columns, spark_type, each).to_schema()) for each in (False, True))
-    return stored, meant
+    return stored, meant, rows
 
 
 def _as_spark_meant(dtype: Any, spark_type: Any, by_cast: bool) -> Any:
@@ -121,6 +131,8 @@ def _column_types(files: list[_File]) -> dict[str, list[pl.DataType]]:
         for name, dtype in file.schema.items():
             seen.setdefault(name, {}).setdefault(dtype, file.path)
     for name, places in seen.items():
+        if len(places) == 1:
+            continue
         kinds = {_kind(dtype): f"{dtype} in {path}" for dtype, path in places.items() if dtype != pl.Null}
         if len(kinds) > 1:
             raise DataAccessError(f'column "{name}" is {" but ".join(kinds.values())}')

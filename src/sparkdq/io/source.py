@@ -29,6 +29,8 @@ class Source:
     """Whether `_dq_record` has the line and the text of records that could not be read."""
     unquoted: Mapping[str, str | None] = field(default_factory=dict)
     """For each column of plain JSON values, the pattern of the texts that had no quotes, if any did."""
+    estimated_rows: int | None = None
+    """If that is known without reading them. It only tells whether shortcuts would pay."""
     spark_reader: Callable[[SparkSession], DataFrame] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`."""
 

@@ -59,7 +59,7 @@ class Variables:
             value = self._values[match[1]]
             filled = Node.of(value, node.line)
             return replace(filled, spelling=str(value)) if type(value) in (int, float, Decimal, str) else filled
-        return replace(node)
+        return Node(node.value, node.line, node.spelling)
 
     def fill_check(self, entry: Node, config: type, mistakes: Mistakes) -> Node:
         """As `fill`, but with literals in the parameters that hold SQL."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sparkdq.plan.relations import OneRow, Relation, Select
+from sparkdq.plan.sharing import shared_while_in_use
 from sparkdq.plan.staging import group, select
 from sparkdq.sql import Expr, literal
 from sparkdq.sql.expression import replace, walk
@@ -27,13 +28,18 @@ class Pass(NamedTuple):
     """Its one row has a column for each part."""
 
 
-def fuse(measures: Iterable[Expr], rows: Relation) -> list[Pass]:
+class Passes(list[Pass]):
+    """Unlike a plain list, it can be referred to weakly."""
+
+
+@shared_while_in_use
+def fuse(measures: Sequence[Expr], rows: Relation) -> Passes:
     """One pass over `rows` for all that it can answer, and one for each other relation. Equal work is done once."""
     parts: dict[Relation, dict[Expr, Expr]] = {}
     for node in _parts(measures):
         source, value = node.value if node.op == "subquery" else (rows, node)
         parts.setdefault(source, {})[node] = value
-    return [Pass(list(each), select(*group(source, [], list(each.values())))) for source, each in parts.items()]
+    return Passes(Pass(list(each), select(*group(source, [], [*each.values()]))) for source, each in parts.items())
 
 
 def _parts(measures: Iterable[Expr]) -> list[Expr]:

@@ -33,7 +33,8 @@ def count_flags(
     doubts = compute([node.args[2] for node in asked], OneRow(), collect)
     settled = {node: node.args[0 if doubts[node.args[2]] else 1] for node in asked}
     conditions, planned = shorten(replace(conditions, settled)), replace(measures, settled)
-    planned = [literal(0) if _is_cleared(each, conditions) else each for each in planned]
+    if FALSE in conditions:
+        planned = [literal(0) if _is_cleared(each, conditions) else each for each in planned]
 
     hopes = find(conditions, "shortcut")
     watched = [*replace(conditions, {node: node.args[1] for node in hopes}), *(node.args[2] for node in hopes)]

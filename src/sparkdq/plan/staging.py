@@ -18,6 +18,7 @@ from sparkdq.plan.relations import (
     name_of,
     named,
 )
+from sparkdq.plan.sharing import shared_while_in_use
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find, replace, walk
 from sparkdq.sql.functions.windows import Window
@@ -137,6 +138,7 @@ def narrow(rows: Relation, condition: Expr) -> Relation:
     return Filter(rows, condition)
 
 
+@shared_while_in_use
 def flag(rows: Relation, conditions: Sequence[Expr]) -> Flag:
     rows, staged = stage(rows, conditions)
     return Flag(rows, tuple(staged))

@@ -54,8 +54,7 @@ class Table:
         self._catalog, self._dataset, self._where = catalog, dataset, where
         self._past = past
         self.schema = catalog.schemas[dataset]
-        self.now = catalog.now
-        self._names = Scope(self.schema, self.now, catalog.judge and partial(catalog.judge, dataset))
+        self._names = Scope(self.schema, catalog.now, catalog.judge and partial(catalog.judge, dataset))
         self._references: dict[str, Table] = {}
         self.scope = TRUE
         """True on the rows that the check sees, and false on the others."""
@@ -72,6 +71,14 @@ class Table:
         """The keys and the names of the groups that are judged one by one."""
         self.other_groups: tuple[Relation, tuple[Expr, ...]] | None = None
         """The groups of a reference or of earlier runs, which are judged even where the data has no row of theirs."""
+
+    @property
+    def now(self) -> Expr:
+        return self._names.now()
+
+    @property
+    def reads_clock(self) -> bool:
+        return self._names.reads_clock or any(each.reads_clock for each in self._references.values())
 
     @property
     def past(self) -> Past | None:

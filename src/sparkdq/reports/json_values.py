@@ -15,14 +15,20 @@ MAX_NESTING = 64
 
 def to_json_value(value: Any, within: tuple[int, ...] = ()) -> Any:
     """`within` holds the identities of the containers around the value."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if id(value) in within or len(within) > MAX_NESTING:
         return "..."
     within = (*within, id(value))
     match value:
         case Enum():
             return to_json_value(value.value, within)
-        case None | bool() | int() | str():
+        case int() | str():
             return value
+        case tuple() if hasattr(value, "__fields__"):  # A Spark Row.
+            return to_json_value(dict(zip(value.__fields__, value, strict=False)), within)
+        case list() | tuple():
+            return [to_json_value(item, within) for item in value]
         case float():
             # Not null, which would say that the value is missing.
             return float(value) if math.isfinite(value) else str(Decimal(value))
@@ -34,14 +40,10 @@ def to_json_value(value: Any, within: tuple[int, ...] = ()) -> Any:
             return value.hex()
         case Mapping():
             return {_key(key): to_json_value(item, within) for key, item in value.items()}
-        case tuple() if hasattr(value, "__fields__"):  # A Spark Row.
-            return to_json_value(dict(zip(value.__fields__, value, strict=False)), within)
-        case list() | tuple():
-            return [to_json_value(item, within) for item in value]
         case Set():
             return sorted((to_json_value(item, within) for item in value), key=str)
     if dataclasses.is_dataclass(value):
-        return to_json_value({field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, within)
+        return {field.name: to_json_value(getattr(value, field.name), within) for field in dataclasses.fields(value)}
     if callable(getattr(type(value), "tolist", None)):  # NumPy's arrays and scalars.
         return to_json_value(value.tolist(), within)
     return str(value)

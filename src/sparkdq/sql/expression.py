@@ -99,9 +99,11 @@ def replace(roots: Sequence[Expr], replacements: Mapping[Expr, Expr]) -> list[Ex
     if not replacements:
         return list(roots)
     done = dict(replacements)
-    for node in walk(roots, stop_at=replacements.__contains__):
+    # A node can hold only shallower ones.
+    least = min(node.depth for node in replacements)
+    for node in walk(roots, stop_at=lambda node: node.depth <= least or node in replacements):
         if node not in done:
-            args = tuple(map(done.__getitem__, node.args))
+            args = tuple([done[arg] for arg in node.args]) if node.depth > least else node.args
             done[node] = node if args == node.args else node.with_args(args)
     return [done[root] for root in roots]
 

@@ -48,8 +48,13 @@ class Scope(Binder):
         self.missing: dict[str, None] = {}
         """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
         self.used: dict[str, Expr] = {}
+        self.reads_clock = False
         self.match: tuple[str, Schema] | None = None
         """A reference's name and schema, if SQL may also read a row of it."""
+
+    def now(self) -> Expr:
+        self.reads_clock = True
+        return self._now
 
     def forget_use(self) -> None:
         self.used.clear()
@@ -94,9 +99,9 @@ class Scope(Binder):
 
     def call(self, name: str, args: Sequence[Expr]) -> Expr:
         if name in CLOCK_FUNCTIONS and not args:
-            return cast(self._now, CLOCK_FUNCTIONS[name])
+            return cast(self.now(), CLOCK_FUNCTIONS[name])
         if name == "unix_timestamp" and not args:
-            args = [cast(self._now, types.TIMESTAMP)]
+            args = [cast(self.now(), types.TIMESTAMP)]
         return super().call(name, args)
 
     def window(self, tree: Expr) -> Expr:

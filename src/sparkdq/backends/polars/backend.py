@@ -9,7 +9,7 @@ import polars as pl
 
 from sparkdq.backends.base import Backend, Commonest, Dataset, Layout, Marks, Selection, Tally, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
-from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.backends.polars.compiler import compiler_for
 from sparkdq.backends.polars.repeats import group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
@@ -51,14 +51,14 @@ class PolarsBackend(Backend):
     def __init__(self, datasets: Mapping[str | None, Dataset], time_zone: str | None) -> None:
         self.datasets = {name: _store(dataset) for name, dataset in datasets.items()}
         self.time_zone = iana_zone(time_zone or "UTC")
-        self._compile = Compiler(self.time_zone)
+        self._compile = compiler_for(self.time_zone)
         self._may_read = False
         self._shared: dict[Relation, pl.LazyFrame] = {}
 
     def admit(self, expressions: Sequence[Expr]) -> None:
         for expression in expressions:
             self._compile(expression)
-        for node in walk(expressions):
+        for node in walk(expressions, stop_at=lambda node: node.ops.isdisjoint(("subquery", "lookup"))):
             if node.op in ("subquery", "lookup"):
                 source, value = node.value
                 self.frame(source if node.op == "subquery" else source.rows)
@@ -66,7 +66,7 @@ class PolarsBackend(Backend):
 
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
         data = self.datasets[None]
-        return shortcuts.shorten(conditions, data.rows, data.frame, self._compile, self._run)
+        return shortcuts.shorten(conditions, data, self._compile, self._run)
 
     def frame(self, relation: Relation) -> pl.LazyFrame:
         if isinstance(relation, Scan):
@@ -86,6 +86,8 @@ class PolarsBackend(Backend):
                 return functions.windows.extend(rows, columns, self._compile)
             case Extend(_, columns):
                 return rows.with_columns(self._aliased(columns))
+            case Select(_, columns) if all(value.op == "column" for _, value in columns):
+                return rows.select(self._aliased(columns))
             case Select(_, columns):
                 return rows.with_columns(self._aliased(columns)).select(name for name, _ in columns)
             case Aggregate(_, keys, measures, mostly_unique):
@@ -144,15 +146,14 @@ class PolarsBackend(Backend):
             for arg in measure.args[:1]
             if not arg.ops & {"column", "flagged"} and (measure.value, arg) != ("count_if", TRUE)
         }
-        rows = rows.with_columns(
-            self._aliased((*keys, *((stand_in.value, arg) for arg, stand_in in constants.items())))
-        )
+        if inputs := (*keys, *((stand_in.value, arg) for arg, stand_in in constants.items())):
+            rows = rows.with_columns(self._aliased(inputs))
         is_count = [each for _, each in measures] == [ROW_COUNT]
         if self._may_read and mostly_unique and is_count and all(is_sortable(key.type) for _, key in keys):
             return group_sizes(rows, [name for name, _ in keys], measures[0][0], self._run)
         aggregates = self._aliased(
             tuple(
-                (name, each.with_args([constants.get(each.args[0], each.args[0]), *each.args[1:]]))
+                (name, each.with_args([constants[each.args[0]], *each.args[1:]]) if each.args[0] in constants else each)
                 for name, each in measures
             )
         )
@@ -162,7 +163,7 @@ class PolarsBackend(Backend):
 
     def _run(self, frames: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
         try:
-            return pl.collect_all(frames, engine="streaming")
+            return pl.collect_all(frames, engine="streaming") if frames else []
         except (pl.exceptions.PolarsError, OSError) as error:
             paths = [stored.dataset.path for stored in self.datasets.values()]
             if not all(paths):

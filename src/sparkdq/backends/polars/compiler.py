@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple, NoReturn
+from weakref import WeakKeyDictionary, WeakSet
 
 import polars as pl
 
+from sparkdq.backends.polars.guards import without_guards
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import DataType, Expr
@@ -34,30 +37,42 @@ class Compiler:
     def __init__(self, zone: str, variables: Mapping[Expr, pl.Expr] | None = None) -> None:
         self.zone = zone
         self.variables = variables or {}
-        self._done = dict(self.variables)
-        self._folded: set[Expr] = set()
+        # A translation lasts as long as its expression, and no longer.
+        self._done = WeakKeyDictionary(self.variables)
+        self._folded: WeakSet[Expr] = WeakSet()
 
     def within(self, variables: Mapping[Expr, pl.Expr]) -> Compiler:
         """A compiler for the body of a lambda."""
         return Compiler(self.zone, variables)
 
-    def __call__(self, node: Expr) -> pl.Expr:
-        if node not in self._done:
-            op = node.value if node.op == "aggregate" else node.op
-            if op not in TRANSLATORS:
-                refuse(f'"{op}"')
-            # A lambda is left to the translator, which knows what its variables stand for.
-            args = (self(arg) for arg in node.args if arg.op != "lambda")
-            self._done[node] = TRANSLATORS[op](Call(node, self), *args)
-            if self._is_constant(node):
-                self._folded.add(node)
-                self._done[node] = _computed(self._done[node])
-        return self._done[node]
+    def __call__(self, original: Expr) -> pl.Expr:
+        if (done := self._done.get(original)) is not None:
+            return done
+        node = original
+        while (smaller := without_guards(node)) is not node:
+            node = smaller
+        op = node.value if node.op == "aggregate" else node.op
+        if op not in TRANSLATORS:
+            refuse(f'"{op}"')
+        # Left to the translator are a lambda, as it knows what the variables stand for, and the long list of an IN.
+        args = [self(arg) for arg in (node.args[:1] if op == "in" else node.args) if arg.op != "lambda"]
+        done = TRANSLATORS[op](Call(node, self), *args)
+        if self._is_constant(node):
+            done = _computed(done)
+            self._folded.add(original)
+        self._done[original] = done
+        return done
 
     def _is_constant(self, node: Expr) -> bool:
         if not node.args or node.type.parts or node.op in ("aggregate", "window", "lookup", "subquery"):
             return False
         return all(arg.is_literal or arg in self._folded for arg in node.args)
+
+
+@cache
+def compiler_for(zone: str) -> Compiler:
+    """A translation depends only on the expression and the zone, so all runs share it."""
+    return Compiler(zone)
 
 
 def _computed(constant: pl.Expr) -> pl.Expr:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.plan.probes import split_terms
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace
@@ -15,23 +16,24 @@ from sparkdq.sql.functions.comparison import is_in
 
 # Below this many rows, a look costs more than it saves.
 LARGE = 500_000
+# The time that Polars takes to plan a filter grows with the square of its columns.
+_COLUMNS_AT_ONCE = 16
 _SAMPLE_ROWS, _FEW_VALUES = 2_000, 64
 
 Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
 
-def shorten(
-    conditions: Sequence[Expr], original: pl.DataFrame | pl.LazyFrame, rows: pl.LazyFrame, compile: Compiler, run: Run
-) -> Sequence[Expr]:
+def shorten(conditions: Sequence[Expr], data: PolarsStored, compile: Compiler, run: Run) -> Sequence[Expr]:
     """Conditions that have the same values on these rows."""
-    if all(each.is_literal for each in conditions):
+    original, rows, count = data.rows, data.frame, data.dataset.estimated_rows
+    if all(each.is_literal for each in conditions) or (count is not None and count < LARGE):
         return conditions
     if isinstance(original, pl.DataFrame):
         source, count = "DF", original.height
-    else:
-        source = original.explain(optimized=False).partition(" ")[0]
-        # Any other lazy frame may be costly to run twice.
-        count = run([rows.select(pl.len())])[0].item() if source in ("DF", "Parquet") else 0
+    elif (source := original.explain(optimized=False).partition(" ")[0]) not in ("DF", "Parquet"):
+        return conditions  # Any other lazy frame may be costly to run twice.
+    elif count is None:
+        count = run([rows.select(pl.len())])[0].item()
     if count < LARGE:
         return conditions
     if source == "Parquet":
@@ -45,22 +47,23 @@ def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compi
     probed, others = split_terms(conditions)
     for term, probe in probed.items():
         probes[find([probe], "column")[0]][term] = probe
+    only_nulls = {column for column, terms in probes.items() if all(term.op == "isnull" for term in terms)}
     for column in find(others, "column"):
         # It is decoded whatever the answer, and then only tests of text cost more than a probe.
-        if column.type.kind != "string" or all(term.op == "isnull" for term in probes[column]):
+        if column.type.kind != "string" or column in only_nulls:
             probes.pop(column, None)
-    found = run(
-        [
-            rows.filter(compile(logic.any_of(terms.values()))).select(column.value).head(1)
-            for column, terms in probes.items()
-        ]
-    )
-    return {
-        term: FALSE
-        for terms, offenders in zip(probes.values(), found, strict=True)
-        if offenders.is_empty()
-        for term in terms
-    }
+
+    def clean(groups: Sequence[Sequence[Expr]]) -> set[Expr]:
+        filters = (logic.any_of(probe for column in group for probe in probes[column].values()) for group in groups)
+        found = run([rows.filter(compile(each)).select(find([each], "column")[0].value).head(1) for each in filters])
+        return {column for group, hits in zip(groups, found, strict=True) if hits.is_empty() for column in group}
+
+    # Each query reads the files' footers again, so several columns are asked for NULLs at once, and singly only then.
+    nulls = [column for column in probes if column in only_nulls]
+    groups = [nulls[start : start + _COLUMNS_AT_ONCE] for start in range(0, len(nulls), _COLUMNS_AT_ONCE)]
+    cleared = clean([*groups, *([column] for column in probes if column not in only_nulls)])
+    cleared |= clean([[column] for group in groups if len(group) > 1 for column in group if column not in cleared])
+    return {term: FALSE for column in cleared for term in probes[column]}
 
 
 def _known_matches(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:

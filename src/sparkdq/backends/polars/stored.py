@@ -49,7 +49,7 @@ class PolarsStored(Stored):
                 converted[f"_dq_rest_{index}"] = rest
                 read = Expr("precise", [read, column(f"_dq_rest_{index}", DOUBLE)], read.type)
             self._columns.append(read)
-        self.frame = rows.lazy().rename(renamed).with_columns(**converted)
+        self.frame = rows.lazy().rename(renamed).with_columns(**converted) if renamed or converted else rows.lazy()
 
     def column(self, index: int) -> Expr:
         return self._columns[index]

@@ -44,7 +44,8 @@ def _field(call: Call, parent: pl.Expr) -> pl.Expr:
 
 @translates("flagged")
 def _flagged(call: Call) -> pl.Expr:
-    return pl.any_horizontal(map(flag_name, call.node.value))
+    names = [flag_name(index) for index in call.node.value]
+    return pl.any_horizontal(names) if len(names) > 1 else pl.col(*names)
 
 
 @translates("flag_mask")
@@ -80,7 +81,13 @@ def _either(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
 
 @translates("not")
 def _not(call: Call, condition: pl.Expr) -> pl.Expr:
-    return ~condition
+    # Polars would rewrite `~` of many flags into a `~` for each. They are never NULL.
+    return condition.eq_missing(False) if call.node.args[0].op == "flagged" else ~condition
+
+
+@translates("is false", "is not true")
+def _is(call: Call, condition: pl.Expr) -> pl.Expr:
+    return condition.eq_missing(False) if call.node.op == "is false" else condition.ne_missing(True)
 
 
 @translates("isnull")
@@ -124,12 +131,12 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
 
 
 @translates("in")
-def _in(call: Call, value: pl.Expr, *constants: pl.Expr) -> pl.Expr:
-    type = call.arg_types[0]
+def _in(call: Call, value: pl.Expr) -> pl.Expr:
+    type, constants = call.node.args[0].type, call.node.args[1:]
     # Comparing a text twice is quicker than hashing it.
     if len(constants) <= 1 + (type.kind == "string") or type.is_interval:
-        return pl.any_horizontal(value == constant for constant in constants)
-    return value.is_in(pl.Series([each.value for each in call.node.args[1:]], dtype=to_polars(type)).implode())
+        return pl.any_horizontal(value == call.compile(constant) for constant in constants)
+    return value.is_in(pl.Series([each.value for each in constants], dtype=to_polars(type)).implode())
 
 
 @translates("greatest", "least")
