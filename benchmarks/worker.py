@@ -1,6 +1,5 @@
 """A contender's own process: it reads a data folder from each line, runs once, and answers in JSON."""
 
-import gc
 import json
 import os
 import subprocess
@@ -15,6 +14,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from benchmarks.case import Case, Counts
+from benchmarks.first_use import forget_checks
 from benchmarks.jobs import JOBS, Contender, Job
 from benchmarks.provision import HOME, ROOT, peers_python
 
@@ -53,7 +53,7 @@ def serve(job: Job, program: str) -> None:
     for line in sys.stdin:
         with TemporaryDirectory(dir=HOME) as output:
             case = Case(Path(line.rstrip("\n")), Path(output), job.checks, job.in_memory)
-            gc.collect()
+            forget_checks()
             start = time.perf_counter()
             counts = contend(case)
             seconds = time.perf_counter() - start

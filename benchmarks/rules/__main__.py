@@ -1,6 +1,5 @@
 """Times each check alone beside a hand-written query, which must give the same figures."""
 
-import gc
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -9,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
+from benchmarks.first_use import forget_checks
 from benchmarks.rules import across_rows, aggregates, other_tables, single_rows
 from benchmarks.rules.data import tables
 from benchmarks.rules.engines import ENGINES, Contenders, Engine
@@ -35,7 +35,7 @@ def take_turns(title: str, programs: Sequence[Program], data: Path) -> list[floa
     """Runs each program once, and stops the command unless they agree."""
     times, answers = [], []
     for program in programs:
-        gc.collect()
+        forget_checks()
         start = time.perf_counter()
         answers.append(program(data))
         times.append(time.perf_counter() - start)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import sparkdq
 from benchmarks.case import Counts
 from benchmarks.provision import HOME, peers_python
-from benchmarks.sweep.interfaces import FEATURES, INTERFACES, Case, Run, execute, prepare, release, written
+from benchmarks.sweep.interfaces import FEATURES, INTERFACES, PREPARED, Case, Run, execute, prepare, release, written
 from benchmarks.sweep.slices import Slice, slices
 from benchmarks.sweep.start_up import start_up
 from benchmarks.sweep.timing import CLOCKS, Timer
@@ -37,16 +37,16 @@ def parse_options() -> Namespace:
     return options
 
 
-def time_run(run: Run, timer: Timer, on_spark: bool) -> tuple[float, Counts]:
+def time_run(run: Run, timer: Timer, interface: str) -> tuple[float, Counts]:
     counts: Counts = {}
 
     def timed() -> float:
         with TemporaryDirectory(dir=HOME) as folder:
-            seconds = timer.once(lambda: counts.update(run(Path(folder))))
+            seconds = timer.once(lambda: counts.update(run(Path(folder))), first_use=interface != PREPARED)
             counts.update(written(Path(folder)))
         return seconds
 
-    return timer.typical(timed, always_warm_up=on_spark), counts
+    return timer.typical(timed, always_warm_up=interface == "spark"), counts
 
 
 def time_peer(case: Case, timer: Timer) -> float:
@@ -65,7 +65,7 @@ def time_case(case: Case, part: Slice, options: Namespace, timer: Timer) -> Time
         agreed = None
         for interface in options.interfaces:
             if run := prepare(interface, case, feature):
-                times[feature, interface], counts = time_run(run, timer, interface == "spark")
+                times[feature, interface], counts = time_run(run, timer, interface)
                 if (agreed := agreed or counts) != counts:
                     odd = sorted(agreed.items() ^ counts.items())
                     sys.exit(f"{case.table.data}: {feature}: {interface} disagrees with those before it: {odd}")

@@ -19,7 +19,9 @@ from benchmarks.sweep.suites import Checks
 from benchmarks.sweep.tables import Table, scan
 
 FEATURES = ["count", "report", "write", "keys", "references", "groups", "profile", "suggest"]
-INTERFACES = ["polars", "pandas", "command", "spark"]
+PREPARED = "polars-prepared"
+"""One `CheckSet`, built beforehand as the peer's schema is, and run again. All others build theirs in each run."""
+INTERFACES = ["polars", PREPARED, "pandas", "command", "spark"]
 SPARKDQ = Path(sys.executable).with_name("sparkdq")
 # An installed package has its bytecode.
 COMPILING = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
@@ -55,6 +57,10 @@ def prepare(interface: str, case: Case, feature: str) -> Run | None:
             return lambda output: _python(case, feature, output, *frames)
         case "polars":
             return lambda output: _python(case, feature, output, data, other)
+        case "polars-prepared" if feature not in ("plan", "profile", "suggest"):
+            checks = sparkdq.CheckSet.of(case.checks(feature))
+            inputs = (_polars(data), _polars(other)) if case.in_memory else (data, other)
+            return lambda output: _python(case, feature, output, *inputs, checks)
         case "pandas" if not case.is_csv and scan(data).select(pl.len()).collect().item() <= _LARGEST_IN_MEMORY:
             frames = _pandas(data), _pandas(other)
             return lambda output: _python(case, feature, output, *frames)
@@ -106,13 +112,15 @@ def _cached_on_spark(folder: Path) -> Any:
     return frame
 
 
-def _python(case: Case, feature: str, output: Path, data: Any, other: Any, **options: Any) -> Counts:
+def _python(
+    case: Case, feature: str, output: Path, data: Any, other: Any, checks: Any = None, **options: Any
+) -> Counts:
     if feature == "profile":
         return _profiled(sparkdq.profile(data, **options).to_dict())
     if feature == "suggest":
         return _suggested(str(sparkdq.suggest(data, **options)))
     references = {"other": other} if feature == "references" else None
-    result = sparkdq.validate(data, case.checks(feature), references=references, **options)
+    result = sparkdq.validate(data, checks or case.checks(feature), references=references, **options)
     if feature == "plan":
         result.explain()
         return {}

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 
+from benchmarks.first_use import forget_checks
+
 _LONG = 2.0  # Seconds, past which a warm-up makes no difference to Polars.
 
 
@@ -24,8 +26,11 @@ class Timer:
     clock: str
     repeats: int
 
-    def once(self, run: Callable[[], object]) -> float:
-        gc.collect()
+    def once(self, run: Callable[[], object], first_use: bool = True) -> float:
+        if first_use:
+            forget_checks()
+        else:
+            gc.collect()
         start = CLOCKS[self.clock]()
         run()
         return CLOCKS[self.clock]() - start
