@@ -10,6 +10,7 @@ import polars as pl
 from sparkdq.backends.base import Backend, Commonest, Dataset, Layout, Marks, Selection, Tally, View
 from sparkdq.backends.polars import annotation, functions, shortcuts
 from sparkdq.backends.polars.compiler import compiler_for
+from sparkdq.backends.polars.functions.aggregates import with_staged_operands
 from sparkdq.backends.polars.repeats import group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
@@ -29,7 +30,7 @@ from sparkdq.plan.relations import (
     Select,
 )
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import TRUE, column, walk
+from sparkdq.sql.expression import walk
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.functions.windows import is_sortable
 
@@ -139,24 +140,14 @@ class PolarsBackend(Backend):
     def _aggregate(self, rows: pl.LazyFrame, keys: Named, measures: Named, mostly_unique: bool) -> pl.LazyFrame:
         for _, key in keys:
             to_polars(key.type)  # Refuses a type whose values we cannot tell apart.
-        # Polars would aggregate a constant as one value, and not as one a row.
-        constants = {
-            arg: column(f"_dq_constant_{arg.serial}", arg.type)
-            for _, measure in measures
-            for arg in measure.args[:1]
-            if not arg.ops & {"column", "flagged"} and (measure.value, arg) != ("count_if", TRUE)
-        }
-        if inputs := (*keys, *((stand_in.value, arg) for arg, stand_in in constants.items())):
-            rows = rows.with_columns(self._aliased(inputs))
+        operands: dict[str, Expr] = {}
+        staged = tuple((name, with_staged_operands(each, operands)) for name, each in measures)
+        if keys or operands:
+            rows = rows.with_columns(self._aliased((*keys, *operands.items())))
         is_count = [each for _, each in measures] == [ROW_COUNT]
         if self._may_read and mostly_unique and is_count and all(is_sortable(key.type) for _, key in keys):
             return group_sizes(rows, [name for name, _ in keys], measures[0][0], self._run)
-        aggregates = self._aliased(
-            tuple(
-                (name, each.with_args([constants[each.args[0]], *each.args[1:]]) if each.args[0] in constants else each)
-                for name, each in measures
-            )
-        )
+        aggregates = self._aliased(staged)
         if keys:
             return rows.group_by(name for name, _ in keys).agg(aggregates)
         return rows.select(aggregates or pl.len())

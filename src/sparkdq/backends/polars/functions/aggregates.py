@@ -9,8 +9,10 @@ import polars as pl
 from sparkdq.backends.polars.compiler import Call, refuse, translates
 from sparkdq.backends.polars.functions.arithmetic import divide
 from sparkdq.backends.polars.functions.casts import convert
-from sparkdq.sql import DataType, types
+from sparkdq.sql import DataType, Expr, types
 from sparkdq.sql.coercion import EXACT
+from sparkdq.sql.expression import column
+from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.types import MAX_PRECISION
 
 Total = Callable[[pl.Expr], pl.Expr]
@@ -19,6 +21,22 @@ Total = Callable[[pl.Expr], pl.Expr]
 _HALF = 10**19
 # Up to this precision, Spark averages decimals as doubles.
 _AVERAGED_AS_DOUBLE = 11
+
+
+def with_staged_operands(measure: Expr, columns: dict[str, Expr]) -> Expr:
+    """The aggregate, reading those operands that need it from columns of their own. It adds them to `columns`.
+
+    Polars would aggregate a constant as one value, and compute any other again each time that a translation reads it.
+    """
+    name, args = measure.value, list(measure.args)
+    is_read_once = name in ("count_if", "min", "max") or (name == "avg" and args[0].type.is_floating)
+    if measure is ROW_COUNT or (is_read_once and args[0].ops & {"column", "flagged"}):
+        return measure
+    for index, arg in enumerate(args if name == "covar_pop" else args[:1]):
+        if arg.op != "column":
+            args[index] = column(f"_dq_operand_{arg.serial}", arg.type)
+            columns[args[index].value] = arg
+    return measure.with_args(args)
 
 
 def _big(number: int) -> pl.Expr:
