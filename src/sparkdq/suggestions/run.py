@@ -65,7 +65,10 @@ def suggest_for(inputs: Inputs, settings: Mapping[str, Any]) -> SuggestedSuite:
         *orderings(survey),
         *links(survey, [name for name in inputs.catalog.schemas if name is not None]),
     ]
-    kept = _verified(candidates, inputs)
+    # A key takes a pass of its own, so keys are tried one by one, until one holds.
+    key = next((each for each in candidates if each.topic == "key" and _verified([each], inputs)), None)
+    others = {id(each) for each in _verified([each for each in candidates if each.topic != "key"], inputs)}
+    kept = [each for each in candidates if each is key or id(each) in others]
     named = {name for each in kept for name in each.subject}
     if unnamed := [each.in_suite for each in survey.columns if each.profile.nulls and each.name not in named]:
         evidence = "These have too few values for a rule."
