@@ -41,7 +41,7 @@ VIOLATIONS = {
     "receipt-start": col("l_receiptdate") < date(1992, 1, 15),
     "received-after-shipped": not_true(col("l_receiptdate") > col("l_shipdate")),
     "not-too-late": not_true(col("l_receiptdate").to_physical() <= col("l_commitdate").to_physical() + 90),
-    "unit-price": not_true(col("l_extendedprice") >= col("l_quantity") * 900),
+    "unit-price": not_true(col("l_extendedprice").to_physical() >= col("l_quantity").to_physical() * 900),
     "comment-length": ~col("l_comment").str.len_chars().is_between(10, 44),
     "instruction-format": ~col("l_shipinstruct").str.contains("^[A-Z ]+$"),
 }

@@ -7,12 +7,13 @@ import operator
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.compiler import Call, Compiler, translates
 from sparkdq.backends.polars.functions import decimals
 from sparkdq.backends.polars.functions.decimals import from_units, ten_to, units_of
 from sparkdq.backends.polars.functions.reuse import let, let_if_deep
+from sparkdq.sql import Expr
 from sparkdq.sql.functions.arithmetic import ideal_size
-from sparkdq.sql.types import MAX_PRECISION
+from sparkdq.sql.types import MAX_PRECISION, VOID
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 # These cost nothing to repeat.
@@ -47,19 +48,36 @@ def _calculate(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
 
 def _calculate_decimals(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     op, (one, two) = call.node.op, call.arg_types
-    if ideal_size(op, one, two)[0] <= MAX_PRECISION:
-        operands = (units_of(left), units_of(right)) if op == "*" else _aligned(call, left, right)
-        units: pl.Expr = _OPERATORS[op](*operands)
-        return units.reinterpret(dtype=call.dtype)  # Its type holds any result.
+    if _is_exact(call.node):
+        return units_in(call.node, call.compile).reinterpret(dtype=call.dtype)
     if op == "*":
         return decimals.multiply(left, right, one, two, call.type)
     return decimals.add(left, right if op == "+" else -right, one, two, call.type)
 
 
+def _is_exact(node: Expr) -> bool:
+    """Whether this is a sum, a difference or a product of decimals, of a type that holds any result."""
+    return node.op in _OPERATORS and ideal_size(node.op, *(arg.type for arg in node.args))[0] <= MAX_PRECISION
+
+
+def units_in(node: Expr, compile: Compiler) -> pl.Expr:
+    """A decimal as a count of its last digit. Steps on the way stay counts, as making a decimal tests every value."""
+    if _is_exact(node):
+        left, right = (units_in(arg, compile) for arg in node.args)
+        operands = (left, right) if node.op == "*" else _aligned(Call(node, compile), left, right)
+        units: pl.Expr = _OPERATORS[node.op](*operands)
+        return units
+    source = node.args[0].type if node.op == "cast" else VOID
+    if source.kind == "decimal" and source.scale == node.type.scale and source.precision <= node.type.precision:
+        return units_in(node.args[0], compile)
+    return units_of(compile(node))
+
+
 def _aligned(call: Call, left: pl.Expr, right: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     """Both operands as counts of the same unit."""
     one, two = (type.scale for type in call.arg_types)
-    return units_of(left) * ten_to(max(two - one, 0)), units_of(right) * ten_to(max(one - two, 0))
+    left, right = units_of(left), units_of(right)
+    return left * ten_to(two - one) if two > one else left, right * ten_to(one - two) if one > two else right
 
 
 @translates("/")

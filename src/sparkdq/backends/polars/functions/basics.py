@@ -5,6 +5,7 @@ from __future__ import annotations
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, constant_of, refuse, translates
+from sparkdq.backends.polars.functions.arithmetic import units_in
 from sparkdq.backends.polars.functions.reuse import let_if_deep, quick_or
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql.functions.comparison import OPERATORS
@@ -126,6 +127,8 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
         # Plain `==` panics on a batch in which one side is all NULL.
         same = left.eq_missing(right)
         return pl.when(left.is_not_null() & right.is_not_null()).then(same if call.node.op == "=" else ~same)
+    if type.kind == "decimal" and any(arg.op in ("+", "-", "*", "cast") for arg in call.node.args):
+        left, right = (units_in(arg, call.compile) for arg in call.node.args)
     result: pl.Expr = OPERATORS[call.node.op](left, right)
     return result
 

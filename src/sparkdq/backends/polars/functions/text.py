@@ -28,7 +28,7 @@ def _count(number: pl.Expr) -> pl.Expr:
 @translates("length")
 def _length(call: Call, value: pl.Expr) -> pl.Expr:
     size = value.bin.size() if call.arg_types[0] == BINARY else value.str.len_chars()
-    return size.cast(pl.Int32)
+    return size.reinterpret(signed=True).cast(pl.Int32)  # Unlike a cast alone, it tests no value.
 
 
 @translates("octet_length")

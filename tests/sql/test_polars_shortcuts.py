@@ -1,5 +1,6 @@
-"""The embedded engine folds guards against NULL away. Every condition must keep its value on every row."""
+"""The embedded engine writes some conditions in a cheaper form, which must have the same value on every row."""
 
+from decimal import Decimal
 from itertools import product
 
 import polars as pl
@@ -24,7 +25,7 @@ FORMS = [
 ]
 
 
-def test_folding_changes_no_value(monkeypatch):
+def test_folding_guards_changes_no_value(monkeypatch):
     rows = pl.DataFrame(list(product(*VALUES.values())), list(VALUES), orient="row")
     table = Table(open_inputs(rows, None, Settings()).catalog)
     texts = {form.format(name=name, test=test) for form, name, test in product(FORMS, "xs", TESTS)}
@@ -38,3 +39,19 @@ def test_folding_changes_no_value(monkeypatch):
     assert {"is false", "is not true", "or"} <= {guards.without_guards(each).op for each in conditions.values()}
     monkeypatch.setattr(compiler, "without_guards", lambda node: node)
     assert folded == values()
+
+
+def test_decimals_compare_as_counts_of_their_last_digit():
+    numbers = [None, *map(Decimal, ["0", "0.01", "-0.01", "1", "9", "9999999.99", "-9999999.99"])]
+    dtypes = {"a": pl.Decimal(9, 2), "b": pl.Decimal(9, 2), "c": pl.Decimal(12, 4)}
+    rows = pl.DataFrame(list(product(numbers, repeat=3)), dtypes, orient="row")
+    table, compile = Table(open_inputs(rows, None, Settings()).catalog), compiler.Compiler("UTC")
+    for text, test in {
+        "a >= b * 900 + c * 0": lambda a, b, c: a >= b * 900,
+        "a * b = c": lambda a, b, c: a * b == c,
+        "a * (1 - b) - c < a": lambda a, b, c: a * (1 - b) - c < a,
+        "-a + c <= cast(b AS decimal(20, 2))": lambda a, b, c: c - a <= b,
+        "a - b + c > 0.01": lambda a, b, c: a - b + c > Decimal("0.01"),
+    }.items():
+        expected = [None if None in row else test(*row) for row in rows.rows()]
+        assert rows.select(compile(table.sql(text))).to_series().to_list() == expected, text
