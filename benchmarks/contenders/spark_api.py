@@ -44,6 +44,12 @@ def write(case: Case) -> Counts:
     return count_and_write(case, run_batch(case))
 
 
+def write_in_one_call(case: Case) -> Counts:
+    result = run_batch(case)
+    result.write(case.output / "passed", case.output / "failed")
+    return counts(result)
+
+
 def cache_and_write(case: Case) -> Counts:
     """As SparkDQ's manual advises for a result that is used more than once."""
     result = run_batch(case)

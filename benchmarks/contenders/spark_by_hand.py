@@ -1,5 +1,7 @@
 """The fastest Spark that we could write for this suite, with no session setting changed."""
 
+import re
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from pyspark.sql import DataFrame, Observation
@@ -7,7 +9,7 @@ from pyspark.sql import functions as f
 
 from benchmarks.case import Case, Counts
 from benchmarks.contenders.spark_tables import table
-from benchmarks.violations import CRITICAL, VIOLATIONS, WARNINGS, any_of
+from benchmarks.violations import CRITICAL, VIOLATIONS, WARNINGS
 
 # Spark can rule these out from Parquet statistics, and their columns then go unread.
 PROBED = (
@@ -16,6 +18,23 @@ PROBED = (
 )
 NO_COMMENT = "l_comment IS NULL"
 NO_MONEY = "l_extendedprice IS NULL OR l_discount IS NULL OR l_tax IS NULL"
+INSTRUCTIONS = "'COLLECT COD', 'DELIVER IN PERSON', 'NONE', 'TAKE BACK RETURN'"
+
+
+def compact(violation: str) -> str:
+    """Cast from an interval, a decimal constant is a long and not a BigDecimal."""
+    bound = r"(l_(?:quantity|extendedprice|discount|tax) [<>]=? )([0-9.]+)"
+    return re.sub(bound, r"\1CAST(INTERVAL '\2' SECOND AS decimal(15,2))", violation)
+
+
+TUNED = {name: compact(each) for name, each in VIOLATIONS.items()} | {
+    "comment-length": "substr(l_comment, 10, 1) = '' OR octet_length(l_comment) > 44 AND length(l_comment) > 44",
+    "instruction-format": f"l_shipinstruct NOT IN ({INSTRUCTIONS}) AND {VIOLATIONS['instruction-format']}",
+}
+
+
+def any_of(names: Iterable[str]) -> str:
+    return f"coalesce({' OR '.join(f'({TUNED[name]})' for name in names)}, false)"
 
 
 def collect(*queries: DataFrame) -> Counts:
@@ -25,22 +44,28 @@ def collect(*queries: DataFrame) -> Counts:
     return {name: value for [row] in results for name, value in row.asDict().items()}
 
 
-def probe(rows: DataFrame) -> tuple[str, list[str]]:
-    """The test for a failed row, and the NULL counts, less whatever a probe proves clean."""
+def probe(rows: DataFrame) -> tuple[list[str], list[str]]:
+    """The checks that can fail a row, and the NULL counts, less whatever a probe proves clean."""
     suspect = " OR ".join([*(VIOLATIONS[name] for name in PROBED), NO_COMMENT, NO_MONEY])
     if rows.where(suspect).isEmpty():
-        return any_of(name for name in CRITICAL if name not in PROBED), ["0 no_comment", "0 no_money"]
-    return any_of(CRITICAL), [f"count_if({NO_COMMENT}) no_comment", f"count_if({NO_MONEY}) no_money"]
+        return [name for name in CRITICAL if name not in PROBED], ["0 no_comment", "0 no_money"]
+    return list(CRITICAL), [f"count_if({NO_COMMENT}) no_comment", f"count_if({NO_MONEY}) no_money"]
 
 
 def key_queries(rows: DataFrame, orders: DataFrame) -> list[DataFrame]:
-    # Repartitioning first skips a partial aggregation that would merge nothing.
-    key = ["l_orderkey", "l_linenumber"]
-    duplicates = rows.select(*key).repartition("l_orderkey").groupBy(*key).count().where("count > 1")
+    """The keys lie close together, so that 64 of them share a word of a bitmap, and there are few groups."""
+
+    def in_words(words: list[str], place: str) -> DataFrame:
+        distinct = f"bit_count(bit_or(shiftleft(1L, int({place})))) keys"
+        return rows.groupBy(*map(f.expr, words)).agg(f.expr(distinct), f.expr(f"count({place}) held"))
+
+    words = ["shiftright(l_orderkey, 3)", "shiftright(l_linenumber, 3)"]
+    lines = in_words(words, "(l_orderkey & 7) * 8 + (l_linenumber & 7)")
+    parts = in_words(["shiftright(l_partkey, 6)"], "l_partkey & 63")
     orphans = rows.join(orders, f.expr("l_orderkey = o_orderkey"), "anti")
     return [
-        duplicates.selectExpr("count(*) = 0 `line-key`"),
-        rows.selectExpr("count(DISTINCT l_partkey) / count(l_partkey) >= 0.01 `many-parts`"),
+        lines.selectExpr("count_if(keys IS NULL OR keys < held) = 0 `line-key`"),
+        parts.selectExpr("sum(keys) / sum(held) >= 0.01 `many-parts`"),
         orphans.selectExpr("count(*) = 0 `known-order`"),
     ]
 
@@ -56,22 +81,21 @@ def measure(case: Case, rows: DataFrame, measures: list[str]) -> Counts:
 
 def summarise(case: Case) -> Counts:
     rows = table(case, "lineitem")
-    failed, null_counts = probe(rows)
-    flags = rows.selectExpr("*", f"{failed} failed", f"{any_of(WARNINGS)} warned")
+    critical, null_counts = probe(rows)
+    flags = rows.selectExpr("*", f"{any_of(critical)} failed", f"{any_of(WARNINGS)} warned")
     return measure(case, flags, ["count_if(failed) failed", "count_if(warned AND NOT failed) warned", *null_counts])
 
 
 def error(name: str) -> str:
     severity = "warning" if name in WARNINGS else "critical"
-    return f"if({VIOLATIONS[name]}, named_struct('check-id', '{name}', 'severity', '{severity}'), NULL)"
+    return f"if({TUNED[name]}, named_struct('check-id', '{name}', 'severity', '{severity}'), NULL)"
 
 
 def write(case: Case) -> Counts:
     rows = table(case, "lineitem")
-    failed, null_counts = probe(rows)
+    critical, null_counts = probe(rows)
     found = measure(case, rows, null_counts)
-    if not all(found.values()):
-        failed = "true"  # A failed aggregate check fails every row.
+    failed = any_of(critical) if all(found.values()) else "true"  # A failed aggregate check fails every row.
 
     # The row counts ride on the write, so they need no pass of their own.
     seen = Observation()

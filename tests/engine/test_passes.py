@@ -103,29 +103,6 @@ def test_shortcuts_on_a_large_input_change_no_count(tmp_path, monkeypatch, store
     assert cleared == (set() if stored == "memory" else {"clean", "full", "day"})
 
 
-@pytest.mark.parametrize("statistics", [True, False])
-def test_spark_leaves_out_what_a_probe_proves_clean(classic_spark, tmp_path, monkeypatch, statistics):
-    from sparkdq.backends.spark import shortcuts as on_spark
-
-    proven, prove = [], on_spark._proven_false
-    monkeypatch.setattr(on_spark, "LARGE", 0)
-    monkeypatch.setattr(on_spark, "_proven_false", lambda *args: proven.append(prove(*args)) or proven[-1])
-    # The offenders of "often" fill the first round, and hide the last row from it.
-    columns = {"clean": (1, 2), "often": (9, 1), "high": (1, 9), "hole": (1, None), "nan": (1.0, float("nan"))}
-    frame = pl.DataFrame({name: [common] * 1999 + [last] for name, (common, last) in columns.items()})
-    frame.write_parquet(tmp_path / "rows.parquet", statistics=statistics, row_group_size=250)
-    suite = [
-        *(check("numeric-between", check_id=name, columns=[name], min_value=0, max_value=5) for name in columns),
-        check("null", check_id="null", columns=["clean", "hole"]),
-    ]
-    rows = classic_spark.session.read.parquet(str(tmp_path / "rows.parquet"))
-    for data in (rows, rows.where("rand() < 2").repartition(1)):
-        report = sparkdq.validate(data, suite).report(samples=0)
-        assert [each.failed_rows for each in report.checks] == [0, 1999, 1, 0, 1, 1]
-    (terms,) = proven
-    assert [column.value for term in terms for column in find([term], "column")] == ["clean", "hole", "clean"]
-
-
 def test_passes_that_run_side_by_side_stay_in_the_callers_job_group(classic_spark):
     context, frame = classic_spark.session.sparkContext, classic_spark.load(lineitem())
     suite = [*SCAN_SUITE, check("unique-rows", check_id="key", subset_columns=["l_orderkey"])]

@@ -147,6 +147,11 @@ class Stored(ABC):
         shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
         return [*shown, *((self.position(name), name) for name in hidden)]
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether it is known to be files read as they are, so that two passes in a row see the same rows."""
+        return self.dataset.path is not None
+
     def locations(self) -> list[str]:
         """Where the rows are read from, as far as that is known."""
         return [self.dataset.path] if self.dataset.path else []

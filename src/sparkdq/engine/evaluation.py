@@ -126,11 +126,20 @@ class Evaluation:
         self._require_every_row()
         return self._marks(self._errors) if self._failed_aggregates else self.row_marks
 
-    def marks_for_now(self) -> Marks:
-        """As `marks`, but maybe cheaper, for a pass that follows at once."""
+    def marks_for_now(self, count_first: bool) -> Marks:
+        """As `marks`, but maybe cheaper, for a pass that follows at once.
+
+        If the rows are counted just now, and will be the same in that pass, it leaves out the checks that hold.
+        """
         self._require_every_row()
+        counts_now = "_values" not in vars(self) and (count_first or bool(self.rules.aggregate_rules))
+        is_steady = self.rules.rows == Scan() and all(each.is_steady for each in self._backend.datasets.values())
         checks, conditions = [check for check, _ in self._errors], [condition for _, condition in self._errors]
-        return self._marks(list(zip(checks, self._backend.shorten(conditions), strict=True)))
+        if not (counts_now and is_steady):
+            return self._marks(list(zip(checks, self._backend.shorten(conditions), strict=True)))
+        for index in range(len(self.rules.row_rules)):
+            conditions[index] = conditions[index] if self.rows_failing(index) else FALSE
+        return self._marks(list(zip(checks, conditions, strict=True)))
 
     def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:
         """Run lazy writes, and count their rows in the same pass. If nothing is measured yet, so is all the rest."""

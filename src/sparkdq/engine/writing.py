@@ -17,7 +17,9 @@ from sparkdq.sql import logic
 def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
     inputs = evaluation.rules.inputs
     layouts = {view: _layout(evaluation, view, target) for view, target in targets.items()}
-    marks = evaluation.marks_for_now()
+    # Polars counts as it writes. Spark reads the input once for each output, and gains from counting first.
+    is_embedded = inputs.backend.name == "polars"
+    marks = evaluation.marks_for_now(count_first=not is_embedded)
     frames = inputs.backend.export(marks, layouts)
     separator = str(inputs.source.description.get("delimiter", ",") if inputs.source else ",").replace("\t", ",")
 
@@ -27,7 +29,7 @@ def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
         return draft.sink(rows, null_texts, separator, inputs.source.unquoted if inputs.source else {})
 
     with ExitStack() as stack:
-        if inputs.backend.name == "polars":
+        if is_embedded:
             drafts = {view: stack.enter_context(drafting(target)) for view, target in targets.items()}
             with blaming(*targets.values()):
                 jobs = [sink(draft, frames[view]) for view, draft in drafts.items()]

@@ -63,7 +63,7 @@ class Aggregate:
     keys: Named
     measures: Named
     mostly_unique: bool = False
-    """A hint that few rows share a key."""
+    """For a search for repeated keys, which are few. A group of one row may be left out, unless a key is NULL."""
 
 
 @dataclass(frozen=True)

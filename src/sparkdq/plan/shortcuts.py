@@ -15,6 +15,8 @@ from sparkdq.sql import Expr
 from sparkdq.sql.expression import FALSE, find, literal, replace
 from sparkdq.sql.functions.aggregates import count_if
 
+Shorten = Callable[[Sequence[Expr]], Sequence[Expr]]
+
 
 def shortcut(quick: Expr, *, unless: Expr, otherwise: Expr) -> Expr:
     """`unless` is never NULL. Made of subqueries, it is asked first. On rows, it is watched during the pass."""
@@ -26,13 +28,13 @@ def count_flags(
     rows: Relation,
     conditions: Sequence[Expr],
     collect: Collect,
-    shorten: Callable[[Sequence[Expr]], Sequence[Expr]],
+    shorten: Shorten,
 ) -> dict[Expr, Any]:
     """Compute measures over the rows, flagged by the conditions. A measure of flags counts rows that have some."""
     asked = [node for node in find([*measures, *conditions], "shortcut") if "subquery" in node.args[2].ops]
     doubts = compute([node.args[2] for node in asked], OneRow(), collect)
     settled = {node: node.args[0 if doubts[node.args[2]] else 1] for node in asked}
-    conditions, planned = shorten(replace(conditions, settled)), replace(measures, settled)
+    conditions, planned = _shortened(replace(conditions, settled), replace(measures, settled), shorten)
     if FALSE in conditions:
         planned = [literal(0) if _is_cleared(each, conditions) else each for each in planned]
 
@@ -43,6 +45,16 @@ def count_flags(
     if any(values[each] for each in doubted):
         values |= compute([each for each in planned if "flagged" in each.ops], flag(rows, conditions), collect)
     return {measure: values[each] for measure, each in zip(measures, planned, strict=True)}
+
+
+def _shortened(
+    conditions: Sequence[Expr], measures: Sequence[Expr], shorten: Shorten
+) -> tuple[Sequence[Expr], Sequence[Expr]]:
+    """A measure's test for NULL goes along, as a column that has none need not be read to count them."""
+    nulls = [test for test in find(measures, "isnull") if test.args[0].op == "column"]
+    short = shorten([*conditions, *nulls])
+    cleared = {test: FALSE for test, each in zip(nulls, short[len(conditions) :], strict=True) if each is FALSE}
+    return short[: len(conditions)], replace(measures, cleared)
 
 
 def _is_cleared(measure: Expr, conditions: Sequence[Expr]) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -25,10 +27,12 @@ from sparkdq.backends.base import (
     Tally,
     View,
 )
-from sparkdq.backends.spark import annotation, examples, masks, shortcuts
+from sparkdq.backends.spark import annotation, bitmaps, examples, masks, shortcuts
+from sparkdq.backends.spark.comparisons import quickened
+from sparkdq.backends.spark.parquet import Files, files_behind
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.render import render, type_sql
-from sparkdq.backends.spark.threads import collect_all
+from sparkdq.backends.spark.threads import side_by_side
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
@@ -46,8 +50,9 @@ from sparkdq.plan.relations import (
     Scan,
     Select,
 )
+from sparkdq.plan.staging import narrow
 from sparkdq.sql import DataType, Expr
-from sparkdq.sql.expression import column, find, literal, null, replace
+from sparkdq.sql.expression import FALSE, column, find, literal, null, replace
 from sparkdq.sql.syntax.tokens import quote_name
 
 _MANY_COUNTS = 80
@@ -72,6 +77,14 @@ class SparkStored(Stored):
         if self.dataset.path and (rest := f"_dq_rest_{index}") in self.names:
             return Expr("precise", [value, self.column(self.position(rest))], value.type)
         return value
+
+    @cached_property
+    def files(self) -> Files | None:
+        return files_behind(self.frame)
+
+    @property
+    def is_steady(self) -> bool:
+        return super().is_steady or self.files is not None
 
     def locations(self) -> list[str]:
         files = [] if self.dataset.path else self.frame.inputFiles()
@@ -101,6 +114,8 @@ class SparkBackend(Backend):
             )
         self.judge = self._judge
         self._frames: dict[Relation, DataFrame] = {}
+        self._quicker: dict[Expr, Expr] = {}
+        """Forms that counting has found. They hold for any rows, so the lazy views take them too."""
 
     def _judge(self, dataset: str | None, value: Expr) -> DataType:
         stored = self.datasets[dataset]
@@ -121,9 +136,13 @@ class SparkBackend(Backend):
         """Spark is the authority: whatever has been bound, it runs."""
 
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
-        if any(isinstance(relation, Custom) for relation in self._frames):
-            return conditions  # A check's own `validate(df)` may have changed the values that the files hold.
-        return shortcuts.shorten(conditions, self.datasets[None].frame)
+        data = self.datasets[None]
+        # A check's own `validate(df)` may have changed the values that the files hold.
+        if not (data.files and data.files.is_large) or any(isinstance(each, Custom) for each in self._frames):
+            return conditions
+        conditions = shortcuts.without_clean_tests(conditions, data.frame, data.files)
+        self._quicker |= shortcuts.known_matches(replace(conditions, dict.fromkeys(self._quicker, FALSE)), data.frame)
+        return conditions
 
     def frame(self, relation: Relation) -> DataFrame:
         if relation not in self._frames:
@@ -137,6 +156,8 @@ class SparkBackend(Backend):
             return self.datasets[None].frame.sparkSession.sql("VALUES (1)")
         if isinstance(relation, Rows):
             return self._given(relation)
+        if isinstance(relation, Aggregate) and (counted := bitmaps.count_distinct(relation, self.frame)):
+            return counted
         rows = self.frame(relation.input)
         match relation:
             case Filter(_, condition):
@@ -160,7 +181,7 @@ class SparkBackend(Backend):
                 match += "" if provided is None else f" AND {render(provided)}"
                 return rows.join(self.frame(other), expr(match or "true"), how)
             case Flag(_, conditions):
-                return masks.with_masks(rows, conditions)
+                return masks.with_masks(rows, quickened(replace(conditions, self._quicker)))
             case Custom(_, mark, name):
                 marked: DataFrame = mark(rows, name)
                 return marked
@@ -176,7 +197,21 @@ class SparkBackend(Backend):
         return annotation.tally(self.frame(verdicts), keys, limit)
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        return [rows[0] for rows in collect_all([self.frame(query) for query in queries])]
+        return side_by_side(self.datasets[None].frame.sparkSession, [partial(self._row, query) for query in queries])
+
+    def _row(self, query: Select) -> Sequence[Any]:
+        return self.frame(self._with_suspects_only(query)).collect()[0]
+
+    def _with_suspects_only(self, relation: Relation) -> Relation:
+        """A search for repeated keys first rules out the rows that have none. That holds for the data as it is now."""
+        match relation:
+            case Aggregate(Scan(dataset) as scan, keys, _, mostly_unique=True):
+                stored, values = self.datasets[dataset], [key for _, key in keys]
+                if stored.files and stored.files.is_large:
+                    return dataclasses.replace(relation, input=narrow(scan, bitmaps.may_repeat(values, stored.frame)))
+            case Select() | Filter() | Aggregate():
+                return dataclasses.replace(relation, input=self._with_suspects_only(relation.input))
+        return relation
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
         return examples.commonest(self.frame(rows), selections, limit)

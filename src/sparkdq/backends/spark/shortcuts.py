@@ -1,44 +1,42 @@
-"""Ask a large Parquet input which tests no row offends. Statistics mostly answer, and those tests leave the pass."""
+"""Cheap looks at a large Parquet input that make its passes cheaper. None can change a verdict."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
-from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
+from pyspark.sql.types import StringType
 
+from sparkdq.backends.spark.parquet import Files, head
 from sparkdq.backends.spark.render import render
-from sparkdq.plan.probes import split_terms
+from sparkdq.plan.probes import looking_up_first, pattern_tests, split_terms
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE, find, replace
 
-# Below this many bytes of files, a look costs more than it saves.
-LARGE = 64 << 20
 _MAX_TERMS, _MAX_ROUNDS, _OFFENDERS = 100, 4, 1000
+_LONGEST_KNOWN = 200
 # One test that Parquet cannot answer would make Spark read every row for all the others.
 _ANSWERED = frozenset({"column", "literal", "not", "or", "isnull", "<", "<=", ">", ">="})
 
 
-def shorten(conditions: Sequence[Expr], rows: DataFrame) -> Sequence[Expr]:
-    """Conditions that have the same values on these rows."""
+def without_clean_tests(conditions: Sequence[Expr], rows: DataFrame, files: Files) -> Sequence[Expr]:
+    """Ask which tests no row offends. Statistics mostly answer, and those tests leave the pass."""
     probes, others = split_terms(conditions)
-    if not probes or not (stored := _columns_in_large_files(rows)):
-        return conditions
     decoded = set(find(others, "column"))
-    worthwhile = ((term, probe) for term, probe in probes.items() if _is_worthwhile(probe, stored, decoded))
+    worthwhile = ((term, probe) for term, probe in probes.items() if _is_worthwhile(probe, files.columns, decoded))
     return replace(conditions, dict.fromkeys(_proven_false(dict(islice(worthwhile, _MAX_TERMS)), rows), FALSE))
 
 
-def _columns_in_large_files(rows: DataFrame) -> Collection[str]:
-    """None unless the frame is a bare Parquet scan: any other may be costly to run twice, or differ each time."""
-    if not isinstance(rows.sparkSession, SparkSession):
-        return ()  # Connect does not show its plans as objects.
-    plan: Any = rows._jdf.queryExecution().optimizedPlan()
-    if plan.nodeName() != "LogicalRelation" or plan.relation().toString().lower() != "parquet":
-        return ()
-    files = plan.relation()
-    return set(rows.columns) - set(files.partitionSchema().fieldNames()) if files.sizeInBytes() >= LARGE else ()
+def known_matches(conditions: Sequence[Expr], rows: DataFrame) -> Mapping[Expr, Expr]:
+    """Quicker forms of the patterns, from the values that match among the first rows. They hold for any rows."""
+    # Under a collation, a value may be equal to one that matches and not match.
+    plain = {field.name for field in rows.schema.fields if field.dataType == StringType()}
+    if not (tests := [test for test in pattern_tests(conditions) if test.args[0].value in plain][:_MAX_TERMS]):
+        return {}
+    kept = "IF(octet_length({0}) <= {2} AND {1}, {0}, NULL)"
+    first = head(rows, [kept.format(render(test.args[0]), render(test), _LONGEST_KNOWN) for test in tests])
+    return looking_up_first({test: {row[index] for row in first} - {None} for index, test in enumerate(tests)})
 
 
 def _is_worthwhile(probe: Expr, stored: Collection[str], decoded: Collection[Expr]) -> bool:

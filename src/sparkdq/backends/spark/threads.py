@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, TypeVar
 
 import pyspark
-from pyspark.sql import DataFrame, Row, SparkSession
+from pyspark.sql import SparkSession
 
 _AT_ONCE = 4
 
+Result = TypeVar("Result")
 
-def collect_all(frames: Sequence[DataFrame]) -> list[list[Row]]:
+
+def side_by_side(session: SparkSession, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Each job runs in the calling thread's job group and scheduler pool, and with its tags."""
     # Over Connect, pyspark has no way to hand a thread its tags that 3.5 and 4 share.
-    if len(frames) < 2 or not isinstance(frames[0].sparkSession, SparkSession):
-        return [frame.collect() for frame in frames]
+    if len(jobs) < 2 or not isinstance(session, SparkSession):
+        return [job() for job in jobs]
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
-        running = [pool.submit(_as_the_caller(frame)) for frame in frames]
+        running = [pool.submit(_as_the_caller(session, job)) for job in jobs]
         wait(running)
         return [each.result() for each in running]
     finally:
@@ -26,10 +29,9 @@ def collect_all(frames: Sequence[DataFrame]) -> list[list[Row]]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _as_the_caller(frame: DataFrame) -> Callable[[], list[Row]]:
-    """Its `collect`, in the calling thread's job group and scheduler pool, and with its tags."""
+def _as_the_caller(session: SparkSession, job: Callable[[], Result]) -> Callable[[], Result]:
     inherit: Any = pyspark.inheritable_thread_target
     if not pyspark.__version__.startswith("3."):
-        inherit = inherit(frame.sparkSession)
-    collect: Callable[[], list[Row]] = inherit(frame.collect)
-    return collect
+        inherit = inherit(session)
+    inheriting: Callable[[], Result] = inherit(job)
+    return inheriting

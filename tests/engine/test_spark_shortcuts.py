@@ -1,0 +1,151 @@
+"""What Spark does to save time on a large Parquet input changes no answer."""
+
+import datetime as dt
+import operator
+import random
+from collections import Counter
+from decimal import Decimal
+from importlib import import_module
+
+import polars as pl
+import pytest
+
+import sparkdq
+from sparkdq.sql.expression import FALSE, TRUE, find
+from tests.support.engines import check, polars_frame
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+@pytest.fixture
+def large(classic_spark, tmp_path, monkeypatch):
+    """Stores a frame as Parquet that counts as large."""
+    monkeypatch.setattr("sparkdq.backends.spark.parquet.LARGE", 0)
+
+    def store(frame, **options):
+        frame.write_parquet(tmp_path / "rows.parquet", row_group_size=250, **options)
+        return classic_spark.session.read.parquet(str(tmp_path / "rows.parquet"))
+
+    return store
+
+
+@pytest.fixture
+def answers_of(monkeypatch):
+    """Records what one of the backend's functions returns."""
+
+    def watch(module, name):
+        owner = import_module(f"sparkdq.backends.spark.{module}")
+        answers, function = [], getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args: answers.append(function(*args)) or answers[-1])
+        return answers
+
+    return watch
+
+
+def failed_rows(data, suite):
+    return [each.failed_rows for each in sparkdq.validate(data, suite).report(samples=0).checks]
+
+
+@pytest.mark.parametrize("statistics", [True, False])
+def test_what_a_probe_proves_clean_leaves_the_pass(large, answers_of, statistics):
+    # The offenders of "often" fill the first round, and hide the last row from it.
+    columns = {"clean": (1, 2), "often": (9, 1), "high": (1, 9), "hole": (1, None), "nan": (1.0, float("nan"))}
+    frame = pl.DataFrame({name: [common] * 1999 + [last] for name, (common, last) in columns.items()})
+    rows = large(frame.with_columns(full=1), statistics=statistics)
+    proven = answers_of("shortcuts", "_proven_false")
+    suite = [
+        *(check("numeric-between", check_id=name, columns=[name], min_value=0, max_value=5) for name in columns),
+        check("null", check_id="null", columns=["clean", "hole"]),
+        *(check("completeness-ratio", check_id=f"{name}?", column=name, min_ratio=1) for name in ("full", "hole")),
+    ]
+    for data in (rows, rows.where("rand() < 2").repartition(1)):
+        assert failed_rows(data, suite) == [0, 1999, 1, 0, 1, 1, 0, 2000]
+    (terms,) = proven
+    assert [each.value for term in terms for each in find([term], "column")] == ["clean", "hole", "clean", "full"]
+
+
+def test_values_known_to_match_leave_the_others_to_the_pattern(large, answers_of):
+    rows = large(pl.DataFrame({"code": ["it's", "b", None, "B"] * 1500 + ["c", "b ", "C"]}))
+    known = answers_of("shortcuts", "known_matches")
+    result = sparkdq.validate(rows, [check("regex-match", check_id="code", column="code", pattern="^[a-z']+$")])
+    assert result.summary().failed_records == 1502
+    assert Counter(row.code for row in result.fail_df().collect()) == {"B": 1500, "b ": 1, "C": 1}
+    assert [each.value for each in find(known[0].values(), "in")[0].args[1:]] == ["b", "it's"]
+
+
+def test_bitmaps_find_the_same_keys_as_a_grouping(large, answers_of):
+    chance, count = random.Random(0), 2500
+    ends = [-(2**63), 2**63 - 1, -1, 0, 63, 64, -64, -65]
+    columns = {
+        "clean": [*ends, *range(100, 92 + count)],
+        "few": [*ends, *range(100, 87 + count), 63, 2**63 - 1, None, None, -65],
+        "many": [64 * (each // 2) for each in range(count)],
+        "sparse": [*(chance.getrandbits(63) for _ in range(count - 2)), 5, 5],
+        "small": pl.Series([chance.choice([None, *range(-128, 128)]) for _ in range(count)], dtype=pl.Int8),
+        "day": [dt.date(1970, 1, 1) + dt.timedelta(chance.randint(-20, 20)) for _ in range(count)],
+        "text": chance.choices(["a", "b", None], [9, 9, 1], k=count),
+    }
+    frame = pl.DataFrame(columns)
+    rows, suspects = large(frame), answers_of("bitmaps", "may_repeat")
+    keys = [["clean"], ["few"], ["many"], ["sparse"], ["small", "text", "day"], ["text", "clean"]]
+    suite = [
+        *(check("unique-rows", check_id=f"rows {key}", subset_columns=key) for key in keys),
+        *(check("distinct-ratio", check_id=name, column=name, min_ratio=0) for name in ("few", "small", "day")),
+        check("metric", check_id="all", metric="count(DISTINCT small, text, day)", min_value=0),
+    ]
+    theirs, ours = (sparkdq.validate(data, suite).aggregate_results for data in (frame, rows))
+    assert [each.metrics for each in ours] == [each.metrics for each in theirs]
+    assert [each.metrics["duplicate_row_groups"] for each in ours[:4]] == [0, 4, count // 2, 1]
+    assert Counter({TRUE: "all", FALSE: "none"}.get(each, "some") for each in suspects) == Counter(
+        none=1, some=3, all=2
+    )
+    for nulls, guilty in (("pass", 6), ("fail", 8)):
+        result = sparkdq.validate(rows, [check("unique", check_id="key", columns=["few"], nulls=nulls)])
+        assert result.summary().failed_records == result.fail_df().count() == guilty
+
+
+def test_a_write_leaves_out_the_checks_that_have_just_held(classic_spark, large, tmp_path, monkeypatch):
+    from sparkdq.backends.spark.backend import SparkBackend
+
+    cleared, export = [], SparkBackend.export
+
+    def watched(backend, marks, layouts):
+        cleared.append([each is FALSE for each in marks.rows.conditions])
+        return export(backend, marks, layouts)
+
+    monkeypatch.setattr(SparkBackend, "export", watched)
+    rows = large(pl.DataFrame({"id": [1, 2, 3]}))
+    suite = [
+        check("unique", check_id="key", columns=["id"]),
+        check("sql", check_id="odd", condition="id % 2 = 1"),
+    ]
+    counted_earlier = sparkdq.validate(rows, suite)
+    counted_earlier.summary()
+    for result in (sparkdq.validate(rows, suite), sparkdq.validate(rows.limit(9), suite), counted_earlier):
+        result.write(failed=tmp_path / "failed", overwrite=True)
+        assert pl.read_parquet(tmp_path / "failed" / "*.parquet")["id"].to_list() == [2]
+    assert cleared == [[True, False], [False, False], [False, False]]
+
+
+@pytest.mark.costly
+def test_quicker_comparisons_agree_with_python(engine):
+    texts = ["", "a", "é", "😀", "ab", "a ", "😀😀", "abc", "é😀é", "abcd", None]
+    numbers = ["0", "-0.5", "0.000001", "0.0000001", "999999999999.9999", "-1000000000000", "12.34", "-12.34", "7"]
+    wide = [Decimal(each) if abs(Decimal(each)) < 10**10 else None for each in numbers] + [None] * 2
+    long = [Decimal(each) if "000001" not in each else None for each in numbers] + [None] * 2
+    frame = polars_frame("text string, wide decimal(18,8), long decimal(18,4)", [*zip(texts, wide, long, strict=True)])
+    cases = {
+        "length(text)": ([None if each is None else len(each) for each in texts], [-1, 0, 1, 3, 2**31 - 1]),
+        "wide": (wide, [Decimal(each) for each in numbers[:4]]),
+        "long": (long, [Decimal(each) for each in numbers[4:8]]),
+    }
+    expected = {
+        f"{name} {sign} {bound:{'f' if name != 'length(text)' else 'd'}}": sum(
+            value is None or not holds(value, bound) for value in values
+        )
+        for name, (values, bounds) in cases.items()
+        for sign, holds in ORDERINGS.items()
+        for bound in bounds
+    }
+    suite = [check("sql", check_id=each, condition=each, nulls="fail") for each in expected]
+    assert failed_rows(engine.load(frame), suite) == list(expected.values())
