@@ -9,16 +9,15 @@ import polars as pl
 
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.stored import PolarsStored
-from sparkdq.plan.probes import split_terms
+from sparkdq.plan.probes import looking_up_first, pattern_tests, split_terms
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace
-from sparkdq.sql.functions.comparison import is_in
+from sparkdq.sql.expression import FALSE, find, replace
 
 # Below this many rows, a look costs more than it saves.
 LARGE = 500_000
 # The time that Polars takes to plan a filter grows with the square of its columns.
 _COLUMNS_AT_ONCE = 16
-_SAMPLE_ROWS, _FEW_VALUES = 2_000, 64
+_SAMPLE_ROWS = 2_000
 
 Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
@@ -67,13 +66,6 @@ def _proven_false(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compi
 
 
 def _known_matches(conditions: Sequence[Expr], rows: pl.LazyFrame, compile: Compiler, run: Run) -> Mapping[Expr, Expr]:
-    """Where a column has few values, looking up those that are known to match is quicker than the pattern."""
-    tests = [test for test in find(conditions, "rlike") if test.args[0].op == "column"]
-    samples = run(
-        [rows.head(_SAMPLE_ROWS).filter(compile(test)).select(compile(test.args[0]).unique()) for test in tests]
-    )
-    return {
-        test: logic.when(is_in(test.args[0], *map(literal, sample.to_series())), TRUE, test)
-        for test, sample in zip(tests, samples, strict=True)
-        if 0 < sample.height <= _FEW_VALUES
-    }
+    tests, head = pattern_tests(conditions), rows.head(_SAMPLE_ROWS)
+    samples = run([head.filter(compile(test)).select(compile(test.args[0]).unique()) for test in tests])
+    return looking_up_first({test: each.to_series().to_list() for test, each in zip(tests, samples, strict=True)})
