@@ -64,7 +64,7 @@ def test_the_scan_suite_takes_one_pass_on_spark(classic_spark):
     assert_one_pass(counted, lambda: counter.value)
 
 
-@pytest.mark.parametrize("stored", ["memory", "parquet", "parquet without statistics"])
+@pytest.mark.parametrize("stored", ["memory", "parquet", "scan without statistics"])
 def test_shortcuts_on_a_large_input_change_no_count(tmp_path, monkeypatch, stored):
     proven, prove = {}, shortcuts._proven_false
     monkeypatch.setattr(shortcuts, "_proven_false", lambda *args: proven.update(prove(*args)) or proven)
@@ -97,7 +97,8 @@ def test_shortcuts_on_a_large_input_change_no_count(tmp_path, monkeypatch, store
     ]
     if stored != "memory":
         frame.write_parquet(tmp_path / "rows.parquet", statistics=stored == "parquet", row_group_size=50_000)
-    report = sparkdq.validate(frame if stored == "memory" else tmp_path / "rows.parquet", suite).report(samples=0)
+        frame = tmp_path / "rows.parquet" if stored == "parquet" else pl.scan_parquet(tmp_path / "rows.parquet")
+    report = sparkdq.validate(frame, suite).report(samples=0)
     assert [each.failed_rows for each in report.checks] == [0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0]
     cleared = {column.value for column in find(proven, "column")}
     assert cleared == (set() if stored == "memory" else {"clean", "full", "day"})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from sparkdq.backends.polars.estimates import estimated_rows
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys, typed_partitions
 from sparkdq.io.source import Source
@@ -95,8 +95,7 @@ def _read_footer(path: Path) -> tuple[pl.Schema, pl.Schema, int]:
             written_by_spark = pl.read_parquet_metadata(stream).get(_SPARK_SCHEMA)
     except pl.exceptions.PolarsError:
         raise DataAccessError(f"{path.name} is not Parquet, or is damaged or cut short") from None
-    estimate = re.search(r"ESTIMATED ROWS: (\d+)\s*\Z", scan.explain(optimized=False))
-    rows = int(estimate[1]) if estimate else 0
+    rows = estimated_rows(scan) or 0
     if not written_by_spark:
         return schema, schema, rows
     columns, spark_type = pl.Struct(schema), json.loads(written_by_spark)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.backends.polars.estimates import estimated_rows
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.plan.probes import looking_up_first, pattern_tests, split_terms
 from sparkdq.sql import Expr, logic
@@ -32,7 +33,7 @@ def shorten(conditions: Sequence[Expr], data: PolarsStored, compile: Compiler, r
     elif (source := original.explain(optimized=False).partition(" ")[0]) not in ("DF", "Parquet"):
         return conditions  # Any other lazy frame may be costly to run twice.
     elif count is None:
-        count = run([rows.select(pl.len())])[0].item()
+        count = estimated_rows(original) or run([rows.select(pl.len())])[0].item()
     if count < LARGE:
         return conditions
     if source == "Parquet":
