@@ -149,3 +149,22 @@ def test_quicker_comparisons_agree_with_python(engine):
     }
     suite = [check("sql", check_id=each, condition=each, nulls="fail") for each in expected]
     assert failed_rows(engine.load(frame), suite) == list(expected.values())
+
+
+def test_heavy_checks_keep_every_generated_method_within_the_jits_limit(classic_spark):
+    names = [f"n{index}" for index in range(60)]
+    frame = pl.DataFrame({"text": ["abc", "a", "abc"], **dict.fromkeys(names, (1, 1, 1))}).with_columns(
+        n59=pl.Series([1, 1, -1])
+    )
+    suite = [
+        check("numeric-between", check_id="wide", columns=names, min_value=0, max_value=9, where="text != ''"),
+        *(
+            check("string-length-between", check_id=f"{n}", column="text", min_length=2, max_length=n)
+            for n in range(3, 33)
+        ),
+    ]
+    failed = sparkdq.validate(classic_spark.load(frame), suite).fail_df()
+    assert sorted(len(row._dq_errors) for row in failed.collect()) == [1, 30]
+    debug = getattr(getattr(classic_spark.session._jvm.org.apache.spark.sql.execution.debug, "package$"), "MODULE$")
+    stages = debug.codegenStringSeq(failed._jdf.queryExecution().executedPlan())
+    assert 0 < max(stages.apply(index)._3().maxMethodCodeSize() for index in range(stages.size())) <= 8000

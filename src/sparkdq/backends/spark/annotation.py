@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import (
@@ -22,12 +22,14 @@ from sparkdq.backends.base import (
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
 from sparkdq.backends.spark.masks import batches
 from sparkdq.backends.spark.render import render
-from sparkdq.plan.relations import FLAGS_PER_MASK
+from sparkdq.sql import Expr
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
 if TYPE_CHECKING:
     from sparkdq.backends.spark.backend import SparkStored
 
+_FEW_OPERATIONS = 30
+_FILTERS_SHARE_WORK = "spark.sql.subexpressionElimination.filterExec.enabled"
 _NO_ERRORS = f"CAST(array() AS array<struct<{','.join(quote_name(name) + ':string' for name in ERROR_FIELDS)}>>)"
 
 
@@ -52,12 +54,19 @@ def _picked(errors: str, mask: str) -> str:
     return f"filter({errors}, (_dq_error, _dq_bit) -> shiftright({mask}, _dq_bit) & 1 = 1)"
 
 
+def _fits_a_filter(conditions: Sequence[Expr], session: SparkSession) -> bool:
+    """A filter is pushed down with every check spelled again. Older Sparks put all that into one method."""
+    if sum(each.size for each in conditions) <= _FEW_OPERATIONS:
+        return True
+    return len(conditions) <= FLAGS_PER_MASK and session.conf.isModifiable(_FILTERS_SHARE_WORK)
+
+
 class Views:
     """Each view is a filter on one frame, so that caching that frame serves them all."""
 
     def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored, layouts: Mapping[View, Layout]) -> None:
         self._stored, self._layouts, self._now = stored, layouts, render(marks.now)
-        self._has_many_checks = len(marks.errors) > FLAGS_PER_MASK
+        self._may_filter = _fits_a_filter(marks.rows.conditions, flagged.sparkSession)
         added = [f"NOT {render(marks.failed)} AS {PASSED}", f"{_errors(marks.errors)} AS {ERRORS}"]
         kept = {index for layout in layouts.values() for index, _ in layout}
         self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
@@ -72,11 +81,11 @@ class Views:
             "warned": f"{PASSED} AND array_contains({ERRORS}.severity, 'warning')",
         }[view]
         added = {name: self._now if name == VALIDATED_AT else quote_name(name) for name in VIEW_COLUMNS[view]}
-        if self._has_many_checks and view != "all":
-            # A filter is pushed down with every check spelled again, which Spark 3.5 puts into one method.
-            rows = self._rows.selectExpr("*", f"explode(IF({condition}, array(true), NULL)) AS _dq_kept")
-        else:
+        if view == "all" or self._may_filter:
             rows = self._rows.filter(condition)
+        else:
+            # Nothing is pushed down through a generator.
+            rows = self._rows.selectExpr("*", f"explode(IF({condition}, array(true), NULL)) AS _dq_kept")
         return self._stored.restore(rows, self._layouts[view], added)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
@@ -12,30 +12,59 @@ from pyspark.sql.functions import expr
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
 from sparkdq.backends.spark.render import render
 from sparkdq.plan.relations import FLAGS_PER_MASK
-from sparkdq.sql import Expr
+from sparkdq.sql import Expr, logic
+from sparkdq.sql.expression import find, replace
 
 MASK, MASK_INDEX = "_dq_mask", "_dq_mask_index"
 _ANY_OTHER = "_dq_any_other"
-_FLAGS_PER_METHOD = 25
+# Each bracket or comma of SQL makes 13 to 28 bytes of code. Spark looks a list of over ten constants up in a set.
+_METHOD_WEIGHT, _LONG_LIST = 270, 10
+
+Item = TypeVar("Item")
 
 
-def batches(items: Sequence[str], size: int = FLAGS_PER_MASK) -> list[Sequence[str]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
+def batches(items: Sequence[Item]) -> list[Sequence[Item]]:
+    return [items[start : start + FLAGS_PER_MASK] for start in range(0, len(items), FLAGS_PER_MASK)]
 
 
 def with_masks(rows: DataFrame, conditions: Sequence[Expr], first: int = 0, any_name: str = ANY_FLAG) -> DataFrame:
     """Pack the conditions into the bits of BIGINT columns, which are numbered from `first`."""
     if not conditions:
         return rows
-    parts = []
-    for batch in batches([render(condition) for condition in conditions]):
-        bits = [f"IF({condition}, {1 << bit}L, 0L)" for bit, condition in enumerate(batch)]
-        parts.append([f"({' | '.join(some)})" for some in batches(bits, _FLAGS_PER_METHOD)])
+    parts = [_methods(batch) for batch in batches(conditions)]
     masks = [" | ".join(own) for own in parts]
     # A repeated expression gets a generated method of its own, and `greatest` repeats the parts but no whole mask.
     # A method past the JIT's limit of 8,000 bytes runs interpreted, some fifty times slower.
     any_flag = f"greatest(0L, {', '.join(chain(*parts))}) != 0 AS {any_name}"
     return rows.selectExpr("*", *(f"{mask} AS {mask_name(index)}" for index, mask in enumerate(masks, first)), any_flag)
+
+
+def _methods(conditions: Sequence[Expr]) -> list[str]:
+    """Parts of one mask, each light enough for a method."""
+    methods: list[list[str]] = []
+    room = 0
+    for bit, condition in enumerate(conditions):
+        for text, weight in _pieces(condition):
+            if weight > room:
+                methods.append([])
+                room = _METHOD_WEIGHT
+            methods[-1].append(f"IF({text}, {1 << bit}L, 0L)")
+            room -= weight
+    return [f"({' | '.join(each)})" for each in methods]
+
+
+def _pieces(condition: Expr) -> list[tuple[str, int]]:
+    """Alternatives, with their weights. A check of many columns is too heavy as a whole."""
+    text = weighed = render(condition)
+    if sets := {each: each.args[0] for each in find([condition], "in") if len(each.args[1:]) > _LONG_LIST}:
+        weighed = render(replace([condition], sets)[0])
+    weight = 1 + weighed.count("(") + weighed.count(",")
+    *scope, last = condition.args if condition.op == "and" else [condition]
+    if weight <= _METHOD_WEIGHT or last.op != "or" or 2 * last.size < condition.size:
+        return [(text, weight)]
+    middle = len(last.args) // 2
+    halves = last.args[:middle], last.args[middle:]
+    return [piece for half in halves for piece in _pieces(logic.all_of([*scope, logic.any_of(half)]))]
 
 
 class Spread(NamedTuple):
