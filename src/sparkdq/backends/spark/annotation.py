@@ -22,6 +22,7 @@ from sparkdq.backends.base import (
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
 from sparkdq.backends.spark.masks import batches
 from sparkdq.backends.spark.render import render
+from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql import Expr
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
