@@ -168,3 +168,18 @@ def test_heavy_checks_keep_every_generated_method_within_the_jits_limit(classic_
     debug = getattr(getattr(classic_spark.session._jvm.org.apache.spark.sql.execution.debug, "package$"), "MODULE$")
     stages = debug.codegenStringSeq(failed._jdf.queryExecution().executedPlan())
     assert 0 < max(stages.apply(index)._3().maxMethodCodeSize() for index in range(stages.size())) <= 8000
+
+
+def test_hundreds_of_measures_of_files_are_taken_in_slices(large, answers_of):
+    frame = pl.DataFrame({f"n{index}": [index, None, 3 * index] for index in range(60)})
+    suite = [
+        check("null", check_id="present", columns=["n0"]),
+        *(check("metric", check_id=name, metric=f"max({name}) - min({name})", max_value=99) for name in frame.columns),
+    ]
+    rows, slices = large(frame), answers_of("backend", "in_slices")
+    for data in (rows, rows.limit(9)):
+        result = sparkdq.validate(data, suite)
+        assert [each.metrics["value"] for each in result.aggregate_results] == list(range(0, 120, 2))
+        assert result.report(samples=0).checks[0].failed_rows == 1
+    assert len(slices[0]) > 2
+    assert len(slices[-1]) == 1

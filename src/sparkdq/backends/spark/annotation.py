@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.functions import expr
@@ -22,12 +21,10 @@ from sparkdq.backends.base import (
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
 from sparkdq.backends.spark.masks import batches
 from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.stored import SparkStored
 from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql import Expr
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
-
-if TYPE_CHECKING:
-    from sparkdq.backends.spark.backend import SparkStored
 
 _FEW_OPERATIONS = 30
 _FILTERS_SHARE_WORK = "spark.sql.subexpressionElimination.filterExec.enabled"

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import re
-from collections import Counter
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
+from itertools import chain, islice
 from typing import Any
-from urllib.parse import unquote
 
 from pyspark.errors import AnalysisException, ParseException
 from pyspark.sql import DataFrame
@@ -23,15 +22,15 @@ from sparkdq.backends.base import (
     Layout,
     Marks,
     Selection,
-    Stored,
     Tally,
     View,
 )
 from sparkdq.backends.spark import annotation, bitmaps, examples, masks, shortcuts
 from sparkdq.backends.spark.comparisons import quickened
-from sparkdq.backends.spark.parquet import Files, files_behind
 from sparkdq.backends.spark.percentiles import merge_far_values
+from sparkdq.backends.spark.queries import in_slices, with_suspects_only
 from sparkdq.backends.spark.render import render, type_sql
+from sparkdq.backends.spark.stored import SparkStored
 from sparkdq.backends.spark.threads import side_by_side
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.zones import same_zone
@@ -50,54 +49,11 @@ from sparkdq.plan.relations import (
     Scan,
     Select,
 )
-from sparkdq.plan.staging import narrow
 from sparkdq.sql import DataType, Expr
-from sparkdq.sql.expression import FALSE, column, find, literal, null, replace
-from sparkdq.sql.syntax.tokens import quote_name
+from sparkdq.sql.expression import FALSE, find, literal, null, replace
 
 _MANY_COUNTS = 80
 """With a few other measures, more would pass the 100 columns for which Spark generates whole-stage code."""
-
-
-class SparkStored(Stored):
-    def __init__(self, dataset: Dataset) -> None:
-        frame: DataFrame = dataset.frame
-        self._fields = frame.schema.fields
-        super().__init__(dataset, [field.name for field in self._fields])
-        spellings, own = Counter(name.lower() for name in self.names), set(self.inputs)
-        # SQL text cannot tell `a` from `A` or hold `${`, and our own `_dq_` names must stay free.
-        self.aliases = [
-            name if index in own and spellings[name.lower()] == 1 and "${" not in name else f"_dq_column_{index}"
-            for index, name in enumerate(self.names)
-        ]
-        self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)
-
-    def column(self, index: int) -> Expr:
-        value = column(self.aliases[index], from_spark(self._fields[index].dataType))
-        if self.dataset.path and (rest := f"_dq_rest_{index}") in self.names:
-            return Expr("precise", [value, self.column(self.position(rest))], value.type)
-        return value
-
-    @cached_property
-    def files(self) -> Files | None:
-        return files_behind(self.frame)
-
-    @property
-    def is_steady(self) -> bool:
-        return super().is_steady or self.files is not None
-
-    def locations(self) -> list[str]:
-        files = [] if self.dataset.path else self.frame.inputFiles()
-        return super().locations() + [unquote(re.sub("^file:/+", "/", name)) for name in files]
-
-    def restore(self, frame: DataFrame, layout: Layout, added: Mapping[str, str]) -> DataFrame:
-        """The input's columns under their own names, and then the added ones."""
-        shown = [(quote_name(self.aliases[index]), name) for index, name in layout]
-        shown += [(text, name) for name, text in added.items()]
-        frame = frame.selectExpr(*(text for text, _ in shown))
-        return (
-            frame if all(text == quote_name(name) for text, name in shown) else frame.toDF(*(name for _, name in shown))
-        )
 
 
 class SparkBackend(Backend):
@@ -197,21 +153,14 @@ class SparkBackend(Backend):
         return annotation.tally(self.frame(verdicts), keys, limit)
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        return side_by_side(self.datasets[None].frame.sparkSession, [partial(self._row, query) for query in queries])
+        slices = [in_slices(query, self.datasets) for query in queries]
+        jobs = [partial(self._row, part) for part in chain(*slices)]
+        found = iter(side_by_side(self.datasets[None].frame.sparkSession, jobs))
+        merged = [ChainMap(*islice(found, len(own))) for own in slices]
+        return [[row[name] for name, _ in query.columns] for query, row in zip(queries, merged, strict=True)]
 
-    def _row(self, query: Select) -> Sequence[Any]:
-        return self.frame(self._with_suspects_only(query)).collect()[0]
-
-    def _with_suspects_only(self, relation: Relation) -> Relation:
-        """A search for repeated keys first rules out the rows that have none. That holds for the data as it is now."""
-        match relation:
-            case Aggregate(Scan(dataset) as scan, keys, _, mostly_unique=True):
-                stored, values = self.datasets[dataset], [key for _, key in keys]
-                if stored.files and stored.files.is_large:
-                    return dataclasses.replace(relation, input=narrow(scan, bitmaps.may_repeat(values, stored.frame)))
-            case Select() | Filter() | Aggregate():
-                return dataclasses.replace(relation, input=self._with_suspects_only(relation.input))
-        return relation
+    def _row(self, query: Select) -> dict[str, Any]:
+        return self.frame(with_suspects_only(query, self.datasets)).collect()[0].asDict()
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
         return examples.commonest(self.frame(rows), selections, limit)

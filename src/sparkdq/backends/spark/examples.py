@@ -17,9 +17,14 @@ from sparkdq.sql.functions.keys import presentable
 _WHOLE_PARTITION = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
-def _picks(flagged: DataFrame, selections: Sequence[Selection], shapes: Mapping[tuple[Expr, ...], int]) -> DataFrame:
+def _picks(
+    flagged: DataFrame,
+    selections: Sequence[Selection],
+    shapes: Mapping[tuple[Expr, ...], int],
+    carried: Mapping[str, str],
+) -> DataFrame:
     """Which selection a bit stands for is looked up in constants, so the code does not grow with their number."""
-    rows, places = spread(flagged, [each.condition for each in selections])
+    rows, places = spread(flagged, [each.condition for each in selections], carried)
     by_mask: dict[int, list[str]] = {}
     for pick, (index, _) in enumerate(places):
         by_mask.setdefault(index, []).append(str(pick))
@@ -37,7 +42,7 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
     """Each row is repeated once for every selection that picks it, so that one grouping serves them all.
 
     Selections share the grouping's columns by type, so that these stay few however many columns the checks read.
-    Those that show the same values have one shape, and share the code that fetches them.
+    Those that show the same values have one shape.
     """
     shapes = {values: shape for shape, values in enumerate(dict.fromkeys(each.values for each in selections))}
     slots: dict[tuple[DataType, int], dict[Expr, list[int]]] = {}
@@ -49,22 +54,24 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
             slots.setdefault(place, {}).setdefault(value, []).append(shape)
     names = {place: f"_dq_slot_{index}" for index, place in enumerate(slots)}
 
-    def picked(choices: Mapping[str, Sequence[int]]) -> str:
-        branches = (f"WHEN _dq_shape IN ({', '.join(map(str, each))}) THEN {text}" for text, each in choices.items())
-        return f"CASE {' '.join(branches)} END"
-
     ranks: dict[tuple[int, str], list[int]] = {}
     for shape, own in enumerate(places):
         for position, place in enumerate(own):
             ranks.setdefault((position, names[place]), []).append(shape)
-    ties = (f"{picked({name: ranks[position, name]})} NULLS LAST" for position, name in sorted(ranks))
-    order = ", ".join(["_dq_count DESC", *ties])
-    shown = (
-        f"{picked({render(value): each for value, each in slots[place].items()})} AS {name}"
-        for place, name in names.items()
+    ties = (
+        f"IF(_dq_shape IN ({', '.join(map(str, own))}), {name}, NULL) NULLS LAST"
+        for (_, name), own in sorted(ranks.items())
     )
+    order = ", ".join(["_dq_count DESC", *ties])
+    # A slot's values stand in an array, where a shape finds its own at once, however many others there are.
+    arrays, shown = {}, []
+    for place, name in names.items():
+        arrays[f"{name}_values"] = f"array({', '.join(map(render, slots[place]))})"
+        indexes = {shape: index for index, own in enumerate(slots[place].values()) for shape in own}
+        by_shape = ", ".join(str(indexes.get(shape, "NULL")) for shape in shapes.values())
+        shown.append(f"{name}_values[array({by_shape})[_dq_shape]] AS {name}")
     top = (
-        _picks(rows, selections, shapes)
+        _picks(rows, selections, shapes, arrays)
         .selectExpr("_dq_pick", "_dq_shape", *shown)
         .groupBy("_dq_pick", "_dq_shape", *names.values())
         .agg(expr("count(1) AS _dq_count"))

@@ -74,8 +74,11 @@ class Spread(NamedTuple):
     """For each condition, its mask's index and its bit."""
 
 
-def spread(flagged: DataFrame, conditions: Sequence[Expr]) -> Spread:
-    """A condition that is one flag has its bit already. The others get theirs in further masks."""
+def spread(flagged: DataFrame, conditions: Sequence[Expr], carried: Mapping[str, str]) -> Spread:
+    """A condition that is one flag has its bit already. The others get theirs in further masks.
+
+    The `carried` columns are computed once, and only for the rows that meet some condition.
+    """
     columns = set(flagged.columns)
     first = next(index for index in range(len(columns) + 1) if mask_name(index) not in columns)
     bits = {each: each.value[0] for each in conditions if each.op == "flagged" and len(each.value) == 1}
@@ -84,10 +87,14 @@ def spread(flagged: DataFrame, conditions: Sequence[Expr]) -> Spread:
     bits |= {each: bit for bit, each in enumerate(others, first * FLAGS_PER_MASK)}
     places = [divmod(bits[each], FLAGS_PER_MASK) for each in conditions]
     indexes = {index: position for position, index in enumerate(sorted({index for index, _ in places}))}
-    # The test stays inside the generator. As a filter, it would be pushed down with every condition spelled again.
-    masks = f"IF({' OR '.join(tests)}, array({', '.join(map(mask_name, indexes))}), NULL)"
-    rows = with_masks(flagged, others, first, _ANY_OTHER)
-    rows = rows.selectExpr("*", f"posexplode({masks}) AS ({MASK_INDEX}, {MASK})").filter(f"{MASK} != 0")
+    # As a filter, the test would be pushed down with every condition spelled again. Spark would make one of a
+    # generator's bare column too.
+    meets_any = " OR ".join(tests)
+    masks = f"IF({meets_any}, array({', '.join(map(mask_name, indexes))}), NULL)"
+    kept = (f"IF({meets_any}, {value}, NULL) AS {name}" for name, value in carried.items())
+    rows = with_masks(flagged, others, first, _ANY_OTHER).selectExpr(*kept, f"{masks} AS _dq_masks")
+    rows = rows.selectExpr(*carried, f"posexplode(coalesce(_dq_masks, array())) AS ({MASK_INDEX}, {MASK})")
+    rows = rows.filter(f"{MASK} != 0")
     return Spread(rows, [(indexes[index], bit) for index, bit in places])
 
 
@@ -96,7 +103,7 @@ def count_each(flagged: DataFrame, conditions: Mapping[str, Expr], others: DataF
 
     An aggregate of over 100 columns gets no whole-stage code. This one has a column a bit, and a group a mask.
     """
-    rows, places = spread(flagged, list(conditions.values()))
+    rows, places = spread(flagged, list(conditions.values()), {})
     sums = ", ".join(f"sum(shiftright({MASK}, {bit}) & 1)" for bit in range(FLAGS_PER_MASK))
     totals = rows.groupBy(MASK_INDEX).agg(expr(f"array({sums}) AS _dq_sums"))
     kept = [] if others is None else others.columns

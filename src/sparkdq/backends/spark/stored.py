@@ -1,0 +1,59 @@
+"""A Spark frame as a dataset, under names that SQL text can tell apart."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from urllib.parse import unquote
+
+from pyspark.sql import DataFrame
+
+from sparkdq.backends.base import Dataset, Layout, Stored
+from sparkdq.backends.spark.parquet import Files, files_behind
+from sparkdq.backends.spark.types import from_spark
+from sparkdq.sql import Expr
+from sparkdq.sql.expression import column
+from sparkdq.sql.syntax.tokens import quote_name
+
+
+class SparkStored(Stored):
+    def __init__(self, dataset: Dataset) -> None:
+        frame: DataFrame = dataset.frame
+        self._fields = frame.schema.fields
+        super().__init__(dataset, [field.name for field in self._fields])
+        spellings, own = Counter(name.lower() for name in self.names), set(self.inputs)
+        # SQL text cannot tell `a` from `A` or hold `${`, and our own `_dq_` names must stay free.
+        self.aliases = [
+            name if index in own and spellings[name.lower()] == 1 and "${" not in name else f"_dq_column_{index}"
+            for index, name in enumerate(self.names)
+        ]
+        self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)
+
+    def column(self, index: int) -> Expr:
+        value = column(self.aliases[index], from_spark(self._fields[index].dataType))
+        if self.dataset.path and (rest := f"_dq_rest_{index}") in self.names:
+            return Expr("precise", [value, self.column(self.position(rest))], value.type)
+        return value
+
+    @cached_property
+    def files(self) -> Files | None:
+        return files_behind(self.frame)
+
+    @property
+    def is_steady(self) -> bool:
+        return super().is_steady or self.files is not None
+
+    def locations(self) -> list[str]:
+        files = [] if self.dataset.path else self.frame.inputFiles()
+        return super().locations() + [unquote(re.sub("^file:/+", "/", name)) for name in files]
+
+    def restore(self, frame: DataFrame, layout: Layout, added: Mapping[str, str]) -> DataFrame:
+        """The input's columns under their own names, and then the added ones."""
+        shown = [(quote_name(self.aliases[index]), name) for index, name in layout]
+        shown += [(text, name) for name, text in added.items()]
+        frame = frame.selectExpr(*(text for text, _ in shown))
+        return (
+            frame if all(text == quote_name(name) for text, name in shown) else frame.toDF(*(name for _, name in shown))
+        )
