@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sparkdq.checks.bounds import number_like
+from sparkdq.checks.ranges import number_like
 from sparkdq.core import Expr, sql
 from sparkdq.core.fields import Number, must
 from sparkdq.exceptions import InvalidCheckConfigurationError

@@ -2,31 +2,15 @@
 
 from __future__ import annotations
 
-import datetime as dt
-from abc import abstractmethod
-from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import Field, Strict, model_validator
+from pydantic import Field, model_validator
 
-from sparkdq.checks.ranges import Range, as_datetime
+from sparkdq.checks.ranges import Range, Time
 from sparkdq.core import Expr, Table, ValueCheck
-from sparkdq.core.fields import ColumnNames, Inclusive, InclusivePair, Number, must
-from sparkdq.sql import literal, types
-from sparkdq.sql.coercion import cast, read_as, read_number
+from sparkdq.core.fields import ColumnNames, Inclusive, InclusivePair, Number
+from sparkdq.sql import types
 
-
-def number_like(value: Expr, number: int | Decimal | float) -> Expr:
-    """A number as the user wrote it, so that 0.1 equals the 0.1 in a decimal, a double or a float column."""
-    if value.type.is_floating:
-        return cast(literal(float(Decimal(number))), value.type)
-    return literal(Decimal(str(number)))
-
-
-Time = Annotated[
-    str | Annotated[dt.datetime, Strict()] | Annotated[dt.date, Strict()],
-    must('be an ISO date or timestamp, such as "2024-01-31" or "2024-01-31 12:00:00"', as_datetime),
-]
 _LOWER, _UPPER = Field(description="The lower bound."), Field(description="The upper bound.")
 
 
@@ -42,41 +26,25 @@ class BoundCheck(ValueCheck):
     def expectation(self) -> str:
         return self.range.describe(self.subject)
 
-    @abstractmethod
-    def position(self, bound: Any) -> Any:
-        """What orders two bounds."""
-
     @model_validator(mode="after")
     def _bounds_are_in_order(self) -> Self:
-        self.range.require_order("value", self.position)
+        self.range.require_order("value")
         return self
 
 
 class NumericCheck(BoundCheck):
-    def position(self, bound: Any) -> Decimal:
-        return Decimal(str(bound))
-
     def accepts(self, value: Expr, table: Table) -> Expr:
-        number = read_number(value)
-        return self.range.contains(number, lambda bound: number_like(number, bound))
+        return self.range.contains_number(value)
 
 
-class TimeCheck(BoundCheck):
-    def position(self, bound: Any) -> Any:
-        return self.range.instant(bound)
-
-    def within(self, value: Expr, type: types.DataType) -> Expr:
-        return self.range.contains(read_as(value, type), lambda bound: cast(literal(as_datetime(bound)), type))
-
-
-class DateCheck(TimeCheck):
+class DateCheck(BoundCheck):
     def accepts(self, value: Expr, table: Table) -> Expr:
-        return self.within(value, types.DATE)
+        return self.range.contains_time(value, types.DATE)
 
 
-class TimestampCheck(TimeCheck):
+class TimestampCheck(BoundCheck):
     def accepts(self, value: Expr, table: Table) -> Expr:
-        return self.within(value, types.TIMESTAMP)
+        return self.range.contains_time(value, types.TIMESTAMP)
 
 
 class NumericMinCheck(NumericCheck, name="numeric-min-check"):

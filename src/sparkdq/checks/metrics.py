@@ -2,44 +2,37 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from sparkdq.checks.agreement import Within, agree
-from sparkdq.checks.bounds import Time, number_like
-from sparkdq.checks.ranges import Range, as_datetime
+from sparkdq.checks.ranges import Range, Time, is_time
 from sparkdq.checks.references import ReferenceName
 from sparkdq.checks.sets import Values, is_listed, listing
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
-from sparkdq.core.fields import ColumnName, InclusivePair, Number, SqlText, must
+from sparkdq.core.fields import ColumnName, InclusivePair, Number, NumeralAsNumber, SqlText, must
 from sparkdq.core.options import read_share
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan import measures
-from sparkdq.sql import literal, logic, types
-from sparkdq.sql.coercion import cast, read_as, read_number
+from sparkdq.sql import logic, types
+from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 from sparkdq.sql.functions.keys import presentable
-from sparkdq.sql.syntax.literals import NUMBER
 
 Metric = Annotated[SqlText, Field(description="SQL made of aggregates, such as `avg(delay)` or `sum(a) / sum(b)`.")]
 Share = Annotated[str, must('be a number, or a share such as "1%"', lambda text: read_share(text) is not None)]
-
-
-def _number_if_spelled(value: object) -> object:
-    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value
 
 
 class MetricCheck(AggregateCheck, name="metric-check"):
     """A measure must lie within bounds. NULL fails, and so does NaN. Metrics: `value`."""
 
     metric: Metric
-    min_value: Annotated[Number | Time | None, BeforeValidator(_number_if_spelled)] = Field(
+    min_value: Annotated[Number | Time | None, NumeralAsNumber] = Field(
         default=None, description="The lower bound: a number, or a time."
     )
-    max_value: Annotated[Number | Time | None, BeforeValidator(_number_if_spelled)] = Field(
+    max_value: Annotated[Number | Time | None, NumeralAsNumber] = Field(
         default=None, description="The upper bound: a number, or a time."
     )
     inclusive: InclusivePair = (True, True)
@@ -55,32 +48,20 @@ class MetricCheck(AggregateCheck, name="metric-check"):
 
     @model_validator(mode="after")
     def _has_bounds_in_order(self) -> Self:
-        if len({_is_number(bound) for _, bound in self.range.tests}) != 1:
+        if len({is_time(bound) for _, bound in self.range.tests}) != 1:
             raise InvalidCheckConfigurationError('give "min-value", "max-value" or both, as numbers or as times.')
-        self.range.require_order(
-            "value", (lambda bound: Decimal(str(bound))) if self._is_numeric else self.range.instant
-        )
+        self.range.require_order("value")
         return self
-
-    @property
-    def _is_numeric(self) -> bool:
-        return _is_number(self.range.tests[0][1])
 
     def assess(self, table: Table) -> Assessment:
         value = measures.with_own_groupings(table, measures.metric(table, self.metric))
-        if not self._is_numeric:
-            time = read_as(value, types.TIMESTAMP)
-            passed = self.range.contains(time, lambda bound: cast(literal(as_datetime(bound)), time.type))
+        if is_time(self.min_value) or is_time(self.max_value):
+            passed = self.range.contains_time(value, types.TIMESTAMP)
         elif value.type.is_number or value.type.kind in ("boolean", "string", "void"):
-            number = cast(value, types.INT) if value.type == types.BOOLEAN else read_number(value)
-            passed = self.range.contains(number, lambda bound: number_like(number, bound))
+            passed = self.range.contains_number(cast(value, types.INT) if value.type == types.BOOLEAN else value)
         else:
             raise InvalidCheckConfigurationError(f"the bounds are numbers, but the metric is {value.type}.")
         return Assessment(passed, {"value": presentable(value)})
-
-
-def _is_number(bound: object) -> bool:
-    return isinstance(bound, int | float | Decimal)
 
 
 class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
@@ -92,7 +73,7 @@ class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
     metric: Metric
     reference_dataset: ReferenceName
     reference_metric: SqlText | None = Field(default=None, description="The reference's measure, if it differs.")
-    within: Annotated[Within | Share, BeforeValidator(_number_if_spelled)] = Field(
+    within: Annotated[Within | Share, NumeralAsNumber] = Field(
         default=0, description='By how much they may differ: a number, or a share of the reference\'s, such as `"1%"`.'
     )
     example = {"metric": "sum(amount)", "reference_dataset": "ledger", "within": "0.1%"}

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from sparkdq.checks.bounds import number_like
+from sparkdq.checks.ranges import number_like
 from sparkdq.core import Expr, RowCheck, Table
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, Name, NotEmpty, Nulls, must

@@ -6,25 +6,19 @@ import math
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BeforeValidator
-
 from sparkdq.checks.freshness import moved
 from sparkdq.core import Expr, sql
-from sparkdq.core.fields import Number, must
+from sparkdq.core.fields import Number, NumeralAsNumber, must
 from sparkdq.exceptions import InvalidSQLExpressionError
 from sparkdq.sql import literal, logic, types
 from sparkdq.sql.coercion import EXACT, cast, read_as, read_number
 from sparkdq.sql.functions.comparison import compare
-from sparkdq.sql.syntax.literals import NUMBER, parse_duration
+from sparkdq.sql.syntax.literals import parse_duration
 from sparkdq.sql.types import BIGINT, DATE, DOUBLE, STRING, TIMESTAMP
 
 # Holds any 64-bit integer, and leaves a digit free for adding a step.
 _TEXT_AS_NUMBER = types.decimal(37, 17)
 _ROUNDING_ERROR = {"float": 2.0**-22, "double": 2.0**-51}
-
-
-def _read_numeral(step: object) -> object:
-    return Decimal(step) if isinstance(step, str) and NUMBER.fullmatch(step) else step
 
 
 def _is_positive(step: int | Decimal | float | str) -> bool:
@@ -36,7 +30,7 @@ def _is_positive(step: int | Decimal | float | str) -> bool:
 
 Step = Annotated[
     Number | str,
-    BeforeValidator(_read_numeral),
+    NumeralAsNumber,
     must('be a number above 0, or a duration such as "1 hour"', _is_positive),
 ]
 

@@ -14,6 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from sparkdq.core.options import read_share
 from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.sql.syntax.literals import NUMBER
 
 
 def kebab(name: str) -> str:
@@ -42,6 +43,10 @@ def _as_sql(value: object) -> object:
     return str(value) if isinstance(value, int | float | Decimal) else value
 
 
+def _read_numeral(value: object) -> object:
+    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value
+
+
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -62,6 +67,8 @@ def _is_tolerance(value: float | str) -> bool:
 
 NotEmpty = must("not be empty", len)
 AnyCase = BeforeValidator(_lower)
+NumeralAsNumber = BeforeValidator(_read_numeral)
+"""For a parameter that takes a number or text, where `"1e3"` would stay text."""
 _NotBoolean = BeforeValidator(_refuse_boolean)
 _IS_SQL = object()
 """Marks a parameter that holds SQL, into which a suite's variables go as literals."""

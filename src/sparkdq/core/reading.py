@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from sparkdq.core.fields import Tolerance
+from sparkdq.core.fields import Tolerance, kebab
 
 NULL_VALUES = ("", "NA", "N/A", "NULL", r"\N")
 """What means NULL in a format that has no word of its own for it."""
@@ -85,7 +85,7 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
-        alias_generator=lambda name: name.replace("_", "-"),
+        alias_generator=kebab,
         populate_by_name=True,
         coerce_numbers_to_str=True,  # YAML reads `null-values: [-999]` as a number.
         defer_build=True,

@@ -18,7 +18,7 @@ class Variables:
         defaults: dict[str, Node] = {}
         if declared is not None and isinstance(declared.value, dict):
             defaults = declared.value
-        elif declared is not None and declared.value is not None:
+        elif declared is not None:
             mistakes.add(declared.line, '"variables" must be a mapping of names to their defaults.')
         for name in given:
             if name not in defaults:

@@ -106,8 +106,6 @@ def _cast_constant(constant: Expr, target: DataType) -> Expr | None:
         return from_units(units, target) if target.limits[0] <= units <= target.limits[1] else null(target)
     if source == types.DATE and target.is_temporal:
         return cast(literal(dt.datetime.combine(value, dt.time())), target)
-    if source == types.TIMESTAMP_NTZ and target == types.DATE and isinstance(value, dt.datetime):
-        return literal(value.date())
     if source == types.TIMESTAMP_NTZ and target == types.DATE:
         return literal(value.date())
     # Spark's cast reads fewer spellings than `read_time` does, so only the plainest two are folded.

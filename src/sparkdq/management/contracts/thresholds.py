@@ -7,7 +7,7 @@ import re
 from decimal import Context, Decimal
 from typing import Any, NamedTuple
 
-from sparkdq.checks.bounds import number_like
+from sparkdq.checks.ranges import number_like
 from sparkdq.core import AggregateCheck, Assessment, Expr, RowCheck, Table, sql
 from sparkdq.management.contracts.rules import items, number, refuse, text
 from sparkdq.management.nodes import Node
