@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from sparkdq.core import AggregateCheck, Assessment, Table
 from sparkdq.core.fields import ColumnNames, Name, NotEmpty
-from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError
+from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import DataType, Expr, literal, logic, types
+from sparkdq.sql.schema import Schema
+from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.type_names import parse_type
 
 _KINDS = ("array", "map", "struct", "decimal")
@@ -25,6 +29,15 @@ def _valid_type(name: str) -> str:
 
 
 TypeName = Annotated[str, AfterValidator(_valid_type)]
+
+
+def _path(name: str, schema: Schema) -> Sequence[str]:
+    """A name may be in backticks, as in any other check."""
+    if name.startswith("`") and schema.find(name) is None:
+        with suppress(InvalidSQLExpressionError, UnsupportedExpressionError):
+            if (tree := parse(name)).op == "name":
+                return list(tree.value)
+    return name.split(".")
 
 
 def _type_of(column: Expr) -> DataType:
@@ -50,7 +63,7 @@ class ColumnPresenceCheck(AggregateCheck, name="column-presence-check"):
         return f"has {', '.join(self.required_columns)}"
 
     def assess(self, table: Table) -> Assessment:
-        missing = [name for name in self.required_columns if table.schema.resolve(name.split(".")) is None]
+        missing = [name for name in self.required_columns if table.schema.resolve(_path(name, table.schema)) is None]
         return Assessment(literal(not missing), {"missing_columns": missing})
 
 
@@ -72,8 +85,9 @@ class SchemaCheck(AggregateCheck, name="schema-check"):
 
     def assess(self, table: Table) -> Assessment:
         schema = table.schema
-        found = {name: schema.resolve(name.split(".")) for name in self.expected_schema}
-        expected = {schema.find(name) or schema.find(name.split(".")[0]) for name in found}
+        paths = {name: _path(name, schema) for name in self.expected_schema}
+        found = {name: schema.resolve(path) for name, path in paths.items()}
+        expected = {schema.find(".".join(path)) or schema.find(path[0]) for path in paths.values()}
         findings = {
             "missing_columns": [name for name, column in found.items() if column is None],
             "type_mismatches": {
