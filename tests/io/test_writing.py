@@ -31,10 +31,11 @@ def text_file(tmp_path):
 
 
 @pytest.mark.parametrize(("format", "module"), [("excel", "xlsxwriter"), ("delta", "deltalake")])
-def test_a_missing_extra_is_named(tmp_path, monkeypatch, format, module):
+def test_a_missing_extra_is_named_before_any_row_is_read(tmp_path, monkeypatch, format, module):
+    unreadable = pl.LazyFrame({"n": ["x"]}).cast(pl.Int64)
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(DataAccessError, match=rf'pip install "sparkdq\[{format}\]"'):
-        run([1]).write(tmp_path / "out", format=format)
+        sparkdq.validate(unreadable, SUITE).write(tmp_path / "out", format=format)
     assert not any(tmp_path.iterdir())
 
 

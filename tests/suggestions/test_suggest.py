@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import sparkdq
 from sparkdq.cli.commands import app
-from sparkdq.exceptions import SparkDQError
+from sparkdq.exceptions import DataAccessError, SparkDQError
 
 pytestmark = pytest.mark.costly
 
@@ -67,6 +67,22 @@ def test_hostile_names_and_values_stay_text(tmp_path):
     assert failing(sparkdq.validate(frame, tmp_path / "suite.yml")) == set()
     changed = frame.with_columns(pl.lit("b").alias("t\n"))
     assert failing(sparkdq.validate(changed, tmp_path / "suite.yml")) == {"t-values", "key"}
+
+
+def test_checks_of_structure_find_a_name_in_backticks():
+    frame = pl.DataFrame({"${v}": [None, 1]})
+    suite = sparkdq.suggest(frame)
+    assert "required-columns: ['`${v}`']" in str(suite)
+    suite.add_checks_from_dicts(
+        [{"check": "schema-check", "check-id": "schema", "expected-schema": {"`${v}`": "long"}}]
+    )
+    assert failing(sparkdq.validate(frame, suite)) == set()
+    assert failing(sparkdq.validate(frame.rename({"${v}": "v"}), suite)) == {"present", "schema"}
+
+
+def test_saving_to_a_bad_path_names_the_suite(tmp_path):
+    with pytest.raises(DataAccessError, match=r"cannot write the suite: its name must end in \.yml"):
+        sparkdq.suggest(pl.DataFrame({"a": [1]})).save(tmp_path / "suite.txt")
 
 
 def test_the_command_prints_a_suite_that_passes(tmp_path):

@@ -1,4 +1,4 @@
-"""Write a report in the format that its file's extension names, whole or not at all."""
+"""Save a report, a profile or the like in the format that its extension names, whole or not at all."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path, replace_file
@@ -38,38 +38,44 @@ def is_html(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == ".html"
 
 
-def report_target(path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> Path:
-    """The file that saving to this path would write. Raises if it could not."""
-    target = real_path(path)
-    try:
-        if Path(path).suffix.lower() not in (suffixes := suffixes or _FORMATS):
-            problem = f"its name must end in {' or '.join(suffixes)}"
-        elif not target.parent.is_dir():
-            problem = "its folder does not exist"
-        elif target.exists() and not target.is_file():
-            problem = "it exists, and is not a regular file"
-        elif not os.access(target.parent, os.W_OK | os.X_OK):
-            problem = "its folder is not writable"
-        else:
-            return target
-    except OSError as error:
-        problem = str(error.strerror).lower()
-    raise _refusal(path, problem)
+class FileKind(NamedTuple):
+    name: str
+    """What an error calls it."""
+    suffixes: Collection[str]
+
+    def target(self, path: str | os.PathLike[str]) -> Path:
+        """The file that saving to this path would write. Raises if it could not."""
+        target = real_path(path)
+        try:
+            if Path(path).suffix.lower() not in self.suffixes:
+                problem = f"its name must end in {' or '.join(self.suffixes)}"
+            elif not target.parent.is_dir():
+                problem = "its folder does not exist"
+            elif target.exists() and not target.is_file():
+                problem = "it exists, and is not a regular file"
+            elif not os.access(target.parent, os.W_OK | os.X_OK):
+                problem = "its folder is not writable"
+            else:
+                return target
+        except OSError as error:
+            problem = str(error.strerror).lower()
+        raise self._refusal(path, problem)
+
+    def save(self, text: str, path: str | os.PathLike[str]) -> None:
+        target = self.target(path)
+        try:
+            # A lone surrogate has no UTF-8 form, and its backslash form is also JSON's.
+            replace_file(target, text.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise self._refusal(path, str(error.strerror).lower()) from None
+
+    def _refusal(self, path: str | os.PathLike[str], problem: str) -> DataAccessError:
+        return DataAccessError(f"{os.fspath(path)}: cannot write the {self.name}: {problem}.")
+
+
+REPORT_FILE = FileKind("report", _FORMATS)
 
 
 def save_report(report: Report, path: str | os.PathLike[str]) -> None:
-    report_target(path)
-    save_text(_FORMATS[Path(path).suffix.lower()](report), path)
-
-
-def save_text(text: str, path: str | os.PathLike[str], suffixes: Collection[str] = ()) -> None:
-    target = report_target(path, suffixes)
-    try:
-        # A lone surrogate has no UTF-8 form, and its backslash form is also JSON's.
-        replace_file(target, text.encode(errors="backslashreplace"))
-    except OSError as error:
-        raise _refusal(path, str(error.strerror).lower()) from None
-
-
-def _refusal(path: str | os.PathLike[str], problem: str) -> DataAccessError:
-    return DataAccessError(f"{os.fspath(path)}: cannot write the report: {problem}.")
+    REPORT_FILE.target(path)
+    REPORT_FILE.save(_FORMATS[Path(path).suffix.lower()](report), path)

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from sparkdq.reports.files import is_html, json_text, save_text
+from sparkdq.reports.files import FileKind, is_html, json_text
 from sparkdq.reports.json_values import to_json_value
 
 FORMAT_VERSION = 1
-SUFFIXES = (".json", ".html")
+PROFILE_FILE = FileKind("profile", (".json", ".html"))
 Kind = Literal["integer", "number", "text", "boolean", "date", "timestamp", "other"]
 
 
@@ -101,9 +101,9 @@ class Profile:
         if is_html(path):
             from sparkdq.reports.html import render_profile
 
-            save_text(render_profile(self), path)
+            PROFILE_FILE.save(render_profile(self), path)
         else:
-            save_text(json_text(self.to_dict()), path, SUFFIXES)
+            PROFILE_FILE.save(json_text(self.to_dict()), path)
 
     def _repr_html_(self) -> str:
         from sparkdq.reports.html import framed, render_profile

@@ -11,7 +11,7 @@ from typing import Any
 
 from sparkdq.management import CheckSet
 from sparkdq.management.suite import load_data
-from sparkdq.reports.files import save_text
+from sparkdq.reports.files import FileKind
 from sparkdq.reports.wording import printable
 from sparkdq.suggestions.candidates import Candidate
 from sparkdq.suggestions.columns import words_of
@@ -22,9 +22,7 @@ _PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)\Z)[a-z_][a-z0-9_-]*
 class SuggestedSuite(CheckSet):
     """Checks that `validate` takes. It prints as the YAML that was suggested, with each check's evidence."""
 
-    def __init__(self, text: str = "") -> None:
-        super().__init__()
-        self._text = text
+    _text = ""
 
     @classmethod
     def written(cls, notes: Sequence[str], settings: Mapping[str, Any], kept: Sequence[Candidate]) -> SuggestedSuite:
@@ -38,7 +36,7 @@ class SuggestedSuite(CheckSet):
         return suite
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        save_text(f"{self}\n", path, suffixes=(".yml", ".yaml"))
+        FileKind("suite", (".yml", ".yaml")).save(f"{self}\n", path)
 
     def __repr__(self) -> str:
         return self._text or super().__repr__()

@@ -61,7 +61,7 @@ def check(
     from sparkdq.core import Severity
     from sparkdq.engine import validate
     from sparkdq.io.outputs import find_targets, require_apart
-    from sparkdq.reports.files import is_html, report_target
+    from sparkdq.reports.files import REPORT_FILE, is_html
 
     # Refused now, a bad path does not cost a run.
     read = [suite, data, *([history] if history else [])]
@@ -69,7 +69,7 @@ def check(
     if not writes and (output_format or overwrite or append):
         give_up("--output-format, --overwrite and --append need --passed or --failed.")
     for path in reports or ():
-        report_target(path)
+        REPORT_FILE.target(path)
         require_apart(path, [suite, data], writes.values())
     checks = load_suite(suite, plugins, variables, tags, skip, model)
     given = read_pairs("--reference", "PATH", references).values()

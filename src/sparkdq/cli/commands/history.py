@@ -17,13 +17,14 @@ def history(
 ) -> None:
     """Show the trends in a history."""
     from sparkdq.history import History
-    from sparkdq.reports.files import report_target, save_text
+    from sparkdq.reports.files import FileKind
     from sparkdq.reports.html import render_history
     from sparkdq.reports.sparklines import render_trends
 
+    charts = FileKind("charts", [".html"])
     if report is not None:
-        report_target(report, [".html"])
+        charts.target(report)
     suites = History(folder).suites()
     show(render_trends(suites, width=line_width(least=0), unicode=takes_unicode(sys.stdout)))
     if report is not None:
-        save_text(render_history(suites), report)
+        charts.save(render_history(suites), report)

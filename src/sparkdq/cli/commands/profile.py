@@ -28,13 +28,12 @@ def profile(
     from sparkdq.engine.profiling import profile_inputs
     from sparkdq.io.outputs import require_apart
     from sparkdq.management import CheckSet
-    from sparkdq.reports.files import report_target
     from sparkdq.reports.profile_text import render
-    from sparkdq.reports.profiles import SUFFIXES
+    from sparkdq.reports.profiles import PROFILE_FILE
 
     for path in reports or ():
-        report_target(path, SUFFIXES)
-        require_apart(path, [data])
+        PROFILE_FILE.target(path)
+        require_apart(path, [data], what=PROFILE_FILE.name)
     job = Job(CheckSet(), data, reading)
     with job.opened() as keywords, progress("Profiling"):
         found = profile_inputs(open_inputs(settings=job.checks.settings, **keywords))

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.exceptions import DataAccessError, needs_extra
+from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import renaming, tables, text
 from sparkdq.io.outputs.targets import Target
 from sparkdq.io.parquet import read_parquet
@@ -139,6 +139,7 @@ def _require_room(target: Target) -> None:
 def drafting(target: Target) -> Iterator[Draft]:
     """A rename needs the target's file system. Beside the target is better than inside, where readers would look."""
     beside = None if target.is_url else target.path if target.path.is_mount() else target.path.parent
+    target.require_extra()
     with blaming(target):
         if target.is_url:
             _require_room(target)
@@ -160,10 +161,6 @@ def blaming(*targets: Target) -> Iterator[None]:
         yield
     except FileExistsError:
         raise DataAccessError(f"{names}: cannot write it: it exists. Give overwrite or append.") from None
-    except ImportError:
-        if (format := targets[0].format) not in ("excel", "delta"):
-            raise
-        raise DataAccessError(f"{names}: {needs_extra(f'writing {format.title()}', format)}") from None
     except (OSError, DataAccessError, pl.exceptions.PolarsError) as error:
         # Polars words the system's errors in its own way, and its other errors may quote values.
         code = re.search(r"\(os error (\d+)\)", str(error))

@@ -6,11 +6,12 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypeVar
 
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.files import real_path
 
 Mode = Literal["new", "overwrite", "append"]
@@ -23,6 +24,8 @@ _EXTENSIONS = {f".{name}": name for name in FORMATS if name != "excel"} | {
     ".ndjson": "jsonl",
     ".xlsx": "excel",
 }
+# The modules that a format is written with. Their extra has the format's name.
+_WRITERS = {"excel": ("xlsxwriter",), "delta": ("deltalake", "pyarrow")}
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class Target:
         is_named_so = self.name.endswith(("/", os.sep)) or not _extension(self.name)
         return is_named_so or self.mode == "append" or (not self.is_url and self.path.is_dir())
 
+    def require_extra(self) -> None:
+        if not all(map(find_spec, _WRITERS.get(self.format, ()))):
+            raise DataAccessError(f"{self.name}: {needs_extra(f'writing {self.format.title()}', self.format)}")
+
     def refusal(self, problem: str) -> DataAccessError:
         return DataAccessError(f"{self.name}: cannot write it: {problem.rstrip('.')}.")
 
@@ -83,16 +90,18 @@ def find_targets(
             problem = str(error.strerror).lower()
         if problem:
             raise target.refusal(problem)
+        if not (target.is_url and target.format == "delta"):  # A cluster may write that by itself.
+            target.require_extra()
     return targets
 
 
-def require_apart(report: str, inputs: Iterable[str], outputs: Iterable[Target] = ()) -> None:
-    """Raise if saving a report here would change what the run reads or writes."""
-    if any(overlap(report, each) for each in inputs):
-        raise DataAccessError(f"{report}: cannot write the report: it would replace an input of the run, or join one.")
+def require_apart(path: str, inputs: Iterable[str], outputs: Iterable[Target] = (), what: str = "report") -> None:
+    """Raise if saving a file here would change what the run reads or writes."""
+    if any(overlap(path, each) for each in inputs):
+        raise DataAccessError(f"{path}: cannot write the {what}: it would replace an input of the run, or join one.")
     for output in outputs:
-        if overlap(report, output.name):
-            raise DataAccessError(f"{report}: cannot write the report: it overlaps the output {output.name}.")
+        if overlap(path, output.name):
+            raise DataAccessError(f"{path}: cannot write the {what}: it overlaps the output {output.name}.")
 
 
 def target_at(name: str, format: str | None, mode: Mode) -> Target:
