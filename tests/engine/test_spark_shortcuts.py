@@ -11,7 +11,9 @@ import polars as pl
 import pytest
 
 import sparkdq
+from sparkdq.core import AggregateEvaluationResult, ObservableAggregateCheck
 from sparkdq.sql.expression import FALSE, TRUE, find
+from tests.differential.evaluation import settings
 from tests.support.engines import check, polars_frame
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -51,15 +53,19 @@ def test_what_a_probe_proves_clean_leaves_the_pass(large, answers_of, statistics
     # The offenders of "often" fill the first round, and hide the last row from it.
     columns = {"clean": (1, 2), "often": (9, 1), "high": (1, 9), "hole": (1, None), "nan": (1.0, float("nan"))}
     frame = pl.DataFrame({name: [common] * 1999 + [last] for name, (common, last) in columns.items()})
-    rows = large(frame.with_columns(full=1), statistics=statistics)
+    # Statistics keep only the first 64 bytes of a text.
+    texts = {name: pl.Series(["a" * 99] * 1999 + [last]) for name, last in (("cut", "a" * 100), ("gap", None))}
+    rows = large(frame.with_columns(full=1, **texts), statistics=statistics)
     proven = answers_of("shortcuts", "_proven_false")
     suite = [
         *(check("numeric-between", check_id=name, columns=[name], min_value=0, max_value=5) for name in columns),
         check("null", check_id="null", columns=["clean", "hole"]),
         *(check("completeness-ratio", check_id=f"{name}?", column=name, min_ratio=1) for name in ("full", "hole")),
+        check("is-contained-in", check_id="cut", allowed_values={"cut": ["a" * 99]}),
+        check("null", check_id="gap", columns=["gap"]),
     ]
     for data in (rows, rows.where("rand() < 2").repartition(1)):
-        assert failed_rows(data, suite) == [0, 1999, 1, 0, 1, 1, 0, 2000]
+        assert failed_rows(data, suite) == [0, 1999, 1, 0, 1, 1, 0, 2000, 1, 1]
     (terms,) = proven
     assert [each.value for term in terms for each in find([term], "column")] == ["clean", "hole", "clean", "full"]
 
@@ -149,6 +155,32 @@ def test_quicker_comparisons_agree_with_python(engine):
     }
     suite = [check("sql", check_id=each, condition=each, nulls="fail") for each in expected]
     assert failed_rows(engine.load(frame), suite) == list(expected.values())
+
+
+def test_quicker_forms_hold_under_the_sessions_own_settings(classic_spark):
+    from pyspark.sql.functions import count
+
+    class Counted(ObservableAggregateCheck):
+        def aggregations(self):
+            return {"rows": count("*")}
+
+        def _evaluate_from_agg_results(self, results):
+            return AggregateEvaluationResult(passed=True, metrics=results)
+
+    rows = classic_spark.frame("price decimal(9,2), at timestamp", [(1, "2024-01-01T06:00:00Z")])
+    # A subquery runs as written, so Spark's parser gives this time its zone, on the thread of one of two passes.
+    early = "count_if(at < (SELECT TIMESTAMP '2024-01-01 12:00:00'))"
+    suite = sparkdq.CheckSet().add_checks_from_dicts(
+        [
+            check("numeric-min", check_id="price", columns=["price"], min_value=1.5),
+            check("unique-rows", check_id="key", subset_columns=["price"]),
+            check("metric", check_id="early", metric=early, min_value=1),
+        ]
+    )
+    session = {"spark.sql.session.timeZone": "Asia/Tokyo", "spark.sql.legacy.interval.enabled": "true"}
+    with settings(classic_spark.session, session):
+        report = sparkdq.validate(rows, suite.add_check(Counted("custom"))).report(samples=0)
+    assert [each.status for each in report.checks] == ["failed", "passed", "failed", "passed"]
 
 
 def test_heavy_checks_keep_every_generated_method_within_the_jits_limit(classic_spark):

@@ -20,7 +20,7 @@ template("reaches_length", "(octet_length({0}) >= {1} AND octet_length(substr({0
 @writes("compact")
 def _compact(node: Expr) -> str:
     """A decimal literal is a BigDecimal, and makes one of each row's value too. Cast from an interval, it is a long."""
-    return f"CAST(INTERVAL '{EXACT.scaleb(node.value, -6):f}' SECOND AS {node.type})"
+    return f"CAST(make_dt_interval(0, 0, 0, {EXACT.scaleb(node.value, -6):f}BD) AS {node.type})"
 
 
 def quickened(conditions: Sequence[Expr]) -> Sequence[Expr]:

@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 def side_by_side(session: SparkSession, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    """Each job runs in the calling thread's job group and scheduler pool, and with its tags."""
+    """Each job runs in the session, in the calling thread's job group and scheduler pool, and with its tags."""
     # Over Connect, pyspark has no way to hand a thread its tags that 3.5 and 4 share.
     if len(jobs) < 2 or not isinstance(session, SparkSession):
         return [job() for job in jobs]
@@ -30,8 +30,15 @@ def side_by_side(session: SparkSession, jobs: Sequence[Callable[[], Result]]) ->
 
 
 def _as_the_caller(session: SparkSession, job: Callable[[], Result]) -> Callable[[], Result]:
+    jvm: Any = session._jvm
+
+    def in_session() -> Result:
+        # Spark 3.5's `expr` parses with the settings of the thread's active session, such as its time zone.
+        jvm.org.apache.spark.sql.SparkSession.setActiveSession(session._jsparkSession)
+        return job()
+
     inherit: Any = pyspark.inheritable_thread_target
     if not pyspark.__version__.startswith("3."):
         inherit = inherit(session)
-    inheriting: Callable[[], Result] = inherit(job)
+    inheriting: Callable[[], Result] = inherit(in_session)
     return inheriting
