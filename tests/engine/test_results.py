@@ -221,3 +221,15 @@ def test_a_report_counts_offending_values_and_says_which_checks_fail_together(en
         (["low", "a"], 25),
         ([*(f"seven{n}" for n in range(50)), "low", "a"], 8),
     ]
+
+
+def test_samples_take_columns_that_cannot_be_null_and_texts_of_any_collation(classic_spark):
+    spark = classic_spark.session
+    one, two = ("", "") if spark.version < "4" else ("COLLATE UTF8_LCASE", "COLLATE UNICODE")
+    rows = spark.range(2).selectExpr("id", f"chr(65 + 32 * id) {one} AS a", f"string(id) {two} AS b")
+    rows = rows.selectExpr("*", "array(a) AS x", "array(b) AS y")
+    report = sparkdq.validate(
+        rows, [check("not-null", check_id=each, columns=[each]) for each in rows.columns]
+    ).report()
+    found = [[top.values[each.check_id] for top in each.top_values] for each in report.checks]
+    assert found == [[0, 1], ["A", "a"], ["0", "1"], [["A"], ["a"]], [["0"], ["1"]]]

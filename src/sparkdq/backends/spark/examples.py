@@ -9,7 +9,7 @@ from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import Commonest, Selection
 from sparkdq.backends.spark.masks import MASK, MASK_INDEX, spread
-from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.render import render, type_sql
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column
 from sparkdq.sql.functions.keys import presentable
@@ -36,6 +36,11 @@ def _picks(
         .filter(f"shiftright({MASK}, array({bits})[_dq_pick]) & 1 = 1")
         .selectExpr("*", f"array({own_shapes})[_dq_pick] AS _dq_shape")
     )
+
+
+def _shareable(value: Expr) -> str:
+    """Texts of different collations cannot stand in one column."""
+    return f"CAST({render(value)} AS {type_sql(value.type)})" if value.type.holds("string") else render(value)
 
 
 def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[Commonest]:
@@ -66,10 +71,11 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
     # A slot's values stand in an array, where a shape finds its own at once, however many others there are.
     arrays, shown = {}, []
     for place, name in names.items():
-        arrays[f"{name}_values"] = f"array({', '.join(map(render, slots[place]))})"
+        arrays[f"{name}_values"] = f"array({', '.join(map(_shareable, slots[place]))})"
         indexes = {shape: index for index, own in enumerate(slots[place].values()) for shape in own}
         by_shape = ", ".join(str(indexes.get(shape, "NULL")) for shape in shapes.values())
-        shown.append(f"{name}_values[array({by_shape})[_dq_shape]] AS {name}")
+        # In ANSI mode, `[NULL]` raises on an array whose elements cannot be NULL.
+        shown.append(f"get({name}_values, array({by_shape})[_dq_shape]) AS {name}")
     top = (
         _picks(rows, selections, shapes, arrays)
         .selectExpr("_dq_pick", "_dq_shape", *shown)
