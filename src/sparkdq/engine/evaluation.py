@@ -78,6 +78,10 @@ class Evaluation:
         conditions = [FALSE if count == 0 else rule.failing for rule, count in zip(rules, counts, strict=True)]
         return self._count(self.measures, conditions)
 
+    @property
+    def _is_counted(self) -> bool:
+        return "_values" in vars(self)
+
     def _count(self, measures: Sequence[Expr], conditions: Sequence[Expr]) -> Mapping[Expr, Any]:
         return count_flags(measures, self.rules.rows, conditions, self._backend.collect, self._backend.shorten)
 
@@ -132,7 +136,7 @@ class Evaluation:
         If the rows are counted just now, and will be the same in that pass, it leaves out the checks that hold.
         """
         self._require_every_row()
-        counts_now = "_values" not in vars(self) and (count_first or bool(self.rules.aggregate_rules))
+        counts_now = not self._is_counted and (count_first or bool(self.rules.aggregate_rules))
         is_steady = self.rules.rows == Scan() and all(each.is_steady for each in self._backend.datasets.values())
         checks, conditions = [check for check, _ in self._errors], [condition for _, condition in self._errors]
         if not (counts_now and is_steady):
@@ -144,7 +148,7 @@ class Evaluation:
     def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:
         """Run lazy writes, and count their rows in the same pass. If nothing is measured yet, so is all the rest."""
         failed, _ = self._outcomes(marks)
-        is_first = "_values" not in vars(self)
+        is_first = not self._is_counted
         collect = partial(self._backend.collect_during, jobs)
         values = compute(self.measures if is_first else [ROW_COUNT, failed], marks.rows, collect)
         if is_first:

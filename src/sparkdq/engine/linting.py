@@ -35,6 +35,6 @@ def lint(
 def _parse_sql(check: BaseCheck, origin: str | None) -> None:
     kind: type = type(check)
     with blaming(check, origin):
-        for text in {check._dq_options().where, *(getattr(check, name) for name in sql_fields(kind))}:
+        for text in (check._dq_options().where, *(getattr(check, name) for name in sql_fields(kind))):
             if text is not None:
                 check_syntax(text)

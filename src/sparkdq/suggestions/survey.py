@@ -10,7 +10,6 @@ from sparkdq.backends.base import Commonest, Selection
 from sparkdq.engine.inputs import Inputs
 from sparkdq.plan.passes import compute
 from sparkdq.plan.relations import Scan
-from sparkdq.plan.staging import flag
 from sparkdq.plan.table import Table
 from sparkdq.reports.profiles import Profile
 from sparkdq.sql import Expr, logic, sql
@@ -63,7 +62,7 @@ class Survey:
 
     def commonest(self, wanted: Mapping[Key, Selection], limit: int) -> dict[Key, Commonest]:
         # A backend picks among flagged rows only.
-        found = self._backend.commonest(flag(Scan(), [TRUE]), list(wanted.values()), limit) if wanted else []
+        found = self._backend.commonest(Scan(), list(wanted.values()), limit) if wanted else []
         return dict(zip(wanted, found, strict=True))
 
 

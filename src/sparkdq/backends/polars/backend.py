@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from sparkdq.backends.base import Backend, Commonest, Dataset, Layout, Marks, Selection, Tally, View
-from sparkdq.backends.polars import annotation, functions, shortcuts
+from sparkdq.backends.polars import annotation, examples, functions, shortcuts
 from sparkdq.backends.polars.compiler import compiler_for
 from sparkdq.backends.polars.functions.aggregates import with_staged_operands
 from sparkdq.backends.polars.repeats import group_sizes
@@ -178,7 +178,7 @@ class PolarsBackend(Backend):
         return Tally._make([*counted.row(0), listed.rows()])
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        *tops, _ = self._run(annotation.commonest(self.frame(rows), selections, limit, self._compile))
+        *tops, _ = self._run(examples.commonest(self.frame(rows), selections, limit, self._compile))
         return [
             Commonest([(values, count) for *values, count, _ in top.rows()], top["distinct"][0] if top.height else 0)
             for top in tops

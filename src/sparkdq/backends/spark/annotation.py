@@ -1,11 +1,10 @@
-"""Give rows their errors, and tally groups, in shapes that stay fast with a thousand checks."""
+"""Give rows their errors, in shapes that stay fast with a thousand checks."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import (
     ERROR_FIELDS,
@@ -15,7 +14,6 @@ from sparkdq.backends.base import (
     VIEW_COLUMNS,
     Layout,
     Marks,
-    Tally,
     View,
 )
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
@@ -85,18 +83,3 @@ class Views:
             # Nothing is pushed down through a generator.
             rows = self._rows.selectExpr("*", f"explode(IF({condition}, array(true), NULL)) AS _dq_kept")
         return self._stored.restore(rows, self._layouts[view], added)
-
-
-def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:
-    """Every group goes to one row of totals, and a failed one to a row of its own too, so one query gives both."""
-    failed, size, *others = verdicts.columns
-    shown = [size, *others]
-    top = (
-        verdicts.selectExpr("*", f"explode(IF({failed}, array(true, false), array(true))) AS _dq_total")
-        .groupBy("_dq_total", *(expr(f"IF(_dq_total, NULL, {name}) AS {name}_shown") for name in shown))
-        .agg(expr("count(1)"), expr(f"count_if({failed})"), expr(f"sum(IF({failed}, {size}, 0))"))
-        .orderBy(expr("NOT _dq_total"), *(expr(f"{name}_shown").asc_nulls_last() for name in others[:keys]))
-        .limit(limit + 1)
-    )
-    totals, *first = [list(row.asDict(recursive=True).values()) for row in top.collect()] or [[0, 0, 0]]
-    return Tally._make([*totals[-3:], [row[1:-3] for row in first]])

@@ -25,7 +25,7 @@ from sparkdq.backends.base import (
     Tally,
     View,
 )
-from sparkdq.backends.spark import annotation, bitmaps, examples, masks, shortcuts
+from sparkdq.backends.spark import annotation, bitmaps, examples, groups, masks, shortcuts
 from sparkdq.backends.spark.comparisons import quickened
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.queries import in_slices, with_suspects_only
@@ -150,7 +150,7 @@ class SparkBackend(Backend):
         return self.frame(OneRow()).selectExpr(f"inline(from_json({text}, 'array<struct<{fields}>>'))")
 
     def tally(self, verdicts: Select, keys: int, limit: int) -> Tally:
-        return annotation.tally(self.frame(verdicts), keys, limit)
+        return groups.tally(self.frame(verdicts), keys, limit)
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         slices = [in_slices(query, self.datasets) for query in queries]
@@ -200,5 +200,5 @@ def _aggregate(rows: DataFrame, keys: Named, measures: Named) -> DataFrame:
         measure.args[0].value.column.alias(name) if "native" in measure.ops else expr(f"{render(measure)} AS {name}")
         for name, measure in measures
     ]
-    groups = rows.groupBy(*map(expr, _aliased(keys)))
-    return groups.agg(*columns) if columns else rows.selectExpr(*_aliased(keys)).distinct()
+    grouped = rows.groupBy(*map(expr, _aliased(keys)))
+    return grouped.agg(*columns) if columns else rows.selectExpr(*_aliased(keys)).distinct()

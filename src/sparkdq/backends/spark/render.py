@@ -36,7 +36,7 @@ def writes(*ops: str) -> Callable[[Writer], Writer]:
 
 
 def template(op: str, text: str) -> None:
-    WRITERS[op] = lambda node, *args: text.format(*args, type=type_sql(node.type))
+    WRITERS[op] = lambda node, *args: text.format(*args)
 
 
 def type_sql(type: DataType) -> str:

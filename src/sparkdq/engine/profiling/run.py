@@ -16,15 +16,14 @@ from sparkdq.engine.profiling.bins import inner_edges
 from sparkdq.engine.profiling.columns import Column
 from sparkdq.plan.passes import compute
 from sparkdq.plan.relations import Filter, Relation, Scan
-from sparkdq.plan.staging import flag
 from sparkdq.reports.profiles import Bin, ColumnProfile, Frequency, Lengths, Profile
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 from sparkdq.sql.functions.summaries import at_percents, counts_below, estimate_distinct, sampled
 
 PERCENTS = (1, 5, 25, 50, 75, 95, 99)
 TOP = 20
+"""How many values, patterns and strays to list for a column."""
 MOST_HELD, LEAST_HELD, CELLS_HELD = 100_000, 10_000, 5_000_000
 FEW_VALUES = 10_000
 """With up to so many distinct values, a column's are counted on all the rows."""
@@ -34,8 +33,7 @@ LEAST_SIGHTINGS = 10
 Figure = tuple[Column | None, str]
 
 
-def profile_inputs(inputs: Inputs, top: int = TOP) -> Profile:
-    """`top` is how many values, patterns and strays to list for a column."""
+def profile_inputs(inputs: Inputs) -> Profile:
     stored = inputs.backend.datasets[None]
     schema = stored.schema
     columns = [
@@ -43,7 +41,7 @@ def profile_inputs(inputs: Inputs, top: int = TOP) -> Profile:
         Column.of(name, schema.columns[name] if name in stored.dataset.texts else stored.column(index))
         for index, name in zip(stored.inputs, schema.names, strict=True)
     ]
-    survey = _Survey(inputs.backend, columns, top)
+    survey = _Survey(inputs.backend, columns)
     survey.take_totals()
     survey.take_distributions()
     survey.take_frequencies()
@@ -58,8 +56,8 @@ def profile_inputs(inputs: Inputs, top: int = TOP) -> Profile:
 
 
 class _Survey:
-    def __init__(self, backend: Backend, columns: list[Column], top: int) -> None:
-        self.backend, self.columns, self.top = backend, columns, top
+    def __init__(self, backend: Backend, columns: list[Column]) -> None:
+        self.backend, self.columns = backend, columns
         self.zone = as_tzinfo(backend.time_zone)
         self.held = min(max(CELLS_HELD // max(len(columns), 1), LEAST_HELD), MOST_HELD)
         self.found: dict[Figure, Any] = {}
@@ -102,7 +100,7 @@ class _Survey:
                     wanted[column, "patterns"] = Selection(present, (column.pattern,))
         for rows, wanted in ((Scan(), whole), (self._sample, sample)):
             if wanted:
-                answers = self.backend.commonest(flag(rows, [TRUE]), list(wanted.values()), self.top)
+                answers = self.backend.commonest(rows, list(wanted.values()), TOP)
                 self.found.update(zip(wanted, answers, strict=True))
 
     def _measure(self, wanted: Mapping[Figure, Expr], rows: Relation) -> None:
