@@ -94,16 +94,18 @@ def error(name: str) -> str:
 def write(case: Case) -> Counts:
     rows = table(case, "lineitem")
     critical, null_counts = probe(rows)
-    found = measure(case, rows, null_counts)
+    found = measure(case, rows, [f"count_if({any_of(WARNINGS)}) warned", *null_counts])
+    warned = found.pop("warned")
     failed = any_of(critical) if all(found.values()) else "true"  # A failed aggregate check fails every row.
 
-    # The row counts ride on the write, so they need no pass of their own.
+    # The few failed rows are counted as they are written, so only the warnings need a pass, over three columns.
     seen = Observation()
-    passed = rows.where(f"NOT {failed}").observe(
-        seen, f.expr("count(*) passed"), f.expr(f"count_if({any_of(WARNINGS)}) warned")
-    )
     errors = f"array_compact(array({', '.join(map(error, VIOLATIONS))})) _dq_errors"
-    quarantine = rows.where(failed).selectExpr("*", errors, "false _dq_passed", "now() _dq_validation_ts")
-    passed.write.parquet(str(case.output / "passed"))
-    quarantine.write.parquet(str(case.output / "failed"))
-    return found | {"failed": found["rows"] - seen.get["passed"], "warned": seen.get["warned"]}
+    quarantine = rows.where(failed).observe(
+        seen, f.expr("count(*) failed"), f.expr(f"count_if({any_of(WARNINGS)}) warned")
+    )
+    rows.where(f"NOT {failed}").write.parquet(str(case.output / "passed"))
+    quarantine.selectExpr("*", errors, "false _dq_passed", "now() _dq_validation_ts").write.parquet(
+        str(case.output / "failed")
+    )
+    return found | {"failed": seen.get["failed"], "warned": warned - seen.get["warned"]}

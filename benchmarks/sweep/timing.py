@@ -9,7 +9,8 @@ from statistics import median
 
 from benchmarks.first_use import forget_checks
 
-_LONG = 2.0  # Seconds, past which a warm-up makes no difference to Polars.
+_LONG = 10.0  # Seconds, past which a warm-up makes no difference to Polars.
+_ENOUGH = 0.5
 
 
 def cpu_time() -> float:
@@ -36,10 +37,10 @@ class Timer:
         return CLOCKS[self.clock]() - start
 
     def typical(self, timed_run: Callable[[], float], always_warm_up: bool = False) -> float:
-        """The median after a warm-up. A long run is made only once, and so are repeats that add up to one."""
+        """The median after a warm-up. A long run is made only once, and repeats stop when they add up to enough."""
         if (first := timed_run()) > _LONG and not always_warm_up:
             return first
         times = [timed_run()]
-        while len(times) < self.repeats and (always_warm_up or sum(times) < _LONG / 4):
+        while len(times) < self.repeats and (always_warm_up or sum(times) < _ENOUGH):
             times.append(timed_run())
         return median(times)

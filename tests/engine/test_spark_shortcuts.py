@@ -124,11 +124,12 @@ def test_a_write_leaves_out_the_checks_that_have_just_held(classic_spark, large,
     suite = [
         check("unique", check_id="key", columns=["id"]),
         check("sql", check_id="odd", condition="id % 2 = 1"),
+        check("row-count-min", check_id="some", min_count=1),
     ]
     counted_earlier = sparkdq.validate(rows, suite)
     counted_earlier.summary()
     for result in (sparkdq.validate(rows, suite), sparkdq.validate(rows.limit(9), suite), counted_earlier):
-        result.write(failed=tmp_path / "failed", overwrite=True)
+        result.write(tmp_path / "passed", tmp_path / "failed", overwrite=True)
         assert pl.read_parquet(tmp_path / "failed" / "*.parquet")["id"].to_list() == [2]
     assert cleared == [[True, False], [False, False], [False, False]]
 

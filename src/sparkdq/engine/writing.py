@@ -16,10 +16,10 @@ from sparkdq.sql import logic
 
 def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
     inputs = evaluation.rules.inputs
-    layouts = {view: _layout(evaluation, view, target) for view, target in targets.items()}
     # Polars counts as it writes. Spark reads the input once for each output, and gains from counting first.
     is_embedded = inputs.backend.name == "polars"
     marks = evaluation.marks_for_now(count_first=not is_embedded)
+    layouts = {view: _layout(evaluation, view, target) for view, target in targets.items()}
     frames = inputs.backend.export(marks, layouts)
     separator = str(inputs.source.description.get("delimiter", ",") if inputs.source else ",").replace("\t", ",")
 

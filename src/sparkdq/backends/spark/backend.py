@@ -96,9 +96,14 @@ class SparkBackend(Backend):
         # A check's own `validate(df)` may have changed the values that the files hold.
         if not (data.files and data.files.is_large) or any(isinstance(each, Custom) for each in self._frames):
             return conditions
-        conditions = shortcuts.without_clean_tests(conditions, data.frame, data.files)
-        self._quicker |= shortcuts.known_matches(replace(conditions, dict.fromkeys(self._quicker, FALSE)), data.frame)
-        return conditions
+        untried = replace(conditions, dict.fromkeys(self._quicker, FALSE))
+        looks = [
+            partial(shortcuts.clean_tests, conditions, data.frame, data.files),
+            partial(shortcuts.known_matches, untried, data.frame),
+        ]
+        clean, matches = side_by_side(data.frame.sparkSession, looks)
+        self._quicker |= matches
+        return replace(conditions, clean)
 
     def frame(self, relation: Relation) -> DataFrame:
         if relation not in self._frames:

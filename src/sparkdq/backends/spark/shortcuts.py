@@ -12,7 +12,7 @@ from sparkdq.backends.spark.parquet import Files, head
 from sparkdq.backends.spark.render import render
 from sparkdq.plan.probes import looking_up_first, pattern_tests, split_terms
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import FALSE, find, replace
+from sparkdq.sql.expression import FALSE, find
 
 _MAX_TERMS, _MAX_ROUNDS, _OFFENDERS = 100, 4, 1000
 _LONGEST_KNOWN = 200
@@ -20,12 +20,12 @@ _LONGEST_KNOWN = 200
 _ANSWERED = frozenset({"column", "literal", "not", "or", "isnull", "<", "<=", ">", ">="})
 
 
-def without_clean_tests(conditions: Sequence[Expr], rows: DataFrame, files: Files) -> Sequence[Expr]:
+def clean_tests(conditions: Sequence[Expr], rows: DataFrame, files: Files) -> Mapping[Expr, Expr]:
     """Ask which tests no row offends. Statistics mostly answer, and those tests leave the pass."""
     probes, others = split_terms(conditions)
     decoded = set(find(others, "column"))
     worthwhile = ((term, probe) for term, probe in probes.items() if _is_worthwhile(probe, files.columns, decoded))
-    return replace(conditions, dict.fromkeys(_proven_false(dict(islice(worthwhile, _MAX_TERMS)), rows), FALSE))
+    return dict.fromkeys(_proven_false(dict(islice(worthwhile, _MAX_TERMS)), rows), FALSE)
 
 
 def known_matches(conditions: Sequence[Expr], rows: DataFrame) -> Mapping[Expr, Expr]:
@@ -41,12 +41,11 @@ def known_matches(conditions: Sequence[Expr], rows: DataFrame) -> Mapping[Expr, 
 
 def _is_worthwhile(probe: Expr, stored: Collection[str], decoded: Collection[Expr]) -> bool:
     (column,) = find([probe], "column")
-    if column.value not in stored or not probe.ops <= _ANSWERED:
+    # On a column that is decoded whatever the answer, these tests are next to free.
+    if column.value not in stored or column in decoded or not probe.ops <= _ANSWERED:
         return False
     if probe.op == "isnull":
-        # On a column that is decoded whatever the answer, this test is free.
-        has_statistics = column.type.is_number or column.type.kind in ("date", "string", "boolean")
-        return has_statistics and column not in decoded
+        return column.type.is_number or column.type.kind in ("date", "string", "boolean")
     return column.type.is_exact or column.type.kind == "date"
 
 
