@@ -46,7 +46,7 @@ def time_run(run: Run, timer: Timer, interface: str) -> tuple[float, Counts]:
             counts.update(written(Path(folder)))
         return seconds
 
-    return timer.typical(timed, always_warm_up=interface == "spark"), counts
+    return timer.typical(timed, on_spark=interface == "spark"), counts
 
 
 def time_peer(case: Case, timer: Timer) -> float:

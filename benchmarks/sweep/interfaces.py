@@ -17,6 +17,8 @@ import sparkdq
 from benchmarks.case import Counts
 from benchmarks.sweep.suites import Checks
 from benchmarks.sweep.tables import Table, scan
+from sparkdq.engine import BatchValidationResult
+from sparkdq.plan.passes import fuse
 
 FEATURES = ["count", "report", "write", "keys", "references", "groups", "profile", "suggest"]
 PREPARED = "polars-prepared"
@@ -122,11 +124,22 @@ def _python(
     references = {"other": other} if feature == "references" else None
     result = sparkdq.validate(data, checks or case.checks(feature), references=references, **options)
     if feature == "plan":
-        result.explain()
+        _plan(result)
         return {}
     if feature == "write":
         result.write(output / "passed.parquet", output / "failed.parquet")
     return _reported(result.report(samples=5 if feature == "report" else 0).to_dict())
+
+
+def _plan(result: BatchValidationResult) -> None:
+    """Our planning, and the engine's of the counting queries. No public call does the second and then stops."""
+    evaluation = result._evaluation
+    for each in fuse(evaluation.measures, evaluation.row_marks.rows):
+        frame = evaluation.rules.inputs.backend.frame(each.query)
+        if isinstance(frame, pl.LazyFrame):
+            frame.explain()
+        else:
+            frame._jdf.queryExecution().executedPlan()
 
 
 def _command(case: Case, feature: str, output: Path) -> Counts:

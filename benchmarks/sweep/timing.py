@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.first_use import forget_checks
 
-_LONG = 10.0  # Seconds, past which a warm-up makes no difference to Polars.
+_LONG, _LONG_ON_SPARK = 10, 60  # Seconds, past which a warm-up makes no difference.
 _ENOUGH = 0.5
 
 
@@ -36,11 +36,11 @@ class Timer:
         run()
         return CLOCKS[self.clock]() - start
 
-    def typical(self, timed_run: Callable[[], float], always_warm_up: bool = False) -> float:
+    def typical(self, timed_run: Callable[[], float], on_spark: bool = False) -> float:
         """The median after a warm-up. A long run is made only once, and repeats stop when they add up to enough."""
-        if (first := timed_run()) > _LONG and not always_warm_up:
+        if (first := timed_run()) > (_LONG_ON_SPARK if on_spark else _LONG):
             return first
         times = [timed_run()]
-        while len(times) < self.repeats and (always_warm_up or sum(times) < _ENOUGH):
+        while len(times) < self.repeats and (on_spark or sum(times) < _ENOUGH):
             times.append(timed_run())
         return median(times)
