@@ -55,17 +55,19 @@ def probe(rows: DataFrame) -> tuple[list[str], list[str]]:
 def key_queries(rows: DataFrame, orders: DataFrame) -> list[DataFrame]:
     """The keys lie close together, so that 64 of them share a word of a bitmap, and there are few groups."""
 
-    def in_words(words: list[str], place: str) -> DataFrame:
-        distinct = f"bit_count(bit_or(shiftleft(1L, int({place})))) keys"
-        return rows.groupBy(*map(f.expr, words)).agg(f.expr(distinct), f.expr(f"count({place}) held"))
+    def in_words(table: DataFrame, words: list[str], place: str) -> DataFrame:
+        bits = f"bit_or(shiftleft(1L, int({place}))) bits"
+        return table.groupBy(*map(f.expr, words)).agg(f.expr(bits), f.expr(f"count({place}) held"))
 
     words = ["shiftright(l_orderkey, 3)", "shiftright(l_linenumber, 3)"]
-    lines = in_words(words, "(l_orderkey & 7) * 8 + (l_linenumber & 7)")
-    parts = in_words(["shiftright(l_partkey, 6)"], "l_partkey & 63")
-    orphans = rows.join(orders, f.expr("l_orderkey = o_orderkey"), "anti")
+    lines = in_words(rows, words, "(l_orderkey & 7) * 8 + (l_linenumber & 7)")
+    parts = in_words(rows, ["shiftright(l_partkey, 6)"], "l_partkey & 63")
+    used = in_words(rows, ["shiftright(l_orderkey, 6) word"], "l_orderkey & 63").alias("used")
+    known = in_words(orders, ["shiftright(o_orderkey, 6) word"], "o_orderkey & 63").alias("known")
+    orphans = used.join(known, f.expr("used.word = known.word AND used.bits & ~known.bits = 0"), "anti")
     return [
-        lines.selectExpr("count_if(keys IS NULL OR keys < held) = 0 `line-key`"),
-        parts.selectExpr("sum(keys) / sum(held) >= 0.01 `many-parts`"),
+        lines.selectExpr("count_if(bits IS NULL OR bit_count(bits) < held) = 0 `line-key`"),
+        parts.selectExpr("sum(bit_count(bits)) / sum(held) >= 0.01 `many-parts`"),
         orphans.selectExpr("count(*) = 0 `known-order`"),
     ]
 

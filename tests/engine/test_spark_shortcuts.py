@@ -3,6 +3,7 @@
 import datetime as dt
 import operator
 import random
+import re
 from collections import Counter
 from decimal import Decimal
 from importlib import import_module
@@ -24,9 +25,9 @@ def large(classic_spark, tmp_path, monkeypatch):
     """Stores a frame as Parquet that counts as large."""
     monkeypatch.setattr("sparkdq.backends.spark.parquet.LARGE", 0)
 
-    def store(frame, **options):
-        frame.write_parquet(tmp_path / "rows.parquet", row_group_size=250, **options)
-        return classic_spark.session.read.parquet(str(tmp_path / "rows.parquet"))
+    def store(frame, name="rows", **options):
+        frame.write_parquet(tmp_path / f"{name}.parquet", row_group_size=250, **options)
+        return classic_spark.session.read.parquet(str(tmp_path / f"{name}.parquet"))
 
     return store
 
@@ -44,8 +45,15 @@ def answers_of(monkeypatch):
     return watch
 
 
-def failed_rows(data, suite):
-    return [each.failed_rows for each in sparkdq.validate(data, suite).report(samples=0).checks]
+@pytest.fixture
+def without_broadcasts(classic_spark):
+    """Spark takes every table for too large to broadcast."""
+    with settings(classic_spark.session, {"spark.sql.autoBroadcastJoinThreshold": "-1"}):
+        yield
+
+
+def failed_rows(data, suite, **run):
+    return [each.failed_rows for each in sparkdq.validate(data, suite, **run).report(samples=0).checks]
 
 
 @pytest.mark.parametrize("statistics", [True, False])
@@ -108,6 +116,74 @@ def test_bitmaps_find_the_same_keys_as_a_grouping(large, answers_of):
     for nulls, guilty in (("pass", 6), ("fail", 8)):
         result = sparkdq.validate(rows, [check("unique", check_id="key", columns=["few"], nulls=nulls)])
         assert result.summary().failed_records == result.fail_df().count() == guilty
+
+
+def test_bitmaps_find_the_same_orphans_as_a_join(large, answers_of):
+    chance, count = random.Random(0), 2500
+    ends = [-(2**63), 2**63 - 1, -1, -64, -65]
+    known = pl.DataFrame(
+        {
+            "id": [*ends, None, *range(count - 6)],
+            "sparse": [chance.getrandbits(63) for _ in range(count)],
+            "day": [dt.date(1970, 1, 1) + dt.timedelta(index % 40 - 20) for index in range(count)],
+            "text": ["a", "b"] * (count // 2),
+        }
+    )
+    frame = known.with_columns(
+        clean=pl.col("id").fill_null(0),
+        few=pl.col("id").replace({-1: -2, 7: count, 8: count, 9: 2**63 - 2}),
+        many=pl.int_range(count, dtype=pl.Int32) * 64,
+        text=pl.Series(["b", None, *known["text"][2:]]),
+    )
+    links = [
+        (["clean"], ["id"], "fail"),
+        (["few"], ["id"], "pass"),
+        (["few"], ["id"], "fail"),
+        (["many"], ["id"], "pass"),
+        (["sparse"], ["sparse"], "pass"),
+        (["text", "day"], ["text", "day"], "fail"),
+    ]
+    suite = [
+        check("reference", check_id=f"{n}", columns=ours, reference_dataset="k", reference_columns=theirs, nulls=nulls)
+        for n, (ours, theirs, nulls) in enumerate(links)
+    ]
+    filters = answers_of("bitmaps", "may_be_absent")
+    counts = failed_rows(large(frame), suite, references={"k": large(known, "known")})
+    assert counts == failed_rows(frame, suite, references={"k": known}) == [0, 4, 5, count - 39, 0, 2]
+    kinds = Counter({TRUE: "all", FALSE: "none"}.get(ours, "some") for ours, _ in filters)
+    assert kinds == Counter(none=1, some=3, all=2)
+
+
+@pytest.mark.usefixtures("without_broadcasts")
+def test_few_guilty_keys_go_to_the_rows_and_not_the_rows_to_them(large, tmp_path):
+    frame = pl.DataFrame(
+        {
+            "row": range(8),
+            "id": [1, 1, 2, 3, None, None, 4, 5],
+            "owner": ["1", "1", "9", "x", None, "2", "8", "2"],
+            "team": [None, None, "a", "a", "b", "b", "c", "c"],
+        }
+    )
+    owners = pl.DataFrame({"owner": [1, 2, 2, None]})
+    suite = [
+        check("unique", check_id="key", columns=["id"]),
+        check("functional-dependency", check_id="team", determinant=["team"], dependent=["id"], where="row < 6"),
+        check("reference", check_id="known", columns=["owner"], reference_dataset="owners", where="row != 6"),
+        check("metric", check_id="group", metric="min(row)", min_value=1, group_by=["team"]),
+    ]
+    guilty = {0: ["key", "group"], 1: ["key", "group"], 2: ["team", "known"], 3: ["team", "known"]}
+    rows, references = large(frame), {"owners": large(owners, "owners")}
+    embedded = sparkdq.validate(frame, suite, references={"owners": owners}).report()
+    # Only files can be trusted to give the orphans' keys and then the same rows.
+    for data, shuffles in ((rows, 0), (rows.limit(9), 1)):
+        result = sparkdq.validate(data, suite, references=references)
+        result.write(failed=tmp_path / "failed", overwrite=True)
+        assert sorted(pl.read_parquet(tmp_path / "failed" / "*.parquet")["row"]) == list(guilty)
+        assert [each.top_values for each in result.report().checks] == [each.top_values for each in embedded.checks]
+        failed = result.fail_df()
+        plan = failed._jdf.queryExecution().sparkPlan().toString()
+        assert len(re.findall("SortMergeJoin.*LeftOuter", plan)) == shuffles
+        assert {row.row: [error["check-id"] for error in row._dq_errors] for row in failed.collect()} == guilty
 
 
 def test_a_write_leaves_out_the_checks_that_have_just_held(classic_spark, large, tmp_path, monkeypatch):

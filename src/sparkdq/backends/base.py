@@ -172,6 +172,10 @@ class Backend(ABC):
         """Conditions that are equal to these on the data as it is now, and may be cheaper."""
         return conditions
 
+    def shuffles_for(self, condition: Expr) -> bool:
+        """Whether the engine would move every row for the condition's lookups, unless told that they are small."""
+        return False
+
     @abstractmethod
     def frame(self, relation: Relation) -> Any:
         """The relation as one of the engine's lazy frames."""

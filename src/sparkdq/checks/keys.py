@@ -25,7 +25,8 @@ _VARIES = "min(:value) < max(:value) OR count(:value) BETWEEN 1 AND count(*) - 1
 def _is_repeated(keys: Sequence[Expr], rows: Relation, their_keys: Sequence[Expr], mostly_unique: bool) -> Expr:
     """Whether several of the rows have these keys. Only such keys are joined, and they are mostly few."""
     groups, (*columns, size) = group(rows, their_keys, [ROW_COUNT], mostly_unique)
-    return logic.is_true(Lookup(narrow(groups, sql(":size > 1", size=size)), tuple(columns)).of(TRUE, keys))
+    repeated = narrow(groups, logic.all_of([sql(":size > 1", size=size), *map(logic.is_not_null, columns)]))
+    return logic.is_true(Lookup(repeated, tuple(columns)).of(TRUE, keys))
 
 
 def _count_rows(groups: Relation, keys: Sequence[Expr], members: Expr, rows: Expr, nulls: Nulls) -> Expr:
@@ -82,6 +83,9 @@ class UniqueCheck(RowCheck, name="unique-check"):
         )
         return _count_rows(groups, keys, size, size, self.nulls)
 
+    def fails_if_few(self, table: Table) -> Expr:
+        return self.fails(table)
+
 
 class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
     """Rows that agree on some columns must agree on others. If they do not, all of them fail.
@@ -117,3 +121,6 @@ class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
             pairs, columns[: len(keys)], [sql("count(:size)", size=size), sql("sum(:size)", size=size)]
         )
         return _count_rows(groups, keys, members, rows, self.nulls)
+
+    def fails_if_few(self, table: Table) -> Expr:
+        return self.fails(table)

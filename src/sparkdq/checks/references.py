@@ -86,6 +86,10 @@ class ReferenceCheck(MatchCheck, name="reference-check"):
         match, values = self.match(table)
         return match.count_absent(table, logic.all_of(map(logic.is_not_null, values)) if self.nulls == "pass" else TRUE)
 
+    def fails_if_few(self, table: Table) -> Expr:
+        match, values = self.match(table)
+        return violation(match.is_no_orphan(table), values, self.nulls)
+
 
 class LookupCheck(MatchCheck, name="lookup-check"):
     """A condition must hold between a row and each of its matches in another dataset. A row with no match passes."""

@@ -60,6 +60,10 @@ class RowCheck(DeclarativeCheck, BaseRowCheckConfig, BaseRowCheck):
         """The number of failing rows, as a subquery, if that is much cheaper than `fails`."""
         return None
 
+    def fails_if_few(self, table: Table) -> Expr | None:
+        """As `fails`, by lookups that hold no more rows than `count_failures` counts."""
+        return None
+
     def validate(self, df: Any) -> Any:  # type: ignore[override]
         from sparkdq.engine.single import mark_rows
 

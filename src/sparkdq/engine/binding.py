@@ -35,6 +35,11 @@ class RowRule:
     count: Expr | None
     """Their number, if there is a cheaper way to it than marking them."""
 
+    def failing_if_few(self) -> Expr | None:
+        """As `failing`, by lookups that hold no more rows than `count`."""
+        fails = self.check.fails_if_few(self.table) if isinstance(self.check, RowCheck) else None
+        return None if fails is None else logic.all_of([self.table.scope, fails])
+
 
 class Rules:
     """A suite, bound. `alone` is for `check.validate(df)`, which a subclass's own `validate` may be calling."""

@@ -15,10 +15,13 @@ from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.passes import compute, subquery
 from sparkdq.plan.relations import OneRow, Scan, flagged
 from sparkdq.plan.shortcuts import count_flags
-from sparkdq.plan.staging import flag
+from sparkdq.plan.staging import flag, with_small_lookups
 from sparkdq.sql import Expr, literal, logic
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
+
+_FEW = 100_000
+"""So many keys are quicker to hand to every task than the rows are to shuffle."""
 
 Errors = Sequence[tuple[BaseCheck, Expr]]
 """Checks, each with the condition that is true on the rows that carry its error."""
@@ -65,18 +68,40 @@ class Evaluation:
     @cached_property
     def _values(self) -> Mapping[Expr, Any]:
         self._require_every_row()
-        rules = self.rules.row_rules
-        # A key is mostly unique, or present. Counting proves that with no join back to the rows.
-        known = compute([rule.count for rule in rules if rule.count is not None], OneRow(), self._backend.collect)
-        counts = [None if rule.count is None else known[rule.count] for rule in rules]
+        rules, counts = self.rules.row_rules, self._key_counts
         if len(counts) == 1 and counts[0]:
             # With no other row errors to overlap with, that count is all there is to know of these rows.
             severity, values = rules[0].check.severity, dict(self._count(self.measures, [FALSE]))
             failed, warned = self._outcomes(self.row_marks)
             carried = [failed] if severity in self.fail_levels else [warned] * (severity == Severity.WARNING)
             return values | dict.fromkeys([count_if(flagged([0])), *carried], counts[0])
-        conditions = [FALSE if count == 0 else rule.failing for rule, count in zip(rules, counts, strict=True)]
+        conditions = [FALSE if count == 0 else self.failing(index) for index, count in enumerate(counts)]
         return self._count(self.measures, conditions)
+
+    @cached_property
+    def _key_counts(self) -> list[int | None]:
+        """A key is mostly unique, or present. Counting proves that with no join back to the rows."""
+        counts = [rule.count for rule in self.rules.row_rules]
+        known = compute([each for each in counts if each is not None], OneRow(), self._backend.collect)
+        return [None if each is None else known[each] for each in counts]
+
+    def failing(self, index: int) -> Expr:
+        """A row rule's condition, in the form that suits what has been counted so far. Each holds for any rows."""
+        rule, count = self.rules.row_rules[index], self._key_counts[index] if "_key_counts" in vars(self) else None
+        if count is None or count > _FEW or not self._backend.shuffles_for(rule.failing):
+            return rule.failing
+        # Another form than the rule's own may read the rows once more, and must then find the same ones.
+        if (few := rule.failing_if_few()) is None or not (few is rule.failing or self._is_steady):
+            return rule.failing
+        return with_small_lookups(few)
+
+    def _carrying(self, rule: AggregateRule) -> Expr:
+        is_few = rule.tally and rule.tally().failed_groups <= _FEW and self._backend.shuffles_for(rule.failing)
+        return with_small_lookups(rule.failing) if is_few else rule.failing
+
+    @property
+    def _is_steady(self) -> bool:
+        return self.rules.rows == Scan() and all(each.is_steady for each in self._backend.datasets.values())
 
     @property
     def _is_counted(self) -> bool:
@@ -120,15 +145,14 @@ class Evaluation:
 
     @property
     def _errors(self) -> Errors:
-        return [(rule.check, rule.failing) for rule in self.rules.row_rules] + [
-            (rule.check, rule.failing) for rule in self._failed_aggregates
-        ]
+        of_aggregates = [(rule.check, self._carrying(rule)) for rule in self._failed_aggregates]
+        return [(rule.check, self.failing(index)) for index, rule in enumerate(self.rules.row_rules)] + of_aggregates
 
     @cached_property
     def marks(self) -> Marks:
         """Every error of every row. Only a suite with aggregate checks has to read data for it."""
         self._require_every_row()
-        return self._marks(self._errors) if self._failed_aggregates else self.row_marks
+        return self._marks(self._errors)
 
     def marks_for_now(self, count_first: bool) -> Marks:
         """As `marks`, but maybe cheaper, for a pass that follows at once.
@@ -137,13 +161,14 @@ class Evaluation:
         """
         self._require_every_row()
         counts_now = not self._is_counted and (count_first or bool(self.rules.aggregate_rules))
-        is_steady = self.rules.rows == Scan() and all(each.is_steady for each in self._backend.datasets.values())
-        checks, conditions = [check for check, _ in self._errors], [condition for _, condition in self._errors]
-        if not (counts_now and is_steady):
-            return self._marks(list(zip(checks, self._backend.shorten(conditions), strict=True)))
-        for index in range(len(self.rules.row_rules)):
-            conditions[index] = conditions[index] if self.rows_failing(index) else FALSE
-        return self._marks(list(zip(checks, conditions, strict=True)))
+        indexes = range(len(self.rules.row_rules))
+        held = {index for index in indexes if not self.rows_failing(index)} if counts_now else set()
+        errors = self._errors
+        if counts_now and self._is_steady:
+            conditions: Sequence[Expr] = [FALSE if index in held else each for index, (_, each) in enumerate(errors)]
+        else:
+            conditions = self._backend.shorten([each for _, each in errors])
+        return self._marks([(check, each) for (check, _), each in zip(errors, conditions, strict=True)])
 
     def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:
         """Run lazy writes, and count their rows in the same pass. If nothing is measured yet, so is all the rest."""

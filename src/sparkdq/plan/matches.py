@@ -36,10 +36,18 @@ class Match:
         rows, keys = group(self._reference.rows, self._theirs)
         return logic.is_true(Lookup(rows, keys).of(TRUE, self._ours))
 
+    def is_no_orphan(self, table: Table) -> Expr:
+        """As `exists` on the table's rows, but it looks among their keys that have no match."""
+        whole = logic.all_of(map(logic.is_not_null, self._ours))
+        orphans, keys = group(self._absent(table, whole), self._ours)
+        return logic.all_of([whole, logic.is_null(Lookup(orphans, keys).of(TRUE, self._ours))])
+
+    def _absent(self, table: Table, among: Expr) -> Relation:
+        return unmatched(narrow(table.rows, among), self._ours, self._reference.rows, self._theirs)
+
     def count_absent(self, table: Table, among: Expr) -> Expr:
         """The number of the table's rows that have no match, of those where `among` is true."""
-        rows = unmatched(narrow(table.rows, among), self._ours, self._reference.rows, self._theirs)
-        return count(table, rows, table.groups, [TRUE])[0]
+        return count(table, self._absent(table, among), table.groups, [TRUE])[0]
 
     def count_any(self, table: Table, condition: Expr) -> Expr | None:
         """The number of the table's rows of which `any` is true."""

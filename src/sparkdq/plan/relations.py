@@ -77,6 +77,8 @@ class Join:
     how: Literal["left", "anti", "semi", "full"] = "left"
     provided: Expr | None = None
     """For a semi join: what must also be true of a row and its match."""
+    is_small: bool = False
+    """Whether `other` is known to have few rows, though it is made from many."""
 
 
 @dataclass(frozen=True)

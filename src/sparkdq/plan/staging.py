@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from sparkdq.plan.relations import (
     Aggregate,
@@ -31,17 +31,25 @@ _IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign",
 _STAGED = frozenset({"lookup", "window"})
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Lookup:
     """Rows that are unique by their `keys`."""
 
     rows: Relation
     keys: tuple[Expr, ...]
     nulls_match: bool = False
+    is_small: bool = False
 
     def of(self, value: Expr, keys: Sequence[Expr]) -> Expr:
         """A `value` of the row that has these keys; NULL if none has."""
         return Expr("lookup", keys, value.type, (self, value))
+
+
+def with_small_lookups(condition: Expr) -> Expr:
+    """For a condition whose lookups have turned out to hold few rows."""
+    nodes = find([condition], "lookup")
+    small = {node: dataclasses.replace(node.value[0], is_small=True).of(node.value[1], node.args) for node in nodes}
+    return replace([condition], small)[0]
 
 
 def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
@@ -121,7 +129,7 @@ def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence
     other, values = stage(lookup.rows, [*lookup.keys, *(node.value[1] for node in wanted)])
     columns = zip([*(key.value for key in theirs), *map(name_of, wanted)], values, strict=True)
     on = tuple(zip(keys, theirs, strict=True))
-    return Join(rows, Select(other, tuple(columns)), on, lookup.nulls_match)
+    return Join(rows, Select(other, tuple(columns)), on, lookup.nulls_match, is_small=lookup.is_small)
 
 
 def unmatched(rows: Relation, keys: Sequence[Expr], other: Relation, other_keys: Sequence[Expr]) -> Relation:

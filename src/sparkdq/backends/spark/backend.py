@@ -27,6 +27,7 @@ from sparkdq.backends.base import (
 )
 from sparkdq.backends.spark import annotation, bitmaps, examples, groups, masks, shortcuts
 from sparkdq.backends.spark.comparisons import quickened
+from sparkdq.backends.spark.parquet import fits_a_broadcast
 from sparkdq.backends.spark.percentiles import merge_far_values
 from sparkdq.backends.spark.queries import in_slices, with_suspects_only
 from sparkdq.backends.spark.render import render, type_sql
@@ -105,6 +106,9 @@ class SparkBackend(Backend):
         self._quicker |= matches
         return replace(conditions, clean)
 
+    def shuffles_for(self, condition: Expr) -> bool:
+        return not all(fits_a_broadcast(self.frame(node.value[0].rows)) for node in find([condition], "lookup"))
+
     def frame(self, relation: Relation) -> DataFrame:
         if relation not in self._frames:
             self._frames[relation] = self._build(relation)
@@ -136,11 +140,12 @@ class SparkBackend(Backend):
                 if not keys:
                     rows, measures = merge_far_values(rows, measures)
                 return _aggregate(rows, keys, measures)
-            case Join(_, other, on, nulls_match, how, provided):
+            case Join(_, other, on, nulls_match, how, provided, is_small):
                 equal = " <=> " if nulls_match else " = "
                 match = " AND ".join(equal.join(map(render, pair)) for pair in on)
                 match += "" if provided is None else f" AND {render(provided)}"
-                return rows.join(self.frame(other), expr(match or "true"), how)
+                theirs = self.frame(other)
+                return rows.join(theirs.hint("broadcast") if is_small else theirs, expr(match or "true"), how)
             case Flag(_, conditions):
                 return masks.with_masks(rows, quickened(replace(conditions, self._quicker)))
             case Custom(_, mark, name):
@@ -165,10 +170,13 @@ class SparkBackend(Backend):
         return [[row[name] for name, _ in query.columns] for query, row in zip(queries, merged, strict=True)]
 
     def _row(self, query: Select) -> dict[str, Any]:
-        return self.frame(with_suspects_only(query, self.datasets)).collect()[0].asDict()
+        return self._frame_for_now(query).collect()[0].asDict()
+
+    def _frame_for_now(self, relation: Relation) -> DataFrame:
+        return self.frame(with_suspects_only(relation, self.datasets, self.frame))
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        return examples.commonest(self.frame(rows), selections, limit)
+        return examples.commonest(self._frame_for_now(rows), selections, limit)
 
     def annotate(self, marks: Marks) -> Callable[[View], DataFrame]:
         stored = self.datasets[None]
@@ -176,7 +184,7 @@ class SparkBackend(Backend):
         return annotation.Views(self.frame(marks.rows), marks, stored, layouts)
 
     def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, DataFrame]:
-        views = annotation.Views(self.frame(marks.rows), marks, self.datasets[None], layouts)
+        views = annotation.Views(self._frame_for_now(marks.rows), marks, self.datasets[None], layouts)
         return {view: views(view) for view in layouts}
 
     def with_column(self, rows: Relation, name: str, value: Expr) -> DataFrame:

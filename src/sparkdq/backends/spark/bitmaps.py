@@ -25,29 +25,49 @@ _SPARSE = 0.9
 class _Bitmap(NamedTuple):
     words: list[str]
     """To group by in place of the keys. Each is NULL just where its key is."""
-    numbered: list[str]
-    """Those of the words that gave up their low bits."""
-    distinct: str
-    """The number of distinct keys in a group."""
+    numbered: int
+    """How many of the words, from the first, gave up their low bits."""
+    place: str
+    """Those bits together."""
 
     @classmethod
     def of(cls, keys: Sequence[Expr]) -> _Bitmap | None:
-        numbers = [key for key in keys if key.type.is_integer or key.type == DATE][:_PLACE_BITS]
-        if not numbers:
+        chosen = [index for index, key in enumerate(keys) if key.type.is_integer or key.type == DATE][:_PLACE_BITS]
+        if not chosen:
             return None
-        width = _PLACE_BITS // len(numbers)
-        texts = [f"unix_date({render(key)})" if key.type == DATE else render(key) for key in numbers]
-        numbered = [f"shiftright({text}, {width})" for text in texts]
+        width = _PLACE_BITS // len(chosen)
+        texts = [f"unix_date({render(keys[n])})" if keys[n].type == DATE else render(keys[n]) for n in chosen]
+        numbered = [f"bigint(shiftright({text}, {width}))" for text in texts]
         place = " | ".join(f"shiftleft(int({text} & {2**width - 1}), {n * width})" for n, text in enumerate(texts))
-        others = [render(key) for key in keys if key not in numbers]
-        return cls([*numbered, *others], numbered, f"bit_count(bit_or(shiftleft(1L, {place})))")
+        others = [render(key) for index, key in enumerate(keys) if index not in chosen]
+        return cls([*numbered, *others], len(numbered), place)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"_dq_word_{index}" for index in range(len(self.words))]
+
+    def is_sparse(self, rows: DataFrame) -> bool:
+        first = head(rows, [f"xxhash64({', '.join(self.words)})"])
+        return len(set(first)) > _SPARSE * len(first)
 
     def groups(self, rows: DataFrame) -> DataFrame:
-        """`_dq_distinct` is 0 for keys that hold a NULL."""
-        words = [expr(f"{word} AS _dq_word_{index}") for index, word in enumerate(self.words)]
-        whole = " AND ".join(f"_dq_word_{index} IS NOT NULL" for index in range(len(words)))
-        groups = rows.groupBy(*words).agg(expr(f"{self.distinct} AS _dq_bits"), expr("count(1) AS _dq_rows"))
-        return groups.selectExpr("*", f"IF({whole}, _dq_bits, 0) AS _dq_distinct")
+        """`_dq_distinct` is the number of a group's keys, and 0 if they hold a NULL."""
+        words = [expr(f"{word} AS {name}") for word, name in zip(self.words, self.names, strict=True)]
+        bits, count = expr(f"bit_or(shiftleft(1L, {self.place})) AS _dq_bits"), expr("count(1) AS _dq_rows")
+        whole = " AND ".join(f"{name} IS NOT NULL" for name in self.names)
+        groups = rows.groupBy(*words).agg(bits, count)
+        return groups.selectExpr("*", f"IF({whole}, bit_count(_dq_bits), 0) AS _dq_distinct")
+
+    def hashes(self, groups: DataFrame) -> list[int]:
+        hashed = groups.selectExpr(f"xxhash64({', '.join(self.names[: self.numbered])})")
+        return [each for (each,) in hashed.limit(_MAX_SUSPECTS).collect()]
+
+    def among(self, hashes: Sequence[int]) -> Expr:
+        """A filter that keeps every row of the groups that these came from."""
+        if len(hashes) in (0, _MAX_SUSPECTS):
+            return TRUE if hashes else FALSE
+        listed = ", ".join(f"{each}L" for each in hashes)
+        return Expr("foreign", (), BOOLEAN, (f"(xxhash64({', '.join(self.words[: self.numbered])}) IN ({listed}))",))
 
 
 def count_distinct(total: Aggregate, frame: Callable[[Relation], DataFrame]) -> DataFrame | None:
@@ -62,15 +82,18 @@ def count_distinct(total: Aggregate, frame: Callable[[Relation], DataFrame]) -> 
 
 def may_repeat(keys: Sequence[Expr], rows: DataFrame) -> Expr:
     """A filter that keeps every row whose key is repeated or holds a NULL. It reads the keys at once."""
-    if (bitmap := _Bitmap.of(keys)) is None:
+    if (bitmap := _Bitmap.of(keys)) is None or bitmap.is_sparse(rows):
         return TRUE
-    first = head(rows, [f"xxhash64({', '.join(bitmap.words)})"])
-    if len(set(first)) > _SPARSE * len(first):
-        return TRUE
-    suspects = bitmap.groups(rows).filter("_dq_distinct < _dq_rows")
-    names = [f"_dq_word_{index}" for index in range(len(bitmap.numbered))]
-    found = suspects.selectExpr(f"xxhash64({', '.join(names)})").limit(_MAX_SUSPECTS).collect()
-    if len(found) in (0, _MAX_SUSPECTS):
-        return TRUE if found else FALSE
-    hashes = ", ".join(f"{each}L" for (each,) in found)
-    return Expr("foreign", (), BOOLEAN, (f"(xxhash64({', '.join(bitmap.numbered)}) IN ({hashes}))",))
+    return bitmap.among(bitmap.hashes(bitmap.groups(rows).filter("_dq_distinct < _dq_rows")))
+
+
+def may_be_absent(on: Sequence[tuple[Expr, Expr]], rows: DataFrame, others: DataFrame) -> tuple[Expr, Expr]:
+    """Filters for both sides of an anti join that leave its result whole. It reads the keys at once."""
+    ours, theirs = (_Bitmap.of(keys) for keys in zip(*on, strict=True))
+    if ours is None or theirs is None or theirs.is_sparse(others):
+        return TRUE, TRUE
+    same = (f"ours.{name} = theirs.{name}" for name in ours.names)
+    covered = " AND ".join([*same, "ours._dq_bits & ~theirs._dq_bits = 0"])
+    uncovered = ours.groups(rows).alias("ours").join(theirs.groups(others).alias("theirs"), expr(covered), "anti")
+    hashes = ours.hashes(uncovered)
+    return ours.among(hashes), theirs.among(hashes)

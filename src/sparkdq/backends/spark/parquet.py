@@ -1,4 +1,4 @@
-"""Tell a bare Parquet scan from other frames, which may be costly to run twice, or differ each time."""
+"""What Spark's plan tells of a frame. Any but a bare Parquet scan may be costly to run twice, or differ each time."""
 
 from __future__ import annotations
 
@@ -15,7 +15,15 @@ _HEAD_ROWS = 4000
 class Files(NamedTuple):
     columns: Collection[str]
     """Those that the files hold, and not their folders' names."""
-    is_large: bool
+    size: int
+
+    @property
+    def is_large(self) -> bool:
+        return self.size >= LARGE
+
+    @property
+    def is_large_to_join(self) -> bool:
+        return self.size >= LARGE // 4
 
 
 def files_behind(rows: DataFrame) -> Files | None:
@@ -25,7 +33,16 @@ def files_behind(rows: DataFrame) -> Files | None:
     if plan.nodeName() != "LogicalRelation" or plan.relation().toString().lower() != "parquet":
         return None
     files = plan.relation()
-    return Files(set(rows.columns) - set(files.partitionSchema().fieldNames()), files.sizeInBytes() >= LARGE)
+    return Files(set(rows.columns) - set(files.partitionSchema().fieldNames()), files.sizeInBytes())
+
+
+def fits_a_broadcast(rows: DataFrame) -> bool:
+    """Whether Spark's own estimate is small enough for it to join these rows with no shuffle."""
+    if not isinstance(rows.sparkSession, SparkSession):
+        return False
+    session: Any = rows.sparkSession._jsparkSession
+    estimate = rows._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()
+    return int(str(estimate)) <= int(session.sessionState().conf().autoBroadcastJoinThreshold())
 
 
 def head(rows: DataFrame, values: Sequence[str]) -> list[Row]:

@@ -1,13 +1,16 @@
-"""Recast a query of one row that is about to run. Only files are read more than once for it."""
+"""Recast a query that is about to run. Only files are read more than once for it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from pyspark.sql import DataFrame
+
 from sparkdq.backends.spark import bitmaps
+from sparkdq.backends.spark.parquet import Files
 from sparkdq.backends.spark.stored import SparkStored
-from sparkdq.plan.relations import Aggregate, Extend, Filter, Flag, Named, Relation, Scan, Select, steps
+from sparkdq.plan.relations import Aggregate, Extend, Filter, Flag, Join, Named, Relation, Scan, Select, steps
 from sparkdq.plan.staging import narrow
 from sparkdq.sql.expression import find
 
@@ -17,15 +20,32 @@ Datasets = Mapping[str | None, SparkStored]
 _TOO_WIDE, _SLICE = 100, 50
 
 
-def with_suspects_only(relation: Relation, datasets: Datasets) -> Relation:
-    """A search for repeated keys first rules out the rows that have none. That holds for the data as it is now."""
-    match relation:
-        case Aggregate(Scan(dataset) as scan, keys, _, mostly_unique=True):
-            if (stored := datasets[dataset]).files and stored.files.is_large:
-                return replace(relation, input=narrow(scan, bitmaps.may_repeat([key for _, key in keys], stored.frame)))
-        case Select() | Filter() | Aggregate():
-            return replace(relation, input=with_suspects_only(relation.input, datasets))
-    return relation
+def with_suspects_only(relation: Relation, datasets: Datasets, frame: Callable[[Relation], DataFrame]) -> Relation:
+    """A search for repeated or unknown keys first rules out most rows. That holds for the data as it is now."""
+
+    def narrowed(step: Relation) -> Relation:
+        match step:
+            case Aggregate(rows, named, _, mostly_unique=True) if (files := _files(rows, datasets)) and files.is_large:
+                return replace(step, input=narrow(rows, bitmaps.may_repeat([key for _, key in named], frame(rows))))
+            case Join(rows, other, on, nulls_match=False, how="anti") if _files(rows, datasets):
+                if (files := _files(other, datasets)) and files.is_large_to_join:
+                    ours, theirs = bitmaps.may_be_absent(on, frame(rows), frame(other))
+                    return replace(step, input=narrow(rows, ours), other=narrow(other, theirs))
+            case Join(rows, other, is_small=True):
+                return replace(step, input=narrowed(rows), other=narrowed(other))
+            case Select() | Filter() | Aggregate() | Extend() | Flag() | Join():
+                return replace(step, input=narrowed(step.input))
+        return step
+
+    return narrowed(relation)
+
+
+def _files(rows: Relation, datasets: Datasets) -> Files | None:
+    """Those that the rows come from, if it is by cheap steps."""
+    source, *others = steps(rows)
+    if isinstance(source, Scan) and all(_is_cheap(step, datasets) for step in others):
+        return datasets[source.dataset].files
+    return None
 
 
 def in_slices(query: Select, datasets: Datasets) -> Sequence[Select]:
@@ -53,5 +73,6 @@ def in_slices(query: Select, datasets: Datasets) -> Sequence[Select]:
 def _is_cheap(step: Relation, datasets: Datasets) -> bool:
     if isinstance(step, Scan):
         return datasets[step.dataset].is_steady
-    is_window = isinstance(step, Extend) and any(value.ops & {"window", "foreign"} for _, value in step.columns)
-    return isinstance(step, Filter | Flag | Extend) and not is_window
+    if isinstance(step, Extend | Select):
+        return not any(value.ops & {"window", "foreign"} for _, value in step.columns)
+    return isinstance(step, Filter | Flag)
