@@ -292,3 +292,23 @@ def test_hundreds_of_measures_of_files_are_taken_in_slices(large, answers_of):
         assert result.report(samples=0).checks[0].failed_rows == 1
     assert len(slices[0]) > 2
     assert len(slices[-1]) == 1
+
+
+def test_measures_keep_their_generated_code_beside_many_others_and_beside_text(large, monkeypatch):
+    from sparkdq.backends.spark.backend import SparkBackend
+
+    plans, row = [], SparkBackend._row
+
+    def watched(backend, query):
+        found = row(backend, query)
+        plans.append(backend.frame(query)._jdf.queryExecution().executedPlan().toString())
+        return found
+
+    monkeypatch.setattr(SparkBackend, "_row", watched)
+    rows = large(pl.DataFrame({"text": ["a", "b"], **{f"n{index}": [0, 2 * index] for index in range(40)}}))
+    spreads = [check("metric", check_id=name, metric=f"stddev_pop({name})", min_value=0) for name in rows.columns[1:]]
+    last = check("metric", check_id="text", metric="length(max(text))", min_value=0)
+    for suite, values in ((spreads, [*range(40)]), ([*spreads[:9], last], [*range(9), 1])):
+        assert [each.metrics["value"] for each in sparkdq.validate(rows, suite).aggregate_results] == values
+    generated = [bool(re.search(r"\*\(\d+\) \w+Aggregate.*partial_stddev", plan)) for plan in plans if "stddev" in plan]
+    assert generated == [True] * 3

@@ -68,7 +68,7 @@ def test_a_large_table_has_marked_estimates_and_keeps_its_rare_values(engine, mo
         assert sparkdq.profile(frame)["id"].quantiles == id.quantiles
 
 
-@pytest.mark.parametrize(("rows", "passes"), [(50, 3), (3000, 5)])
+@pytest.mark.parametrize(("rows", "passes"), [(50, 3), (3000, 4), (30_000, 5)])
 def test_passes_do_not_grow_with_the_columns(monkeypatch, rows, passes):
     monkeypatch.setattr(run, "MOST_HELD", 100)
     scans, real = [], PolarsBackend._run

@@ -43,9 +43,11 @@ def ranges(survey: Survey) -> Iterator[Candidate]:
 def _measures(column: Column, survey: Survey) -> list[Expr]:
     trend = sql("double(0)")
     if clock := survey.clock:
-        time = sql("unix_seconds(timestamp(:time))", time=clock.value) if clock.is_time else clock.value
+        ticks = "unix_date(:time)" if clock.profile.kind == "date" else "unix_seconds(timestamp(:time))"
+        time = sql(ticks, time=clock.value) if clock.is_time else clock.value
         trend = sql("corr(:value, :time)", value=column.value, time=time)
-    level = "avg(IF(:period, abs(double(:value)), NULL))"
+    # Spark would repeat the cast in each branch that held it.
+    level = "avg(abs(double(:value)) * IF(:period, 1D, NULL))"
     return [trend, *(sql(level, period=each, value=column.value) for each in survey.periods)]
 
 

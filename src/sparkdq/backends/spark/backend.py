@@ -29,9 +29,10 @@ from sparkdq.backends.spark import annotation, bitmaps, examples, groups, masks,
 from sparkdq.backends.spark.comparisons import quickened
 from sparkdq.backends.spark.parquet import fits_a_broadcast
 from sparkdq.backends.spark.percentiles import merge_far_values
-from sparkdq.backends.spark.queries import in_slices, with_suspects_only
 from sparkdq.backends.spark.render import render, type_sql
+from sparkdq.backends.spark.slices import in_slices
 from sparkdq.backends.spark.stored import SparkStored
+from sparkdq.backends.spark.suspects import with_suspects_only
 from sparkdq.backends.spark.threads import side_by_side
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.zones import same_zone

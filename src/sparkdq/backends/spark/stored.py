@@ -13,6 +13,7 @@ from pyspark.sql import DataFrame
 from sparkdq.backends.base import Dataset, Layout, Stored
 from sparkdq.backends.spark.parquet import Files, files_behind
 from sparkdq.backends.spark.types import from_spark
+from sparkdq.plan.relations import Extend, Filter, Flag, Relation, Scan, Select
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
 from sparkdq.sql.syntax.tokens import quote_name
@@ -57,3 +58,15 @@ class SparkStored(Stored):
         return (
             frame if all(text == quote_name(name) for text, name in shown) else frame.toDF(*(name for _, name in shown))
         )
+
+
+Datasets = Mapping[str | None, SparkStored]
+
+
+def is_cheap(step: Relation, datasets: Datasets) -> bool:
+    """Whether it may be run again for next to nothing but a read, and gives the same rows."""
+    if isinstance(step, Scan):
+        return datasets[step.dataset].is_steady
+    if isinstance(step, Extend | Select):
+        return not any(value.ops & {"window", "foreign"} for _, value in step.columns)
+    return isinstance(step, Filter | Flag)

@@ -6,6 +6,7 @@ The first takes totals. They say which columns have few enough values to hold, a
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -74,7 +75,8 @@ class _Survey:
         sample: dict[Figure, Expr] = {}
         for column in filter(self._count, self.columns):
             if self._is_large(column):
-                whole[column, "estimate"] = estimate_distinct(column.value)
+                if self._possible_values(column) > FEW_VALUES:
+                    whole[column, "estimate"] = estimate_distinct(column.value)
                 sample |= {(None, "sampled_rows"): ROW_COUNT, (column, "seen"): column.totals["count"]}
             if column.is_on_a_scale:
                 wanted = sample if self._is_large(column) else whole
@@ -162,10 +164,15 @@ class _Survey:
         )
 
     def _distinct_estimate(self, column: Column) -> int:
-        limits = [self.found[column, "estimate"], self._count(column)]
-        if column.kind in ("integer", "date"):
-            limits.append(self.found[column, "max"] - self.found[column, "min"] + 1)
-        return int(max(min(limits), self.found[column, "top"].distinct))
+        estimate = min(self.found[column, "estimate"], self._possible_values(column))
+        return int(max(estimate, self.found[column, "top"].distinct))
+
+    def _possible_values(self, column: Column) -> int:
+        """The most distinct values that its rows, and the span from its least to its greatest, have room for."""
+        if not (column.type.is_exact or column.kind in ("date", "boolean")):
+            return self._count(column)
+        span = Fraction(self.found[column, "max"]) - Fraction(self.found[column, "min"])
+        return min(int(span * 10**column.type.scale) + 1, self._count(column))
 
     def _estimates(self, column: Column) -> tuple[str, ...]:
         names = ["distinct", "top"] if self._is_varied(column) else []
