@@ -44,6 +44,7 @@ WRITING_ON_SPARK = (
     Contender("ours", "spark_api:write"),
     Contender("ours-one-call", "spark_api:write_in_one_call"),
     Contender("by-hand", "spark_by_hand:write"),
+    Contender("by-hand-counting-first", "spark_by_hand:count_and_write"),
     Contender("SparkDQ", "spark_api:write", peer=True, slow=True),
     Contender("SparkDQ-cached", "spark_api:cache_and_write", peer=True, slow=True),
 )

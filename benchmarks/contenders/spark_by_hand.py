@@ -81,16 +81,27 @@ def measure(case: Case, rows: DataFrame, measures: list[str]) -> Counts:
     return found
 
 
-def summarise(case: Case) -> Counts:
-    rows = table(case, "lineitem")
-    critical, null_counts = probe(rows)
+def count_rows(case: Case, rows: DataFrame, critical: list[str], null_counts: list[str]) -> Counts:
     flags = rows.selectExpr("*", f"{any_of(critical)} failed", f"{any_of(WARNINGS)} warned")
     return measure(case, flags, ["count_if(failed) failed", "count_if(warned AND NOT failed) warned", *null_counts])
+
+
+def summarise(case: Case) -> Counts:
+    rows = table(case, "lineitem")
+    return count_rows(case, rows, *probe(rows))
 
 
 def error(name: str) -> str:
     severity = "warning" if name in WARNINGS else "critical"
     return f"if({TUNED[name]}, named_struct('check-id', '{name}', 'severity', '{severity}'), NULL)"
+
+
+def save(case: Case, passed: DataFrame, failed: DataFrame) -> None:
+    errors = f"array_compact(array({', '.join(map(error, VIOLATIONS))})) _dq_errors"
+    passed.write.parquet(str(case.output / "passed"))
+    failed.selectExpr("*", errors, "false _dq_passed", "now() _dq_validation_ts").write.parquet(
+        str(case.output / "failed")
+    )
 
 
 def write(case: Case) -> Counts:
@@ -102,12 +113,17 @@ def write(case: Case) -> Counts:
 
     # The few failed rows are counted as they are written, so only the warnings need a pass, over three columns.
     seen = Observation()
-    errors = f"array_compact(array({', '.join(map(error, VIOLATIONS))})) _dq_errors"
-    quarantine = rows.where(failed).observe(
-        seen, f.expr("count(*) failed"), f.expr(f"count_if({any_of(WARNINGS)}) warned")
-    )
-    rows.where(f"NOT {failed}").write.parquet(str(case.output / "passed"))
-    quarantine.selectExpr("*", errors, "false _dq_passed", "now() _dq_validation_ts").write.parquet(
-        str(case.output / "failed")
-    )
+    counts = f.expr("count(*) failed"), f.expr(f"count_if({any_of(WARNINGS)}) warned")
+    save(case, rows.where(f"NOT {failed}"), rows.where(failed).observe(seen, *counts))
     return found | {"failed": seen.get["failed"], "warned": warned - seen.get["warned"]}
+
+
+def count_and_write(case: Case) -> Counts:
+    """As a SparkDQ program must: the counts are known before a row is written."""
+    rows = table(case, "lineitem")
+    critical, null_counts = probe(rows)
+    found = count_rows(case, rows, critical, null_counts)
+    holds = all(value for name, value in found.items() if case.has(name))
+    failed = any_of(critical) if holds else "true"
+    save(case, rows.where(f"NOT {failed}"), rows.where(failed))
+    return found

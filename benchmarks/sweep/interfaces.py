@@ -43,6 +43,9 @@ class Case:
         suites = self.table.suites
         return {"keys": suites.keys, "references": suites.references, "groups": suites.groups}.get(feature, suites.rows)
 
+    def has_reference(self, feature: str) -> bool:
+        return any("reference-dataset" in check for check in self.checks(feature))
+
     @property
     def is_csv(self) -> bool:
         return self.table.data.suffix == ".csv"
@@ -121,7 +124,7 @@ def _python(
         return _profiled(sparkdq.profile(data, **options).to_dict())
     if feature == "suggest":
         return _suggested(str(sparkdq.suggest(data, **options)))
-    references = {"other": other} if feature == "references" else None
+    references = {"other": other} if case.has_reference(feature) else None
     result = sparkdq.validate(data, checks or case.checks(feature), references=references, **options)
     if feature == "plan":
         _plan(result)
@@ -153,12 +156,12 @@ def _command(case: Case, feature: str, output: Path) -> Counts:
     if feature == "plan":
         execute(SPARKDQ, "explain", suite, data)
         return {}
-    options: dict[str, list[str | Path]] = {
-        "write": ["--passed", output / "passed.parquet", "--failed", output / "failed.parquet"],
-        "references": ["--reference", f"other={case.table.other}"],
-    }
-    samples = "5" if feature == "report" else "0"
-    execute(SPARKDQ, "check", suite, data, "--report", report, "--samples", samples, *options.get(feature, []))
+    options: list[str | Path] = ["--report", report, "--samples", "5" if feature == "report" else "0"]
+    if feature == "write":
+        options += ["--passed", output / "passed.parquet", "--failed", output / "failed.parquet"]
+    if case.has_reference(feature):
+        options += ["--reference", f"other={case.table.other}"]
+    execute(SPARKDQ, "check", suite, data, *options)
     return _reported(json.loads(report.read_text()))
 
 

@@ -30,6 +30,12 @@ def _all_checked(columns: int) -> Case:
     return Case(replace(table, suites=replace(LINEITEM, rows=rows)))
 
 
+def _with_keys(one_in: int | None) -> Case:
+    table = tables.dirty(1, one_in) if one_in else tables.lineitem(1)
+    rows = [*LINEITEM.rows, *LINEITEM.keys, *LINEITEM.references]
+    return Case(replace(table, suites=replace(LINEITEM, rows=rows)))
+
+
 def _of(table: Callable[..., tables.Table], *arguments: float) -> Callable[[], Case]:
     return lambda: Case(table(*arguments))
 
@@ -58,6 +64,12 @@ def slices(scales: Sequence[float]) -> dict[str, Slice]:
             has_peer=False,
         ),
         "failures": Slice({"few": base, "half": _of(tables.dirty)}, [("half", "few", None)]),
+        "guilty-keys": Slice(
+            {name: partial(_with_keys, one_in) for name, one_in in (("none", None), ("few", 10_007), ("half", 2))},
+            [("few", "none", None), ("half", "none", None)],
+            features=["count", "report", "write"],
+            has_peer=False,
+        ),
         "source": Slice(
             {"Parquet": base, "CSV": _of(tables.as_csv), "memory": lambda: Case(tables.lineitem(), in_memory=True)},
             [("CSV", "Parquet", None), ("memory", "Parquet", None)],

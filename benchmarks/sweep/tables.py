@@ -56,8 +56,8 @@ def first(rows: int) -> Table:
     return Table(data, _kept(f"orders-{rows}", lambda: scan(base.other).head(rows)), LINEITEM)
 
 
-def dirty(scale: float = BASE_SCALE) -> Table:
-    """Every line of half the orders breaks four row checks, and has an unknown order. Most repeat a key."""
+def dirty(scale: float = BASE_SCALE, one_in: int = 2) -> Table:
+    """Every line of one order in so many breaks four row checks, and has an unknown order. Most repeat a key."""
     base = lineitem(scale)
     spoilt = {
         "l_orderkey": -pl.col("l_orderkey"),
@@ -66,9 +66,10 @@ def dirty(scale: float = BASE_SCALE) -> Table:
         "l_shipmode": pl.col("l_shipmode").str.to_lowercase(),
         "l_comment": pl.col("l_comment").str.head(9),
     }
-    is_odd = pl.col("l_orderkey") % 2 == 1
-    columns = {name: pl.when(is_odd).then(value).otherwise(name) for name, value in spoilt.items()}
-    return Table(_kept(f"dirty-{scale:g}", lambda: scan(base.data).with_columns(**columns)), base.other, LINEITEM)
+    is_spoilt = pl.col("l_orderkey") % one_in == 1
+    columns = {name: pl.when(is_spoilt).then(value).otherwise(name) for name, value in spoilt.items()}
+    data = _kept(f"dirty-{scale:g}-{one_in}", lambda: scan(base.data).with_columns(**columns))
+    return Table(data, base.other, LINEITEM)
 
 
 def wide(columns: int) -> Table:
