@@ -149,7 +149,7 @@ class Stored(ABC):
 
     @property
     def is_steady(self) -> bool:
-        """Whether it is known to be files read as they are, so that two passes in a row see the same rows."""
+        """Whether it is known that two passes in a row see the same rows, as in files that are read as they are."""
         return self.dataset.path is not None
 
     def locations(self) -> list[str]:
@@ -172,9 +172,9 @@ class Backend(ABC):
         """Conditions that are equal to these on the data as it is now, and may be cheaper."""
         return conditions
 
-    def shuffles_for(self, condition: Expr) -> bool:
-        """Whether the engine would move every row for the condition's lookups, unless told that they are small."""
-        return False
+    @abstractmethod
+    def has_large_lookups(self, condition: Expr) -> bool:
+        """Whether the condition would be much cheaper with lookups that are known to be small."""
 
     @abstractmethod
     def frame(self, relation: Relation) -> Any:

@@ -21,7 +21,7 @@ from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
 _FEW = 100_000
-"""So many keys are quicker to hand to every task than the rows are to shuffle."""
+"""Up to so many guilty keys are found first, and then looked up by each row."""
 
 Errors = Sequence[tuple[BaseCheck, Expr]]
 """Checks, each with the condition that is true on the rows that carry its error."""
@@ -88,7 +88,7 @@ class Evaluation:
     def failing(self, index: int) -> Expr:
         """A row rule's condition, in the form that suits what has been counted so far. Each holds for any rows."""
         rule, count = self.rules.row_rules[index], self._key_counts[index] if "_key_counts" in vars(self) else None
-        if count is None or count > _FEW or not self._backend.shuffles_for(rule.failing):
+        if count is None or count > _FEW or not self._backend.has_large_lookups(rule.failing):
             return rule.failing
         # Another form than the rule's own may read the rows once more, and must then find the same ones.
         if (few := rule.failing_if_few()) is None or not (few is rule.failing or self._is_steady):
@@ -96,10 +96,10 @@ class Evaluation:
         return with_small_lookups(few)
 
     def _carrying(self, rule: AggregateRule) -> Expr:
-        is_few = rule.tally and rule.tally().failed_groups <= _FEW and self._backend.shuffles_for(rule.failing)
+        is_few = rule.tally and rule.tally().failed_groups <= _FEW and self._backend.has_large_lookups(rule.failing)
         return with_small_lookups(rule.failing) if is_few else rule.failing
 
-    @property
+    @cached_property
     def _is_steady(self) -> bool:
         return self.rules.rows == Scan() and all(each.is_steady for each in self._backend.datasets.values())
 
@@ -161,13 +161,16 @@ class Evaluation:
         """
         self._require_every_row()
         counts_now = not self._is_counted and (count_first or bool(self.rules.aggregate_rules))
-        indexes = range(len(self.rules.row_rules))
-        held = {index for index in indexes if not self.rows_failing(index)} if counts_now else set()
+        counts: Sequence[int | None] = []
+        if counts_now:
+            counts = [self.rows_failing(index) for index in range(len(self.rules.row_rules))]
+        elif not self._is_counted and self._is_steady:
+            counts = self._key_counts
+        held = {index for index, count in enumerate(counts) if count == 0 and self._is_steady}
         errors = self._errors
-        if counts_now and self._is_steady:
-            conditions: Sequence[Expr] = [FALSE if index in held else each for index, (_, each) in enumerate(errors)]
-        else:
-            conditions = self._backend.shorten([each for _, each in errors])
+        conditions: Sequence[Expr] = [FALSE if index in held else each for index, (_, each) in enumerate(errors)]
+        if not (counts_now and self._is_steady):
+            conditions = self._backend.shorten(conditions)
         return self._marks([(check, each) for (check, _), each in zip(errors, conditions, strict=True)])
 
     def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:

@@ -28,9 +28,10 @@ from sparkdq.plan.relations import (
     Rows,
     Scan,
     Select,
+    steps,
 )
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import walk
+from sparkdq.sql.expression import find, walk
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.functions.windows import is_sortable
 
@@ -68,6 +69,10 @@ class PolarsBackend(Backend):
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
         data = self.datasets[None]
         return shortcuts.shorten(conditions, data, self._compile, self._run)
+
+    def has_large_lookups(self, condition: Expr) -> bool:
+        sources = (step for node in find([condition], "lookup") for step in steps(node.value[0].rows))
+        return any(isinstance(step, Scan) and shortcuts.may_be_large(self.datasets[step.dataset]) for step in sources)
 
     def frame(self, relation: Relation) -> pl.LazyFrame:
         if isinstance(relation, Scan):
@@ -123,8 +128,10 @@ class PolarsBackend(Backend):
                 self.frame(join.other).with_columns(**right), left_on=list(left), right_on=list(right), coalesce=False
             )
             return pairs.filter(self._compile(join.provided)).unique(_ROW).drop(_ROW, *left, *right)
+        other = self.frame(join.other).with_columns(**right)
         joined = rows.with_columns(**left).join(
-            self.frame(join.other).with_columns(**right),
+            # In one plan the two sides would share a scan, which is slower than reading this one first.
+            self._run([other])[0].lazy() if self._may_read and join.is_small else other,
             how=join.how,
             left_on=list(left),
             right_on=list(right),
@@ -163,9 +170,13 @@ class PolarsBackend(Backend):
             raise DataAccessError(f"{' or '.join(map(str, paths))}: it cannot be read: {cause}") from None
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
+        return [result.row(0) for result in self._run([self._frame_for_now(query) for query in queries])]
+
+    def _frame_for_now(self, relation: Relation) -> pl.LazyFrame:
+        """For a pass that follows at once, some steps are quicker if they read their inputs first."""
         self._may_read = True
         try:
-            return [result.row(0) for result in self._run([self.frame(query) for query in queries])]
+            return self.frame(relation)
         finally:
             self._may_read = False
 
@@ -178,7 +189,7 @@ class PolarsBackend(Backend):
         return Tally._make([*counted.row(0), listed.rows()])
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        *tops, _ = self._run(examples.commonest(self.frame(rows), selections, limit, self._compile))
+        *tops, _ = self._run(examples.commonest(self._frame_for_now(rows), selections, limit, self._compile))
         return [
             Commonest([(values, count) for *values, count, _ in top.rows()], top["distinct"][0] if top.height else 0)
             for top in tops
@@ -192,7 +203,7 @@ class PolarsBackend(Backend):
         return restored
 
     def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, pl.LazyFrame]:
-        shared = self._shared[marks.rows] = self.frame(marks.rows).cache()
+        shared = self._shared[marks.rows] = self._frame_for_now(marks.rows).cache()
         stored, frames = self.datasets[None], {}
         for view, layout in layouts.items():
             rows, added = annotation.view(shared, marks, view, self._compile)

@@ -23,10 +23,15 @@ _SAMPLE_ROWS = 2_000
 Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
 
+def may_be_large(data: PolarsStored) -> bool:
+    count = data.rows.height if isinstance(data.rows, pl.DataFrame) else data.dataset.estimated_rows
+    return count is None or count >= LARGE
+
+
 def shorten(conditions: Sequence[Expr], data: PolarsStored, compile: Compiler, run: Run) -> Sequence[Expr]:
     """Conditions that have the same values on these rows."""
     original, rows, count = data.rows, data.frame, data.dataset.estimated_rows
-    if all(each.is_literal for each in conditions) or (count is not None and count < LARGE):
+    if all(each.is_literal for each in conditions) or not may_be_large(data):
         return conditions
     if isinstance(original, pl.DataFrame):
         source, count = "DF", original.height

@@ -54,6 +54,10 @@ class PolarsStored(Stored):
     def column(self, index: int) -> Expr:
         return self._columns[index]
 
+    @property
+    def is_steady(self) -> bool:
+        return super().is_steady or isinstance(self.rows, pl.DataFrame)
+
     def locations(self) -> list[str]:
         if self.dataset.path or not isinstance(self.rows, pl.LazyFrame):
             return super().locations()

@@ -107,7 +107,7 @@ class SparkBackend(Backend):
         self._quicker |= matches
         return replace(conditions, clean)
 
-    def shuffles_for(self, condition: Expr) -> bool:
+    def has_large_lookups(self, condition: Expr) -> bool:
         return not all(fits_a_broadcast(self.frame(node.value[0].rows)) for node in find([condition], "lookup"))
 
     def frame(self, relation: Relation) -> DataFrame:
