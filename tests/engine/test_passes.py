@@ -3,6 +3,7 @@
 import datetime as dt
 from decimal import Decimal
 from pathlib import Path
+from unittest import mock
 
 import polars as pl
 import pytest
@@ -10,6 +11,11 @@ from polars.io.plugins import register_io_source
 
 import sparkdq
 from sparkdq.backends.polars import shortcuts
+from sparkdq.backends.polars.backend import PolarsBackend
+from sparkdq.checks.keys import UniqueCheck
+from sparkdq.checks.references import ReferenceCheck
+from sparkdq.core import sql
+from sparkdq.exceptions import DataAccessError
 from sparkdq.sql.expression import find
 from tests.support.engines import check
 
@@ -118,3 +124,40 @@ def test_passes_that_run_side_by_side_stay_in_the_callers_job_group(classic_spar
     context._jsc.sc().listenerBus().waitUntilEmpty()
     assert len(jobs_in("nightly")) >= 2
     assert set(jobs_in(None)) <= ungrouped
+
+
+def test_a_subclass_with_its_own_rule_takes_no_shortcut_of_its_parents(tmp_path, monkeypatch):
+    class Positive(UniqueCheck):
+        def fails(self, table):
+            return sql(":fails OR :key < 0", fails=super().fails(table), key=table.column("key"))
+
+    class Lenient(ReferenceCheck):
+        def fails(self, table):
+            return sql(":fails AND :key > 0", fails=super().fails(table), key=table.column("key"))
+
+        def count_failures(self, table):
+            return self.match(table)[0].count_absent(table, table.sql("key > 0"))
+
+    monkeypatch.setattr(shortcuts, "LARGE", 0)
+    rows, references = pl.DataFrame({"key": [1, -1, 9]}), {"known": pl.DataFrame({"key": [1]})}
+    for own, guilty in (
+        (Positive(check_id="own", columns=["key"]), [-1]),
+        (Lenient(check_id="own", columns=["key"], reference_dataset="known"), [9]),
+    ):
+        result = sparkdq.validate(rows, sparkdq.CheckSet().add_check(own), references=references)
+        result.write(failed=tmp_path / "failed.parquet", overwrite=True)
+        assert result.summary().failed_records == 1
+        assert pl.read_parquet(tmp_path / "failed.parquet")["key"].to_list() == guilty
+        assert result.fail_df()["key"].to_list() == guilty
+
+
+def test_a_write_that_is_tried_again_counts_its_keys_again(tmp_path):
+    path, failed = tmp_path / "rows.parquet", tmp_path / "failed.parquet"
+    pl.DataFrame({"key": [1, 2, 3]}).write_parquet(path)
+    result = sparkdq.validate(path, [check("unique", check_id="key", columns=["key"])])
+    full = mock.patch.object(PolarsBackend, "collect_during", side_effect=OSError("No space left on device"))
+    with full, pytest.raises(DataAccessError):
+        result.write(failed=failed)
+    pl.DataFrame({"key": [1, 1, 3]}).write_parquet(path)
+    result.write(failed=failed)
+    assert pl.read_parquet(failed)["key"].to_list() == [1, 1]

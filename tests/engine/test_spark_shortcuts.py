@@ -186,6 +186,15 @@ def test_few_guilty_keys_go_to_the_rows_and_not_the_rows_to_them(large, tmp_path
         assert {row.row: [error["check-id"] for error in row._dq_errors] for row in failed.collect()} == guilty
 
 
+@pytest.mark.usefixtures("without_broadcasts")
+def test_nothing_is_broadcast_where_the_search_for_it_would_be_timed(classic_spark):
+    with settings(classic_spark.session, {"spark.sql.adaptive.enabled": "false"}):
+        rows = classic_spark.frame("id int", [(1,), (1,), (2,)])
+        result = sparkdq.validate(rows, [check("unique", check_id="key", columns=["id"])])
+        assert result.summary().failed_records == 2
+        assert "Broadcast" not in result.fail_df()._jdf.queryExecution().sparkPlan().toString()
+
+
 def test_a_write_leaves_out_the_checks_that_have_just_held(classic_spark, large, tmp_path, monkeypatch):
     from sparkdq.backends.spark.backend import SparkBackend
 

@@ -37,8 +37,15 @@ class RowRule:
 
     def failing_if_few(self) -> Expr | None:
         """As `failing`, by lookups that hold no more rows than `count`."""
-        fails = self.check.fails_if_few(self.table) if isinstance(self.check, RowCheck) else None
+        if not (isinstance(self.check, RowCheck) and _knows_the_rule(self.check, "fails_if_few")):
+            return None
+        fails = self.check.fails_if_few(self.table)
         return None if fails is None else logic.all_of([self.table.scope, fails])
+
+
+def _knows_the_rule(check: RowCheck, method: str) -> bool:
+    """A subclass that has its own `fails` must not inherit the quicker forms of its parent's."""
+    return next(method in vars(each) for each in type(check).__mro__ if vars(each).keys() & {method, "fails"})
 
 
 class Rules:
@@ -58,6 +65,11 @@ class Rules:
     def for_inspection(cls, inputs: Inputs) -> Rules:
         """For a suite that is not going to run, and so needs no history: its checks get an empty one."""
         return cls(inputs, past=lambda _: Past(inputs.now))
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether two passes in a row are known to see the same rows."""
+        return self.rows == Scan() and all(each.is_steady for each in self.inputs.backend.datasets.values())
 
     def add(self, check: BaseCheck, origin: str | None = None) -> None:
         with blaming(check, origin):
@@ -89,7 +101,8 @@ class Rules:
     def _bind(self, check: BaseCheck, table: Table) -> list[Expr]:
         if isinstance(check, BaseRowCheck):
             if isinstance(check, RowCheck) and not self._is_overridden(check):
-                fails, count = check.fails(table), check.count_failures(table)
+                fails = check.fails(table)
+                count = check.count_failures(table) if _knows_the_rule(check, "count_failures") else None
             else:
                 self.rows, fails, reshaped = custom.mark(check, self.rows, self.inputs)
                 self.reshaping += [check] * reshaped

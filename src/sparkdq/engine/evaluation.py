@@ -10,18 +10,16 @@ from sparkdq.backends.base import Marks, View
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
 from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules
+from sparkdq.engine.guilty_keys import GuiltyKeys
 from sparkdq.engine.recording import Recorded
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.passes import compute, subquery
-from sparkdq.plan.relations import OneRow, Scan, flagged
+from sparkdq.plan.relations import Scan, flagged
 from sparkdq.plan.shortcuts import count_flags
-from sparkdq.plan.staging import flag, with_small_lookups
+from sparkdq.plan.staging import flag
 from sparkdq.sql import Expr, literal, logic
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
-
-_FEW = 100_000
-"""Up to so many guilty keys are found first, and then looked up by each row."""
 
 Errors = Sequence[tuple[BaseCheck, Expr]]
 """Checks, each with the condition that is true on the rows that carry its error."""
@@ -32,7 +30,7 @@ class Evaluation:
 
     def __init__(self, rules: Rules, fail_levels: Sequence[Severity]) -> None:
         self.rules, self.fail_levels = rules, fail_levels
-        self._backend = rules.inputs.backend
+        self._backend, self.keys = rules.inputs.backend, GuiltyKeys(rules)
         self.row_marks = self._marks([(rule.check, rule.failing) for rule in rules.row_rules])
 
     def _marks(self, errors: Errors) -> Marks:
@@ -68,40 +66,15 @@ class Evaluation:
     @cached_property
     def _values(self) -> Mapping[Expr, Any]:
         self._require_every_row()
-        rules, counts = self.rules.row_rules, self._key_counts
+        rules, counts = self.rules.row_rules, self.keys.count()
         if len(counts) == 1 and counts[0]:
             # With no other row errors to overlap with, that count is all there is to know of these rows.
             severity, values = rules[0].check.severity, dict(self._count(self.measures, [FALSE]))
             failed, warned = self._outcomes(self.row_marks)
             carried = [failed] if severity in self.fail_levels else [warned] * (severity == Severity.WARNING)
             return values | dict.fromkeys([count_if(flagged([0])), *carried], counts[0])
-        conditions = [FALSE if count == 0 else self.failing(index) for index, count in enumerate(counts)]
+        conditions = [FALSE if count == 0 else self.keys.failing(index) for index, count in enumerate(counts)]
         return self._count(self.measures, conditions)
-
-    @cached_property
-    def _key_counts(self) -> list[int | None]:
-        """A key is mostly unique, or present. Counting proves that with no join back to the rows."""
-        counts = [rule.count for rule in self.rules.row_rules]
-        known = compute([each for each in counts if each is not None], OneRow(), self._backend.collect)
-        return [None if each is None else known[each] for each in counts]
-
-    def failing(self, index: int) -> Expr:
-        """A row rule's condition, in the form that suits what has been counted so far. Each holds for any rows."""
-        rule, count = self.rules.row_rules[index], self._key_counts[index] if "_key_counts" in vars(self) else None
-        if count is None or count > _FEW or not self._backend.has_large_lookups(rule.failing):
-            return rule.failing
-        # Another form than the rule's own may read the rows once more, and must then find the same ones.
-        if (few := rule.failing_if_few()) is None or not (few is rule.failing or self._is_steady):
-            return rule.failing
-        return with_small_lookups(few)
-
-    def _carrying(self, rule: AggregateRule) -> Expr:
-        is_few = rule.tally and rule.tally().failed_groups <= _FEW and self._backend.has_large_lookups(rule.failing)
-        return with_small_lookups(rule.failing) if is_few else rule.failing
-
-    @cached_property
-    def _is_steady(self) -> bool:
-        return self.rules.rows == Scan() and all(each.is_steady for each in self._backend.datasets.values())
 
     @property
     def _is_counted(self) -> bool:
@@ -145,8 +118,10 @@ class Evaluation:
 
     @property
     def _errors(self) -> Errors:
-        of_aggregates = [(rule.check, self._carrying(rule)) for rule in self._failed_aggregates]
-        return [(rule.check, self.failing(index)) for index, rule in enumerate(self.rules.row_rules)] + of_aggregates
+        of_aggregates = [(rule.check, self.keys.carrying(rule)) for rule in self._failed_aggregates]
+        return [
+            (rule.check, self.keys.failing(index)) for index, rule in enumerate(self.rules.row_rules)
+        ] + of_aggregates
 
     @cached_property
     def marks(self) -> Marks:
@@ -164,12 +139,12 @@ class Evaluation:
         counts: Sequence[int | None] = []
         if counts_now:
             counts = [self.rows_failing(index) for index in range(len(self.rules.row_rules))]
-        elif not self._is_counted and self._is_steady:
-            counts = self._key_counts
-        held = {index for index, count in enumerate(counts) if count == 0 and self._is_steady}
+        elif not self._is_counted and self.rules.is_steady:
+            counts = self.keys.count()
+        held = {index for index, count in enumerate(counts) if count == 0 and self.rules.is_steady}
         errors = self._errors
         conditions: Sequence[Expr] = [FALSE if index in held else each for index, (_, each) in enumerate(errors)]
-        if not (counts_now and self._is_steady):
+        if not (counts_now and self.rules.is_steady):
             conditions = self._backend.shorten(conditions)
         return self._marks([(check, each) for (check, _), each in zip(errors, conditions, strict=True)])
 

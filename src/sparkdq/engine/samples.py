@@ -48,7 +48,7 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
     selections = [selection for pair in wanted.values() for names, selection in pair if names]
     if not (selections := list(dict.fromkeys(selections + [together] * (len(failing) > 1)))):
         return Evidence()
-    rows = flag(rules.rows, [evaluation.failing(index) for index in failing])
+    rows = flag(rules.rows, [evaluation.keys.failing(index) for index in failing])
     found = dict(zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True))
 
     def top(names: Sequence[str], selection: Selection) -> list[TopValue]:

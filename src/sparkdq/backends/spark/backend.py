@@ -108,6 +108,8 @@ class SparkBackend(Backend):
         return replace(conditions, clean)
 
     def has_large_lookups(self, condition: Expr) -> bool:
+        if str(self.datasets[None].frame.sparkSession.conf.get("spark.sql.adaptive.enabled")).lower() != "true":
+            return False  # A broadcast's time limit would then cover the whole search for the few keys.
         return not all(fits_a_broadcast(self.frame(node.value[0].rows)) for node in find([condition], "lookup"))
 
     def frame(self, relation: Relation) -> DataFrame:
