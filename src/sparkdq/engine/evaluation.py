@@ -118,10 +118,10 @@ class Evaluation:
 
     @property
     def _errors(self) -> Errors:
+        # The aggregates come first, as judging them counts the keys.
         of_aggregates = [(rule.check, self.keys.carrying(rule)) for rule in self._failed_aggregates]
-        return [
-            (rule.check, self.keys.failing(index)) for index, rule in enumerate(self.rules.row_rules)
-        ] + of_aggregates
+        of_rows = [(rule.check, self.keys.failing(index)) for index, rule in enumerate(self.rules.row_rules)]
+        return of_rows + of_aggregates
 
     @cached_property
     def marks(self) -> Marks:
