@@ -135,18 +135,19 @@ class Evaluation:
         If the rows are counted just now, and will be the same in that pass, it leaves out the checks that hold.
         """
         self._require_every_row()
-        counts_now = not self._is_counted and (count_first or bool(self.rules.aggregate_rules))
-        counts: Sequence[int | None] = []
-        if counts_now:
+        may_trust_counts = not self._is_counted and self.rules.is_steady
+        if may_trust_counts and (count_first or self.rules.aggregate_rules):
             counts = [self.rows_failing(index) for index in range(len(self.rules.row_rules))]
-        elif not self._is_counted and self.rules.is_steady:
-            counts = self.keys.count()
-        held = {index for index, count in enumerate(counts) if count == 0 and self.rules.is_steady}
-        errors = self._errors
-        conditions: Sequence[Expr] = [FALSE if index in held else each for index, (_, each) in enumerate(errors)]
-        if not (counts_now and self.rules.is_steady):
-            conditions = self._backend.shorten(conditions)
+            return self._marks(self._errors_but_for_held(counts))
+        if count_first:
+            self.rows_where(TRUE)  # No check can be left out, but the counts may make a lookup small.
+        errors = self._errors_but_for_held(self.keys.count() if may_trust_counts else [])
+        conditions = self._backend.shorten([condition for _, condition in errors])
         return self._marks([(check, each) for (check, _), each in zip(errors, conditions, strict=True)])
+
+    def _errors_but_for_held(self, counts: Sequence[int | None]) -> Errors:
+        held = {index for index, count in enumerate(counts) if count == 0}
+        return [(check, FALSE if index in held else each) for index, (check, each) in enumerate(self._errors)]
 
     def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:
         """Run lazy writes, and count their rows in the same pass. If nothing is measured yet, so is all the rest."""

@@ -23,23 +23,22 @@ _SAMPLE_ROWS = 2_000
 Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
 
+def _known_rows(data: PolarsStored) -> int | None:
+    return data.rows.height if isinstance(data.rows, pl.DataFrame) else data.dataset.estimated_rows
+
+
 def may_be_large(data: PolarsStored) -> bool:
-    count = data.rows.height if isinstance(data.rows, pl.DataFrame) else data.dataset.estimated_rows
-    return count is None or count >= LARGE
+    return (count := _known_rows(data)) is None or count >= LARGE
 
 
 def shorten(conditions: Sequence[Expr], data: PolarsStored, compile: Compiler, run: Run) -> Sequence[Expr]:
     """Conditions that have the same values on these rows."""
-    original, rows, count = data.rows, data.frame, data.dataset.estimated_rows
+    original, rows = data.rows.lazy(), data.frame
     if all(each.is_literal for each in conditions) or not may_be_large(data):
         return conditions
-    if isinstance(original, pl.DataFrame):
-        source, count = "DF", original.height
-    elif (source := original.explain(optimized=False).partition(" ")[0]) not in ("DF", "Parquet"):
+    if (source := original.explain(optimized=False).partition(" ")[0]) not in ("DF", "Parquet"):
         return conditions  # Any other lazy frame may be costly to run twice.
-    elif count is None:
-        count = estimated_rows(original) or run([rows.select(pl.len())])[0].item()
-    if count < LARGE:
+    if _known_rows(data) is None and (estimated_rows(original) or run([rows.select(pl.len())])[0].item()) < LARGE:
         return conditions
     if source == "Parquet":
         conditions = replace(conditions, _proven_false(conditions, rows, compile, run))
