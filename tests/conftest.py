@@ -35,6 +35,15 @@ def classic_spark(spark_engines):
     return spark_engines("ansi")
 
 
+@pytest.fixture
+def serverless(spark_engines):
+    """The engine of a Connect session that refuses what Databricks serverless does. Its session is `.session`."""
+    if not sessions.IS_SPARK_4:
+        pytest.skip("the pip package of Spark 3.5 has no Connect server")
+    with spark_engines("serverless").active() as engine:
+        yield engine
+
+
 @pytest.fixture(params=["polars", *(pytest.param(kind, marks=pytest.mark.spark) for kind in sessions.KINDS)])
 def engine(request):
     """Runs a test on every engine."""

@@ -12,6 +12,7 @@ import polars as pl
 
 import sparkdq
 from sparkdq.backends.polars.types import from_polars, to_polars
+from sparkdq.backends.spark.clients import is_connect
 from sparkdq.backends.spark.render import type_sql
 from sparkdq.sql.syntax.type_names import parse_type
 
@@ -117,7 +118,7 @@ class SparkEngine(Engine):
     @contextmanager
     def active(self):
         """pyspark's functions learn from the environment which kind of Column to make."""
-        with mock.patch.dict(os.environ, {"SPARK_CONNECT_MODE_ENABLED": "1"} if self.label == "connect" else {}):
+        with mock.patch.dict(os.environ, {"SPARK_CONNECT_MODE_ENABLED": "1"} if is_connect(self.session) else {}):
             yield self
 
     def load(self, frame):

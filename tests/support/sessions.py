@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 
 from tests.support.engines import SparkEngine
+from tests.support.serverless import restrict
 from tests.support.servers import free_port
 
 IS_SPARK_4 = int(version("pyspark").split(".")[0]) >= 4
@@ -58,12 +59,14 @@ def connect_url(spark):
 
 
 def engine(kind, spark, folder):
-    if kind == "connect":
+    if kind in ("connect", "serverless"):
         from pyspark.sql.connect.session import SparkSession
 
         session = SparkSession(connect_url(spark))
     else:
         session = spark.newSession()
     session.conf.set("spark.sql.ansi.enabled", str(kind != "legacy").lower())
+    if kind == "serverless":
+        restrict(session)
     (folder / kind).mkdir()
     return SparkEngine(session, folder / kind, kind, is_authority=IS_SPARK_4 and kind == "ansi")

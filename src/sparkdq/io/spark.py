@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import re
+import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sparkdq.backends.spark.clients import is_connect as is_connect
+from sparkdq.backends.spark.clients import setting
+from sparkdq.backends.spark.clients import spark_errors as spark_errors
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.scratch import scratch_folder
 
@@ -14,14 +19,36 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 MAX_UPLOAD_BYTES = 1 << 30
-
-
-def is_connect(session: SparkSession) -> bool:
-    return type(session).__module__.startswith("pyspark.sql.connect")
+_PROBES = 32
+"""How often a token is read. Spark spreads the reads over as many tasks as it has cores, and so over its nodes."""
 
 
 def is_local(session: SparkSession) -> bool:
-    return not is_connect(session) and bool(re.match(r"local(\[|$)", session.conf.get("spark.master") or ""))
+    """Whether all of this Spark runs in one JVM on this machine."""
+    return not is_connect(session) and bool(re.match(r"local(\[|$)", setting(session, "spark.master") or ""))
+
+
+def address_on_cluster(session: SparkSession, folder: Path) -> str | None:
+    """The address under which Spark's executors see this writable local folder, or None if they do not.
+
+    The address is literal, as a write takes it. For a read, pass it through `escape_glob`.
+    """
+    path = folder.absolute().as_posix()
+    if is_local(session):
+        return f"file:{path}"
+    token = uuid.uuid4().hex
+    # Spark skips a file whose name starts with `_` or `.`, but not one inside a folder of such a name.
+    file = folder / f"sparkdq-{token}"
+    try:
+        file.write_text(token)
+        for address in (path, f"file:{path}"):
+            with suppress(*spark_errors()):
+                rows = session.read.text([escape_glob(f"{address}/{file.name}")] * _PROBES).collect()
+                if [row.value for row in rows] == [token] * _PROBES:
+                    return address
+        return None
+    finally:
+        file.unlink(missing_ok=True)
 
 
 def in_session(data: Any, session: SparkSession) -> Any:

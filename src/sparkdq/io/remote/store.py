@@ -46,26 +46,47 @@ class Bucket:
     def __init__(self, name: str) -> None:
         self.name = name
 
+    def listing(self, folder: str = "") -> dict[str, tuple[int, str]]:
+        """The size and the ETag of every object below a folder, at any depth, in the order of their keys."""
+        with explained():
+            entries = [entry for page in self._store.list(folder or None) for entry in page]
+        # Consoles and Hadoop mark a folder with an empty `name/`, which is listed without its slash.
+        folders = {str(parent) for entry in entries for parent in PurePosixPath(entry["path"]).parents}
+        return {
+            entry["path"]: (entry["size"], entry["e_tag"] or "")
+            for entry in sorted(entries, key=lambda entry: entry["path"])
+            if entry["size"] or (entry["path"] not in folders and self.exists(entry["path"]))
+        }
+
     def keys(self, folder: str = "") -> list[str]:
         """Every key below a folder, at any depth."""
+        return list(self.listing(folder))
+
+    def stat(self, key: str) -> tuple[int, str] | None:
+        """The size and the ETag of the object that has exactly this key, if there is one."""
         with explained():
-            sizes = {entry["path"]: entry["size"] for page in self._store.list(folder or None) for entry in page}
-        # Consoles and Hadoop mark a folder with an empty `name/`, which is listed without its slash.
-        folders = {str(parent) for key in sizes for parent in PurePosixPath(key).parents}
-        return sorted(key for key, size in sizes.items() if size or (key not in folders and self.exists(key)))
+            try:
+                entry = self._store.head(key)
+            except FileNotFoundError:
+                return None
+        return entry["size"], entry["e_tag"] or ""
 
     def exists(self, key: str) -> bool:
         """Whether an object has exactly this key."""
-        with explained():
-            try:
-                self._store.head(key)
-            except FileNotFoundError:
-                return False
-        return True
+        return self.stat(key) is not None
 
-    def download(self, key: str, file: Path) -> None:
+    def download(self, key: str, file: Path, etag: str | None = None) -> None:
+        """With an ETag, raises unless the object is still that version."""
         with file.open("wb") as stream, explained():
-            stream.writelines(self._store.get(key).stream(min_chunk_size=1 << 20))
+            from obstore.exceptions import PreconditionError
+
+            try:
+                found = self._store.get(key, options={"if_match": etag} if etag else {})
+                stream.writelines(found.stream(min_chunk_size=1 << 20))
+            except (PreconditionError, FileNotFoundError):
+                if not etag:
+                    raise
+                raise DataAccessError("it changed while it was being read. Run again.") from None
 
     def upload(self, file: Path, key: str, *, overwrite: bool = False) -> None:
         """The object appears whole or not at all."""

@@ -1,0 +1,32 @@
+"""What differs between Spark's clients and platforms: the kinds of error, and which settings may be read."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+
+def is_connect(session: SparkSession) -> bool:
+    return type(session).__module__.startswith("pyspark.sql.connect")
+
+
+def spark_errors() -> tuple[type[Exception], ...]:
+    """The exceptions that a call to Spark may raise, for an `except` clause. `pyspark-client` has no py4j."""
+    from pyspark.errors import PySparkException
+
+    if find_spec("py4j") is None:
+        return (PySparkException,)
+    from py4j.protocol import Py4JError
+
+    return PySparkException, Py4JError
+
+
+def setting(session: SparkSession, name: str) -> str | None:
+    """A setting's value, or None if the session has none or, like Databricks serverless, refuses to tell."""
+    try:
+        return session.conf.get(name)
+    except spark_errors():
+        return None
