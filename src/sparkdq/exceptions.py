@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import os
 import re
+import traceback
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +16,11 @@ if TYPE_CHECKING:
 
 # A URL that is typed in the wrong place, as a key or as a suite's path, is quoted like any other text.
 _PASSWORD = re.compile(r"(?<=:/)/?[^\s/:@]{0,99}:\S{1,999}(?=@)|(?<=[?&;]password=)[^\s&\"]+", re.IGNORECASE)
+# The openings of each engine's errors that are known to quote no value.
+_HARMLESS = {
+    "pyspark": r"\[[A-Z_.]+\]",
+    "polars": r"conversion from `[\w\[\], ]+` to `[\w\[\], ]+` failed|parquet: File out of specification",
+}
 
 
 class SparkDQError(Exception):
@@ -90,6 +98,27 @@ class DataQualityError(SparkDQError):
     def __init__(self, message: str, report: Report | None = None) -> None:
         super().__init__(message)
         self.report = report
+
+
+def system_cause(error: BaseException) -> str | None:
+    """The operating system's words for an error, if it is one of the system's. Polars gives the number as text."""
+    code = re.search(r"\(os error (\d{1,3})\)", str(error))
+    number = error.errno if isinstance(error, OSError) and error.errno else code and int(code[1])
+    return os.strerror(number).lower() if number else None
+
+
+def describe_without_values(error: BaseException) -> str:
+    """What can be said of another library's error without quoting data: its cause, or else its type and place."""
+    if cause := system_cause(error):
+        return cause
+    opening = _HARMLESS.get(type(error).__module__.partition(".")[0])
+    if opening and (harmless := re.match(opening, str(error).lstrip())):
+        return f"{harmless[0]} ({type(error).__name__})"
+    package = Path(__file__).parent
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [frame for frame in frames if package in Path(frame.filename).parents]
+    place = f" at {Path(ours[-1].filename).relative_to(package.parent)}:{ours[-1].lineno}" if ours else ""
+    return f"{type(error).__name__}{place}"
 
 
 def needs_extra(subject: str, extra: str) -> str:

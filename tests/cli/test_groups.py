@@ -13,9 +13,12 @@ def _grouped_suite(folder):
     Path("checks.yml").write_text(SUITE)
 
 
-def test_a_log_counts_failing_groups_and_only_the_json_names_them(sparkdq):
+def test_a_log_and_a_file_count_failing_groups_and_name_them_only_with_samples(sparkdq):
     out = sparkdq(COMMAND).out
     assert "paid  sum(amount) >= 0 per land  2 of 3 groups, 2 rows\n\n" in out
+    (check,) = json.loads(Path("report.json").read_text())["checks"]
+    assert check["metrics"] == {"groups": 3, "failed_groups": 2}
+    sparkdq(f"{COMMAND} --samples 1")
     (check,) = json.loads(Path("report.json").read_text())["checks"]
     assert [each["group"] for each in check["metrics"]["first_failed_groups"]] == [{"land": "FR"}, {"land": "XX"}]
 

@@ -16,6 +16,6 @@ def run(tmp_path):
         data = pl.DataFrame({"id": range(data)}) if isinstance(data, int) else data
         entries = [{"check": "anomaly-check", "check-id": f"c{n}"} | each for n, each in enumerate(checks or [{}])]
         suite = {"name": "orders", "checks": entries} | dict(suite)
-        return validate(data, suite, history=history, now=MONDAY + dt.timedelta(days=day), **options).report(0)
+        return validate(data, suite, history=history, now=MONDAY + dt.timedelta(days=day), **options).report()
 
     return run

@@ -56,6 +56,7 @@ def test_the_report_has_the_documented_shape(report_of):
                 "distinct_values": None,
                 "trend": [],
                 "failing_since": None,
+                "sample_metrics": [],
             }
         ],
     }

@@ -8,16 +8,14 @@ import shutil
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NoReturn, TextIO
 
 import typer
 
 from sparkdq.cli.interruption import interruptible
-from sparkdq.exceptions import SparkDQError
+from sparkdq.exceptions import SparkDQError, describe_without_values, system_cause
 
 GATE_OPEN, GATE_CLOSED, NOT_RUN = 0, 1, 2
 LOG_WIDTH = 120
@@ -118,12 +116,9 @@ def _describe_unexpected(error: BaseException) -> str:
         return "The run could not be made: there is not enough memory."
     if isinstance(error, ImportError):
         return f"The run could not be made: {error}."
-    if isinstance(error, OSError) and error.errno:
-        return f"The run could not be made: {os.strerror(error.errno).lower()}."
-    package = Path(__file__).parents[1]
-    ours = [frame for frame in traceback.extract_tb(error.__traceback__) if package in Path(frame.filename).parents]
-    place = f" at {Path(ours[-1].filename).relative_to(package.parent)}:{ours[-1].lineno}" if ours else ""
+    if cause := system_cause(error):
+        return f"The run could not be made: {cause}."
     return (
-        f"The run could not be made: an unexpected {type(error).__name__}{place}. Its text is left out, "
+        f"The run could not be made: an unexpected error, {describe_without_values(error)}. Its text is left out, "
         "as it may quote the data; sparkdq.validate() in Python raises it in full."
     )

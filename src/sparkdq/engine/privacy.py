@@ -1,10 +1,17 @@
-"""Keep the values of a suite's `sensitive` columns out of reports."""
+"""Keep the values of a suite's `sensitive` columns out of reports, paths and errors."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from urllib.parse import quote
 
-from sparkdq.exceptions import MissingColumnError
+from sparkdq.core import BaseCheck
+from sparkdq.core.declarative import DeclarativeCheck
+from sparkdq.core.fields import sql_fields
+from sparkdq.exceptions import DataAccessError, MissingColumnError, SparkDQError, describe_without_values
 from sparkdq.plan import Table
 from sparkdq.plan.table import EVERY, Catalog
 from sparkdq.sql import Expr
@@ -15,6 +22,7 @@ class Secrets:
     """A name is sensitive in the data and in every reference that has it."""
 
     def __init__(self, catalog: Catalog, names: Sequence[str]) -> None:
+        self.names = names
         self._values: set[Expr] = set()
         for name in names:
             # A sample of an array path shows the whole array.
@@ -24,6 +32,8 @@ class Secrets:
                 raise MissingColumnError(name, catalog.schemas[None].paths())
             self._values |= values
         self._holders = set(walk(self._values))
+        columns = (each for schema in catalog.schemas.values() for each in schema.columns.items())
+        self._columns = {name for name, value in columns if self.covers(value)} if names else set()
         self.in_broken_records = bool(names) and catalog.schemas[None].broken_record is not None
         """In a record with too many or too few fields, a secret may stand in any column."""
 
@@ -31,5 +41,61 @@ class Secrets:
         """Whether a column is sensitive, is a field of one that is, or has a field that is."""
         return value in self._holders or not self._values.isdisjoint(walk([value]))
 
-    def are_read_by(self, table: Table) -> bool:
-        return self.in_broken_records or any(map(self.covers, table.judged_anywhere))
+    def are_read_by(self, check: BaseCheck, table: Table) -> bool:
+        """Whether a check measures or groups by a sensitive column. One in Spark's own API may read any."""
+        if not isinstance(check, DeclarativeCheck):
+            return bool(self.names)
+        if any(map(self.covers, table.judged_anywhere)):
+            return True
+        # SQL that Spark runs as written is bound only to the columns that it spells in their own letter case.
+        sql = " ".join(getattr(check, field) or "" for field in sql_fields(type(check)))
+        mentions = (re.findall(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", sql) for name in self._columns)
+        return any(each not in self._columns for found in mentions for each in found)
+
+
+def mask_partitions(text: str, sensitive: Sequence[str]) -> str:
+    """A path, or a message that holds paths, with `ssn=123` as `ssn=***` for each sensitive column."""
+    if not sensitive:
+        return text
+    keys = "|".join(re.escape(spelling) for name in sensitive for spelling in (name, quote(name)))
+    # A value may hold spaces and commas, so it ends only where its folder's name or the whole path does.
+    return re.sub(rf"(?im)((?<!\w)(?:{keys})(?:=|%3D)).*?(?=[/\\]|: |$)", r"\1***", text)
+
+
+@contextmanager
+def private_errors(sensitive: Sequence[str]) -> Iterator[None]:
+    """Wraps any step of a run that opens, reads or writes data.
+
+    Our errors leave it with no chained error, and with sensitive partitions masked. If any column is sensitive,
+    every other error becomes a `DataAccessError` that gives its kind and not its text.
+    """
+    try:
+        with _spark_errors_unlogged():
+            yield
+    except (KeyboardInterrupt, SystemExit, GeneratorExit, MemoryError, ImportError):
+        raise
+    except BaseException as error:  # A panic in Polars is not an Exception.
+        if isinstance(error, SparkDQError):
+            safe = error
+        elif sensitive:
+            safe = DataAccessError(
+                f"the run stopped: {describe_without_values(error)}. The error's text is left out, as it may quote "
+                'a sensitive column. Without "sensitive", sparkdq.validate() in Python raises it in full.'
+            )
+        else:
+            raise
+        if isinstance(safe, DataAccessError):
+            safe.args = (mask_partitions(str(safe), sensitive),)
+        try:
+            raise safe from None
+        finally:
+            # `from None` only hides the context from a traceback, and loggers can still reach it.
+            safe.__context__ = None
+
+
+def _spark_errors_unlogged() -> AbstractContextManager[None]:
+    if "pyspark.logger" not in sys.modules:
+        return nullcontext()
+    from sparkdq.backends.spark.logs import errors_unlogged
+
+    return errors_unlogged()

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Any
 
-from sparkdq.core import BaseCheck
+from sparkdq.core import AggregateCheckResult, BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
+from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.privacy import Secrets
+from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors
 from sparkdq.engine.samples import Evidence, Examples, collect_evidence
 from sparkdq.exceptions import SparkDQError
 from sparkdq.management import Settings
@@ -34,9 +36,32 @@ class Reporter:
             self._secrets = Secrets(catalog, settings.sensitive)
         self._evidence = {0: Evidence()}
 
+    def private_errors(self) -> AbstractContextManager[None]:
+        """Keeps this suite's sensitive values out of the errors of a step."""
+        return private_errors(self._settings.sensitive)
+
     def report(self, samples: int) -> Report:
+        """With no samples, it holds no row's value."""
+        with self.private_errors():
+            report = self._report(max(samples, 0))
+        return report if samples > 0 else report.without_samples()
+
+    def aggregate_results(self) -> list[AggregateCheckResult]:
+        """The evaluation's results, less the metrics that may give a sensitive value away."""
+        with self.private_errors():
+            found = self._evaluation.aggregate_results
+        results = []
+        for rule, each in zip(self._evaluation.rules.aggregate_rules, found, strict=True):
+            if secret := secret_metrics(rule, each.metrics, self._secrets):
+                metrics = {name: value for name, value in each.metrics.items() if name not in secret}
+                results.append(replace(each, result=replace(each.result, metrics=metrics)))
+            else:
+                results.append(each)
+        return results
+
+    def _report(self, limit: int) -> Report:
         evaluation, inputs = self._evaluation, self._evaluation.rules.inputs
-        if (limit := max(samples, 0)) not in self._evidence:
+        if limit not in self._evidence:
             self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
         examples, overlaps = self._evidence[limit]
         checks = {each.check_id: each for each in (*self._row_checks(examples), *self._aggregate_checks())}
@@ -50,8 +75,11 @@ class Reporter:
             checks=[checks[check.check_id] for check in evaluation.rules.checks],
             fail_levels=evaluation.fail_levels,
             allow_empty=self._allow_empty,
-            source=inputs.source.description if inputs.source else None,
+            source=self._masked(inputs.source.description) if inputs.source else None,
         )
+
+    def _masked(self, source: Mapping[str, object]) -> dict[str, object]:
+        return {**source, "path": mask_partitions(str(source["path"]), self._settings.sensitive)}
 
     def _row_checks(self, examples: Mapping[int, Examples]) -> list[CheckReport]:
         reports = []
@@ -75,20 +103,16 @@ class Reporter:
 
     def _aggregate_checks(self) -> list[CheckReport]:
         reports = []
-        for rule, result in zip(
-            self._evaluation.rules.aggregate_rules, self._evaluation.aggregate_results, strict=True
-        ):
+        for rule, result in zip(self._evaluation.rules.aggregate_rules, self.aggregate_results(), strict=True):
             checked = self._evaluation.rows_where(rule.table.scope)
-            secret = self._secrets.are_read_by(rule.table)
             reports.append(
                 CheckReport(
                     kind="aggregate",
                     status="passed" if result.passed else "failed",
                     checked_rows=checked,
                     failed_rows=self._evaluation.rows_carrying(rule),
-                    metrics={
-                        key: value for key, value in result.metrics.items() if not (secret and key in rule.revealing)
-                    },
+                    metrics=dict(result.metrics),
+                    sample_metrics=sample_metrics(rule, result.metrics),
                     **_described(rule.check),
                 )
             )

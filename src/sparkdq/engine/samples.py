@@ -9,7 +9,7 @@ from sparkdq.backends.base import Selection
 from sparkdq.engine.binding import RowRule
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.privacy import Secrets
+from sparkdq.engine.privacy import Secrets, mask_partitions
 from sparkdq.plan import Table
 from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks, flagged, several_flags
 from sparkdq.plan.staging import flag
@@ -51,9 +51,13 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
     rows = flag(rules.rows, [evaluation.keys.failing(index) for index in failing])
     found = dict(zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True))
 
+    def masked(value: object) -> object:
+        # A broken record is known by its file, and any column may hold a path.
+        return mask_partitions(value, secrets.names) if isinstance(value, str) else value
+
     def top(names: Sequence[str], selection: Selection) -> list[TopValue]:
         groups = found[selection].top[:limit] if names else []
-        return [TopValue(dict(zip(names, values, strict=True)), count) for values, count in groups]
+        return [TopValue(dict(zip(names, map(masked, values), strict=True)), count) for values, count in groups]
 
     examples = {
         index: Examples(_as_rows(top(*sample), limit), top(*judged), found[judged[1]].distinct if judged[0] else None)

@@ -20,11 +20,13 @@ from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.core.fields import sql_fields
 from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules, blaming
+from sparkdq.engine.disclosure import secret_metrics
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.inputs import Inputs
-from sparkdq.engine.privacy import Secrets
+from sparkdq.engine.privacy import Secrets, private_errors
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.history import Entry, History
+from sparkdq.history.entries import WITHHELD
 from sparkdq.management import CheckSet
 from sparkdq.plan.past import LATEST_RUNS, Group, Past, PastRun
 from sparkdq.reports import CheckReport, Report
@@ -54,6 +56,7 @@ class SuiteHistory:
         for time in sorted(runs):
             for entry in runs[time]:
                 self._earlier.setdefault(entry.series, []).append(entry)
+        self._secrets = Secrets(inputs.catalog, checks.settings.sensitive)
         self._recorded: dict[str, Entry] | None = None
         self._withheld: set[AggregateRule] = set()
 
@@ -74,42 +77,50 @@ class SuiteHistory:
 
     def guard_secrets(self, rules: Rules) -> None:
         """Refuse a check that could only work if the history held values of a sensitive column."""
-        secrets = Secrets(rules.inputs.catalog, self._checks.settings.sensitive)
+        secrets = self._secrets
         for rule in rules.aggregate_rules:
             if rule.recording is None:
                 continue
             table = rule.table
-            kept = [*map(table.column, table.group_by), *(table.judged_anywhere if rule.recording.revealing else [])]
+            keys, keeps_values = list(map(table.column, table.group_by)), rule.recording.revealing
             with blaming(rule.check, self._checks.origin(rule.check.check_id)):
-                if any(map(secrets.covers, kept)):
+                if any(map(secrets.covers, keys)) or (keeps_values and secrets.are_read_by(rule.check, table)):
                     raise InvalidCheckConfigurationError(
                         "the history would hold values of a sensitive column. It may only count them."
                     )
-            if kept and secrets.in_broken_records:
+            if (keys or keeps_values) and secrets.in_broken_records:
                 self._withheld.add(rule)
 
     def record(self, evaluation: Evaluation, report: Report) -> Report:
         """Save the run, unless that is done. The report comes back with its trends."""
         if self._recorded is None:
-            entries = list(self._entries(evaluation, report))
+            with private_errors(self._secrets.names):
+                entries = list(self._entries(evaluation, report))
             self._history.save(entries)
             self._recorded = {str(each.check_id): each for each in entries if each.level == "check"}
         checks = []
         for check in report.checks:
             entry = self._recorded[check.check_id]
             trend = [each.point for each in (*self._outcomes(entry.series), entry)[-LATEST_RUNS:]]
+            if entry.measure == WITHHELD:  # Earlier runs may be from before its column was marked.
+                trend = [each.without_measure() for each in trend]
             checks.append(replace(check, trend=trend, failing_since=entry.failing_since))
         return replace(report, checks=checks)
 
     def _entries(self, evaluation: Evaluation, report: Report) -> Iterator[Entry]:
         summary = report.summary
         run = Entry(self._suite, summary.timestamp, "run", "passed" if report.passed else "failed")
-        yield run._replace(checked_rows=summary.total_records, failed_rows=summary.failed_records)
+        sensitive = json.dumps(sorted(self._secrets.names), ensure_ascii=False) if self._secrets.names else None
+        yield run._replace(checked_rows=summary.total_records, failed_rows=summary.failed_records, value_json=sensitive)
         rules = {rule.check.check_id: rule for rule in evaluation.rules.aggregate_rules}
+        metrics = {each.check_id: each.metrics for each in evaluation.aggregate_results}
         for check, outcome in zip(evaluation.rules.checks, report.checks, strict=True):
             about = run._replace(status=outcome.status, check_id=check.check_id, series=self._series(check))
             rule = rules.get(check.check_id)
-            yield self._described(about, outcome, rule)
+            secret = rule is not None and secret_metrics(rule, metrics[check.check_id], self._secrets)
+            # A chart shows `value` if there is one, and else whichever measure comes first.
+            withheld = WITHHELD if secret and "value" not in outcome.metrics else None
+            yield self._described(about._replace(measure=withheld), outcome, rule)
             if rule and rule.recording and rule not in self._withheld:
                 with blaming(check, self._checks.origin(check.check_id)):
                     recorded = evaluation.recorded(rule)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import io
+import json
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +12,8 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.reports.trends import Point, Status
 
 FORMAT_VERSION = 1
+WITHHELD = "(sensitive)"
+"""The `measure` of a check's entry, if its value is left out because it reads a sensitive column."""
 
 
 class Entry(NamedTuple):
@@ -33,9 +36,14 @@ class Entry(NamedTuple):
     measure: str | None = None
     value: float | None = None
     value_json: str | None = None
-    """A measure that is not a number."""
+    """A measure that is not a number. For a run, the names of its sensitive columns, if it has any."""
     low: float | None = None
     high: float | None = None
+
+    @property
+    def sensitive(self) -> set[str]:
+        """Of a run's entry: the names of the columns that were sensitive in it."""
+        return set(json.loads(self.value_json or "[]"))
 
     @property
     def point(self) -> Point:

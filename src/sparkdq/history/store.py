@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.history.entries import Entry, decode, encode
+from sparkdq.history.entries import WITHHELD, Entry, decode, encode
 from sparkdq.history.folders import LocalFolder, S3Folder
 from sparkdq.io.remote.store import is_s3
 from sparkdq.plan.past import LATEST_RUNS, PAIRED_RUNS, SEASONS, in_season
@@ -47,7 +47,10 @@ class History:
         """The latest runs of each suite, by name."""
         if not (files := self._files()):
             raise DataAccessError(f"{self._place}: there are no runs in this history.")
-        found = (_overview(self._read([name for _, name in each[-SHOWN_RUNS:]], False)) for each in files.values())
+        suites = [self._read([name for _, name in each[-SHOWN_RUNS:]], False) for each in files.values()]
+        latest = sorted((runs[-1][0] for runs in suites), key=lambda run: run.run_at)
+        sensitive = {_whole_suite(run.suite): run.sensitive for run in latest}
+        found = (_overview(runs, sensitive[_whole_suite(runs[-1][0].suite)]) for runs in suites)
         return sorted(found, key=lambda suite: suite.name)
 
     def _files(self) -> dict[str, list[tuple[dt.datetime, str]]]:
@@ -75,7 +78,14 @@ def _stem(suite: str) -> str:
     return f"{words}-{hashlib.sha256(suite.encode()).hexdigest()[:12]}"
 
 
-def _overview(runs: Sequence[StoredRun]) -> SuiteHistory:
+def _whole_suite(name: str) -> str:
+    """`orders`, also for `orders [hourly]`, the name of its runs with a tag."""
+    return name.partition(" [")[0]
+
+
+def _overview(runs: Sequence[StoredRun], sensitive: set[str]) -> SuiteHistory:
+    """`sensitive` names the columns that are so today. Their measures are left out of earlier runs too."""
+    known_then = {run[0].run_at: run[0].sensitive for run in runs}
     checks: dict[str | None, list[Entry]] = {}
     for entry in (entry for run in runs for entry in run[1:]):
         checks.setdefault(entry.check_id, []).append(entry)
@@ -83,6 +93,9 @@ def _overview(runs: Sequence[StoredRun]) -> SuiteHistory:
     for entries in checks.values():
         last = entries[-1]
         points = [each.point for each in entries if each.series == last.series]
+        # Of a check that has not run since a column was marked, there is no telling whether it read that column.
+        if last.measure == WITHHELD or not sensitive <= known_then[last.run_at]:
+            points = [each.without_measure() for each in points]
         series.append(Series(str(last.check_id), str(last.expectation), str(last.severity), points))
     totals = [run[0]._replace(value=run[0].checked_rows).point for run in runs]
     return SuiteHistory(runs[-1][0].suite, totals, series)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.reports.model import FORMAT_VERSION, Report
+from sparkdq.reports.model import FORMAT_VERSION, CheckReport, Report
 
 _REPORT = TypeAdapter(Report)
+_LISTS_OF_VALUES = ("first_failed_groups", "moved")
 
 
 def load_report(path: str | os.PathLike[str]) -> Report:
@@ -41,11 +43,18 @@ def report_from(stored: Mapping[str, Any]) -> Report:
     if isinstance(summary := stored.get("summary"), Mapping):
         summary = {**summary, "timestamp": stored.get("timestamp")}
     try:
-        return _REPORT.validate_python({**stored, "summary": summary})
+        report = _REPORT.validate_python({**stored, "summary": summary})
+        return replace(report, checks=list(map(_with_sample_metrics, report.checks)))
     except ValidationError as error:
         first = error.errors()[0]  # Its own text would quote rows' values.
     place = ".".join(map(str, first["loc"])).replace("summary.timestamp", "timestamp")
     raise _refusal(f'"{place}": {first["msg"][0].lower()}{first["msg"][1:]}')
+
+
+def _with_sample_metrics(check: CheckReport) -> CheckReport:
+    """A stored report need not say which metrics hold rows' values, and `without_samples` must still drop them."""
+    lists = [name for name in _LISTS_OF_VALUES if check.metrics.get(name) and isinstance(check.metrics[name], list)]
+    return replace(check, sample_metrics=check.sample_metrics or lists)
 
 
 def _refusal(problem: str) -> DataAccessError:

@@ -60,6 +60,16 @@ class CheckReport:
     """With a history: the latest runs of this check's series, oldest first, ending with this one."""
     failing_since: dt.datetime | None = None
     """With a history: the first of the unbroken line of runs in which it has failed."""
+    sample_metrics: Sequence[str] = ()
+    """The names of the metrics that hold rows' values, and so are there only with samples."""
+
+    def with_samples_cut_to(self, limit: int) -> CheckReport:
+        """The same check with at most this many samples and top values. With none, it holds no row's value."""
+        cut = replace(self, samples=self.samples[:limit], top_values=self.top_values[:limit])
+        if limit > 0:
+            return cut
+        figures = {name: value for name, value in self.metrics.items() if name not in self.sample_metrics}
+        return replace(cut, metrics=figures, sample_metrics=())
 
 
 @dataclass(frozen=True)
@@ -98,12 +108,12 @@ class Report:
         return "The gate is open." if self.passed else "The gate is closed: the input has no rows."
 
     def without_samples(self) -> Report:
-        """The same report with no samples and no top values, for a place that should hold no rows."""
+        """The same report with no row's value: no samples, top values, groups' keys or categories."""
         return self.with_samples_cut_to(0)
 
     def with_samples_cut_to(self, limit: int) -> Report:
         """The same report with at most this many samples, top values and named groups for each check."""
-        checks = [replace(c, samples=c.samples[:limit], top_values=c.top_values[:limit]) for c in self.checks]
+        checks = [check.with_samples_cut_to(limit) for check in self.checks]
         return replace(self, checks=checks, sample_limit=min(limit, self.sample_limit))
 
     def to_dict(self) -> dict[str, Any]:
@@ -148,7 +158,7 @@ class Report:
         """A row for each check, with no samples: a Polars frame, or a Spark one if a session is given."""
         from sparkdq.reports.frames import frame_of
 
-        return frame_of(self, spark)
+        return frame_of(self.without_samples(), spark)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the format that the extension names. The file is replaced whole, or not at all."""

@@ -24,6 +24,10 @@ class Point:
     high: float | None = None
     """What an anomaly check expected of the value."""
 
+    def without_measure(self) -> Point:
+        """The same point with its status and its counts alone."""
+        return Point(self.run_at, self.status, self.checked_rows, self.failed_rows)
+
 
 @dataclass(frozen=True)
 class Series:

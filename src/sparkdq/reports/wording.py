@@ -82,7 +82,7 @@ def notes_on(check: CheckReport, sample_limit: int) -> Iterator[str]:
     if check.status == "failed" and check.tolerance:
         yield f"over the tolerance of {check.tolerance}"
     if is_grouped(check):
-        # The list is left out of a check that reads a sensitive column.
+        # The list is there only with samples, and never for a check that reads a sensitive column.
         for failure in check.metrics.get("first_failed_groups", [])[:sample_limit]:
             group = f"e.g. {pairs(failure['group'])} ({counted(failure['rows'], 'row')})"
             yield f"{group}: {show_metrics(failure['metrics'])}" if failure["metrics"] else group

@@ -15,7 +15,7 @@ from sparkdq.backends.polars.repeats import group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.backends.zones import iana_zone
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, describe_without_values
 from sparkdq.plan.relations import (
     Aggregate,
     Extend,
@@ -166,8 +166,9 @@ class PolarsBackend(Backend):
             paths = [stored.dataset.path for stored in self.datasets.values()]
             if not all(paths):
                 raise
-            cause = str(error).splitlines()[0]
-            raise DataAccessError(f"{' or '.join(map(str, paths))}: it cannot be read: {cause}") from None
+            cause = describe_without_values(error)
+        # Polars' error may quote values. Raised out here, ours does not keep it as its context.
+        raise DataAccessError(f"{' or '.join(map(str, paths))}: it cannot be read: {cause}.")
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [result.row(0) for result in self._run([self._frame_for_now(query) for query in queries])]
