@@ -2,7 +2,9 @@
 
 import datetime as dt
 import re
+import sqlite3
 import traceback
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
@@ -237,6 +239,14 @@ def test_polars_quotes_no_value_of_a_file():
     with pytest.raises(DataAccessError, match="in: it cannot be read: conversion from") as raised:
         sparkdq.validate("in", [check("numeric-max", check_id="c", columns=["pay"], max_value=2)]).summary()
     assert "7777" not in told(raised.value)
+
+
+def test_sqlite_quotes_no_value():
+    with closing(sqlite3.connect("shop.db")) as database:
+        database.execute("CREATE TABLE t AS SELECT 'Zyx1' AS path")
+    with pytest.raises(DataAccessError, match="JSON path") as raised:
+        sparkdq.validate("shop.db", {"read": {"query": "SELECT json_extract('{}', path) FROM t"}, "checks": []})
+    assert TEXT not in str(raised.value)
 
 
 def test_an_engines_error_is_raised_whole_unless_a_column_is_sensitive():

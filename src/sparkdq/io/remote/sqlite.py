@@ -36,7 +36,7 @@ def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[st
             rows = stage(cursor, f"SELECT {values} FROM (SELECT * FROM {relation} LIMIT -1 OFFSET 0)").cast(pl.String)
         found = rows.select(_kinds(column) for column in names).collect(engine="streaming").row(0, named=True)
     except (dbapi.Error, pa.ArrowException) as error:
-        cause = re.sub(r"^\w+: (\[SQLite\] )?(Failed to [\w ]+: )?", "", str(error)).partition("\n")[0]
+        cause = re.sub(r"^\w+: (\[SQLite\] )?(Failed to [\w ]+: )?|:? '.*", "", str(error)).partition("\n")[0]
         raise DataAccessError(cause) from None
     except pl.exceptions.ComputeError:
         raise DataAccessError("it holds text that is not UTF-8") from None
