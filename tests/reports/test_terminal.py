@@ -60,3 +60,8 @@ def test_an_empty_input_is_said_to_close_the_gate(report_of):
 
 def test_marks_have_an_ascii_form(report_of):
     assert render(report_of({}, {"status": "passed"}), unicode=False).isascii()
+
+
+def test_a_report_is_true_if_the_gate_is_open(report_of):
+    reports = report_of({"status": "passed"}), report_of({}), report_of({"status": "passed"}, rows=0, failed=0)
+    assert list(map(bool, reports)) == [True, False, False]

@@ -164,6 +164,10 @@ class Report:
         """Write the format that the extension names. The file is replaced whole, or not at all."""
         save_report(self, path)
 
+    def __bool__(self) -> bool:
+        """Whether the gate is open."""
+        return self.passed
+
     def _repr_html_(self) -> str:
         from sparkdq.reports.html import framed, render_report
 
