@@ -11,7 +11,7 @@ from sparkdq.core.reading import NULL_VALUES, ReadOptions
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 from sparkdq.io.text.layout import header_position
-from sparkdq.io.text.table import TextTable, column_names, with_nulls
+from sparkdq.io.text.table import TextTable, column_names, still_broken, with_nulls
 from sparkdq.io.text.working_types import typed_source
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
         empty_rows=body.height - rows.height,
         stored_numbers=[column.name for column in rows if _has_stored_fractions(column)],
     )
-    return typed_source(table, options, NULL_VALUES if options.null_values is None else options.null_values, "excel")
+    nulls = NULL_VALUES if options.null_values is None else options.null_values
+    return typed_source(still_broken(table, header), options, nulls, "excel")
 
 
 def _choose_sheet(book: ExcelReader, wanted: str | None) -> str:

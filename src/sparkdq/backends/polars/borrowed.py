@@ -143,6 +143,10 @@ def _simplified(array: Any) -> Any:
         from pyarrow.compute import run_end_decode
 
         return run_end_decode(array)
+    if pa.types.is_dictionary(type) and isinstance(type.value_type, pa.BaseExtensionType):
+        # As `pd.cut` makes. No writer of Polars looks inside such a type.
+        chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]
+        return _simplified(pa.chunked_array([each.dictionary_decode() for each in chunks], type.value_type))
     if pa.types.is_decimal256(type) and type.precision <= types.MAX_PRECISION:
         return array.cast(pa.decimal128(type.precision, type.scale))
     if pa.types.is_timestamp(type) and type.tz:

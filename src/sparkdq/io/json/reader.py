@@ -25,7 +25,7 @@ MOST_COLUMNS = 5000
 
 @dataclass
 class _Staged:
-    """Records in temporary Parquet files: their `place`, `text` and `fault`, and a text for each key."""
+    """Records in temporary Parquet files: `place`, `text`, `fault`, an `earlier` fault, and a text for each key."""
 
     folder: Path = field(default_factory=scratch_folder)
     parts: list[Path] = field(default_factory=list)
@@ -52,10 +52,13 @@ class _Staged:
                 # In its text, the string "[1]" could not be told from an array.
                 columns[f"{name} json"] = values
         folders = {self._field(key): pl.lit(value, pl.String) for key, value in partition.items()}
+        # An earlier run's quarantine says here why a record was broken.
+        earlier = as_text(found.values[RECORD]) if RECORD in found.values else pl.lit(None, pl.String)
         self.parts.append(self.folder / f"{len(self.parts)}.parquet")
         records.with_columns(
             **(folders | columns),
             place=file + pl.format("line {}", "line"),
+            earlier=pl.when(earlier != "").then(earlier),
             fault=records["fault"].scatter(found.repeats, "a key is repeated"),
         ).drop("line").write_parquet(self.parts[-1], compression="lz4", statistics=False)
 
@@ -63,7 +66,8 @@ class _Staged:
         return self.fields.setdefault(key, f"c{len(self.fields)}")
 
     def scan(self) -> pl.LazyFrame:
-        names = ["place", "text", "fault", *self.fields.values(), *(f"{name} json" for name in self.with_nesting)]
+        nested = (f"{name} json" for name in self.with_nesting)
+        names = ["place", "text", "fault", "earlier", *self.fields.values(), *nested]
         return pl.scan_parquet(self.parts, schema=dict.fromkeys(names, pl.String), missing_columns="insert", glob=False)
 
 
@@ -77,9 +81,9 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
     if not staged.bare_kinds:
         raise DataAccessError(f"no record in it is a JSON object with a key{_first_fault(staged)}")
     rows, nested = _with_nested_values(staged, options)
-    broken = rows.select(pl.col("fault").count()).collect().item()
-    record = [pl.format("{}: {}: {}", "place", "fault", "text").alias(RECORD)] if broken else []
-    rows = rows.select(*staged.fields.values(), *record)
+    broken = rows.select(pl.coalesce("fault", "earlier").count()).collect().item()
+    record = pl.coalesce(pl.format("{}: {}: {}", "place", "fault", "text"), "earlier").alias(RECORD)
+    rows = rows.select(*staged.fields.values(), *([record] if broken else []))
     table = TextTable(
         lambda nulls: with_nulls(rows, [name for name in staged.fields.values() if name not in nested], nulls),
         {name: key or f"_{name}" for key, name in staged.fields.items()},

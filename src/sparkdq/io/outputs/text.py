@@ -11,6 +11,9 @@ from typing import Literal
 import polars as pl
 from polars.datatypes import DataTypeClass
 
+from sparkdq.backends.base import ERRORS
+from sparkdq.io.text import formulas
+
 Compression = Literal["gzip", "uncompressed"]
 
 
@@ -21,13 +24,28 @@ def sink_csv(
     schema = rows.collect_schema()
     positions = {name: pl.nth(index) for index, name in enumerate(schema)}
     hidden = set(null_texts.values())
-    columns = (
-        (pl.coalesce(value, null_texts[name]) if name in null_texts else flat(value, schema[name])).alias(name)
+    cells = rows.select(
+        (_as_spelled(value, pl.col(null_texts[name])) if name in null_texts else flat(value, schema[name])).alias(name)
         for name, value in positions.items()
         if name not in hidden
     )
-    return rows.select(columns).sink_csv(
-        path, separator=separator, compression=compression, check_extension=False, lazy=True
+    if ERRORS in schema:  # People open failed rows in a spreadsheet, while passed rows go on to programs.
+        cells = _without_formulas(cells)
+    return cells.sink_csv(path, separator=separator, compression=compression, check_extension=False, lazy=True)
+
+
+def _as_spelled(value: pl.Expr, null_text: pl.Expr) -> pl.Expr:
+    # The writer would put an empty text in quotes.
+    return pl.coalesce(value, pl.when(null_text != "").then(null_text))
+
+
+def _without_formulas(cells: pl.LazyFrame) -> pl.LazyFrame:
+    schema = cells.collect_schema()
+    names = pl.select(formulas.escape(pl.lit(pl.Series(schema.names())))).to_series()
+    texts = (pl.String, pl.Categorical, pl.Enum)
+    return cells.select(
+        (formulas.escape(pl.nth(index).cast(pl.String)) if dtype in texts else pl.nth(index)).alias(name)
+        for index, (name, dtype) in enumerate(zip(names, schema.dtypes(), strict=True))
     )
 
 

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+import polars as pl
+
+from sparkdq.backends.base import ERRORS
+from sparkdq.io.text import formulas
 from sparkdq.core.reading import NULL_VALUES, ReadOptions
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.source import Source
 from sparkdq.io.text.decoding import is_gzipped, naming, open_text
 from sparkdq.io.text.layout import find_layout
-from sparkdq.io.text.records import read_records
-from sparkdq.io.text.table import TextTable, column_names, unite
+from sparkdq.io.text.records import Records, read_records
+from sparkdq.io.text.table import TextTable, column_names, still_broken, unite, with_nulls
 from sparkdq.io.text.working_types import typed_source
 
 
@@ -29,15 +34,24 @@ def _read_file(path: Path, options: ReadOptions, format: str, nulls: Sequence[st
     path = _as_plain_utf8(path, options.encoding)
     layout = find_layout(path, options.delimiter, usual="\t" if format == "tsv" else ",")
     records = read_records(path, layout, nulls)
-    return TextTable(
-        records.scan,
-        column_names(dict(zip(records.fields, layout.header, strict=True)), records.scan(())),
+    header, scan, top = dict(zip(records.fields, layout.header, strict=True)), records.scan, records.top(nulls)
+    if ERRORS in layout.header:  # A file of failed rows.
+        header = pl.DataFrame([header]).select(formulas.unescape(pl.all())).row(0, named=True)
+        scan, top = partial(_scan_unescaped, records), None
+    table = TextTable(
+        scan,
+        column_names(header, records.scan(())),
         {"encoding": options.encoding or "utf-8", "delimiter": layout.delimiter, "header_line": layout.header_line},
         empty_rows=records.empty_rows,
         broken=records.ragged,
         plain_types=records.plain_types,
-        top=records.top(nulls),
+        top=top,
     )
+    return still_broken(table, header)
+
+
+def _scan_unescaped(records: Records, nulls: Sequence[str]) -> pl.LazyFrame:
+    return with_nulls(records.scan(()).with_columns(formulas.unescape(pl.col(records.fields))), records.fields, nulls)
 
 
 def _as_plain_utf8(path: Path, encoding: str | None) -> Path:

@@ -44,6 +44,21 @@ def with_nulls(frame: pl.LazyFrame, fields: Sequence[str], nulls: Sequence[str])
     return frame.with_columns(pl.when(~pl.col(fields).is_in(nulls)).then(pl.col(fields))) if nulls else frame
 
 
+def still_broken(table: TextTable, header: Mapping[str, str]) -> TextTable:
+    """The table, in which a record that an earlier run quarantined as broken is broken too."""
+    field = next((field for field, name in header.items() if name == RECORD), None)
+    if field is None:
+        return table
+    earlier = pl.when(pl.col(field).str.strip_chars() != "").then(field)
+    record = (pl.coalesce(RECORD, earlier) if table.broken else earlier).alias(RECORD)
+    broken = table.scan(()).select(record.count()).collect().item()
+    if not broken:
+        return table
+    return dataclasses.replace(
+        table, scan=lambda nulls: table.scan(nulls).with_columns(record), broken=broken, top=None
+    )
+
+
 def column_names(header: Mapping[str, str], rows: pl.LazyFrame) -> dict[str, str]:
     """A name for each field, leaving out those with neither name nor values, and an earlier run's."""
     unnamed = {field: {"used": (pl.col(field) != "").any()} for field, name in header.items() if not name}

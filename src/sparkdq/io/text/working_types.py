@@ -48,7 +48,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
         )
         for n, field in enumerate(names)
     }
-    null_texts = {field: pl.when(pl.col(field).is_in(meant), pl.col(field) != "").then(field) for field in names}
+    null_texts = {field: pl.when(pl.col(field).is_in(meant)).then(field) for field in names}
     twins = {field: column.reading.parse(pl.col(field)) for field, column in columns.items()}
     spelled = table.scan(()).with_columns(**{str(texts[field].null_text): value for field, value in null_texts.items()})
     return Source(
