@@ -56,11 +56,12 @@ class Contenders:
     def ours(self, data: Path) -> Figures:
         read = self._engine.read
         references = {name: read(data / name) for name in self._references}
-        report = sparkdq.validate(read(data / "lines"), [self._check], references=references, now=NOW).report(samples=0)
+        result = sparkdq.validate(read(data / "lines"), [self._check], references=references, now=NOW)
+        report = result.report(samples=0)
         [check] = report.checks
         if check.kind == "row":
             return {"rows": report.summary.total_records, "failed": check.failed_rows}
-        return dict(check.metrics) | ({"failed": check.failed_rows} if check.group_by else {})
+        return result.aggregate_results[0].metrics | ({"failed": check.failed_rows} if check.group_by else {})
 
     def by_hand(self, data: Path) -> Figures:
         return self._query(*(self._engine.read(data / name) for name in ["lines", *self._references]))

@@ -53,5 +53,9 @@ def _outcome(engine, frames, suite, zone):
         problems.append(f"{engine.label}: the passed and the failed rows are not the input")
     if (len(passed), len(failed)) != (report.summary.passed_records, report.summary.failed_records):
         problems.append(f"{engine.label}: the summary does not match the rows")
-    outcomes = [(check.status, check.checked_rows, check.metrics, carriers[check.check_id]) for check in report.checks]
+    metrics = {each.check_id: each.metrics for each in result.aggregate_results}
+    outcomes = [
+        (check.status, check.checked_rows, metrics.get(check.check_id, {}), carriers[check.check_id])
+        for check in report.checks
+    ]
     return [*outcomes, report.summary], problems

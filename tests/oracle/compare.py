@@ -42,10 +42,11 @@ def _problems(random, engine, run, suite, expected):
     if sorted(row["id"] for row in marked) != [row["id"] for row in run.rows]:
         yield "the rows are not the input"
     reported = {each.check_id: each for each in report.checks}
+    metrics = {each.check_id: each.metrics for each in result.aggregate_results}
     for check, wanted in zip(suite, expected, strict=True):
         each = reported[check["check_id"]]
         ids = sorted(row["id"] for row in marked for error in row["_dq_errors"] if error["check-id"] == each.check_id)
-        found = Finding(each.status == "passed", each.checked_rows, ids, each.metrics)
+        found = Finding(each.status == "passed", each.checked_rows, ids, metrics.get(each.check_id, {}))
         if not _holds(wanted._asdict(), found._asdict()) or each.failed_rows != len(wanted.ids):
             yield f"{check}: expected {wanted}, but counted {each.failed_rows} and found {found}"
     failed, warned = (
