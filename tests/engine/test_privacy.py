@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 
 import sparkdq
+from sparkdq.cli import main
 from sparkdq.core import AggregateCheck, AggregateEvaluationResult, Assessment, BaseAggregateCheck, sql
 from sparkdq.core.registry import REGISTRY
 from sparkdq.engine.privacy import mask_partitions
@@ -125,7 +126,7 @@ def test_no_check_shows_a_sensitive_value_of_this_run_or_an_earlier_one(embedded
     result = run(embedded, checks, 2, sensitive=marked(1).columns)
     texts = ways_out(result, result.report())
     (file,) = set(Path("runs").iterdir()) - earlier
-    texts["file"] = pl.read_parquet(file).write_csv()
+    texts |= {"file": pl.read_parquet(file).write_csv(), "aggregates": repr(result.aggregate_results)}
     assert holding(ANY_MARK, texts) == {}
     assert all(len(each.trend) == 2 for each in result.report().checks)
 
@@ -269,3 +270,42 @@ def test_spark_neither_raises_nor_logs_a_sensitive_value(spark_engine, monkeypat
         spark_engine.validate(frame, suite).report()
     assert TEXT not in told(raised.value)
     assert [each.name for each in logged if each.levelname == "ERROR"] == []
+
+
+STEPS = {
+    "summary": lambda result: result.summary(),
+    "aggregate_results": lambda result: result.aggregate_results,
+    "pass_df": lambda result: result.pass_df(),
+    "write": lambda result: result.write(passed="passed.parquet"),
+    "raise_on_failure": lambda result: result.raise_on_failure(),
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_no_step_of_a_run_raises_a_sensitive_value(step):
+    frame = pl.LazyFrame({"ssn": ["Zyx1"]}).cast(pl.Int64)
+    suite = {"sensitive": "ssn", "checks": [check("metric", check_id="c", metric="max(ssn)", max_value=1)]}
+    result = sparkdq.validate(frame, suite)
+    with pytest.raises(DataAccessError) as raised:
+        STEPS[step](result)
+    assert TEXT not in told(raised.value)
+
+
+def test_a_readers_error_keeps_no_bytes_as_its_context():
+    Path("a.csv").write_bytes(b"name\nZyx\xff\n")
+    with pytest.raises(DataAccessError, match="not UTF-8") as raised:
+        sparkdq.validate("a.csv", [])
+    assert TEXT not in told(raised.value)
+
+
+@pytest.mark.parametrize("command", ["check", "lint", "explain"])
+def test_a_readers_error_names_no_sensitive_partition(command, capsys):
+    for value, content in (("Zyx1", "id\n1\n"), ("Zyx2", "")):
+        Path(f"in/ssn={value}").mkdir(parents=True)
+        Path(f"in/ssn={value}/a.csv").write_text(content)
+    Path("checks.yml").write_text("sensitive: ssn\nchecks: [{check: null-check, check-id: c, columns: [id]}]")
+    with pytest.raises(DataAccessError) as raised:
+        sparkdq.validate("in", "checks.yml")
+    with pytest.raises(SystemExit):
+        main([command, "checks.yml", "in"])
+    assert str(raised.value) == capsys.readouterr().err.strip() == "in: ssn=***/a.csv: the file is empty"

@@ -70,6 +70,7 @@ class Job:
     @contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
+        from sparkdq.engine.privacy import private_errors
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
 
         reading = self.reading
@@ -80,7 +81,7 @@ class Job:
         def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
             return path if on_spark and may_be_for_spark(path, format) else open_source(path, options, format=format)
 
-        with progress("Opening the data"):
+        with private_errors(settings.sensitive), progress("Opening the data"):
             data = opened(self.data, settings.read, reading.format)
             keywords = {
                 "references": {name: opened(path, settings.reference_options(name)) for name, path in paths.items()},
@@ -97,7 +98,7 @@ class Job:
                 zone = reading.time_zone or settings.time_zone or "UTC"
                 session = stack.enter_context(own_session(zone, reading.remote))
             if isinstance(data, str) and not is_for_spark(data, session, reading.format):
-                with progress("Opening the data"):
+                with private_errors(settings.sensitive), progress("Opening the data"):
                     data = open_source(data, settings.read, format=reading.format)
             yield keywords | {"data": data, "spark": session}
 

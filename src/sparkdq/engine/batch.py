@@ -13,6 +13,7 @@ from sparkdq.engine.broken_records import with_record_check
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.inputs import open_inputs
+from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
 from sparkdq.engine.reuse import evaluate_reusing
@@ -47,33 +48,35 @@ def validate(
     check_set.require_unique_ids()
     settings = check_set.settings
     levels = Severity.parse_all(fail_levels)
-    inputs = open_inputs(data, references, settings, time_zone, now, spark)
-    if inputs.is_stream and history is not None:
-        raise needs_all_rows("a history")
-    runs = None if history is None else SuiteHistory(history, check_set, inputs)
-    rules = Rules(inputs, past=runs.past if runs else None)
-    wanted = with_record_check(check_set.get_all(), inputs, levels, settings.read.tolerance)
-    # A check may read the history. On Spark, binding asks the session, whose settings and functions may change.
-    if runs is None and inputs.backend.name == "polars":
-        evaluation = evaluate_reusing(check_set, wanted, rules, levels)
-    else:
-        for check in wanted:
-            rules.add(check, check_set.origin(check.check_id))
-        evaluation = Evaluation(rules, levels)
-    if runs:
-        runs.guard_secrets(rules)
-    allow_empty = settings.allow_empty if allow_empty is None else allow_empty
-    reporter = Reporter(evaluation, settings, allow_empty, check_set.skipped)
-    return BatchValidationResult(evaluation, reporter, runs)
+    with private_errors(settings.sensitive):
+        inputs = open_inputs(data, references, settings, time_zone, now, spark)
+        if inputs.is_stream and history is not None:
+            raise needs_all_rows("a history")
+        runs = None if history is None else SuiteHistory(history, check_set, inputs)
+        rules = Rules(inputs, past=runs.past if runs else None)
+        wanted = with_record_check(check_set.get_all(), inputs, levels, settings.read.tolerance)
+        # A check may read the history. On Spark, binding asks the session, whose settings and functions may change.
+        if runs is None and inputs.backend.name == "polars":
+            evaluation = evaluate_reusing(check_set, wanted, rules, levels)
+        else:
+            for check in wanted:
+                rules.add(check, check_set.origin(check.check_id))
+            evaluation = Evaluation(rules, levels)
+        if runs:
+            runs.guard_secrets(rules)
+        allow_empty = settings.allow_empty if allow_empty is None else allow_empty
+        reporter = Reporter(evaluation, settings, allow_empty, check_set.skipped)
+        return BatchValidationResult(evaluation, reporter, runs)
 
 
 def explain_suite(checks: CheckSet, data: Any, references: Mapping[str, Any] | None = None, **run: Any) -> Explanation:
     """As `validate(...).explain()`, for a suite whose history is not at hand."""
     checks.require_unique_ids()
-    rules, levels = Rules.for_inspection(open_inputs(data, references, checks.settings, **run)), [Severity.CRITICAL]
-    for check in with_record_check(checks.get_all(), rules.inputs, levels, checks.settings.read.tolerance):
-        rules.add(check, checks.origin(check.check_id))
-    return explain(Evaluation(rules, levels))
+    with private_errors(checks.settings.sensitive):
+        rules, levels = Rules.for_inspection(open_inputs(data, references, checks.settings, **run)), [Severity.CRITICAL]
+        for check in with_record_check(checks.get_all(), rules.inputs, levels, checks.settings.read.tolerance):
+            rules.add(check, checks.origin(check.check_id))
+        return explain(Evaluation(rules, levels))
 
 
 class BatchDQEngine:

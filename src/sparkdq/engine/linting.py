@@ -9,6 +9,7 @@ from sparkdq.core import BaseCheck
 from sparkdq.core.fields import sql_fields
 from sparkdq.engine.binding import Rules, blaming
 from sparkdq.engine.inputs import open_inputs
+from sparkdq.engine.privacy import private_errors
 from sparkdq.exceptions import SparkDQError
 from sparkdq.management import CheckSet
 from sparkdq.sql.scope import check_syntax
@@ -22,7 +23,8 @@ def lint(
     rules = None
     if data is not None:
         run = {name: run.get(name) for name in ("time_zone", "now", "spark")}
-        rules = Rules.for_inspection(open_inputs(data, references, check_set.settings, **run))
+        with private_errors(check_set.settings.sensitive):
+            rules = Rules.for_inspection(open_inputs(data, references, check_set.settings, **run))
     mistakes = []
     for check in check_set.get_all():
         try:

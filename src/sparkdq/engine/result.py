@@ -30,8 +30,12 @@ class BatchValidationResult:
         self.timestamp: dt.datetime = inputs.now
 
     @cached_property
-    def _view(self) -> Callable[[View], Any]:
+    def _views(self) -> Callable[[View], Any]:
         return self._evaluation.rules.inputs.backend.annotate(self._evaluation.marks)
+
+    def _view(self, view: View) -> Any:
+        with self._reporter.private_errors():
+            return self._views(view)
 
     @cached_property
     def df(self) -> Any:
@@ -53,12 +57,13 @@ class BatchValidationResult:
     def summary(self) -> ValidationSummary:
         self._require_an_end("a summary")
         self._record()
-        return self._evaluation.summary
+        with self._reporter.private_errors():
+            return self._evaluation.summary
 
     @property
     def aggregate_results(self) -> list[AggregateCheckResult]:
         self._record()
-        return self._evaluation.aggregate_results
+        return self._reporter.aggregate_results()
 
     def report(self, samples: int = 5) -> Report:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
@@ -94,9 +99,10 @@ class BatchValidationResult:
         datasets = self._evaluation.rules.inputs.backend.datasets.values()
         inputs = [place for stored in datasets for place in stored.locations()]
         paths: dict[View, str | os.PathLike[str] | None] = {"passed": passed, "failed": failed}
-        if not (targets := find_targets(paths, inputs, format, overwrite, append)):
-            raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
-        write(self._evaluation, targets)
+        with self._reporter.private_errors():
+            if not (targets := find_targets(paths, inputs, format, overwrite, append)):
+                raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
+            write(self._evaluation, targets)
         self._record()
 
     def raise_on_failure(self) -> None:
