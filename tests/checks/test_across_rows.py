@@ -196,14 +196,14 @@ def test_nanoseconds_count():
 def test_a_column_without_a_type_passes(rows):
     assert (
         failed_rows(
-            pl.DataFrame({"v": [None] * rows}),
+            pl.DataFrame({"v": [None] * rows, "w": [None] * rows}),
             check("unique", columns=["v"]),
             check("unique", columns=["v"], keep="first", order_by="v"),
-            check("functional-dependency", determinant="v", dependent="v"),
-            check("monotonic", column="v", order_by="v"),
+            check("functional-dependency", determinant="v", dependent="w"),
+            check("monotonic", column="v", order_by="w"),
             check("no-gaps", column="v", step="1 day"),
-            check("no-overlap", start="v", end="v"),
-            check("outlier", column="v", method="mad", partition_by="v"),
+            check("no-overlap", start="v", end="w"),
+            check("outlier", column="v", method="mad", partition_by="w"),
         )
         == [0] * 7
     )

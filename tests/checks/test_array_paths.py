@@ -41,5 +41,5 @@ def test_a_path_that_does_not_fit_is_explained(entry, error, message):
 def test_a_condition_that_ignores_the_element_is_still_asked_of_each():
     frame = pl.DataFrame({"items": [[], [1, None], None, [2]], "open": [True, True, True, False]})
     texts = ["count_if(exists(items, x -> open))", "count_if(forall(items, x -> x > 0 AND false))"]
-    suite = [check("metric", check_id=str(n), metric=text, min_value=0) for n, text in enumerate(texts)]
+    suite = [check("metric", check_id=str(n), metric=text, min_value=1) for n, text in enumerate(texts)]
     assert [each.metrics["value"] for each in sparkdq.validate(frame, suite).aggregate_results] == [1, 1]

@@ -64,7 +64,7 @@ def test_a_difference_of_columns_that_overflows_is_null(dtype, bits):
     pairs = list(product([least, least + 1, -1, 0, 1, greatest], repeat=2))
     rows = [(a, b, a - b if least <= a - b <= greatest else None) for a, b in pairs]
     frame = pl.DataFrame(rows, schema=dict.fromkeys("abc", dtype), orient="row")
-    right = check("metric", metric="count_if(a - b <=> c)", min_value=0)
+    right = check("metric", metric="count_if(a - b <=> c)", min_value=1)
     assert results(Engine(), frame, right=right)["right"][1] == {"value": len(pairs)}
 
 

@@ -52,3 +52,19 @@ def test_help_imports_nothing_heavy():
     packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
     assert "typer" in packages
     assert packages.isdisjoint({"polars", "pyspark", "duckdb", "pydantic", "ruamel"})
+
+
+def test_lint_without_data_tells_what_it_leaves_to_the_run(sparkdq):
+    Path("checks.yml").write_text(
+        "references: {lands: lands.csv}\nchecks:\n"
+        "- {check: lookup-check, check-id: a, columns: [id], reference-dataset: shops, condition: lenght(id) > 0}"
+    )
+    status, out, _ = sparkdq("lint checks.yml")
+    assert status == 0
+    assert 'checks.yml:3: check "a": the reference "shops" is not in the suite' in out
+    assert 'Did you mean "length"' in out
+    Path("checks.yml").write_text(Path("checks.yml").read_text().replace("shops", "land"))
+    assert sparkdq("lint checks.yml --reference land=other.csv").status == 0
+    status, _, err = sparkdq("lint checks.yml")
+    assert status == 2
+    assert 'Did you mean "lands"' in err

@@ -3,14 +3,17 @@
 import datetime as dt
 import math
 from decimal import Decimal
+from functools import partial
+from random import Random
 
 import sparkdq.checks  # noqa: F401
 from sparkdq.core.registry import REGISTRY
 from tests.differential.expressions import FORMS, draw
 from tests.differential.forms import UNIONS
 from tests.differential.forms.aggregates import MODEST
-from tests.differential.frames import POOLS, columns_of
+from tests.differential.frames import POOLS, columns_of, draw_frame
 from tests.oracle.formats import ACCEPTS
+from tests.support.idle import draw_busy
 
 _NUMBERS = [-(2**63), -2.5, -1, 0, 0.1, 0.5, 1, Decimal("1.005"), 2.5, 100, 2**31, 2**53, 2**53 + 1, 1e21, float("inf")]
 _TIMES = [
@@ -266,8 +269,9 @@ DRAWS = {
 
 def draw_suite(random, names, grouped):
     """`grouped` is the chance that an aggregate check has `group-by`."""
-    dice, suite = Dice(random), []
-    for index, name in enumerate(names):
+    dice, empty = Dice(random), draw_frame(Random(0), 0)
+
+    def draw_entry(index, name):
         fields = REGISTRY[f"{name}-check"].model_fields
         entry = {"check": f"{name}-check", "check_id": f"c{index}", **DRAWS[name](dice, name)}
         # Were most checks critical, every row would fail and the split would prove nothing.
@@ -278,5 +282,6 @@ def draw_suite(random, names, grouped):
             entry["group_by"] = dice.groups()
         if random.random() < 0.3:
             entry["where"] = dice.sql("boolean")
-        suite.append(entry)
-    return suite
+        return entry
+
+    return [draw_busy(partial(draw_entry, *each), empty, {"other": empty}) for each in enumerate(names)]

@@ -92,7 +92,7 @@ def test_a_damaged_parquet_page_is_a_clear_error(tmp_path):
     pl.DataFrame({"price": range(10_000)}).write_parquet(path)
     path.write_bytes(b"PAR1" + b"\xff" * 500 + path.read_bytes()[504:])
     with pytest.raises(exceptions.DataAccessError, match=r"rows\.parquet"):
-        sparkdq.validate(path, above("price")).summary()
+        sparkdq.validate(path, above("price + 1")).summary()
 
 
 @pytest.mark.parametrize("url", ["postgresql://ann:hunter2@db/shop", "postgresql://db/shop?password=hunter2"])

@@ -134,7 +134,7 @@ def test_a_column_of_times(contract):
         ("metric: nullValues, unit: percent", "mustBeGreaterOrEqualTo: 25", "mustBeGreaterThan: 25"),
         ("metric: duplicateValues", "mustBeGreaterThan: 1", "mustBeGreaterThan: 2"),
         ("metric: rowCount", "mustBeBetween: [7, 9]", "mustBeBetween: [8, 9]"),
-        ("rule: rowCount", "mustNotBeBetween: [8, 9]", "mustNotBeBetween: [7, 9]"),
+        ("rule: rowCount", "mustNotBeBetween: [8, 10]", "mustNotBeBetween: [7, 9]"),
         ("metric: nullValues, mustBe: 0", "severity: warning", "severity: error"),
         ("query: 'SELECT avg({property}) FROM {object} WHERE x > 3'", "mustBe: 4.5", "mustBeGreaterOrEqualTo: 4.6"),
         ("query: 'SELECT count(DISTINCT x) n FROM t'", "mustBe: 5", "mustBe: 6"),
@@ -321,3 +321,21 @@ def test_a_format_settles_the_order_of_day_and_month_in_a_csv_file(contract, tmp
     (tmp_path / "t.csv").write_text("x,y\n01/02/2024,01/02/2024 10:00\n")
     report = sparkdq.validate(tmp_path / "t.csv", contract(one(x) + f"  - {{name: y, {y}}}\n")).report()
     assert [check.check_id for check in report.blocking] == failed
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "quality: [{metric: rowCount, mustBeGreaterOrEqualTo: 0}]",
+        "quality: [{metric: nullValues, mustBeGreaterThan: -1}]",
+        "quality: [{metric: nullValues, mustNotBe: 0.5}]",
+        "quality: [{metric: nullValues, unit: percent, mustBeLessOrEqualTo: 100}]",
+        "quality: [{query: 'SELECT count(*) FROM t WHERE x < 0', mustNotBeBetween: [1, 2]}]",
+        "quality: [{query: 'SELECT count(*) FROM t WHERE x = NULL', mustBe: 0}]",
+        "relationships: [{to: t.x}]",
+        typed("string", "pattern: '[a-z]*'"),
+    ],
+)
+def test_a_rule_that_nothing_can_break_cannot_be_enforced(contract, rule):
+    with pytest.raises(InvalidCheckConfigurationError, match=r"never fail|no row|any text"):
+        CheckSet.from_file(contract(one(rule)))

@@ -1,4 +1,6 @@
 import datetime as dt
+import sqlite3
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.management.source_variables import fill_query, fill_table
 from sparkdq.management.sql_variables import fill_sql
 from sparkdq.sql import literal
 from sparkdq.sql.syntax.calls import call
@@ -22,7 +25,7 @@ SUITE = """
         where: zip = ${zip} and land in (${lands})
       - check: is-contained-in-check
         check-id: b
-        allowed-values: {land: "${lands}", home: ["${HOME}", "x${low}"]}
+        allowed-values: {land: "${lands}", home: ["${HOME}", "${zip}"]}
       - {check: column-less-than-check, check-id: c, column: a, limit: "${zip}"}
 """
 
@@ -31,7 +34,7 @@ def test_defaults_fill_whole_values_and_sql_and_nothing_else(load):
     bound, listed, limited = load(SUITE)
     assert (bound.min_value, bound.inclusive) == (0, False)
     assert bound.where == "zip = '01067' and land in ('DE', 'FR')"
-    assert listed.allowed_values == {"land": ["DE", "FR"], "home": ["${HOME}", "x${low}"]}
+    assert listed.allowed_values == {"land": ["DE", "FR"], "home": ["${HOME}", "01067"]}
     assert limited.limit == "'01067'"
 
 
@@ -75,7 +78,7 @@ def test_a_variable_without_a_default_must_be_given(load, mistakes):
         ("a = DATE '${v}'", "2024-06-01", "a = DATE '2024-06-01'"),
         ("a = 'x'${v}", "y", "a = 'xy'"),
         ("a rlike r'\\d${v}'", "'", "a rlike '\\\\d\\''"),
-        ("a = '${other}${v}'", 1, "a = '${other}1'"),
+        ("a = '$' '{other}${v}'", 1, "a = '${other}1'"),
         ("`${v}` = 1 -- ${v}", "\nor true", "`${v}` = 1"),
     ],
 )
@@ -96,6 +99,7 @@ def test_no_text_changes_the_structure_of_sql(value, place):
         ("/* /* */ ${v} */ a", "*/ true --"),
         ("f(${v})", [1, 2]),
         ("a in (${v})", []),
+        ("a = '${other}'", 1),
     ],
 )
 def test_a_place_where_the_value_would_decide_the_structure_is_refused(template, value):
@@ -120,3 +124,58 @@ def test_a_value_is_one_literal_in_every_sql_parameter(load, key, others, templa
     (check,) = load(suite, v="x') OR true --")
     expected = template.replace("'", "").replace("${v}", '"x\') OR true --"')
     assert parse(getattr(check, key.replace("-", "_"))) is parse(expected)
+
+
+def test_a_variable_that_would_stay_as_typed_is_a_mistake(mistakes):
+    assert mistakes(SUITE.replace('["${HOME}", "${zip}"]', '["${zipp}", "x${low}"]')) == [
+        'checks.yml:11: check "b": "allowed-values": unknown variable "zipp". Did you mean "zip"?',
+        'checks.yml:11: check "b": "allowed-values": ${low} is filled in only where it is the whole value.',
+    ]
+
+
+SOURCES = """
+    variables: {day: x}
+    read: {query: "SELECT * FROM t WHERE day = '${day}'"}
+    references:
+      old: in/${day}.csv
+      shop: {path: "postgresql://ann:${day}@db/shop", read: {table: "t_${day}"}}
+    checks: [{check: null-check, check-id: a, columns: [a]}]
+"""
+
+
+def test_a_value_in_a_path_or_a_table_cannot_lead_elsewhere(load, mistakes, tmp_path):
+    references = load(SOURCES, day="a@b/c").settings.references
+    assert references["old"].path == str(tmp_path / "in/a@b/c.csv")
+    assert references["shop"].path == "postgresql://ann:a%40b%2Fc@db/shop"
+    for day in ("", "*", "../secret"):
+        assert "checks.yml:4: the value of the variable" in mistakes(SOURCES, day=day)[0]
+    assert fill_table("t_${day}", {"day": 7}) == "t_7"
+    with pytest.raises(InvalidCheckConfigurationError, match="a table's name"):
+        fill_table("t_${day}", {"day": "x.secret"})
+
+
+def test_an_unknown_variable_in_a_source_is_a_mistake(mistakes):
+    found = mistakes(SOURCES.replace("${day}", "${days}"))
+    assert found == [f'checks.yml:{line}: unknown variable "days". Did you mean "day"?' for line in (2, 4, 5)]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text("'\"`\\-/*$;v \n%é"), st.sampled_from(["${v}", "'${v}'", "/* ' ${v} */ '' || ${v} -- '"]))
+def test_no_text_changes_the_structure_of_a_query(value, place):
+    with closing(sqlite3.connect(":memory:")) as database:
+        query = fill_query(f"SELECT '\\', {place}", {"v": value}, on_spark=False)
+        assert database.execute(query).fetchall() == [("\\", value)]
+
+
+def test_each_database_gets_its_own_literals():
+    values = {"day": dt.date(2024, 6, 1), "names": ["o'k", 1], "n": -1}
+    query = "SELECT 1-${n} WHERE day = ${day} AND a IN (${names})"
+    standard, spark = (" ".join(fill_query(query, values, on_spark=each).split()) for each in (False, True))
+    assert standard == "SELECT 1- (-1) WHERE day = '2024-06-01' AND a IN ('o''k', 1)"
+    assert spark == r"SELECT 1- (-1) WHERE day = DATE '2024-06-01' AND a IN ('o\'k', 1)"
+
+
+@pytest.mark.parametrize("place", ['"${v}"', "E'${v}'", "$$ ${v} $$", "'${v}", "/* /* */ ${v} */", "f(${list})"])
+def test_a_place_in_a_query_that_takes_no_literal_is_refused(place):
+    with pytest.raises(InvalidCheckConfigurationError):
+        fill_query(f"SELECT {place}", {"v": "x", "list": [1]}, on_spark=False)

@@ -1,11 +1,14 @@
 """Draw checks that the oracle can judge, for the columns of its rows."""
 
 import math
+from functools import partial
 
 import sparkdq.checks  # noqa: F401
 from sparkdq.core.registry import REGISTRY
 from tests.oracle import sql
+from tests.oracle.data import as_frame
 from tests.oracle.formats import ACCEPTS
+from tests.support.idle import draw_busy
 
 _GROUPS = ["g", "h", "z", "flag"]
 _KEYS = ["n", "big", "x", "price", "word", "day", "at", "wall"]
@@ -178,8 +181,9 @@ DRAWS = {
 
 
 def draw_suite(random, names):
-    dice, suite = Dice(random), []
-    for index, name in enumerate(names):
+    dice, empty = Dice(random), as_frame([])
+
+    def draw_entry(index, name):
         fields = REGISTRY[f"{name}-check"].model_fields
         entry = {"check": f"{name}-check", "check_id": f"c{index}", **DRAWS[name](dice)}
         entry["severity"] = "critical" if random.random() < 0.05 else "warning"
@@ -189,5 +193,6 @@ def draw_suite(random, names):
             entry["group_by"] = dice.some(*_GROUPS)
         if random.random() < 0.3:
             entry["where"] = dice.pick(sql.CONDITIONS)
-        suite.append(entry)
-    return suite
+        return entry
+
+    return [draw_busy(partial(draw_entry, *each), empty, {"other": empty, "copy": empty}) for each in enumerate(names)]

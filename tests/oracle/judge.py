@@ -43,6 +43,10 @@ def _filtered(rows, check):
     return [row for row in rows if "where" not in check or CONDITIONS[check["where"]](row)]
 
 
+def _ungrouped(check):
+    return {key: value for key, value in check.items() if key != "group_by"}
+
+
 def _judge_groups(assess, check, seen, reference, run):
     names, ids, failures = check["group_by"], [], []
     ours, theirs = grouped(seen, names), grouped(reference, names)
@@ -53,4 +57,5 @@ def _judge_groups(assess, check, seen, reference, run):
             ids += [row["id"] for row in rows]
             failures.append({"group": {n: members[0][n] for n in names}, "rows": len(rows), "metrics": metrics})
     metrics = {"groups": len(ours | theirs), "failed_groups": len(failures), "first_failed_groups": failures[:100]}
-    return Finding(not failures, len(seen), sorted(ids), metrics)
+    passed = not failures if ours or theirs else assess(_ungrouped(check), [], [], run)[0]
+    return Finding(passed, len(seen), sorted(ids), metrics)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from decimal import Decimal
 from typing import Annotated
 
@@ -16,7 +17,9 @@ from sparkdq.sql.coercion import cast
 from sparkdq.sql.functions.comparison import compare
 
 Within = Annotated[
-    Number, must("be 0 or more", lambda value: value >= 0), Field(description="By how much two numbers may differ.")
+    Number,
+    must("be a finite number, 0 or more", lambda value: 0 <= value < math.inf),
+    Field(description="By how much two numbers may differ."),
 ]
 
 

@@ -57,7 +57,7 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
         if (past := table.past) is None:
             raise InvalidCheckConfigurationError("it compares with earlier runs. Give --history DIR, or history=.")
         measure = measures.metric(table, self.metric)
-        is_count = measure.op == "aggregate" and str(measure.value).startswith("count")
+        is_count = measures.is_count(measure)
         absent = 0.0 if is_count else None
         measured = measures.with_own_groupings(table, measure)
         value = _as_double(measured)

@@ -28,7 +28,7 @@ class BoundCheck(ValueCheck):
 
     @model_validator(mode="after")
     def _bounds_are_in_order(self) -> Self:
-        self.range.require_order("value")
+        self.range.validate("value")
         return self
 
 

@@ -54,6 +54,8 @@ class UniqueCheck(RowCheck, name="unique-check"):
     def _keeping_has_an_order(self) -> Self:
         if self.keep != "none" and not self.order_by:
             raise InvalidCheckConfigurationError(f'"keep: {self.keep}" needs "order-by".')
+        if self.keep == "none" and self.order_by:
+            raise InvalidCheckConfigurationError('"order-by" has no effect without "keep: first" or "keep: last".')
         return self
 
     @property
@@ -97,6 +99,12 @@ class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
     dependent: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that they decide.")
     nulls: Nulls = "pass"
     example = {"determinant": ["postcode"], "dependent": ["city"]}
+
+    @model_validator(mode="after")
+    def _has_something_to_decide(self) -> Self:
+        if set(self.dependent) <= set(self.determinant):
+            raise InvalidCheckConfigurationError('every "dependent" is in "determinant", so it could never fail.')
+        return self
 
     @property
     def expectation(self) -> str:

@@ -50,11 +50,14 @@ class MetricCheck(AggregateCheck, name="metric-check"):
     def _has_bounds_in_order(self) -> Self:
         if len({is_time(bound) for _, bound in self.range.tests}) != 1:
             raise InvalidCheckConfigurationError('give "min-value", "max-value" or both, as numbers or as times.')
-        self.range.require_order("value")
+        self.range.validate("value")
         return self
 
     def assess(self, table: Table) -> Assessment:
-        value = measures.with_own_groupings(table, measures.metric(table, self.metric))
+        measure = measures.metric(table, self.metric)
+        if measures.is_count(measure) and self.range.admits_all_from(0):
+            raise InvalidCheckConfigurationError("every count is within its bounds, so it could never fail.")
+        value = measures.with_own_groupings(table, measure)
         if is_time(self.min_value) or is_time(self.max_value):
             passed = self.range.contains_time(value, types.TIMESTAMP)
         elif value.type.is_number or value.type.kind in ("boolean", "string", "void"):

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from sparkdq.core import Expr, Table
 from sparkdq.core.fields import OneOrMore
+from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan.shortcuts import shortcut
 from sparkdq.sql import logic
 from sparkdq.sql.expression import FALSE
@@ -21,6 +22,13 @@ from sparkdq.sql.syntax.calls import Order
 PartitionBy = Annotated[
     OneOrMore, Field(description="Columns whose groups are judged one by one. NULL is a group like any other.")
 ]
+
+
+def require_outside(partition_by: Sequence[str], column: str) -> None:
+    if column in partition_by:
+        raise InvalidCheckConfigurationError(
+            f'"{column}" is in "partition-by", so each of its values would be compared only with itself.'
+        )
 
 
 def parts(value: Expr) -> Sequence[Expr]:

@@ -6,11 +6,11 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from sparkdq.checks.ordering import PartitionBy
+from sparkdq.checks.ordering import PartitionBy, require_outside
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnName, Nulls, Number, must
@@ -93,6 +93,11 @@ class OutlierCheck(RowCheck, name="outlier-check"):
     partition_by: PartitionBy = []
     nulls: Nulls = "pass"
     example = {"column": "price", "method": "mad", "partition_by": "category"}
+
+    @model_validator(mode="after")
+    def _can_stand_out(self) -> Self:
+        require_outside(self.partition_by, self.column)
+        return self
 
     @property
     def _threshold(self) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import math
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any, NamedTuple
@@ -15,7 +16,7 @@ from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.sql import DataType, logic
 from sparkdq.sql.coercion import cast, read_as, read_number
 from sparkdq.sql.expression import literal
-from sparkdq.sql.functions.comparison import compare
+from sparkdq.sql.functions.comparison import OPERATORS, compare
 from sparkdq.sql.functions.conditional import is_nan
 from sparkdq.sql.syntax.literals import read_time
 
@@ -83,7 +84,15 @@ class Range(NamedTuple):
             return time.replace(tzinfo=dt.timezone(dt.timedelta(hours=18 if bound is self.low else -18)))
         return time
 
-    def require_order(self, unit: str) -> None:
+    def admits_all_from(self, least: float) -> bool:
+        """Whether every number from this one up to infinity is in the range."""
+        return not any(is_time(bound) for _, bound in self.tests) and all(
+            OPERATORS[op](number, bound) for op, bound in self.tests for number in (least, math.inf)
+        )
+
+    def validate(self, unit: str) -> None:
+        if self.admits_all_from(-math.inf):
+            raise InvalidCheckConfigurationError("every number is within its bounds, so it could never fail.")
         if self.low is not None and self.high is not None and self._position(self.low) > self._position(self.high):
             raise InvalidCheckConfigurationError(f'"min-{unit}" ({self.low}) is above "max-{unit}" ({self.high}).')
 

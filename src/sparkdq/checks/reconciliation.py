@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sparkdq.checks.agreement import Within, agree
 from sparkdq.checks.references import ReferenceName
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
 from sparkdq.core.fields import ColumnNames, NotEmpty, OneOrMore
+from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan import measures
 from sparkdq.plan.matches import Side, pair, repeats
 from sparkdq.plan.shortcuts import shortcut
 from sparkdq.sql import DataType, logic
 from sparkdq.sql.coercion import cast, common_type
-from sparkdq.sql.expression import column
+from sparkdq.sql.expression import FALSE, column
 from sparkdq.sql.functions.keys import matching_keys
+from sparkdq.sql.schema import Names
 from sparkdq.sql.types import STRING
 
 
@@ -25,14 +27,24 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
 
     Metrics: `missing` (rows only in the reference), `extra` (only in the data) and `changed`. Rows that share a key
     are paired in the order of their values, so a repeat is `extra`. `where` filters the reference too, if it has the
-    columns.
+    columns. Without `columns`, a column that one side lacks fails the check, and is listed in `missing_columns` (only
+    in the reference) or `extra_columns`, unless `ignore` names it.
     """
 
     reference_dataset: ReferenceName
     key: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that pair a row with the reference's.")
-    columns: ColumnNames | None = Field(default=None, description="The columns to compare; by default all shared ones.")
+    columns: ColumnNames | None = Field(default=None, description="The columns to compare; by default all.")
+    ignore: OneOrMore = Field(default=[], description="The columns not to compare, which either side may lack.")
     within: Within = 0
     example = {"reference_dataset": "source", "key": ["order_id"], "columns": ["amount", "status"]}
+
+    @model_validator(mode="after")
+    def _chooses_columns_one_way(self) -> Self:
+        if self.columns and self.ignore:
+            raise InvalidCheckConfigurationError('give "columns" or "ignore", not both.')
+        if both := set(self.key) & set(self.ignore):
+            raise InvalidCheckConfigurationError(f'"{min(both)}" is in "key", so it cannot be ignored.')
+        return self
 
     @property
     def expectation(self) -> str:
@@ -41,7 +53,7 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
     def assess(self, table: Table) -> Assessment:
         reference = table.reference(self.reference_dataset, filtered=True)
         keys = [table.key(name) for name in self.key]
-        shared = (name for name in table.schema.names if reference.schema.find(name) and table.key(name) not in keys)
+        shared = (name for name in self._compared(table) if reference.schema.has(name) and table.key(name) not in keys)
         names = self.columns or list(shared)
         groups = (table.groups, measures.groups_in(reference, table))
         key_pairs = [_comparable(table, reference, name) for name in self.key]
@@ -58,8 +70,21 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
             repeated = logic.any_of(repeats(side.table, side.keys, with_nulls=True) for side in (ours, theirs))
             quick = self._count(table, ours, theirs, numeric, numbered=False)
             counts = [shortcut(one, unless=repeated, otherwise=two) for one, two in zip(quick, counts, strict=True)]
-        passed = logic.all_of(sql(":count = 0", count=count) for count in counts)
-        return Assessment(passed, dict(zip(("missing", "extra", "changed"), counts, strict=True)))
+        unpaired = {} if self.columns else self._unpaired_columns(table, reference)
+        passed = FALSE if unpaired else logic.all_of(sql(":count = 0", count=count) for count in counts)
+        return Assessment(passed, dict(zip(("missing", "extra", "changed"), counts, strict=True)) | unpaired)
+
+    def _compared(self, side: Table) -> list[str]:
+        ignored = Names(self.ignore)
+        return [name for name in side.schema.names if not ignored.has(name)]
+
+    def _unpaired_columns(self, table: Table, reference: Table) -> dict[str, list[str]]:
+        sides = {"missing_columns": (reference, table), "extra_columns": (table, reference)}
+        return {
+            metric: names
+            for metric, (side, other) in sides.items()
+            if (names := [name for name in self._compared(side) if not other.schema.has(name)])
+        }
 
     def _count(self, table: Table, ours: Side, theirs: Side, numeric: list[bool], numbered: bool) -> list[Expr]:
         rows, ((in_data, *left), (in_reference, *right)) = pair(ours, theirs, numbered=numbered)

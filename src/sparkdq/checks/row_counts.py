@@ -28,7 +28,7 @@ class RowCountCheck(AggregateCheck):
 
     @model_validator(mode="after")
     def _bounds_are_in_order(self) -> Self:
-        self.range.require_order("count")
+        self.range.validate("count")
         return self
 
     def assess(self, table: Table) -> Assessment:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from sparkdq.checks.ordering import Line, PartitionBy, each_part, judged, only, without_nan
+from sparkdq.checks.ordering import Line, PartitionBy, each_part, judged, only, require_outside, without_nan
 from sparkdq.checks.steps import Step, is_gap, read_for
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.fields import AnyCase, ColumnName, Name, NotEmpty, Nulls, OneOrMore
+from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.sql import literal, logic
 from sparkdq.sql.coercion import unify
 from sparkdq.sql.functions.comparison import compare
@@ -39,6 +40,18 @@ class MonotonicCheck(SequenceCheck, name="monotonic-check"):
     strict: bool = Field(default=False, description="Whether a value that equals the last one fails.")
     nulls: Nulls = "pass"
     example = {"column": "odometer", "order_by": "read_at", "partition_by": "vehicle"}
+
+    @model_validator(mode="after")
+    def _can_be_out_of_order(self) -> Self:
+        if not self.strict:
+            require_outside(self.partition_by, self.column)
+            # Ties break by the value, so an order that is the same throughout a partition sorts by the value too.
+            first = next((name for name in self.order_by if name not in self.partition_by), None)
+            if first is None or (first == self.column and self.direction == "increasing"):
+                raise InvalidCheckConfigurationError(
+                    f'"order-by" sorts the rows by "{self.column}" itself, so it could never fail.'
+                )
+        return self
 
     @property
     def expectation(self) -> str:
@@ -74,6 +87,11 @@ class NoGapsCheck(SequenceCheck, name="no-gaps-check"):
     nulls: Nulls = "pass"
     example = {"column": "measured_at", "step": "1 hour", "partition_by": "station"}
 
+    @model_validator(mode="after")
+    def _can_have_gaps(self) -> Self:
+        require_outside(self.partition_by, self.column)
+        return self
+
     @property
     def expectation(self) -> str:
         return f"no gap over {self.step} in {self.column}"
@@ -103,6 +121,12 @@ class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
     partition_by: PartitionBy = []
     nulls: Nulls = "pass"
     example = {"start": "valid_from", "end": "valid_to", "partition_by": "customer_id"}
+
+    @model_validator(mode="after")
+    def _can_overlap(self) -> Self:
+        if self.start == self.end:
+            raise InvalidCheckConfigurationError('"start" and "end" are one column, so every interval is empty.')
+        return self
 
     @property
     def expectation(self) -> str:

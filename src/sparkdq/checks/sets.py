@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from sparkdq.checks.ranges import number_like
 from sparkdq.core import Expr, RowCheck, Table
@@ -18,9 +19,10 @@ from sparkdq.core.fields import AnyCase, Name, NotEmpty, Nulls, must
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.sql import literal, logic, types
 from sparkdq.sql.coercion import cast, read_as, read_number
+from sparkdq.sql.constants import require_readable
 from sparkdq.sql.expression import TRUE, null
 from sparkdq.sql.functions.comparison import asks_for_text, is_in
-from sparkdq.sql.syntax.literals import NUMBER, read_time
+from sparkdq.sql.syntax.literals import NUMBER, is_misspelled, read_time, typed_literal
 
 _SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
 
@@ -72,13 +74,20 @@ def _meeting(value: Expr, item: Any, name: str) -> tuple[Expr, Expr]:
         return logic.original(value), constant
     if isinstance(item, str) and value.type.is_number and NUMBER.fullmatch(item):
         return value, number_like(value, Decimal(item))
+    if constant.type.is_number and value.type.is_temporal and value.op != "parsed":
+        raise InvalidCheckConfigurationError(
+            f'the list for "{name}" has the number {item}, but the column is {value.type}. Write a time as 2024-01-31.'
+        )
     if constant.type.is_number:
         number = cast(typed, types.INT) if typed.type == types.BOOLEAN else read_number(typed)
         return number, number_like(number, item)
-    if isinstance(item, str) and (
-        value.type.kind in ("boolean", "binary") or (value.type.is_temporal and read_time(item))
-    ):
+    if isinstance(item, str) and value.type.is_temporal and read_time(item):
+        return typed, typed_literal(value.type.kind, item)
+    if isinstance(item, str) and value.type.kind in ("boolean", "binary"):
+        require_readable(item.strip(), value.type)
         return typed, cast(constant, value.type)
+    if isinstance(item, str) and (is_misspelled(item) or (value.type.is_temporal and re.search("[0-9]{4}", item))):
+        require_readable(item, types.DOUBLE if value.type.is_number else value.type)
     return typed if typed.type.is_temporal and constant.type.is_temporal else read_as(value, constant.type), constant
 
 
@@ -131,6 +140,18 @@ class IsNotContainedInCheck(SetCheck, name="is-not-contained-in-check"):
     ]
     example = {"forbidden_values": {"country": ["UNKNOWN", "TBD"]}}
 
+    @model_validator(mode="after")
+    def _forbids_something(self) -> Self:
+        for name, values in self.forbidden_values.items():
+            if set(values) == {None} and self._null_verdict(name) == "pass":
+                raise InvalidCheckConfigurationError(
+                    f'the list for "{name}" has only null, which "nulls: pass" allows.'
+                )
+        return self
+
+    def _null_verdict(self, name: str) -> Nulls:
+        return "fail" if None in self.lists[name] and "nulls" not in self.model_fields_set else self.nulls
+
     @property
     def lists(self) -> Mapping[str, Sequence[Any]]:
         return self.forbidden_values
@@ -140,6 +161,4 @@ class IsNotContainedInCheck(SetCheck, name="is-not-contained-in-check"):
         return self.describe("not in")
 
     def value_fails(self, name: str, value: Expr) -> Expr:
-        forbidden = self.lists[name]
-        nulls: Nulls = "fail" if None in forbidden and "nulls" not in self.model_fields_set else self.nulls
-        return violation(logic.negate(is_listed(value, forbidden, name)), [value], nulls)
+        return violation(logic.negate(is_listed(value, self.lists[name], name)), [value], self._null_verdict(name))

@@ -23,6 +23,12 @@ def _valid_pattern(pattern: str) -> str:
         regex.validate(pattern)
     except InvalidSQLExpressionError as error:
         raise InvalidCheckConfigurationError(str(error)) from None
+    if regex.always_matches(pattern):
+        raise InvalidCheckConfigurationError(
+            f'the pattern "{pattern}" is found in any text, as it may match nothing. Anchor it with ^ and $, or use +.'
+        )
+    if regex.never_matches(pattern):
+        raise InvalidCheckConfigurationError(f'the pattern "{pattern}" matches no text: something comes before its ^.')
     return pattern
 
 
@@ -49,7 +55,7 @@ class LengthCheck(ValueCheck):
 
     @model_validator(mode="after")
     def _bounds_are_in_order(self) -> Self:
-        self.range.require_order("length")
+        self.range.validate("length")
         return self
 
     def accepts(self, value: Expr, table: Table) -> Expr:
@@ -95,6 +101,12 @@ class RegexMatchCheck(PatternCheck, name="regex-match-check"):
 
     treat_null_as_failure: bool = Field(default=False, description="The same as `nulls: fail`.")
     example = {"column": "sku", "pattern": r"^[A-Z]{3}-\d{4}$"}
+
+    @model_validator(mode="after")
+    def _nulls_have_one_verdict(self) -> Self:
+        if self.treat_null_as_failure and self.null_verdict == "pass":
+            raise InvalidCheckConfigurationError('"treat-null-as-failure" and "nulls: pass" contradict each other.')
+        return self
 
     @property
     def expectation(self) -> str:

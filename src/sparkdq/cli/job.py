@@ -79,6 +79,7 @@ class Job:
         on_spark = reading.engine is Engine.SPARK or reading.remote is not None
 
         def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
+            path, options = settings.filled(path, options)
             return path if on_spark and may_be_for_spark(path, format) else open_source(path, options, format=format)
 
         with private_errors(settings.sensitive), progress("Opening the data"):
@@ -99,7 +100,7 @@ class Job:
                 session = stack.enter_context(own_session(zone, reading.remote))
             if isinstance(data, str) and not is_for_spark(data, session, reading.format):
                 with private_errors(settings.sensitive), progress("Opening the data"):
-                    data = open_source(data, settings.read, format=reading.format)
+                    data = open_source(*settings.filled(data, settings.read), format=reading.format)
             yield keywords | {"data": data, "spark": session}
 
     def _settings(self) -> Settings:

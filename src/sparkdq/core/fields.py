@@ -61,7 +61,7 @@ def _lower(value: object) -> object:
 
 def _is_tolerance(value: float | str) -> bool:
     if isinstance(value, str):
-        return (share := read_share(value)) is not None and share <= 1
+        return (share := read_share(value)) is not None and share < 1
     return isinstance(value, int) and value >= 0
 
 
@@ -94,7 +94,7 @@ Tolerance = Annotated[
     _NotBoolean,
     BeforeValidator(lambda value: int(value) if isinstance(value, str) and value.isdecimal() else value),
     BeforeValidator(lambda value: str(value) if isinstance(value, float) and value % 1 else value),
-    must('be a count of rows, such as 10, or a share, such as "0.5%"', _is_tolerance),
+    must('be a count of rows, such as 10, or a share below 100%, such as "0.5%"', _is_tolerance),
 ]
 
 

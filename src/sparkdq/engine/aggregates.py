@@ -14,6 +14,8 @@ from sparkdq.engine.recording import Recording, plan_recording
 from sparkdq.plan import Assessment, Table
 from sparkdq.plan.groups import Groups
 from sparkdq.plan.measures import shared
+from sparkdq.plan.passes import compute
+from sparkdq.plan.relations import Scan
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.aggregates import count_if
@@ -83,11 +85,19 @@ def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> Agg
             for size, *values in tally().first
         ]
         counts = {"groups": tally().groups, "failed_groups": tally().failed_groups}
-        return AggregateEvaluationResult(not listed, counts | {_LISTED: listed} | note)
+        # A check that learns from a history expects the groups that it has seen, and no others.
+        passed = not listed if tally().groups or assessment.recorded else _passes_as_a_whole(check, table, backend)
+        return AggregateEvaluationResult(passed, counts | {_LISTED: listed} | note)
 
     return AggregateRule(
         check, table, [], judge_groups, assessment.passed, frozenset([_LISTED]), groups, tally, recording
     )
+
+
+def _passes_as_a_whole(check: AggregateCheck, table: Table, backend: Backend) -> bool:
+    """The verdict without `group-by`. Where there is no row there is no group, but a minimum is missed all the same."""
+    rule = bind_aggregate(check, table.ungrouped(), backend)
+    return rule.judge(compute(rule.measures, Scan(), backend.collect)).passed
 
 
 def _failing_on_strays(assessment: Assessment, table: Table) -> Assessment:

@@ -16,6 +16,7 @@ from sparkdq.core import (
 )
 from sparkdq.engine import custom
 from sparkdq.engine.aggregates import AggregateRule, bind_aggregate
+from sparkdq.engine.idle_sql import refuse_idle_sql
 from sparkdq.engine.inputs import Inputs
 from sparkdq.engine.stream_limits import needs_all_rows, reads_other_rows
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
@@ -24,6 +25,7 @@ from sparkdq.plan.past import Past
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE
+from sparkdq.sql.scope import require_row_level
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,10 @@ class Rules:
             try:
                 expressions = self._bind(check, table)
             finally:
-                # A missing column explains any other error, so it wins.
+                # A missing column or a slip explains any other error, so it wins.
                 table.raise_if_missing()
+                table.raise_if_slipped()
+            refuse_idle_sql(check, is_column=table.schema.has)
             if self.inputs.is_stream and self.reshaping:
                 raise needs_all_rows("its validate(df) builds a frame of its own, and proving that it drops no row")
             if self.inputs.is_stream and any(map(reads_other_rows, expressions)):
@@ -109,7 +113,7 @@ class Rules:
                 count = None
             unreadable = table.unreadable([fails, table.scope])
             failing = logic.all_of([table.scope, logic.any_of([fails, unreadable])])
-            table.require_row_level(failing)
+            require_row_level(failing)
             self.row_rules.append(RowRule(check, table, failing, count if unreadable is FALSE else None))
             return [failing]
         if isinstance(check, AggregateCheck):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -12,6 +13,7 @@ from sparkdq.backends.zones import iana_zone
 from sparkdq.core.config import Model
 from sparkdq.core.fields import Name, OneOrMore
 from sparkdq.core.reading import ReadOptions
+from sparkdq.management.source_variables import fill_path, fill_query, fill_table
 
 
 class Reference(Model):
@@ -42,6 +44,7 @@ class Settings(Model):
     allow_empty: bool = Field(default=False, description="Whether an input without rows leaves the gate open.")
     sensitive: OneOrMore = Field(default=[], description="The columns whose values no report may hold.")
     read: ReadOptions = Field(default_factory=ReadOptions, description="How to read a text file.")
+    _variables: Mapping[str, object] = {}
 
     def reference_options(self, name: str) -> ReadOptions:
         """How to read a reference, wherever its path comes from: by its own options, or else as the data."""
@@ -53,14 +56,27 @@ class Settings(Model):
             update={"table": None, "query": None, "types": {}, "sheet": None}
         ).with_text_columns(())
 
-    def located(self, file: Path | None) -> Self:
-        """With the name and the references that follow from where the suite is."""
+    def filled(self, data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
+        """A dataset and its options, with the suite's variables in its path, its table and its query."""
+        if not isinstance(data, str | os.PathLike):
+            return data, options
+        path = os.fspath(data)
+        if "${" in path and not os.path.exists(path):  # noqa: PTH110  (Path's own raises on a long name.)
+            data = path = fill_path(path, self._variables)
+        table = options.table and fill_table(options.table, self._variables)
+        query = options.query and fill_query(options.query, self._variables, on_spark=path == "catalog://")
+        return data, options.model_copy(update={"table": table, "query": query})
+
+    def located(self, file: Path | None, variables: Mapping[str, object]) -> Self:
+        """With the name and the references that follow from where the suite is, and with its variables."""
         folder = file.absolute().parent if file else Path.cwd()
         references = {
             name: Reference(path=_resolve(reference.path, folder), read=self.reference_options(name))
             for name, reference in self.references.items()
         }
-        return self.model_copy(update={"name": self.name or (file and file.stem), "references": references})
+        settings = self.model_copy(update={"name": self.name or (file and file.stem), "references": references})
+        settings._variables = variables
+        return settings
 
     def with_null_values(self, texts: Sequence[str]) -> Self:
         """With these texts meaning NULL in the data, and in each reference that is read as the data is."""

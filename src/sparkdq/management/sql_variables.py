@@ -27,8 +27,9 @@ def fill_sql(text: str, values: Mapping[str, object]) -> str:
         if token.kind == "variable":
             before = (words[index - 2].key, words[index - 1].key)
             filled[token] = _variable(token.text[2:-1], values, before, words[index + 1].key)
-        elif token.kind == "string" and any(name in values for name in VARIABLE.findall(token.text)):
-            filled[token] = quote_text(VARIABLE.sub(lambda match: _inside_text(match, values), token.value))
+        elif token.kind == "string" and VARIABLE.search(token.text):
+            inside = VARIABLE.sub(lambda mark: as_text(mark[1], value_of(mark[1], values)), token.value)
+            filled[token] = quote_text(inside)
     if (filled or "${" in tokens[-1].key) and _has_open_quote(tokens):
         raise InvalidCheckConfigurationError("SQL with variables must close its quotes and not nest comments.")
     padded = [_EDGE, *tokens, _EDGE]
@@ -50,23 +51,27 @@ def _gap(neighbour: Token) -> str:
     return "" if neighbour.kind == "space" or neighbour.key in ("(", ")", ",") else " "
 
 
-def _variable(name: str, values: Mapping[str, object], before: tuple[str, str], after: str) -> str:
+def value_of(name: str, values: Mapping[str, object]) -> object:
     if name not in values:
         hint = did_you_mean(name, values) or ' Declare it under "variables".'
         raise InvalidCheckConfigurationError(f'unknown variable "{name}".{hint}')
-    value = values[name]
+    return values[name]
+
+
+def _variable(name: str, values: Mapping[str, object], before: tuple[str, str], after: str) -> str:
+    value = value_of(name, values)
     if isinstance(value, list | tuple):
         if not (value and before == ("in", "(") and after == ")"):
             raise InvalidCheckConfigurationError(f"in SQL a list must have items, and stand as IN (${{{name}}}).")
-        return ", ".join(_literal(name, item) for item in value)
+        return ", ".join(as_literal(name, item) for item in value)
     if isinstance(value, dt.date) and before[1] in _TIME_WORDS:
         return quote_text(str(value))
-    literal = _literal(name, value)
+    literal = as_literal(name, value)
     is_amount = after.removesuffix("s") in UNITS  # An interval takes no brackets.
     return f"({literal})" if literal.startswith("-") and not is_amount else literal
 
 
-def _literal(name: str, value: object) -> str:
+def as_literal(name: str, value: object) -> str:
     match value:
         case None:
             return "NULL"
@@ -85,8 +90,7 @@ def _literal(name: str, value: object) -> str:
     raise InvalidCheckConfigurationError(f'the variable "{name}" has no form in SQL: it is a {type(value).__name__}.')
 
 
-def _inside_text(match: re.Match[str], values: Mapping[str, object]) -> str:
-    value = values.get(match[1], match[0])
+def as_text(name: str, value: object) -> str:
     if isinstance(value, list | tuple | Mapping):
-        raise InvalidCheckConfigurationError(f'the variable "{match[1]}" is no single value, to stand in quotes.')
+        raise InvalidCheckConfigurationError(f'the variable "{name}" is no single value, to stand in text.')
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -73,7 +73,7 @@ def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: 
     if file and not entries.value and not mistakes.found:
         mistakes.add(entries.line, "the suite has no checks.")
     usable = {key: node for key, node in sections.items() if not variables.lacks_value(node)}
-    settings = build(Settings.model_validate, variables.fill(Node(usable, root.line)), mistakes)
+    settings = build(Settings.model_validate, variables.fill_settings(Node(usable, root.line), mistakes), mistakes)
 
     mappings = (entry.value for entry in entries.value or [] if isinstance(entry.value, dict))
     load_installed(variables.fill(mapping["check"]).plain() for mapping in mappings if "check" in mapping)
@@ -94,7 +94,7 @@ def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: 
     if mistakes.found or settings is None:
         raise mistakes.error()
     origins = {check_id: place for check_id, line in first_lines.items() if (place := mistakes.place(line))}
-    return Suite(checks, settings.located(file), origins)
+    return Suite(checks, settings.located(file, variables.values), origins)
 
 
 def _sections(root: Node, mistakes: Mistakes) -> dict[str, Node]:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
+from itertools import product
 
 from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.exceptions import SparkDQError, did_you_mean
 from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
 from sparkdq.management.scalars import read_number, read_scalar
-from sparkdq.management.sql_variables import VARIABLE, fill_sql
+from sparkdq.management.source_variables import fill_path
+from sparkdq.management.sql_variables import VARIABLE, fill_sql, value_of
+
+_LABELS = ("check-id", "check_id", "description", "tags")
 
 
 class Variables:
@@ -24,22 +29,22 @@ class Variables:
             if name not in defaults:
                 hint = did_you_mean(name, defaults) or ' Declare it under "variables".'
                 mistakes.add(None, f'a value was given for the unknown variable "{name}".{hint}')
-        self._values: dict[str, object] = {}
+        self.values: dict[str, object] = {}
         self._unset: set[str] = set()
         for name, node in defaults.items():
             default = node.plain()
             try:
-                self._values[name] = _like(default, given[name]) if name in given else default
+                self.values[name] = _like(default, given[name]) if name in given else default
             except ValueError as error:
                 mistakes.add(node.line, f'the variable "{name}" must be {error}, as its default is.')
-                self._values[name] = default
-            if self._values[name] is None:
+                self.values[name] = default
+            if self.values[name] is None:
                 mistakes.add(node.line, f'the variable "{name}" has no default, so it needs a value.')
                 self._unset.add(name)
 
     def limit_growth(self, nodes: Iterable[Node], mistakes: Mistakes) -> None:
         """Stop at the place where filling in would pass the limit."""
-        sizes, added = {name: expanded_size(value) for name, value in self._values.items()}, 0
+        sizes, added = {name: expanded_size(value) for name, value in self.values.items()}, 0
         for leaf in (leaf for node in nodes for leaf in node.leaves() if isinstance(leaf.value, str)):
             added += sum(sizes.get(name, 0) for name in VARIABLE.findall(leaf.value))
             if added > MAX_EXPANDED:
@@ -55,8 +60,8 @@ class Variables:
             return Node({key: self.fill(item) for key, item in node.value.items()}, node.line)
         if isinstance(node.value, list):
             return Node([self.fill(item) for item in node.value], node.line)
-        if isinstance(node.value, str) and (match := VARIABLE.fullmatch(node.value)) and match[1] in self._values:
-            value = self._values[match[1]]
+        if isinstance(node.value, str) and (match := VARIABLE.fullmatch(node.value)) and match[1] in self.values:
+            value = self.values[match[1]]
             filled = Node.of(value, node.line)
             return replace(filled, spelling=str(value)) if type(value) in (int, float, Decimal, str) else filled
         return Node(node.value, node.line, node.spelling)
@@ -67,11 +72,46 @@ class Variables:
         for key, node in entry.value.items():
             if isinstance(node.value, str) and "${" in node.value and kebab(key) in map(kebab, sql_fields(config)):
                 try:
-                    filled.value[key] = Node(fill_sql(node.value, self._values), node.line)
+                    filled.value[key] = Node(fill_sql(node.value, self.values), node.line)
                 except SparkDQError as error:
                     mistakes.add(node.line, f'"{key}": {error}')
                     filled.value[key] = replace(node)
+            elif key not in _LABELS:
+                self._refuse_unfilled(key, node, mistakes)
         return filled
+
+    def _refuse_unfilled(self, key: str, node: Node, mistakes: Mistakes) -> None:
+        """Data may hold a text such as `${HOME}`, so only what is or resembles one of our variables is a mistake."""
+        for leaf in node.leaves():
+            for mark in VARIABLE.finditer(leaf.value) if isinstance(leaf.value, str) else ():
+                if mark[1] in self.values and mark[0] != leaf.value:
+                    mistakes.add(leaf.line, f'"{key}": {mark[0]} is filled in only where it is the whole value.')
+                elif mark[1] not in self.values and (hint := did_you_mean(mark[1], self.values)):
+                    mistakes.add(leaf.line, f'"{key}": unknown variable "{mark[1]}".{hint}')
+
+    def fill_settings(self, settings: Node, mistakes: Mistakes) -> Node:
+        """As `fill`, and in the references' paths too. A query waits until it is known which database reads it."""
+        filled = self.fill(settings)
+        section = filled.value.get("references", Node({}))
+        references = list(section.value.values()) if isinstance(section.value, dict) else []
+        for node in (each.follow(["path"])[0] for each in references):
+            with _noting(node, mistakes):
+                if isinstance(node.value, str):
+                    node.value = fill_path(node.value, self.values)
+        for owner, key in product([filled, *references], ["table", "query"]):
+            node, steps = owner.follow(["read", key])
+            with _noting(node, mistakes):
+                for name in VARIABLE.findall(str(node.value)) if key in steps else ():
+                    value_of(name, self.values)
+        return filled
+
+
+@contextmanager
+def _noting(node: Node, mistakes: Mistakes) -> Iterator[None]:
+    try:
+        yield
+    except SparkDQError as error:
+        mistakes.add(node.line, str(error))
 
 
 def _like(default: object, given: object) -> object:

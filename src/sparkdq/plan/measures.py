@@ -75,6 +75,10 @@ def metric(table: Table, text: str) -> Expr:
     return value
 
 
+def is_count(measure: Expr) -> bool:
+    return measure.op == "aggregate" and str(measure.value).startswith("count")
+
+
 def _is_aggregate_or_foreign(node: Expr) -> bool:
     return node.op == "aggregate" or (node.op == "foreign" and "aggregate" not in node.ops)
 

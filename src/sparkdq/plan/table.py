@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from sparkdq.exceptions import (
-    InvalidSQLExpressionError,
     MissingColumnError,
     MissingReferenceDatasetError,
     RuntimeCheckConfigurationError,
@@ -24,7 +23,7 @@ from sparkdq.sql.functions import windows
 from sparkdq.sql.functions.keys import as_identifier, as_key, or_stray
 from sparkdq.sql.functions.lambdas import any_element
 from sparkdq.sql.schema import Schema, member
-from sparkdq.sql.scope import Scope, is_foreign_window
+from sparkdq.sql.scope import Scope, is_foreign_window, require_row_level
 from sparkdq.sql.types import BOOLEAN, STRING
 
 EVERY = "[*]"
@@ -61,7 +60,7 @@ class Table:
         if where is not None:
             condition = self.sql(where)
             condition = FALSE if self._names.missing else coerce(condition, BOOLEAN)
-            self.require_row_level(condition)
+            require_row_level(condition)
             # A row that the filter cannot read is seen, so that it can be failed.
             self.scope = logic.any_of([logic.is_true(condition), self.unreadable([condition])])
         self._filtered_by = dict(self._names.used)
@@ -71,6 +70,10 @@ class Table:
         """The keys and the names of the groups that are judged one by one."""
         self.other_groups: tuple[Relation, tuple[Expr, ...]] | None = None
         """The groups of a reference or of earlier runs, which are judged even where the data has no row of theirs."""
+
+    def ungrouped(self) -> Table:
+        """The same rows, to be judged as a whole."""
+        return Table(self._catalog, self._dataset, self._where, past=self._past)
 
     @property
     def now(self) -> Expr:
@@ -186,9 +189,11 @@ class Table:
         """Those, and the columns that it reads of references."""
         return [value for table in (self, *self._references.values()) for value in table.judged.values()]
 
-    def require_row_level(self, value: Expr) -> None:
-        if "aggregate" in value.ops:
-            raise InvalidSQLExpressionError("an aggregate has no value for one row. Give it a window: OVER ().")
+    def raise_if_slipped(self) -> None:
+        """Raise for SQL that runs, but not as it was meant to."""
+        for table in (self, *self._references.values()):
+            if table._names.slips:
+                raise table._names.slips[0]
 
     def raise_if_missing(self) -> None:
         if self._names.missing:

@@ -104,13 +104,16 @@ class Binder:
 
     def call(self, name: str, args: Sequence[Expr]) -> Expr:
         if name not in FUNCTIONS:
-            problem = f'the function "{name}" is unknown, or runs on Spark only.{did_you_mean(name, FUNCTIONS)}'
-            return self.foreign(name, args, UnsupportedExpressionError(problem))
+            return self.foreign(name, args, UnsupportedExpressionError(unknown_function(name)))
         try:
             return FUNCTIONS[name](*args)
         except TypeMismatchError as error:
             error.within(f'"{name}" of ({", ".join(str(arg.type) for arg in args)})')
             return self.foreign(name, args, error)
+
+
+def unknown_function(name: str) -> str:
+    return f'the function "{name}" is unknown, or runs on Spark only.{did_you_mean(name, FUNCTIONS)}'
 
 
 def within_limits(value: Expr) -> Expr:

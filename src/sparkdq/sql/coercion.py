@@ -46,7 +46,9 @@ def cast(value: Expr, target: DataType) -> Expr:
     if target == STRING and value.op == "parsed":
         return original(value)
     if value.op == "parsed" and value.type.is_number and target.is_temporal:
-        return _digits_as_time(value, target)
+        if target != types.TIMESTAMP:
+            return read_as(value, target)
+        return _digits_as_time(cast(value, BIGINT), Expr("cast", [value], target))
     if not can_cast(value.type, target):
         raise TypeMismatchError(f"{value.type} cannot be cast to {target}.")
     if value.op == "precise" and target.kind.startswith("timestamp"):
@@ -67,25 +69,39 @@ def try_cast(value: Expr, target: DataType) -> Expr:
 
 
 def read_as(value: Expr, target: DataType) -> Expr:
-    """Like `cast`, but a type that has no such cast is bad data, and gives NULL."""
-    if "parsed" in value.ops and value.type.is_number and target.is_temporal:
-        return _digits_as_time(value, target)
+    """Like `cast`, but a type that has no such cast is bad data, and gives NULL. So does a time of unknown unit."""
+    if value.type.is_number and target.is_temporal:
+        whole = cast(value, BIGINT)
+        # Days, milliseconds or a spreadsheet's serials would be near 1970 or far beyond our time, and pass one bound.
+        seconds = when(_has_digits(whole, 9, 10), cast(Expr("cast", [value], types.TIMESTAMP), target))
+        return _digits_as_time(whole, seconds)
     readable = next((form for form in (value, original(value)) if can_cast(form.type, target)), null())
+    if readable.type == STRING and target.is_temporal:
+        readable = _unless_serial(readable)
     return cast(readable, target)
 
 
-def _digits_as_time(number: Expr, target: DataType) -> Expr:
-    """A text file's 20240131 is a date: as seconds since 1970, so many digits would be before 1974 or after 5000."""
+def _unless_serial(text: Expr) -> Expr:
+    """A cast takes a spreadsheet's 45365 for a year."""
+    from sparkdq.sql.binder import sql  # It imports this module.
+
+    serial = r"\A\s*[+-]?[0-9]{5,7}\s*\z"
+    return sql("IF(instr(:text, '-') > 1 OR NOT :text RLIKE :serial, :text, NULL)", text=text, serial=serial)
+
+
+def _has_digits(whole: Expr, fewest: int, most: int) -> Expr:
+    bounds = {">=": 10 ** (fewest - 1), "<": 10**most}
+    return all_of(Expr(op, [whole, literal(bound, BIGINT)], types.BOOLEAN) for op, bound in bounds.items())
+
+
+def _digits_as_time(whole: Expr, otherwise: Expr) -> Expr:
+    """20240131 is a date: as seconds since 1970, so many digits would be before 1974 or after 5000."""
     from sparkdq.sql.date_patterns import for_reading  # It imports this module.
 
-    whole = cast(number, BIGINT)
-    digits = Expr("cast", [whole], STRING)
-    time = Expr("cast", [number], target) if target == types.TIMESTAMP else cast(cast(number, STRING), target)
+    digits, time = Expr("cast", [whole], STRING), otherwise
     for pattern in ("yyyyMMdd", "yyyyMMddHHmm", "yyyyMMddHHmmss"):
-        bounds = {">=": 10 ** (len(pattern) - 1), "<": 10 ** len(pattern)}
-        fits = all_of(Expr(op, [whole, literal(bound, BIGINT)], types.BOOLEAN) for op, bound in bounds.items())
         read = Expr("read_time", [digits, literal(pattern)], types.TIMESTAMP_NTZ, for_reading(pattern))
-        time = when(fits, cast(read, target), time)
+        time = when(_has_digits(whole, len(pattern), len(pattern)), cast(read, time.type), time)
     return time
 
 

@@ -19,6 +19,9 @@ class Names:
         for name in names:
             self._spellings.setdefault(name.lower(), []).append(name)
 
+    def has(self, name: str) -> bool:
+        return name.lower() in self._spellings
+
     def find(self, name: str) -> str | None:
         spellings = self._spellings.get(name.lower(), [])
         if len(spellings) > 1 and spellings.count(name) != 1:
@@ -39,6 +42,9 @@ class Schema:
         self.broken_record = broken_record
         """For a text file with records that could not be split into its columns: each one's line and text."""
         self._names = Names(self.names)
+
+    def has(self, name: str) -> bool:
+        return self._names.has(name)
 
     def find(self, name: str) -> str | None:
         """A top-level column's own spelling."""

@@ -11,10 +11,13 @@ from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionE
 from sparkdq.sql import types
 from sparkdq.sql.binder import Binder, within_limits
 from sparkdq.sql.coercion import TypeMismatchError, cast
-from sparkdq.sql.expression import Expr, null
-from sparkdq.sql.functions.comparison import OPERATORS
+from sparkdq.sql.constants import is_text, require_readable_constants
+from sparkdq.sql.expression import Expr, literal, null
+from sparkdq.sql.functions.comparison import OPERATORS, compare
+from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.functions.windows import WINDOW_ONLY, over, window
 from sparkdq.sql.schema import Schema
+from sparkdq.sql.slips import COMPARISONS, refuse_slips
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError, Token, quote_name, quote_text, tokenize
 from sparkdq.sql.types import DataType
@@ -47,6 +50,9 @@ class Scope(Binder):
         self._schema, self._now, self._judge = schema, now, judge
         self.missing: dict[str, None] = {}
         """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
+        self.slips: list[RefusedSqlError] = []
+        """What has a meaning in Spark's SQL, but not the one that a check's author had in mind."""
+        self._text = ""
         self.used: dict[str, Expr] = {}
         self.reads_clock = False
         self.match: tuple[str, Schema] | None = None
@@ -68,8 +74,11 @@ class Scope(Binder):
     def expression(self, text: str) -> Expr:
         if self._schema.find(text) is not None:
             return self.column(text)
-        with _quoting(text):
+        self._text = text
+        with quoting(text):
             _refuse_random(text)
+            with self._noting_slips():
+                refuse_slips(text, self._is_column)
             try:
                 return within_limits(self.bind(parse(text)))
             except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
@@ -77,6 +86,25 @@ class Scope(Binder):
                 if self._judge is None or self.missing or isinstance(error, RefusedSqlError | TypeMismatchError):
                     raise
             return self._as_written(text)
+
+    def _is_column(self, name: str) -> bool:
+        schemas = [self._schema, *([self.match[1]] if self.match else [])]
+        return any(schema.has(name) for schema in schemas)
+
+    def _node(self, tree: Expr, args: list[Expr]) -> Expr:
+        value = super()._node(tree, args)
+        if any(map(is_text, args)):
+            with self._noting_slips():
+                require_readable_constants(value, known=args)
+        return value
+
+    @contextmanager
+    def _noting_slips(self) -> Iterator[None]:
+        try:
+            with quoting(self._text):
+                yield
+        except RefusedSqlError as error:
+            self.slips.append(error)
 
     def name(self, path: tuple[str, ...]) -> Expr:
         name = ".".join(path)
@@ -150,6 +178,7 @@ class Scope(Binder):
         tokens = tokenize(text)
         keys = [token.key for token in tokens]
         _require_one_expression(tokens)
+        self._require_readable_constants(tokens)
         skipped = 0
         for index, token in enumerate(tokens):
             called = keys[index + 1 : index + 3] == ["(", ")"]
@@ -168,6 +197,15 @@ class Scope(Binder):
         pieces[-1] += ")"
         return self._typed(pieces, args)
 
+    def _require_readable_constants(self, tokens: Sequence[Token]) -> None:
+        """In SQL that we cannot bind, a column that is compared with text is still plain to see."""
+        code = [token for token in tokens if token.kind != "space"]
+        for before, name, operator, text in zip([None, *code], code, code[1:], code[2:], strict=False):
+            is_name = name.kind in ("word", "quoted") and not (before and before.key in (".", ":"))
+            if is_name and operator.key in COMPARISONS and text.kind == "string" and self._schema.has(name.value):
+                with self._noting_slips(), suppress(TypeMismatchError):
+                    require_readable_constants(compare("=", self.name((name.value,)), literal(text.value)))
+
     def _typed(self, pieces: Sequence[str], args: Sequence[Expr]) -> Expr:
         assert self._judge is not None
         untyped = Expr("foreign", args, value=tuple(pieces))
@@ -180,16 +218,44 @@ def is_foreign_window(node: Expr) -> bool:
     return ("over", "(") in pairwise(token.key for token in tokens if token.kind not in ("space", "string"))
 
 
-def check_syntax(text: str) -> None:
-    """Raise unless the text could be an expression, or the bare name of a column such as `order id`."""
-    with _quoting(text), suppress(UnsupportedExpressionError):
+def require_row_level(value: Expr) -> None:
+    if "aggregate" in value.ops:
+        raise InvalidSQLExpressionError("an aggregate has no value for one row. Give it a window: OVER ().")
+
+
+class _WithoutData(Scope):
+    """Binds every name as NULL, which fits any type."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(Schema([], {}, None), null(types.TIMESTAMP), None)
+        self._text = text
+        self.unknown_functions: dict[str, None] = {}
+
+    def foreign(self, name: str, args: Sequence[Expr], error: UnsupportedExpressionError) -> Expr:
+        if name not in FUNCTIONS and name.isidentifier() and name not in WINDOW_ONLY:
+            self.unknown_functions[name] = None
+        return null()
+
+
+def check_without_data(text: str, is_column: Callable[[str], bool], row_level: bool = False) -> list[str]:
+    """Raise for what is wrong with the text on any data. Returns the functions in it that we do not know."""
+    scope = _WithoutData(text)
+    with quoting(text), suppress(UnsupportedExpressionError):
         _refuse_random(text)
+        refuse_slips(text, is_column)
+        # It may be the bare name of a column such as `order id`.
         if not re.fullmatch(r"\w[\w .]*", text):
-            parse(text)
+            value = scope.bind(parse(text))
+            if row_level:
+                require_row_level(value)
+    if scope.slips:
+        raise scope.slips[0]
+    return list(scope.unknown_functions)
 
 
 @contextmanager
-def _quoting(text: str) -> Iterator[None]:
+def quoting(text: str) -> Iterator[None]:
+    """Put the SQL in front of an error that is about it."""
     try:
         yield
     except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:

@@ -1,7 +1,7 @@
 """The `lint` command."""
 
 from sparkdq.cli import options
-from sparkdq.cli.job import Job, load_suite
+from sparkdq.cli.job import Job, load_suite, read_pairs
 from sparkdq.cli.output import failures_as_messages, give_up, show_safely, show_skipped
 from sparkdq.cli.reading import Reading, with_reading_options
 
@@ -24,11 +24,13 @@ def lint(
     With DATA, also find the names and types that do not fit it. Exit status: 0 no mistakes; 2 some.
     """
     from sparkdq.engine import lint as find_mistakes
+    from sparkdq.engine.linting import open_questions
     from sparkdq.reports.wording import counted
 
     checks = load_suite(suite, plugins, variables, skip=skip, model=model)
+    given = read_pairs("--reference", "PATH", references)
     if data is None:
-        mistakes = find_mistakes(checks)
+        mistakes = find_mistakes(checks, references=given)
     else:
         job = Job(checks, data, reading, references)
         with job.opened() as keywords:
@@ -36,4 +38,6 @@ def lint(
     if mistakes:
         give_up("\n".join(map(str, mistakes)))
     show_safely(f"{suite}: no mistakes in {counted(len(checks.get_all()), 'check')}.")
+    for question in open_questions(checks, given) if data is None else ():
+        show_safely(question)
     show_skipped(checks.skipped)

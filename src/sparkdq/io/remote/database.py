@@ -39,6 +39,8 @@ def sqlite_file(name: str) -> str | None:
 def require_relation(options: ReadOptions) -> None:
     if not (options.table or options.query):
         raise DataAccessError("say what to read, with --table or --query, or with `table` or `query` under `read`")
+    if variable := re.search(r"\$\{[^{}]*\}", options.table or options.query or ""):
+        raise DataAccessError(f'{variable[0]} has no value. Declare it under "variables" in the suite')
 
 
 def read_database(name: str, options: ReadOptions) -> Source:

@@ -10,10 +10,10 @@ from pathlib import Path
 import polars as pl
 
 from sparkdq.backends.base import ERRORS
-from sparkdq.io.text import formulas
 from sparkdq.core.reading import NULL_VALUES, ReadOptions
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.source import Source
+from sparkdq.io.text import formulas
 from sparkdq.io.text.decoding import is_gzipped, naming, open_text
 from sparkdq.io.text.layout import find_layout
 from sparkdq.io.text.records import Records, read_records

@@ -107,7 +107,7 @@ class _Typed:
                 return values.SizeCheck(check_id=check_id, column=path, most=count(node))
             case "uniqueItems" if flag(node):
                 return values.UniqueItemsCheck(check_id=check_id, column=path)
-            case "required":
+            case "required" if items(node):
                 physical = {child.name: child.physical_name for child in self.element.children}
                 fields = [physical.get(name, name) for name in map(text, items(node))]
                 return values.RequiredFieldsCheck(check_id=check_id, column=path, fields=fields)

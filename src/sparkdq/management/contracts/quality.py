@@ -13,7 +13,14 @@ from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.patterns import java_pattern
 from sparkdq.management.contracts.queries import read_query
 from sparkdq.management.contracts.rules import Rules, get, items, label, refuse, require_known, text
-from sparkdq.management.contracts.thresholds import OPERATORS, Threshold, ThresholdCheck, as_tolerance, read_thresholds
+from sparkdq.management.contracts.thresholds import (
+    OPERATORS,
+    Threshold,
+    ThresholdCheck,
+    as_tolerance,
+    read_thresholds,
+    require_breakable,
+)
 from sparkdq.management.contracts.values import PropertyCheck
 from sparkdq.management.nodes import Node
 from sparkdq.sql import logic
@@ -97,6 +104,8 @@ def _sql(node: Node, owner: Element, table: Element, common: dict[str, Any]) -> 
     thresholds = read_thresholds(node, numeric=query.counts_rows)
     if query.counts_rows and label(node, "unit") == "percent":
         refuse('its "unit" is percent, but its query gives a count.')
+    if query.counts_rows:
+        require_breakable(thresholds)
     if query.counts_rows and query.where and (tolerance := as_tolerance(thresholds, percent=False)) is not None:
         return checks.SqlCheck(condition=f"NOT ({query.where})", nulls="pass", tolerance=tolerance, **common)
     return ThresholdCheck(measure=query.measure, where=query.where, thresholds=thresholds, **common)
@@ -115,6 +124,7 @@ def _library(node: Node, name: str, owner: Element, table: Element, common: dict
         thresholds = [Threshold("mustBe", (0,))]
     else:
         thresholds = read_thresholds(node, numeric=True)
+    require_breakable(thresholds, unit == "percent")
     if metric == "rowCount":
         return ThresholdCheck(measure="count(*)", thresholds=thresholds, **common)
     given, tolerance = Node(node.value | arguments.value), as_tolerance(thresholds, unit == "percent")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.rules import refuse
+from sparkdq.sql.idleness import refuse_idle_comparisons
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import Token, quote_name, tokenize
 
@@ -106,5 +107,5 @@ def _expression(tokens: list[Token], qualifiers: set[str]) -> str:
         else:
             kept.append(token)
     text = "".join(" " * token.start + token.text for token in kept).strip()
-    parse(text)
+    refuse_idle_comparisons(parse(text))
     return text

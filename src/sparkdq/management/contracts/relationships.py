@@ -26,6 +26,8 @@ def relationship(check_id: str, node: Node, owner: Element, table: Element, tabl
         refuse(f'"from" must name properties of "{table.name}".')
     if len(ours) != len(theirs):
         refuse('"from" and "to" must name as many properties.')
+    if (own, ours) == (other, theirs):
+        refuse("it leads from a key to that same key, so it could never fail.")
     check = SelfReferenceCheck if other == table.name else ReferenceCheck
     return check(check_id=check_id, columns=ours, reference_dataset=other, reference_columns=theirs)
 

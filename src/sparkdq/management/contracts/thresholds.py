@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from decimal import Context, Decimal
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sparkdq.checks.ranges import number_like
@@ -15,6 +16,7 @@ from sparkdq.management.scalars import read_number
 from sparkdq.plan import measures
 from sparkdq.sql import literal, logic
 from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.functions.comparison import OPERATORS as COMPARISONS
 from sparkdq.sql.functions.conditional import is_nan
 from sparkdq.sql.functions.keys import presentable
 
@@ -38,6 +40,11 @@ class Threshold(NamedTuple):
     def __str__(self) -> str:
         return re.sub(":[ab]", "{}", OPERATORS[self.operator].replace(":value ", "").lower()).format(*self.bounds)
 
+    def admits(self, value: Decimal) -> bool:
+        tests = re.findall(r"(\S+) :[ab]", OPERATORS[self.operator])
+        outcomes = (COMPARISONS[op](value, bound) for op, bound in zip(tests, self.bounds, strict=True))
+        return any(outcomes) if self.operator == "mustNotBeBetween" else all(outcomes)
+
 
 def read_thresholds(rule: Node, *, numeric: bool) -> list[Threshold]:
     found = []
@@ -53,6 +60,20 @@ def read_thresholds(rule: Node, *, numeric: bool) -> list[Threshold]:
             bounds = (node.value,)
         found.append(Threshold(operator, bounds))
     return found or refuse('it has no operator, such as "mustBe: 0".')
+
+
+def require_breakable(thresholds: list[Threshold], percent: bool = False) -> None:
+    """Refuse thresholds that every count of rows meets, or every percentage."""
+    bounds = [Decimal(bound) for each in thresholds for bound in each.bounds]
+    # A verdict changes only at a bound, so the values at and around the bounds stand for all.
+    if percent:
+        edges = sorted({Decimal(0), Decimal(100), *(bound for bound in bounds if 0 < bound < 100)})
+        values = [*edges, *((low + high) / 2 for low, high in pairwise(edges))]
+    else:
+        near = (bound.to_integral_value() + step for bound in bounds for step in (-1, 0, 1))
+        values = [Decimal(0), *(count for count in near if count > 0)]
+    if all(each.admits(value) for each in thresholds for value in values):
+        refuse(f"every {'percentage' if percent else 'count'} meets it, so it could never fail.")
 
 
 def as_tolerance(thresholds: list[Threshold], percent: bool) -> int | str | None:
@@ -74,7 +95,7 @@ def as_tolerance(thresholds: list[Threshold], percent: bool) -> int | str | None
     if not inclusive:
         # A tolerance includes its bound. No share of up to 10^12 rows lies between this one and the limit.
         limit = Context(prec=60).subtract(limit, Decimal(1).scaleb(min(limit.as_tuple().exponent, 0) - 12))
-    return f"{min(limit, Decimal(100)):f}%"
+    return f"{limit:f}%"
 
 
 class ThresholdCheck(AggregateCheck):

@@ -10,7 +10,7 @@ from sparkdq.checks.ranges import ordered
 from sparkdq.core import Expr, Table, sql
 from sparkdq.management.contracts.values import PropertyCheck
 from sparkdq.sql import literal, logic
-from sparkdq.sql.coercion import cast
+from sparkdq.sql.coercion import cast, read_as
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.types import DATE, STRING, TIMESTAMP, TIMESTAMP_NTZ
 
@@ -81,13 +81,13 @@ class TimeBoundCheck(TemporalCheck):
             return FALSE
         if self.zone is None:
             type = DATE if self.type == "date" else TIMESTAMP
-            return ordered(self.operator, cast(time, type), cast(literal(self.bound), type))
+            return ordered(self.operator, read_as(time, type), cast(literal(self.bound), type))
         zone = ZoneInfo(self.zone)
         instant = self.bound.astimezone(zone) if self.bound.tzinfo else self.bound.replace(tzinfo=zone)
         return logic.when(
             _has_zone(written),
-            ordered(self.operator, cast(time, TIMESTAMP), literal(instant)),
-            ordered(self.operator, cast(time, TIMESTAMP_NTZ), literal(instant.replace(tzinfo=None))),
+            ordered(self.operator, read_as(time, TIMESTAMP), literal(instant)),
+            ordered(self.operator, read_as(time, TIMESTAMP_NTZ), literal(instant.replace(tzinfo=None))),
         )
 
 

@@ -13,7 +13,7 @@ from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import EXACT, TypeMismatchError, cast, from_units, unify
 from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
 from sparkdq.sql.functions.registry import function
-from sparkdq.sql.syntax.literals import NUMBER, read_time
+from sparkdq.sql.syntax.literals import NUMBER, is_misspelled, read_time
 from sparkdq.sql.types import BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP
 
 OPERATORS = {
@@ -80,9 +80,13 @@ def _adapt_text(value: Expr, other: Expr) -> Expr:
     if value.type == STRING and value.is_literal and other.type.is_number and _spells_number(value):
         return literal(Decimal(value.value))
     # In a text file, `code < 'A'` asks about the text, though most codes are numbers.
-    if other.type == STRING and other.is_literal and value.type.is_number and not _spells_number(other):
+    if other.type == STRING and other.is_literal and value.type.is_number and _is_word(other):
         return logic.original(value)
     return value
+
+
+def _is_word(text: Expr) -> bool:
+    return text.is_null or not (_spells_number(text) or is_misspelled(text.value))
 
 
 def _spells_number(text: Expr) -> bool:

@@ -68,6 +68,11 @@ def read_time(text: str) -> dt.datetime | None:
     return dt.datetime.combine(date, time, zone)
 
 
+def is_misspelled(text: str) -> bool:
+    """Whether text that a type cannot read was still meant as a number or a time, as `1,000` and `01/02/2024` are."""
+    return re.fullmatch(r"[-+(]?[0-9][-+0-9\s.,:/'_%)TZ]*", text.strip()) is not None
+
+
 def typed_literal(kind: str, text: str) -> Expr:
     """`DATE '...'`, `TIMESTAMP '...'` or `X'...'`."""
     if kind == "x" and re.fullmatch("[0-9a-fA-F]*", text):
