@@ -1,5 +1,11 @@
 import gzip
 import io
+import random
+import re
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import polars as pl
 import pytest
@@ -9,6 +15,7 @@ from deltalake import write_deltalake
 from sparkdq import validate
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
+from sparkdq.io.remote import store
 from sparkdq.io.remote.store import locate
 from tests.support.servers import SECRET_KEY, free_port
 
@@ -140,3 +147,52 @@ def test_a_download_by_etag_refuses_another_version(s3, tmp_path):
     bucket.write(key, b"two")
     with pytest.raises(DataAccessError, match="changed while it was being read"):
         bucket.download(key, tmp_path / "a", etag)
+
+
+def test_temporary_keys_are_renewed_for_requests_and_for_other_libraries(s3, tmp_path, monkeypatch):
+    # Each run of this program gives new keys, which are so near their end that botocore renews them at once.
+    (tmp_path / "keys.py").write_text(
+        "import datetime as dt, json, time\n"
+        "end = dt.datetime.now(dt.UTC) + dt.timedelta(minutes=2)\n"
+        "keys = {'AccessKeyId': f'key{time.time_ns()}', 'SecretAccessKey': 's', 'SessionToken': 't'}\n"
+        "print(json.dumps({'Version': 1, 'Expiration': end.isoformat(), **keys}))\n"
+    )
+    (tmp_path / "config").write_text(f"[default]\ncredential_process = {sys.executable} -S {tmp_path / 'keys.py'}\n")
+    signed_by = []
+
+    class Recorder(BaseHTTPRequestHandler):
+        def do_PUT(self):
+            signed_by.append(re.search(r"Credential=(key\d+)/", self.headers["Authorization"])[1])
+            self.send_response(200)
+            self.send_header("ETag", '"1"')
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Recorder) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
+        monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+        monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+        bucket, _ = locate(s3)
+        for _ in range(2):
+            bucket.write("a", b"")
+            time.sleep(0.2)
+        server.shutdown()
+    assert len({*signed_by, bucket.options["access_key_id"], bucket.options["access_key_id"]}) == 4
+
+
+@pytest.mark.parametrize("size", [1, 50_000 << 20, (50_000 << 20) + 1, 1 << 40, 5 << 40])
+def test_any_object_fits_the_parts_that_s3_allows_in_bounded_memory(size):
+    part, at_once = store.upload_plan(size)
+    assert 5 << 20 <= part <= 5 << 30
+    assert part * 10_000 >= size
+    assert 0 < part * at_once < 600 << 20
+
+
+def test_a_large_upload_takes_larger_parts(s3, tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "MAX_PARTS", 2)
+    bucket, content = locate(s3)[0], random.Random(1).randbytes((12 << 20) + 1)
+    (tmp_path / "large").write_bytes(content)
+    bucket.upload(tmp_path / "large", "large", overwrite=True)
+    assert bucket.stat("large")[1].strip('"').endswith("-2")  # An ETag ends in the number of parts.
+    assert bucket.read("large") == content

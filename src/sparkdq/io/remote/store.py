@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
-from functools import cached_property
+from datetime import UTC, datetime, timedelta
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +15,12 @@ from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.remote.addresses import shown
 
 if TYPE_CHECKING:
-    from obstore.store import S3Store
+    from obstore.store import S3Credential, S3Store
 
 MAX_SINGLE_UPLOAD_BYTES = 64 << 20
+MAX_PARTS = 10_000
+"""S3's limit for one object."""
+_MIN_PART_BYTES, _MAX_BYTES_IN_FLIGHT, _PARTS_AT_ONCE = 5 << 20, 512 << 20, 4
 _RETRIES = 3
 
 
@@ -38,6 +41,12 @@ def locate(url: str) -> tuple[Bucket, str]:
 def delta_log(keys: list[str], folder: str) -> list[str]:
     """Those keys that are the log of a Delta table in this folder, which may be the bucket's root."""
     return [key for key in keys if key.startswith(f"{folder}/_delta_log/".lstrip("/"))]
+
+
+def upload_plan(size: int) -> tuple[int, int]:
+    """The bytes in each part of a multipart upload, and how many parts to send at once. Those are held in memory."""
+    part = max(_MIN_PART_BYTES, -(-size // MAX_PARTS))
+    return part, max(1, min(_PARTS_AT_ONCE, _MAX_BYTES_IN_FLIGHT // part))
 
 
 class Bucket:
@@ -90,12 +99,16 @@ class Bucket:
 
     def upload(self, file: Path, key: str, *, overwrite: bool = False) -> None:
         """The object appears whole or not at all."""
+        size = file.stat().st_size
+        part, at_once = upload_plan(size)
         # The server can guard only a single request, which is held in memory. A larger file is guarded by asking first.
-        guarded = not overwrite and file.stat().st_size <= MAX_SINGLE_UPLOAD_BYTES
+        guarded = not overwrite and size <= MAX_SINGLE_UPLOAD_BYTES
         if not overwrite and self.exists(key):
             raise DataAccessError("it exists already")
         with explained():
-            self._store.put(key, file, mode="create" if guarded else "overwrite", max_concurrency=4)
+            self._store.put(
+                key, file, mode="create" if guarded else "overwrite", chunk_size=part, max_concurrency=at_once
+            )
 
     def read(self, key: str) -> bytes:
         with explained():
@@ -106,37 +119,67 @@ class Bucket:
         with explained():
             self._store.put(key, content, use_multipart=False)
 
-    @cached_property
+    @property
     def options(self) -> dict[str, str]:
-        """The endpoint, region and credentials that AWS's own tools would use, as `storage_options`. Secret."""
-        with explained():
-            from botocore.session import Session
+        """The endpoint, region and current keys, as `storage_options`. Secret.
 
-            session = Session()
-            client = session.create_client("s3", region_name=os.environ.get("AWS_REGION")).meta
-            region = "us-east-1" if client.region_name == "aws-global" else client.region_name
-            options = {"endpoint": client.endpoint_url, "region": region}
-            if credentials := session.get_credentials():
-                keys = credentials.get_frozen_credentials()
-                options |= {"access_key_id": keys.access_key, "secret_access_key": keys.secret_key}
-                options |= {"session_token": keys.token} if keys.token else {}
-            else:
-                options["skip_signature"] = "true"
-        return options | {"allow_http": str(client.endpoint_url.startswith("http://")).lower()}
+        A library cannot renew these keys, so ask for them anew just before each call.
+        """
+        with explained():
+            if self._credentials is None:
+                return dict(self._settings)
+            keys = self._credentials.get_frozen_credentials()
+            options = self._settings | {"access_key_id": keys.access_key, "secret_access_key": keys.secret_key}
+        return options | ({"session_token": keys.token} if keys.token else {})
+
+    @cached_property
+    def _aws(self) -> Any:
+        """The settings that AWS's own tools would use."""
+        from botocore.session import Session
+
+        return Session()
+
+    @cached_property
+    def _credentials(self) -> Any:
+        """botocore renews temporary ones whenever they are read near their end. None for anonymous access."""
+        return self._aws.get_credentials()
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        client = self._aws.create_client("s3", region_name=os.environ.get("AWS_REGION")).meta
+        return {
+            "endpoint": client.endpoint_url,
+            "region": "us-east-1" if client.region_name == "aws-global" else client.region_name,
+            "allow_http": str(client.endpoint_url.startswith("http://")).lower(),
+        } | ({} if self._credentials else {"skip_signature": "true"})
 
     @cached_property
     def _store(self) -> S3Store:
         from obstore.store import S3Store
 
-        config: Any = dict(self.options)
+        # Reading the keys now tells a fault in them from a fault in a request.
+        config: Any = {name: value for name, value in self.options.items() if name in self._settings}
         # The default time limit is for a whole request, and would cut a long download short.
         client: Any = {"allow_http": config.pop("allow_http"), "connect_timeout": "5s", "timeout": "1day"}
         return S3Store(
             self.name,
             config=config,
             client_options=client | {"read_timeout": "60s"},
-            retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(seconds=15)},
+            # The time runs from a request's start, and one part of a large object may take a minute.
+            retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(minutes=3)},
+            credential_provider=self._credentials and partial(_current_keys, self._credentials),
         )
+
+
+def _current_keys(credentials: Any) -> S3Credential:
+    """Marked as expired, so that obstore asks again for each request, and botocore decides when to renew them."""
+    keys = credentials.get_frozen_credentials()
+    return {
+        "access_key_id": keys.access_key,
+        "secret_access_key": keys.secret_key,
+        "token": keys.token,
+        "expires_at": datetime.now(UTC),
+    }
 
 
 @contextmanager
