@@ -17,6 +17,8 @@ SPARKS = {
     "4": (["spark4", "lint"], ["17", "21", "25"], None),
     "3.5": (["spark35"], ["17", "21"], "spark"),
 }
+# The Spark Connect clients that the tests run against Spark 4's server, with their dependency groups.
+CLIENTS = {"client4": ["client4"], "client40": ["client40"], "client35": ["spark35", "grpc"]}
 NO_TESTS_SELECTED = 5
 
 
@@ -27,6 +29,8 @@ def prepare(spark):
     home = java_home(javas)
     if not own_marker:
         provide_chromium(programs / "python")
+        for name, own_groups in CLIENTS.items():
+            environment(name, *own_groups)
     variables = dict(os.environ, JAVA_HOME=str(home), PYSPARK_PYTHON=str(programs / "python"))
     variables["PATH"] = os.pathsep.join([str(programs), str(Path(uv()).parent), os.environ.get("PATH", "")])
     # This would replace the environment's Spark with the machine's.

@@ -1,5 +1,3 @@
-import functools
-
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
@@ -18,8 +16,17 @@ def spark(tmp_path_factory):
 @pytest.fixture(scope="session")
 def spark_engines(spark, tmp_path_factory):
     """Gives the engine of a kind."""
-    folder = tmp_path_factory.mktemp("frames")
-    return functools.cache(lambda kind: sessions.engine(kind, spark, folder))
+    folder, made = tmp_path_factory.mktemp("frames"), {}
+
+    def engine_of(kind):
+        if kind not in made:
+            made[kind] = sessions.engine(kind, spark, folder)
+        return made[kind]
+
+    yield engine_of
+    for kind in made.keys() & {"connect", "serverless"}:
+        # At exit a client calls its server, which is gone by then, and would try again for ten minutes.
+        made[kind].session.client.set_retry_policies([])
 
 
 @pytest.fixture(params=sessions.KINDS)

@@ -207,7 +207,7 @@ def die_between_the_outputs(folder):
         os.killpg(os.getpid(), signal.SIGKILL)  # This process leads a group of its own, which holds its JVM.
 
     DataFrameWriter.parquet = write_and_die
-    settings = sessions._SETTINGS | {"spark.local.dir": str(folder / "scratch")}
+    settings = sessions.SETTINGS | {"spark.local.dir": str(folder / "scratch")}
     session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
     handler = handler_in(folder, references={"products": folder / "products.csv"})
     drain(handler.attach(stream_of(session, folder)))

@@ -18,8 +18,8 @@ SETTINGS = {
 
 _CACHING_CALLS = ("persist", "unpersist", "get_storage_level")
 _CACHING_PLANS = re.compile(
-    r"\b(checkpoint_command|cache_table|uncache_table|clear_cache|is_cached|refresh_table|refresh_by_path) \{"
-    r'|is_global: true|query: "\s*(?i:CACHE|UNCACHE|CLEAR CACHE|REFRESH|SET)\b'
+    r"(?m)^ *(?:(checkpoint_command|cache_table|uncache_table|clear_cache|is_cached|refresh_table|refresh_by_path) \{"
+    r'|is_global: true|query: "\s*(?i:CACHE|UNCACHE|CLEAR CACHE|REFRESH|SET)\b)'
 )
 
 

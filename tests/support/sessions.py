@@ -14,7 +14,7 @@ IS_SPARK_4 = int(version("pyspark").split(".")[0]) >= 4
 KINDS = ["ansi", "legacy", "connect"] if IS_SPARK_4 else ["ansi", "legacy"]
 
 _PORT = "spark.connect.grpc.binding.port"
-_SETTINGS = {
+SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.ansi.enabled": "true",
     "spark.sql.shuffle.partitions": "2",
@@ -36,7 +36,7 @@ def local_spark(folder):
     from pyspark.sql import SparkSession
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
-    settings = _SETTINGS | {"spark.sql.warehouse.dir": str(folder / "warehouse")}
+    settings = SETTINGS | {"spark.sql.warehouse.dir": str(folder / "warehouse")}
     if IS_SPARK_4:
         settings |= {
             "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.base import Dataset, View
@@ -13,8 +13,8 @@ from sparkdq.engine.batch import explain_suite, validate
 from sparkdq.engine.inputs import open_references
 from sparkdq.engine.suite_history import require_name
 from sparkdq.exceptions import DataQualityError, RuntimeCheckConfigurationError
-from sparkdq.io.checkpoints import running_batch
-from sparkdq.io.outputs.batches import find_tables, replace_batch
+from sparkdq.io.checkpoints import MicroBatch, running_batch
+from sparkdq.io.outputs.batches import computed_once, find_tables, replace_batch, split
 from sparkdq.io.spark import in_session
 from sparkdq.management import CheckSet
 from sparkdq.reports import Report
@@ -50,6 +50,8 @@ class BatchHandler:
     ) -> None:
         self._checks, self._levels = CheckSet.of(checks), Severity.parse_all(fail_levels)
         self._checkpoint, self._history = os.fspath(checkpoint), history
+        # Each handler has its own, as one stream may call several at once.
+        self._staging = f"{self._checkpoint.rstrip('/')}/sparkdq/{zlib.crc32(f'{passed} {failed}'.encode()):08x}"
         self._stops, self._on_report, self._samples = stop_on_failure, on_report, samples
         self._references = dict(references or {})
         self._opened: Mapping[str, Dataset] | None = None
@@ -76,9 +78,9 @@ class BatchHandler:
             # Opening a file may stage a copy, which must not happen for each of a million batches.
             references = {name: in_session(each, session) for name, each in self._references.items()}
             self._opened = open_references(references, self._checks.settings, session)
-        with _cached(batch):
+        with computed_once(batch, f"{self._staging}/batch") as rows:
             result = validate(
-                batch,
+                rows,
                 self._checks,
                 references=self._opened,
                 fail_levels=self._levels,
@@ -86,31 +88,25 @@ class BatchHandler:
                 history=self._history,
             )
             # Spark runs empty batches for ends of its own, so they say nothing about the data.
-            report = None if batch.isEmpty() else result.report(self._samples)
-            closed = report if self._stops and report and not report.passed else None
-            rows = {"failed": result.fail_df(), "passed": result.pass_df().limit(0) if closed else result.pass_df()}
-            # Both outputs filter one set of verdicts, even if a reference changes between the two writes.
-            with _cached(result.df):
-                for view, table in self._tables.items():
-                    replace_batch(rows[view], table, running.name)
-        if report and self._on_report:
+            report = None if rows.isEmpty() else result.report(self._samples)
+            is_closed = self._stops and report is not None and not report.passed
+            if self._tables:
+                self._save(result.df, running, holds_back=is_closed)
+        if report is None:
+            return
+        if self._on_report:
             self._on_report(report, batch_id)
-        if closed:
-            raise DataQualityError(f"Batch {batch_id}: {closed.verdict}", closed.without_samples())
+        if is_closed:
+            raise DataQualityError(f"Batch {batch_id}: {report.verdict}", report.without_samples())
+
+    def _save(self, verdicts: DataFrame, batch: MicroBatch, holds_back: bool) -> None:
+        # Both outputs filter one set of verdicts, even if a reference changes between the two writes.
+        with computed_once(verdicts, f"{self._staging}/verdicts") as fixed:
+            views = split(fixed, batch.time)
+            for view, table in self._tables.items():
+                replace_batch(
+                    views[view].limit(0) if holds_back and view == "passed" else views[view], table, batch.name
+                )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_opened": None}
-
-
-@contextmanager
-def _cached(frame: DataFrame) -> Iterator[None]:
-    """A frame that the caller has cached stays so."""
-    level = frame.storageLevel
-    if level.useMemory or level.useDisk:
-        yield
-        return
-    frame.persist()
-    try:
-        yield
-    finally:
-        frame.unpersist()

@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 import polars as pl
 
 from sparkdq.backends.polars.estimates import estimated_rows
+from sparkdq.backends.polars.types import from_polars
+from sparkdq.backends.spark.render import type_sql
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys, typed_partitions
 from sparkdq.io.source import Source
-from sparkdq.io.spark import spark_path
+from sparkdq.io.spark import hand_over, parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
     from polars.datatypes import DataTypeClass
     from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql.types import StructField
 
 _SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata"
-_PARTITION_TYPES = {"Int64": "bigint", "Float64": "double", "Date": "date", "String": "string"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class _File:
     """What to scan it as."""
     schema: pl.Schema
     rows: int
+    is_from_spark: bool
+    """Whether its footer has Spark's own schema."""
     partition: dict[str, object]
 
 
@@ -52,11 +58,17 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     columns = [*types, *added]
     frame = scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
     native = all(map(_is_read_alike, {dtype for dtypes in types.values() for dtype in dtypes}))
+    # By default, Spark takes names that differ only in case for one.
+    native = native and len({name.lower() for name in columns}) == len(columns)
+
+    def read_on_spark(session: SparkSession) -> DataFrame:
+        return _read_on_spark(root, files, added, columns, session) or hand_over(frame, session, str(root))
+
     return Source(
         frame,
         description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
         estimated_rows=sum(file.rows for file in files),
-        spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
+        spark_reader=read_on_spark if native else None,
     )
 
 
@@ -85,7 +97,7 @@ def _is_read_alike(dtype: pl.DataType | DataTypeClass) -> bool:
     return dtype.base_type() not in (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
 
 
-def _read_footer(path: Path) -> tuple[pl.Schema, pl.Schema, int]:
+def _read_footer(path: Path) -> tuple[pl.Schema, pl.Schema, int, bool]:
     if not path.stat().st_size:
         raise DataAccessError(f"{path.name} is empty")
     try:
@@ -97,10 +109,10 @@ def _read_footer(path: Path) -> tuple[pl.Schema, pl.Schema, int]:
         raise DataAccessError(f"{path.name} is not Parquet, or is damaged or cut short") from None
     rows = estimated_rows(scan) or 0
     if not written_by_spark:
-        return schema, schema, rows
+        return schema, schema, rows, False
     columns, spark_type = pl.Struct(schema), json.loads(written_by_spark)
     stored, meant = (pl.Schema(_as_spark_meant(columns, spark_type, each).to_schema()) for each in (False, True))
-    return stored, meant, rows
+    return stored, meant, rows, True
 
 
 def _as_spark_meant(dtype: Any, spark_type: Any, by_cast: bool) -> Any:
@@ -148,22 +160,59 @@ def _kind(dtype: pl.DataType) -> object:
 
 def _read_on_spark(
     root: Path, files: list[_File], added: dict[str, pl.DataType], columns: list[str], session: SparkSession
-) -> DataFrame:
+) -> DataFrame | None:
+    """The files read in place. None if the cluster cannot see them, or would misread their folders' names."""
+    from pyspark.sql.types import StructType
+
+    paths = [file.path for file in files]
+    corrections = _partition_corrections({folder for path in paths for folder in path.relative_to(root).parts[:-1]})
+    if corrections is None or (scheme := scheme_on_cluster(session, paths)) is None:
+        return None
     alike: dict[object, list[_File]] = {}
     for file in files:
-        alike.setdefault((*file.schema.items(), *file.partition), []).append(file)
+        alike.setdefault((*file.schema.items(), file.is_from_spark, *file.partition), []).append(file)
     frames = []
     for group in alike.values():
-        reader = session.read
-        if keys := [key for key in group[0].partition if key in added]:
-            # Stating the partitions' types keeps Spark from reading `007` as 7.
-            ddl = ", ".join(f"{quote_name(key)} {_PARTITION_TYPES[str(added[key])]}" for key in keys)
-            stored = session.read.parquet(spark_path(group[0].path)).schema
-            for key in session.createDataFrame([], ddl).schema:
-                stored = stored.add(key)
-            reader = reader.schema(stored).option("basePath", f"file:{root.as_posix()}")
-        frames.append(reader.parquet(*(spark_path(file.path) for file in group)))
+        # Stated types keep Spark from reading the partition `007` as 7, and from inferring by the session's settings.
+        keys = {key: added[key] for key in group[0].partition if key in added}
+        if group[0].is_from_spark:
+            fields = parquet_reader(session).parquet(spark_path(group[0].path, scheme)).schema.fields
+        else:
+            fields = _spark_fields(group[0].schema, session)
+        reader = parquet_reader(session).schema(StructType([*fields, *_spark_fields(keys, session)]))
+        if keys:
+            reader = reader.option("basePath", scheme + root.absolute().as_posix())
+        frame = reader.parquet(*(spark_path(file.path, scheme) for file in group))
+        for key in keys.keys() & corrections.keys():
+            frame = frame.replace(corrections[key], subset=[quote_name(key)])
+        frames.append(frame)
     if len(frames) == 1:
         return frames[0]
     united = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
     return united.select(*map(quote_name, columns))
+
+
+def _spark_fields(types: Mapping[str, pl.DataType], session: SparkSession) -> list[StructField]:
+    from pyspark.sql.types import StructField
+
+    if not types:
+        return []
+    ddl = ", ".join(f"c{index} {type_sql(from_polars(dtype))}" for index, dtype in enumerate(types.values()))
+    parsed = session.createDataFrame([], ddl).schema
+    return [StructField(name, field.dataType) for name, field in zip(types, parsed, strict=True)]
+
+
+def _partition_corrections(folders: Iterable[str]) -> dict[str, dict[Any, Any]] | None:
+    """For each key, the values that Spark misreads, with their right ones. It takes each `%XX` for a character.
+
+    None if that cannot be mended: a key is misread, two values become one, or a value is empty.
+    """
+    meanings: dict[str, dict[str, str]] = {}
+    for key, value in (folder.split("=", 1) for folder in folders if "=" in folder):
+        if not value or unquote(key, "latin-1") != unquote(key):
+            return None
+        right, known = unquote(value), meanings.setdefault(unquote(key), {})
+        if any(known.setdefault(read, right) != right for read in (unquote(value, "latin-1"), right)):
+            return None
+    wrong = {key: {read: right for read, right in known.items() if read != right} for key, known in meanings.items()}
+    return {key: values for key, values in wrong.items() if values}

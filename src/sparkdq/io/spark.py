@@ -1,26 +1,30 @@
-"""Tell the kinds of Spark session apart, and give Spark the rows that Polars has read."""
+"""Find which of this machine's files Spark can see, and give it the rows that Polars has read."""
 
 from __future__ import annotations
 
 import re
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sparkdq.backends.spark.clients import connect_frame, setting
 from sparkdq.backends.spark.clients import is_connect as is_connect
-from sparkdq.backends.spark.clients import setting
 from sparkdq.backends.spark.clients import spark_errors as spark_errors
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.scratch import scratch_folder
+from sparkdq.io.spark_upload import upload
 
 if TYPE_CHECKING:
     import polars as pl
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 MAX_UPLOAD_BYTES = 1 << 30
+SMALL_UPLOAD_BYTES = 64 << 20
+"""Up to this size, rows are uploaded without asking whether the cluster sees the temporary folder."""
 _PROBES = 32
-"""How often a token is read. Spark spreads the reads over as many tasks as it has cores, and so over its nodes."""
+"""How often a file is looked for. Spark spreads the reads over as many tasks as it has cores, and so over its nodes."""
 
 
 def is_local(session: SparkSession) -> bool:
@@ -43,7 +47,7 @@ def address_on_cluster(session: SparkSession, folder: Path) -> str | None:
         file.write_text(token)
         for address in (path, f"file:{path}"):
             with suppress(*spark_errors()):
-                rows = session.read.text([escape_glob(f"{address}/{file.name}")] * _PROBES).collect()
+                rows = strict_reader(session).text([escape_glob(f"{address}/{file.name}")] * _PROBES).collect()
                 if [row.value for row in rows] == [token] * _PROBES:
                     return address
         return None
@@ -51,11 +55,39 @@ def address_on_cluster(session: SparkSession, folder: Path) -> str | None:
         file.unlink(missing_ok=True)
 
 
+def scheme_on_cluster(session: SparkSession, files: Sequence[Path]) -> str | None:
+    """What to put before these local files' paths for Spark's executors to read them, or None if they cannot.
+
+    Nothing is written beside an input: a file there with the same path, size and time is taken for the same.
+    """
+    if is_local(session):
+        return "file:"
+    repeated = list(files) * -(-_PROBES // len(files))
+    stats = {file: file.stat() for file in files}
+    expected = sorted((stats[file].st_size, int(stats[file].st_mtime)) for file in repeated)
+    for scheme in ("", "file:"):
+        with suppress(*spark_errors()):
+            found = strict_reader(session).format("binaryFile").load([spark_path(each, scheme) for each in repeated])
+            if sorted(map(tuple, found.selectExpr("length", "unix_seconds(modificationTime)").collect())) == expected:
+                return scheme
+    return None
+
+
+def strict_reader(session: SparkSession) -> DataFrameReader:
+    """A reader that fails on a missing or damaged file, though the session may be set to skip those."""
+    return session.read.options(ignoreMissingFiles=False, ignoreCorruptFiles=False)
+
+
+def parquet_reader(session: SparkSession) -> DataFrameReader:
+    """Also takes early dates as Polars does, unless a file says that it is in the calendar of Spark 2."""
+    return strict_reader(session).options(datetimeRebaseMode="CORRECTED", int96RebaseMode="CORRECTED")
+
+
 def in_session(data: Any, session: SparkSession) -> Any:
     """A stream runs in a clone of its session, and Spark Connect joins only frames of one session."""
     if not type(data).__module__.startswith("pyspark.sql.connect"):
         return data
-    return type(data)(data._plan, session)
+    return connect_frame(data._plan, session)
 
 
 def escape_glob(path: str) -> str:
@@ -63,34 +95,50 @@ def escape_glob(path: str) -> str:
     return re.sub(r"([\[\]{}*?\\])", r"\\\1", path)
 
 
-def spark_path(path: Path) -> str:
-    """A local path that Spark takes neither for a pattern nor for one on its default file system."""
-    return "file:" + escape_glob(path.absolute().as_posix())
+def spark_path(path: Path, scheme: str = "file:") -> str:
+    """A local path that Spark takes neither for a pattern nor, with `file:`, for one on its default file system."""
+    return scheme + escape_glob(path.absolute().as_posix())
 
 
 def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFrame:
+    """The rows as a Spark frame: staged as Parquet where Spark sees the temporary folder, and otherwise uploaded."""
     import polars as pl
 
     rows, names, ddl = _in_spark_types(frame)
     try:
-        if not is_connect(session):
-            path = scratch_folder() / "rows.parquet"
-            rows.sink_parquet(path, compression="snappy")
-            return session.read.schema(ddl).parquet(spark_path(path)).toDF(*names)
-        # A Connect server may be on another machine, which cannot see this one's files.
-        batches, size = [rows.head(0).collect()], 0.0
-        for batch in rows.collect_batches():
-            batches.append(batch)
-            if (size := size + batch.estimated_size()) > MAX_UPLOAD_BYTES:
-                raise DataAccessError(
-                    f"{name}: over 1 GiB is too much to upload. Put it where the server can read it, and give its URL."
-                )
-        table = pl.concat(batches).to_arrow(compat_level=pl.CompatLevel.oldest())
-        return session.createDataFrame(table, ddl).toDF(*names)
+        handed = None if is_local(session) else _uploaded(rows, ddl, session, SMALL_UPLOAD_BYTES)
+        handed = handed or _staged(rows, ddl, session) or _uploaded(rows, ddl, session, MAX_UPLOAD_BYTES)
+    except ImportError:
+        raise DataAccessError(f"{name}: {needs_extra('uploading rows to a cluster', 'pandas')}") from None
     except OSError as error:
         raise DataAccessError(f"{name}: cannot stage it for Spark: {error}") from None
     except pl.exceptions.PolarsError:
         raise DataAccessError(f"{name}: it is damaged, or has changed") from None
+    if handed is None:
+        raise DataAccessError(
+            f"{name}: over 1 GiB is too much to upload. Put it where the cluster can read it as Parquet, "
+            "or set TMPDIR to a folder that all its nodes share."
+        )
+    return handed.toDF(*names)
+
+
+def _staged(rows: pl.LazyFrame, ddl: str, session: SparkSession) -> DataFrame | None:
+    folder = scratch_folder()
+    if (address := address_on_cluster(session, folder)) is None:
+        return None
+    rows.sink_parquet(folder / "rows.parquet", compression="snappy")
+    return parquet_reader(session).schema(ddl).parquet(escape_glob(f"{address}/rows.parquet"))
+
+
+def _uploaded(rows: pl.LazyFrame, ddl: str, session: SparkSession, max_bytes: int) -> DataFrame | None:
+    import polars as pl
+
+    batches, size = [rows.head(0).collect()], 0.0
+    for batch in rows.collect_batches():
+        batches.append(batch)
+        if (size := size + batch.estimated_size()) > max_bytes:
+            return None
+    return upload(pl.concat(batches).to_arrow(compat_level=pl.CompatLevel.oldest()), ddl, session)
 
 
 def _in_spark_types(frame: pl.LazyFrame) -> tuple[pl.LazyFrame, list[str], str]:

@@ -16,17 +16,19 @@ from sparkdq.backends.base import (
     Marks,
     View,
 )
+from sparkdq.backends.spark.clients import has_setting
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
+from sparkdq.backends.spark.literals import to_sql, without_escapes
 from sparkdq.backends.spark.masks import batches
-from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.render import empty_array
 from sparkdq.backends.spark.stored import SparkStored
 from sparkdq.plan.relations import FLAGS_PER_MASK
-from sparkdq.sql import Expr
+from sparkdq.sql import Expr, types
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
 _FEW_OPERATIONS = 30
 _FILTERS_SHARE_WORK = "spark.sql.subexpressionElimination.filterExec.enabled"
-_NO_ERRORS = f"CAST(array() AS array<struct<{','.join(quote_name(name) + ':string' for name in ERROR_FIELDS)}>>)"
+_NO_ERRORS = empty_array(types.struct((name, types.STRING) for name in ERROR_FIELDS))
 
 
 def _errors(errors: Sequence[tuple[str, str, str]]) -> str:
@@ -54,16 +56,16 @@ def _fits_a_filter(conditions: Sequence[Expr], session: SparkSession) -> bool:
     """A filter is pushed down with every check spelled again. Older Sparks put all that into one method."""
     if sum(each.size for each in conditions) <= _FEW_OPERATIONS:
         return True
-    return len(conditions) <= FLAGS_PER_MASK and session.conf.isModifiable(_FILTERS_SHARE_WORK)
+    return len(conditions) <= FLAGS_PER_MASK and has_setting(session, _FILTERS_SHARE_WORK)
 
 
 class Views:
     """Each view is a filter on one frame, so that caching that frame serves them all."""
 
     def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored, layouts: Mapping[View, Layout]) -> None:
-        self._stored, self._layouts, self._now = stored, layouts, render(marks.now)
+        self._stored, self._layouts, self._now = stored, layouts, to_sql(marks.now)
         self._may_filter = _fits_a_filter(marks.rows.conditions, flagged.sparkSession)
-        added = [f"NOT {render(marks.failed)} AS {PASSED}", f"{_errors(marks.errors)} AS {ERRORS}"]
+        added = [f"NOT {to_sql(marks.failed)} AS {PASSED}", f"{without_escapes(_errors(marks.errors))} AS {ERRORS}"]
         kept = {index for layout in layouts.values() for index, _ in layout}
         self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
 

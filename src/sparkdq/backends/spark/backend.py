@@ -26,10 +26,13 @@ from sparkdq.backends.base import (
     View,
 )
 from sparkdq.backends.spark import annotation, bitmaps, examples, groups, masks, shortcuts
+from sparkdq.backends.spark.clients import setting
 from sparkdq.backends.spark.comparisons import quickened
+from sparkdq.backends.spark.literals import to_sql
 from sparkdq.backends.spark.parquet import fits_a_broadcast
 from sparkdq.backends.spark.percentiles import merge_far_values
-from sparkdq.backends.spark.render import render, type_sql
+from sparkdq.backends.spark.render import type_sql
+from sparkdq.backends.spark.settings import SettingsGuard
 from sparkdq.backends.spark.slices import in_slices
 from sparkdq.backends.spark.stored import SparkStored
 from sparkdq.backends.spark.suspects import with_suspects_only
@@ -52,7 +55,8 @@ from sparkdq.plan.relations import (
     Select,
 )
 from sparkdq.sql import DataType, Expr
-from sparkdq.sql.expression import FALSE, find, literal, null, replace
+from sparkdq.sql.expression import FALSE, column, find, literal, null, replace
+from sparkdq.sql.types import VOID
 
 _MANY_COUNTS = 80
 """With a few other measures, more would pass the 100 columns for which Spark generates whole-stage code."""
@@ -64,7 +68,10 @@ class SparkBackend(Backend):
 
     def __init__(self, datasets: Mapping[str | None, Dataset], time_zone: str | None) -> None:
         self.datasets = {name: SparkStored(dataset) for name, dataset in datasets.items()}
-        self.time_zone = self.datasets[None].frame.sparkSession.conf.get("spark.sql.session.timeZone") or "UTC"
+        self._session = self.datasets[None].frame.sparkSession
+        self._settings = SettingsGuard(self._session)
+        self.admit([column(name, VOID) for stored in self.datasets.values() for name in stored.aliases])
+        self.time_zone = self._session.conf.get("spark.sql.session.timeZone") or "UTC"
         if time_zone is not None and not same_zone(time_zone, self.time_zone):
             raise RuntimeCheckConfigurationError(
                 f'the time zone is "{time_zone}", but the Spark session\'s is "{self.time_zone}". '
@@ -82,7 +89,7 @@ class SparkBackend(Backend):
             node: null(node.type) for op in ("lookup", "window", "variable", "matched") for node in find([value], op)
         }
         try:
-            (field,) = stored.frame.selectExpr(render(replace([value], stand_ins)[0])).schema.fields
+            (field,) = stored.frame.selectExpr(to_sql(replace([value], stand_ins)[0])).schema.fields
         except (AnalysisException, ParseException) as error:
             message = str(error).split("\n\n")[0].strip().split(" SQLSTATE")[0].split(";\n")[0]
             if unresolved := re.match(r"\[UNRESOLVED_COLUMN\S*\][^`]*(\S+)", message):
@@ -91,7 +98,8 @@ class SparkBackend(Backend):
         return from_spark(field.dataType)
 
     def admit(self, expressions: Sequence[Expr]) -> None:
-        """Spark is the authority: whatever has been bound, it runs."""
+        """Spark is the authority: whatever has been bound, it runs, unless a setting would change its meaning."""
+        self._settings.require_harmless(expressions)
 
     def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
         data = self.datasets[None]
@@ -108,12 +116,13 @@ class SparkBackend(Backend):
         return replace(conditions, clean)
 
     def has_large_lookups(self, condition: Expr) -> bool:
-        if str(self.datasets[None].frame.sparkSession.conf.get("spark.sql.adaptive.enabled")).lower() != "true":
+        if str(setting(self._session, "spark.sql.adaptive.enabled")).lower() == "false":
             return False  # A broadcast's time limit would then cover the whole search for the few keys.
         return not all(fits_a_broadcast(self.frame(node.value[0].rows)) for node in find([condition], "lookup"))
 
     def frame(self, relation: Relation) -> DataFrame:
         if relation not in self._frames:
+            self.admit(_expressions(relation))
             self._frames[relation] = self._build(relation)
         return self._frames[relation]
 
@@ -121,7 +130,7 @@ class SparkBackend(Backend):
         if isinstance(relation, Scan):
             return self.datasets[relation.dataset].frame
         if isinstance(relation, OneRow):
-            return self.datasets[None].frame.sparkSession.sql("VALUES (1)")
+            return self._session.sql("VALUES (1)")
         if isinstance(relation, Rows):
             return self._given(relation)
         if isinstance(relation, Aggregate) and (counted := bitmaps.count_distinct(relation, self.frame)):
@@ -129,7 +138,7 @@ class SparkBackend(Backend):
         rows = self.frame(relation.input)
         match relation:
             case Filter(_, condition):
-                return rows.filter(render(condition))
+                return rows.filter(to_sql(condition))
             case Extend(_, columns):
                 return rows.selectExpr("*", *_aliased(columns))
             case Select(_, columns):
@@ -137,7 +146,7 @@ class SparkBackend(Backend):
             case Aggregate(_, keys, measures, mostly_unique):
                 if mostly_unique:
                     # Already in place, the rows skip a partial aggregation that would merge next to none.
-                    rows = rows.repartition(*(expr(render(key)) for _, key in keys))
+                    rows = rows.repartition(*(expr(to_sql(key)) for _, key in keys))
                 if not keys and sum("flagged" in measure.ops for _, measure in measures) > _MANY_COUNTS:
                     return _count_many(rows, measures)
                 if not keys:
@@ -145,8 +154,8 @@ class SparkBackend(Backend):
                 return _aggregate(rows, keys, measures)
             case Join(_, other, on, nulls_match, how, provided, is_small):
                 equal = " <=> " if nulls_match else " = "
-                match = " AND ".join(equal.join(map(render, pair)) for pair in on)
-                match += "" if provided is None else f" AND {render(provided)}"
+                match = " AND ".join(equal.join(map(to_sql, pair)) for pair in on)
+                match += "" if provided is None else f" AND {to_sql(provided)}"
                 theirs = self.frame(other)
                 return rows.join(theirs.hint("broadcast") if is_small else theirs, expr(match or "true"), how)
             case Flag(_, conditions):
@@ -158,7 +167,7 @@ class SparkBackend(Backend):
     def _given(self, rows: Rows) -> DataFrame:
         """As one JSON text, which parses far quicker than VALUES and, unlike a list, needs no Python on executors."""
         names = [each.value for each in rows.columns]
-        text = render(literal(json.dumps([dict(zip(names, row, strict=True)) for row in rows.values])))
+        text = to_sql(literal(json.dumps([dict(zip(names, row, strict=True)) for row in rows.values])))
         fields = ", ".join(f"{each.value}: {type_sql(each.type)}" for each in rows.columns)
         return self.frame(OneRow()).selectExpr(f"inline(from_json({text}, 'array<struct<{fields}>>'))")
 
@@ -168,7 +177,7 @@ class SparkBackend(Backend):
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         slices = [in_slices(query, self.datasets) for query in queries]
         jobs = [partial(self._row, part) for part in chain(*slices)]
-        found = iter(side_by_side(self.datasets[None].frame.sparkSession, jobs))
+        found = iter(side_by_side(self._session, jobs))
         merged = [ChainMap(*islice(found, len(own))) for own in slices]
         return [[row[name] for name, _ in query.columns] for query, row in zip(queries, merged, strict=True)]
 
@@ -192,11 +201,27 @@ class SparkBackend(Backend):
 
     def with_column(self, rows: Relation, name: str, value: Expr) -> DataFrame:
         stored = self.datasets[None]
-        return stored.restore(self.frame(rows), stored.outputs("all", replaced=[name]), {name: render(value)})
+        return stored.restore(self.frame(rows), stored.outputs("all", replaced=[name]), {name: to_sql(value)})
+
+
+def _expressions(relation: Relation) -> Sequence[Expr]:
+    """Those of this step alone."""
+    match relation:
+        case Filter(_, condition):
+            return [condition]
+        case Extend(_, columns) | Select(_, columns):
+            return [value for _, value in columns]
+        case Aggregate(_, keys, measures):
+            return [value for _, value in keys + measures]
+        case Join(on=on, provided=provided):
+            return [*chain(*on), FALSE if provided is None else provided]
+        case Flag(_, conditions):
+            return conditions
+    return ()
 
 
 def _aliased(columns: Named) -> list[str]:
-    return [f"{render(value)} AS {name}" for name, value in columns]
+    return [f"{to_sql(value)} AS {name}" for name, value in columns]
 
 
 def _count_many(rows: DataFrame, measures: Named) -> DataFrame:
@@ -213,7 +238,7 @@ def _aggregate(rows: DataFrame, keys: Named, measures: Named) -> DataFrame:
     if not keys and not any("native" in measure.ops for _, measure in measures):
         return rows.selectExpr(*_aliased(measures) or ["count(1)"])
     columns = [
-        measure.args[0].value.column.alias(name) if "native" in measure.ops else expr(f"{render(measure)} AS {name}")
+        measure.args[0].value.column.alias(name) if "native" in measure.ops else expr(f"{to_sql(measure)} AS {name}")
         for name, measure in measures
     ]
     grouped = rows.groupBy(*map(expr, _aliased(keys)))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
+from sparkdq.backends.spark.literals import to_sql
 from sparkdq.backends.spark.parquet import head
-from sparkdq.backends.spark.render import render
 from sparkdq.plan.relations import Aggregate, Relation
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE, TRUE, column
@@ -36,10 +36,10 @@ class _Bitmap(NamedTuple):
         if not chosen:
             return None
         width = _PLACE_BITS // len(chosen)
-        texts = [f"unix_date({render(keys[n])})" if keys[n].type == DATE else render(keys[n]) for n in chosen]
+        texts = [f"unix_date({to_sql(keys[n])})" if keys[n].type == DATE else to_sql(keys[n]) for n in chosen]
         numbered = [f"bigint(shiftright({text}, {width}))" for text in texts]
         place = " | ".join(f"shiftleft(int({text} & {2**width - 1}), {n * width})" for n, text in enumerate(texts))
-        others = [render(key) for index, key in enumerate(keys) if index not in chosen]
+        others = [to_sql(key) for index, key in enumerate(keys) if index not in chosen]
         return cls([*numbered, *others], len(numbered), place)
 
     @property

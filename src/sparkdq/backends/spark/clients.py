@@ -3,14 +3,30 @@
 from __future__ import annotations
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
+    from pyspark.sql import DataFrame, SparkSession
 
 
 def is_connect(session: SparkSession) -> bool:
     return type(session).__module__.startswith("pyspark.sql.connect")
+
+
+def is_spark_3() -> bool:
+    """Whether the installed pyspark is 3.5. A Connect server may be of another version."""
+    import pyspark
+
+    return pyspark.__version__.startswith("3.")
+
+
+def connect_frame(plan: Any, session: Any) -> DataFrame:
+    """The frame of a Spark Connect plan."""
+    from pyspark.sql.connect import dataframe
+
+    kind: Any = dataframe.DataFrame
+    frame: DataFrame = kind.withPlan(plan, session) if is_spark_3() else kind(plan, session)
+    return frame
 
 
 def spark_errors() -> tuple[type[Exception], ...]:
@@ -30,3 +46,11 @@ def setting(session: SparkSession, name: str) -> str | None:
         return session.conf.get(name)
     except spark_errors():
         return None
+
+
+def has_setting(session: SparkSession, name: str) -> bool:
+    """Whether this version of Spark is known to have a setting."""
+    try:
+        return session.conf.isModifiable(name)
+    except spark_errors():
+        return False

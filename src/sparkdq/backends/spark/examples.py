@@ -8,8 +8,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sparkdq.backends.base import Commonest, Selection
+from sparkdq.backends.spark.literals import to_sql
 from sparkdq.backends.spark.masks import MASK, MASK_INDEX, spread
-from sparkdq.backends.spark.render import render, type_sql
+from sparkdq.backends.spark.render import type_sql
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column
 from sparkdq.sql.functions.keys import presentable
@@ -40,7 +41,7 @@ def _picks(
 
 def _shareable(value: Expr) -> str:
     """Texts of different collations cannot stand in one column."""
-    return f"CAST({render(value)} AS {type_sql(value.type)})" if value.type.holds("string") else render(value)
+    return f"CAST({to_sql(value)} AS {type_sql(value.type)})" if value.type.holds("string") else to_sql(value)
 
 
 def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> list[Commonest]:
@@ -87,7 +88,7 @@ def commonest(rows: DataFrame, selections: Sequence[Selection], limit: int) -> l
             f"count(1) OVER (PARTITION BY _dq_pick ORDER BY {order} {_WHOLE_PARTITION}) AS _dq_distinct",
         )
         .filter(f"_dq_rank <= {limit}")
-        .withColumns({name: expr(render(presentable(column(name, type)))) for (type, _), name in names.items()})
+        .withColumns({name: expr(to_sql(presentable(column(name, type)))) for (type, _), name in names.items()})
     )
     found = [Commonest([], 0) for _ in selections]
     for row in sorted((row.asDict(recursive=True) for row in top.collect()), key=lambda row: row["_dq_rank"]):

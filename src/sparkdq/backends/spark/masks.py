@@ -10,9 +10,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
 from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
-from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.literals import to_sql
+from sparkdq.backends.spark.render import empty_array
 from sparkdq.plan.relations import FLAGS_PER_MASK
-from sparkdq.sql import Expr, logic
+from sparkdq.sql import Expr, logic, types
 from sparkdq.sql.expression import find, replace
 
 MASK, MASK_INDEX = "_dq_mask", "_dq_mask_index"
@@ -55,9 +56,9 @@ def _methods(conditions: Sequence[Expr]) -> list[str]:
 
 def _pieces(condition: Expr) -> list[tuple[str, int]]:
     """Alternatives, with their weights. A check of many columns is too heavy as a whole."""
-    text = weighed = render(condition)
+    text = weighed = to_sql(condition)
     if sets := {each: each.args[0] for each in find([condition], "in") if len(each.args[1:]) > _LONG_LIST}:
-        weighed = render(replace([condition], sets)[0])
+        weighed = to_sql(replace([condition], sets)[0])
     weight = 1 + weighed.count("(") + weighed.count(",")
     *scope, last = condition.args if condition.op == "and" else [condition]
     if weight <= _METHOD_WEIGHT or last.op != "or" or 2 * last.size < condition.size:
@@ -93,7 +94,9 @@ def spread(flagged: DataFrame, conditions: Sequence[Expr], carried: Mapping[str,
     masks = f"IF({meets_any}, array({', '.join(map(mask_name, indexes))}), NULL)"
     kept = (f"IF({meets_any}, {value}, NULL) AS {name}" for name, value in carried.items())
     rows = with_masks(flagged, others, first, _ANY_OTHER).selectExpr(*kept, f"{masks} AS _dq_masks")
-    rows = rows.selectExpr(*carried, f"posexplode(coalesce(_dq_masks, array())) AS ({MASK_INDEX}, {MASK})")
+    rows = rows.selectExpr(
+        *carried, f"posexplode(coalesce(_dq_masks, {empty_array(types.BIGINT)})) AS ({MASK_INDEX}, {MASK})"
+    )
     rows = rows.filter(f"{MASK} != 0")
     return Spread(rows, [(indexes[index], bit) for index, bit in places])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyspark.sql import DataFrame
 
-from sparkdq.backends.spark.render import render
+from sparkdq.backends.spark.literals import to_sql
 from sparkdq.plan.relations import Named
 from sparkdq.sql.expression import column
 
@@ -24,7 +24,7 @@ def merge_far_values(rows: DataFrame, measures: Named) -> tuple[DataFrame, Named
     fractions = sorted({each.args[1].value for _, each in measures})
     if not _MARGIN < fractions[0] <= fractions[-1] < 1 - _MARGIN:
         return rows, measures
-    rows = rows.selectExpr(f"{render(value)} AS {_MERGED}").filter(f"{_MERGED} IS NOT NULL")
+    rows = rows.selectExpr(f"{to_sql(value)} AS {_MERGED}").filter(f"{_MERGED} IS NOT NULL")
     size = f"nanvl({_MERGED}, double('inf'))"  # A sketch cannot place NaN.
     ranks = ", ".join(f"{fraction + side}D" for fraction in fractions for side in (-_MARGIN, _MARGIN))
     sketch = rows.selectExpr(

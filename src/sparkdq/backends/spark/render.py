@@ -47,3 +47,8 @@ def type_sql(type: DataType) -> str:
         return f"{type.kind}<{','.join(map(type_sql, type.parts))}>"
     # A session may make plain TIMESTAMP mean the type that has no zone.
     return "timestamp_ltz" if type == types.TIMESTAMP else str(type)
+
+
+def empty_array(element: DataType) -> str:
+    """A legacy setting makes `array()` an array of text, which not every type can be cast from."""
+    return f"array_repeat(CAST(NULL AS {type_sql(element)}), 0)"

@@ -8,8 +8,8 @@ from itertools import islice
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StringType
 
+from sparkdq.backends.spark.literals import to_sql
 from sparkdq.backends.spark.parquet import Files, head
-from sparkdq.backends.spark.render import render
 from sparkdq.plan.probes import looking_up_first, pattern_tests, split_terms
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE, find
@@ -35,7 +35,7 @@ def known_matches(conditions: Sequence[Expr], rows: DataFrame) -> Mapping[Expr, 
     if not (tests := [test for test in pattern_tests(conditions) if test.args[0].value in plain][:_MAX_TERMS]):
         return {}
     kept = "IF(octet_length({0}) <= {2} AND {1}, {0}, NULL)"
-    first = head(rows, [kept.format(render(test.args[0]), render(test), _LONGEST_KNOWN) for test in tests])
+    first = head(rows, [kept.format(to_sql(test.args[0]), to_sql(test), _LONGEST_KNOWN) for test in tests])
     return looking_up_first({test: {row[index] for row in first} - {None} for index, test in enumerate(tests)})
 
 
@@ -57,8 +57,8 @@ def _proven_false(probes: Mapping[Expr, Expr], rows: DataFrame) -> Collection[Ex
     for _ in range(_MAX_ROUNDS):
         if not probes:
             break
-        offenders = rows.filter(render(logic.any_of(probes.values()))).limit(_OFFENDERS)
-        found = offenders.selectExpr(*map(render, probes.values())).collect()
+        offenders = rows.filter(to_sql(logic.any_of(probes.values()))).limit(_OFFENDERS)
+        found = offenders.selectExpr(*map(to_sql, probes.values())).collect()
         probes = {term: probes[term] for index, term in enumerate(probes) if not any(row[index] for row in found)}
         if len(found) < _OFFENDERS:
             return probes

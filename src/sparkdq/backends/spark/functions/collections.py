@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sparkdq.backends.spark.render import template, type_sql, writes
+from sparkdq.backends.spark.render import empty_array, template, writes
 from sparkdq.sql import DataType, Expr, types
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
@@ -24,9 +24,16 @@ def _lambda(node: Expr, body: str) -> str:
     return f"({names}) -> {body}" if len(node.value) > 1 else f"{names} -> {body}"
 
 
+@writes("exists")
+def _exists(node: Expr, array: str, test: str) -> str:
+    """A legacy setting makes `exists` take NULL for false. None changes `forall`."""
+    names, _, body = test.partition(" -> ")
+    return f"(NOT forall({array}, {names} -> NOT ({body})))"
+
+
 @writes("array")
 def _array(node: Expr, *items: str) -> str:
-    return f"array({', '.join(items)})" if items else f"CAST(array() AS {type_sql(node.type)})"
+    return f"array({', '.join(items)})" if items else empty_array(*node.type.parts)
 
 
 @writes("array_concat")
