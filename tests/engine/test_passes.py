@@ -151,7 +151,7 @@ def test_a_subclass_with_its_own_rule_takes_no_shortcut_of_its_parents(tmp_path,
         assert result.fail_df()["key"].to_list() == guilty
 
 
-def test_a_write_that_is_tried_again_counts_its_keys_again(tmp_path):
+def test_a_write_that_is_tried_again_does_not_trust_the_keys_of_another_file(tmp_path):
     path, failed = tmp_path / "rows.parquet", tmp_path / "failed.parquet"
     pl.DataFrame({"key": [1, 2, 3]}).write_parquet(path)
     result = sparkdq.validate(path, [check("unique", check_id="key", columns=["key"])])
@@ -159,5 +159,6 @@ def test_a_write_that_is_tried_again_counts_its_keys_again(tmp_path):
     with full, pytest.raises(DataAccessError):
         result.write(failed=failed)
     pl.DataFrame({"key": [1, 1, 3]}).write_parquet(path)
-    result.write(failed=failed)
-    assert pl.read_parquet(failed)["key"].to_list() == [1, 1]
+    with pytest.raises(DataAccessError, match="it changed"):
+        result.write(failed=failed)
+    assert not failed.exists()

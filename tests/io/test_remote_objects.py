@@ -99,7 +99,7 @@ def test_a_delta_table_may_be_the_whole_bucket(s3):
     result.write(s3, format="delta")
     result.write(s3, format="delta", append=True)
     assert rows(s3, "v") == [(1,), (1,)]
-    with pytest.raises(DataAccessError, match="another format"):
+    with pytest.raises(DataAccessError, match="it is a Delta table"):
         result.write(s3, format="parquet", append=True)
 
 

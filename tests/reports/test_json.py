@@ -88,12 +88,13 @@ def test_any_metric_is_saved_as_strict_json(report_of, tmp_path, value, saved):
     ("name", "cause"),
     [
         ("report.txt", "must end in .*json"),
-        ("no/report.json", "does not exist"),
+        ("file/report.json", "file is a file"),
         ("folder.json", "not a regular"),
     ],
 )
 def test_a_path_that_cannot_take_a_report_is_refused(report_of, tmp_path, name, cause):
     (tmp_path / "folder.json").mkdir()
+    (tmp_path / "file").touch()
     with pytest.raises(DataAccessError, match=cause):
         report_of({}).save(tmp_path / name)
 

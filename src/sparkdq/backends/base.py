@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
+from sparkdq.locations import Location
 from sparkdq.plan.relations import Flag, Relation, Select
+from sparkdq.snapshot import Snapshot
 from sparkdq.sql import DataType, Expr, logic, types
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import null
@@ -55,6 +58,10 @@ class Dataset:
     has_broken_records: bool = False
     path: str | None = None
     estimated_rows: int | None = None
+    snapshot: Snapshot | None = None
+    """Taken when its path was opened. A user's own frame gets one when a run first reads it."""
+    scratch: Any = None
+    """Owns the temporary copy that was staged for Spark, if any."""
 
 
 class Marks(NamedTuple):
@@ -91,6 +98,9 @@ class Tally(NamedTuple):
 
 class Stored(ABC):
     """A dataset as a backend holds it."""
+
+    frame: Any
+    """Its rows, under the names that plans read them by."""
 
     def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
         self.dataset = dataset
@@ -147,14 +157,31 @@ class Stored(ABC):
         shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
         return [*shown, *((self.position(name), name) for name in hidden)]
 
-    @property
-    def is_steady(self) -> bool:
-        """Whether it is known that two passes in a row see the same rows, as in files that are read as they are."""
-        return self.dataset.path is not None
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.dataset.snapshot or self._take_snapshot()
 
-    def locations(self) -> list[str]:
-        """Where the rows are read from, as far as that is known."""
-        return [self.dataset.path] if self.dataset.path else []
+    @abstractmethod
+    def _take_snapshot(self) -> Snapshot:
+        """The snapshot of a user's own frame."""
+
+    def locations(self) -> list[Location] | None:
+        """Where the rows are read from. None if that cannot be listed in full."""
+        return None if self.snapshot.addresses is None else self.snapshot.locations()
+
+    @contextmanager
+    def reading(self, copy: Any) -> Iterator[None]:
+        """Read a private copy of `frame` in its place, for the length of the block."""
+        original = self.frame, self.snapshot
+        self.frame, self.snapshot = copy, Snapshot()
+        try:
+            yield
+        finally:
+            self.frame, self.snapshot = original
+
+    @abstractmethod
+    def digest(self) -> str:
+        """A text that is the same for the same rows in any order, and almost surely for no others."""
 
 
 class Backend(ABC):
@@ -179,6 +206,9 @@ class Backend(ABC):
     @abstractmethod
     def frame(self, relation: Relation) -> Any:
         """The relation as one of the engine's lazy frames."""
+
+    def forget_frames(self) -> None:  # noqa: B027
+        """Drop any frames that were kept, as a dataset now reads another."""
 
     @abstractmethod
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM stop a command soon, whatever it is doing, and let it clean up."""
+"""Ctrl-C, SIGTERM and SIGHUP stop a command soon, whatever it is doing, and let it clean up."""
 
 from __future__ import annotations
 
@@ -11,18 +11,19 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _PATIENCE = 0.3
 
 
 @contextmanager
 def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
-    """Raise one KeyboardInterrupt at either signal.
+    """Raise one KeyboardInterrupt at any of these signals.
 
     Python runs a handler only between native calls. If one does not return, the process ends without it: exit
     handlers run, and then `farewell`, which gives the status.
     """
-    answered = threading.Event()
+    answered, signals = threading.Event(), [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As `nohup` leaves it.
+        signals.append(signal.SIGHUP)
 
     def answer(*_: object) -> None:
         # Polars raises an interrupt of its own, and a second one would cut the cleaning short.
@@ -33,7 +34,7 @@ def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
 
     def watch() -> None:
         with reader:
-            while (received := reader.recv(1)) and received[0] not in _SIGNALS:
+            while (received := reader.recv(1)) and received[0] not in signals:
                 pass
             if not received or answered.wait(_PATIENCE):
                 return
@@ -46,7 +47,7 @@ def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
     reader, writer = socket.socketpair()
     writer.setblocking(False)
     earlier_wakeup = signal.set_wakeup_fd(writer.fileno())
-    earlier = {number: signal.signal(number, answer) for number in _SIGNALS}
+    earlier = {number: signal.signal(number, answer) for number in signals}
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield

@@ -80,7 +80,11 @@ OutputFormat = Annotated[
     Option("--output-format", metavar="FORMAT", help="parquet, csv, tsv, jsonl, excel or delta. Default: by name."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
-Append = Annotated[bool, Option("--append", help="Add to Parquet folders or Delta tables.")]
+Append = Annotated[bool, Option("--append", help="Add to Parquet folders or Delta tables, each input once.")]
+LoadId = Annotated[
+    str | None,
+    Option("--load-id", metavar="ID", help="What --append knows this input by. Default: its address and content."),
+]
 Reports = Annotated[
     list[str] | None, Option("--report", metavar="FILE", help="Save the report: .html, .json, .md or .xml. Repeatable.")
 ]

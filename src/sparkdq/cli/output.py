@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NoReturn, TextIO
 
 import typer
@@ -85,6 +85,21 @@ def progress(activity: str) -> Iterator[None]:
         spinner.join()
 
 
+@contextmanager
+def logged_notices() -> Iterator[None]:
+    """Print what the library logs in the block, once that is over and no progress line is in the way."""
+    import logging.handlers
+
+    logger, held = logging.getLogger("sparkdq"), logging.handlers.BufferingHandler(sys.maxsize)
+    logger.addHandler(held)
+    try:
+        yield
+    finally:
+        logger.removeHandler(held)
+        for record in held.buffer:
+            show_safely(record.getMessage())
+
+
 def give_up(message: str) -> NoReturn:
     show_safely(message, sys.stderr)
     raise typer.Exit(NOT_RUN)
@@ -107,7 +122,8 @@ def failures_as_messages() -> Iterator[None]:
 
 
 def _say_interrupted() -> int:
-    show(_ERASE_LINE * takes_escapes(sys.stderr) + "Interrupted.", sys.stderr)
+    with suppress(OSError):  # After SIGHUP, the terminal is gone.
+        show(_ERASE_LINE * takes_escapes(sys.stderr) + "Interrupted.", sys.stderr)
     return NOT_RUN
 
 

@@ -71,7 +71,7 @@ class Rules:
     @property
     def is_steady(self) -> bool:
         """Whether two passes in a row are known to see the same rows."""
-        return self.rows == Scan() and all(each.is_steady for each in self.inputs.backend.datasets.values())
+        return self.rows == Scan() and all(each.is_repeatable for each in self.inputs.snapshots)
 
     def add(self, check: BaseCheck, origin: str | None = None) -> None:
         with blaming(check, origin):

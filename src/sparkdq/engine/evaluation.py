@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 from sparkdq.backends.base import Marks, View
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
@@ -12,7 +12,7 @@ from sparkdq.engine.aggregates import AggregateRule
 from sparkdq.engine.binding import Rules
 from sparkdq.engine.guilty_keys import GuiltyKeys
 from sparkdq.engine.recording import Recorded
-from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError
 from sparkdq.plan.passes import compute, subquery
 from sparkdq.plan.relations import Scan, flagged
 from sparkdq.plan.shortcuts import count_flags
@@ -31,6 +31,7 @@ class Evaluation:
     def __init__(self, rules: Rules, fail_levels: Sequence[Severity]) -> None:
         self.rules, self.fail_levels = rules, fail_levels
         self._backend, self.keys = rules.inputs.backend, GuiltyKeys(rules)
+        self._first_figures: dict[object, object] | None = None
         self.row_marks = self._marks([(rule.check, rule.failing) for rule in rules.row_rules])
 
     def _marks(self, errors: Errors) -> Marks:
@@ -65,6 +66,10 @@ class Evaluation:
 
     @cached_property
     def _values(self) -> Mapping[Expr, Any]:
+        with self.rules.inputs.unchanged():
+            return self._measure()
+
+    def _measure(self) -> Mapping[Expr, Any]:
         self._require_every_row()
         rules, counts = self.rules.row_rules, self.keys.count()
         if len(counts) == 1 and counts[0]:
@@ -77,8 +82,32 @@ class Evaluation:
         return self._count(self.measures, conditions)
 
     @property
-    def _is_counted(self) -> bool:
+    def is_counted(self) -> bool:
         return "_values" in vars(self)
+
+    def count_again(self) -> None:
+        """Forget the figures, as the backend now reads a copy. Raises if one that was given differs there."""
+        if self.is_counted and self._first_figures is None:
+            self._first_figures = self._figures_so_far()
+        for name in ("_values", "aggregate_results", "_failed_aggregates", "marks", "summary"):
+            vars(self).pop(name, None)
+        for rule in self.rules.aggregate_rules:
+            if rule.tally:
+                cast("Any", rule.tally).cache_clear()
+        if self._first_figures is not None:
+            _ = self.summary
+            if not self._first_figures.items() <= self._figures_so_far().items():
+                raise DataAccessError(
+                    "the rows are no longer those that were counted, so nothing was saved. The input changed, or is "
+                    "not the same each time that it is computed. Run again, and call write() before you ask for counts."
+                )
+
+    def _figures_so_far(self) -> dict[object, object]:
+        """The counts and the verdicts that have been computed. It reads no data."""
+        known, rules = vars(self), self.rules
+        figures: dict[object, object] = {index: self.rows_failing(index) for index in range(len(rules.row_rules))}
+        figures |= {each.check_id: each.passed for each in known.get("aggregate_results", ())}
+        return figures | {TRUE: self.rows_where(TRUE)} | ({None: self.summary} if "summary" in known else {})
 
     def _count(self, measures: Sequence[Expr], conditions: Sequence[Expr]) -> Mapping[Expr, Any]:
         return count_flags(measures, self.rules.rows, conditions, self._backend.collect, self._backend.shorten)
@@ -101,10 +130,14 @@ class Evaluation:
 
     @cached_property
     def aggregate_results(self) -> list[AggregateCheckResult]:
-        return [rule.check._dq_result(rule.judge(self._values)) for rule in self.rules.aggregate_rules]
+        if not self.rules.aggregate_rules:
+            return []
+        with self.rules.inputs.unchanged():
+            return [rule.check._dq_result(rule.judge(self._values)) for rule in self.rules.aggregate_rules]
 
     def recorded(self, rule: AggregateRule) -> Recorded:
-        return rule.recording.collect(self._values) if rule.recording else {}
+        with self.rules.inputs.unchanged():
+            return rule.recording.collect(self._values) if rule.recording else {}
 
     def rows_carrying(self, rule: AggregateRule) -> int:
         if rule not in self._failed_aggregates:
@@ -135,7 +168,7 @@ class Evaluation:
         If the rows are counted just now, and will be the same in that pass, it leaves out the checks that hold.
         """
         self._require_every_row()
-        may_trust_counts = not self._is_counted and self.rules.is_steady
+        may_trust_counts = not self.is_counted and self.rules.is_steady
         if may_trust_counts and (count_first or self.rules.aggregate_rules):
             counts = [self.rows_failing(index) for index in range(len(self.rules.row_rules))]
             return self._marks(self._errors_but_for_held(counts))
@@ -152,9 +185,10 @@ class Evaluation:
     def count_during(self, jobs: Sequence[Any], marks: Marks) -> dict[View, int]:
         """Run lazy writes, and count their rows in the same pass. If nothing is measured yet, so is all the rest."""
         failed, _ = self._outcomes(marks)
-        is_first = not self._is_counted
+        is_first = not self.is_counted
         collect = partial(self._backend.collect_during, jobs)
-        values = compute(self.measures if is_first else [ROW_COUNT, failed], marks.rows, collect)
+        with self.rules.inputs.unchanged():
+            values = compute(self.measures if is_first else [ROW_COUNT, failed], marks.rows, collect)
         if is_first:
             self._values = values
         return {"passed": values[ROW_COUNT] - values[failed], "failed": values[failed]}
@@ -185,5 +219,6 @@ class Evaluation:
             return (rows, 0) if severity in self.fail_levels else (0, rows * (severity == Severity.WARNING))
         # How the rows of a filtered or a grouped check overlap with other errors takes a pass of its own.
         outcomes = self._outcomes(self.marks)
-        values = self._count(outcomes, [condition for _, condition in self._errors])
+        with self.rules.inputs.unchanged():
+            values = self._count(outcomes, [condition for _, condition in self._errors])
         return [values[each] for each in outcomes]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,10 @@ from sparkdq.exceptions import (
     SparkDQError,
 )
 from sparkdq.io import Source, is_for_spark, open_source, read_on_cluster
+from sparkdq.io.scratch import Scratch
+from sparkdq.locations import Location
 from sparkdq.plan.table import Catalog
+from sparkdq.snapshot import Snapshot
 from sparkdq.sql import Expr, literal
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.syntax.literals import read_time
@@ -38,6 +42,32 @@ class Inputs:
     source: Source | None
     """The file or files under test, if the data came from a path."""
     is_stream: bool = False
+    address: str | None = None
+    """The path or the URL of the data, if it came from one."""
+
+    @property
+    def session(self) -> Any:
+        """The Spark session, or None if the run is embedded."""
+        return self.backend.datasets[None].frame.sparkSession if self.backend.name == "spark" else None
+
+    def locations(self) -> list[Location | None]:
+        """Where the data and the references are read from. None stands for what cannot be listed."""
+        found: list[Location | None] = [Location.of(self.address)] if self.address and not self.source else []
+        for stored in self.backend.datasets.values():
+            found += [None] if (locations := stored.locations()) is None else locations
+        return found
+
+    @property
+    def snapshots(self) -> list[Snapshot]:
+        return [stored.snapshot for stored in self.backend.datasets.values()]
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Wraps reads that a verdict rests on. Raises unless they saw the same files as all the run's other reads."""
+        with ExitStack() as stack:
+            for snapshot in self.snapshots:
+                stack.enter_context(snapshot.unchanged())
+            yield
 
 
 def open_inputs(
@@ -49,6 +79,7 @@ def open_inputs(
     spark: SparkSession | None = None,
 ) -> Inputs:
     spark = data.sparkSession if _library_of(data) == "pyspark" else spark
+    address = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     data = _open(data, settings.read, spark)
     datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
     datasets.update(open_references(references, settings, spark).items())
@@ -59,7 +90,9 @@ def open_inputs(
     # On a stream, Spark gives `current_timestamp()` each micro-batch's time.
     clock = Expr("current_timestamp", (), TIMESTAMP) if is_stream and now is None else cast(literal(instant), TIMESTAMP)
     catalog = Catalog(schemas, clock, backend.judge)
-    return Inputs(backend, catalog, instant, data if isinstance(data, Source) else None, is_stream)
+    if isinstance(data, Source):
+        return Inputs(backend, catalog, instant, data, address=str(data.description["path"]))
+    return Inputs(backend, catalog, instant, None, is_stream, address)
 
 
 def open_references(
@@ -109,8 +142,11 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, Source):
-        frame = data.frame if spark is None else data.to_spark(spark)
-        return Dataset(frame, data.texts, data.has_broken_records, str(data.description["path"]), data.estimated_rows)
+        scratch = Scratch()
+        with scratch.collecting(), data.snapshot.unchanged():
+            frame = data.frame if spark is None else data.to_spark(spark)
+        path = str(data.description["path"])
+        return Dataset(frame, data.texts, data.has_broken_records, path, data.estimated_rows, data.snapshot, scratch)
     if _library_of(data) not in (("polars", "pandas", "pyarrow") if spark is None else ("pyspark",)):
         kinds = "a Spark DataFrame" if spark else "a Polars or pandas frame, an Arrow table"
         found = f"{type(data).__module__}.{type(data).__name__}"

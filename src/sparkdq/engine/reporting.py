@@ -40,6 +40,10 @@ class Reporter:
         """Keeps this suite's sensitive values out of the errors of a step."""
         return private_errors(self._settings.sensitive)
 
+    def masked(self, text: str) -> str:
+        """A message without the values of sensitive partitions."""
+        return mask_partitions(text, self._settings.sensitive)
+
     def report(self, samples: int) -> Report:
         """With no samples, it holds no row's value."""
         with self.private_errors():

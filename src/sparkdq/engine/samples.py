@@ -49,7 +49,10 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
     if not (selections := list(dict.fromkeys(selections + [together] * (len(failing) > 1)))):
         return Evidence()
     rows = flag(rules.rows, [evaluation.keys.failing(index) for index in failing])
-    found = dict(zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True))
+    with rules.inputs.unchanged():
+        found = dict(
+            zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True)
+        )
 
     def masked(value: object) -> object:
         # A broken record is known by its file, and any column may hold a path.

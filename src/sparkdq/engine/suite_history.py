@@ -27,6 +27,7 @@ from sparkdq.engine.privacy import Secrets, private_errors
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.history import Entry, History
 from sparkdq.history.entries import WITHHELD
+from sparkdq.locations import Location
 from sparkdq.management import CheckSet
 from sparkdq.plan.past import LATEST_RUNS, Group, Past, PastRun
 from sparkdq.reports import CheckReport, Report
@@ -47,6 +48,7 @@ def require_name(checks: CheckSet) -> str:
 class SuiteHistory:
     def __init__(self, place: str | os.PathLike[str], checks: CheckSet, inputs: Inputs) -> None:
         self._checks, self._history, whole = checks, History(place), require_name(checks)
+        self.location = Location.of(os.fspath(place))
         # A part of a suite is kept apart, so that it neither replaces other runs nor crowds them out.
         self._suite = f"{whole} [{', '.join(checks.tags)}]" if checks.tags else whole
         self._now = inputs.now.astimezone(as_tzinfo(inputs.backend.time_zone))

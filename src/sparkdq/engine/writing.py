@@ -2,24 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from sparkdq.backends.base import Layout, View
+from sparkdq.engine.copies import on_copies
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.inputs import Inputs
+from sparkdq.engine.stream_limits import reads_other_rows
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.outputs import Target
+from sparkdq.io.outputs import Saved, Target, spark
+from sparkdq.io.outputs.cluster import ClusterDraft, cluster_drafting
+from sparkdq.io.outputs.copies import copy_into
 from sparkdq.io.outputs.draft import Draft, blaming, drafting
+from sparkdq.io.outputs.loads import Load
+from sparkdq.io.partitions import partition_in_path
+from sparkdq.locations import Location
 from sparkdq.sql import logic
 
+Drafts = Mapping[View, Draft | ClusterDraft]
 
-def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
+
+def write(
+    evaluation: Evaluation, targets: Mapping[View, Target], load_id: str | None, record: Callable[[], None]
+) -> dict[str, Saved]:
+    """`record` is called at the end, while the rows that were saved can still be read."""
+    inputs = evaluation.rules.inputs
+    appends = any(target.mode == "append" for target in targets.values())
+    with ExitStack() as stack:
+        drafts = {view: stack.enter_context(_drafting(each, inputs)) for view, each in targets.items()}
+        if _reads_the_input_twice(evaluation, drafts, hashes_rows=appends and load_id is None):
+            stack.enter_context(_held_still(evaluation, drafts))
+        with inputs.unchanged():
+            repeated = _begin_append(drafts, _load(inputs, load_id)) if appends else {}
+            pending = {view: draft for view, draft in drafts.items() if view not in repeated}
+            written = _fill(evaluation, pending) if pending else {}
+            _require_every_row(evaluation, written, repeated, targets)
+            for draft in pending.values():
+                with _blaming(draft):
+                    draft.finish(partition_in_path(inputs.address, draft.target.name) if appends else {})
+        # Should a run be killed between the two, its rows are better found missing than its findings.
+        for view in sorted(pending):
+            with _blaming(pending[view]):
+                if not pending[view].publish():
+                    del written[view]
+        record()
+    return {view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()}
+
+
+def _drafting(target: Target, inputs: Inputs) -> AbstractContextManager[Draft | ClusterDraft]:
+    return cluster_drafting(target, inputs.session) if target.on_cluster else drafting(target)
+
+
+def _reads_the_input_twice(evaluation: Evaluation, drafts: Drafts, hashes_rows: bool) -> bool:
+    """Whether what is published would rest on more than the one pass that writes it."""
+    rules = evaluation.rules
+    if hashes_rows or any(map(_writes_when_published, drafts.values())):
+        return True
+    if "passed" not in drafts:
+        return False
+    crosses_rows = bool(rules.aggregate_rules) or any(reads_other_rows(rule.failing) for rule in rules.row_rules)
+    return crosses_rows or evaluation.is_counted or rules.inputs.session is not None
+
+
+def _writes_when_published(draft: Draft | ClusterDraft) -> bool:
+    return isinstance(draft, ClusterDraft) and draft.writes_when_published
+
+
+def _held_still(evaluation: Evaluation, drafts: Drafts) -> AbstractContextManager[None]:
+    draft = drafts.get("passed") or drafts["failed"]
+    # Once Spark's own commit has begun, it is too late to find that a file has changed.
+    copies_files = any(map(_writes_when_published, drafts.values()))
+
+    def copy(frame: Any, columns: Any) -> Any:
+        with blaming(draft.target):
+            return copy_into(draft, frame, columns)
+
+    return on_copies(evaluation, copy, lambda each: not each.is_repeatable or (copies_files and bool(each.files)))
+
+
+def _load(inputs: Inputs, load_id: str | None) -> Load:
+    """Files are known by their addresses and bytes, and any other input by its address and rows."""
+    if load_id is not None:
+        return Load.named(load_id)
+    about = inputs.source.description if inputs.source else {}
+    if inputs.source and inputs.source.files:
+        return Load.of_files(inputs.source.files, str(about.get("sheet", "")))
+    address = str(Location.of(inputs.address)) if inputs.address else ""
+    return Load.named(address, str(about.get("table", "")), inputs.backend.datasets[None].digest())
+
+
+def _begin_append(drafts: Drafts, load: Load) -> dict[View, int]:
+    """The outputs that hold this load already, and how many of its rows each has."""
+    counts = {}
+    for view, draft in drafts.items():
+        with _blaming(draft):
+            counts[view] = draft.begin_append(load)
+    return {view: count for view, count in counts.items() if count is not None}
+
+
+def _fill(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]:
+    """Gives the number of rows that each draft got."""
     inputs = evaluation.rules.inputs
     # Polars counts as it writes. Spark reads the input once for each output, and gains from counting first.
-    is_embedded = inputs.backend.name == "polars"
-    marks = evaluation.marks_for_now(count_first=not is_embedded)
-    layouts = {view: _layout(evaluation, view, target) for view, target in targets.items()}
+    marks = evaluation.marks_for_now(count_first=inputs.session is not None)
+    layouts = {view: _layout(evaluation, view, draft.target) for view, draft in drafts.items()}
     frames = inputs.backend.export(marks, layouts)
     separator = str(inputs.source.description.get("delimiter", ",") if inputs.source else ",").replace("\t", ",")
 
@@ -28,28 +116,21 @@ def write(evaluation: Evaluation, targets: Mapping[View, Target]) -> None:
         null_texts = {name: each.null_text for name, each in texts.items() if each.null_text}
         return draft.sink(rows, null_texts, separator, inputs.source.unquoted if inputs.source else {})
 
-    with ExitStack() as stack:
-        if is_embedded:
-            drafts = {view: stack.enter_context(drafting(target)) for view, target in targets.items()}
-            with blaming(*targets.values()):
-                jobs = [sink(draft, frames[view]) for view, draft in drafts.items()]
-                written = evaluation.count_during(jobs, marks)
-        else:
-            from sparkdq.io.outputs import spark
-
-            session = next(iter(frames.values())).sparkSession
-            far = {view: each for view, each in targets.items() if spark.is_for_the_cluster(each, session)}
-            drafts = {view: stack.enter_context(drafting(each)) for view, each in targets.items() if view not in far}
-            written = {view: spark.fill(draft, frames[view], sink) for view, draft in drafts.items()}
-            spark.write_on_cluster({target: frames[view] for view, target in far.items()})
-        _require_every_row(evaluation, written)
-        for draft in drafts.values():
-            with blaming(draft.target):
-                draft.finish()
-        # Should a run be killed between the two, its rows are better found missing than its findings.
-        for view in sorted(drafts):
-            with blaming(drafts[view].target):
-                drafts[view].publish()
+    if inputs.session is None:
+        with blaming(*(draft.target for draft in drafts.values()), ours_too=False):
+            jobs = [sink(draft, frames[view]) for view, draft in drafts.items() if isinstance(draft, Draft)]
+            counts = evaluation.count_during(jobs, marks)
+        return {view: counts[view] for view in drafts}
+    written = {}
+    for view, draft in drafts.items():
+        expected = _counted(evaluation, view)
+        with _blaming(draft):
+            written[view] = (
+                spark.fill(draft, frames[view], sink)
+                if isinstance(draft, Draft)
+                else draft.fill(frames[view], expected)
+            )
+    return written
 
 
 def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
@@ -70,11 +151,29 @@ def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
     return [(texts.get(name, index), name) for index, name in typed]
 
 
-def _require_every_row(evaluation: Evaluation, written: Mapping[View, int]) -> None:
+def _counted(evaluation: Evaluation, view: View) -> int:
+    return evaluation.summary.passed_records if view == "passed" else evaluation.summary.failed_records
+
+
+def _require_every_row(
+    evaluation: Evaluation, written: Mapping[View, int], repeated: Mapping[View, int], targets: Mapping[View, Target]
+) -> None:
     for view, count in written.items():
-        summary = evaluation.summary
-        if count != (counted := summary.passed_records if view == "passed" else summary.failed_records):
+        if count != (counted := _counted(evaluation, view)):
             raise DataAccessError(
                 f"{counted:,} rows {view} when the input was counted, but {count:,} when it was written, so nothing "
                 "was saved. The input changed, or is not the same each time that it is computed."
             )
+    # A retry that completes the other output must part the rows as the first run did.
+    for view, count in repeated.items() if written else ():
+        if count != (counted := _counted(evaluation, view)):
+            raise targets[view].refusal(
+                f"it holds {count:,} rows of this input, but now {counted:,} have {view}, so completing the other "
+                "output would lose or repeat rows. Run the suite that it was appended with"
+            )
+
+
+@contextmanager
+def _blaming(draft: Draft | ClusterDraft) -> Iterator[None]:
+    with blaming(draft.target), spark.in_plain_words() if isinstance(draft, ClusterDraft) else nullcontext():
+        yield

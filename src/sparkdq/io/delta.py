@@ -1,26 +1,67 @@
-"""The latest version of a Delta table."""
+"""The latest version of a Delta table, or some of its partitions."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
+from sparkdq.io.table_formats import DELTA, LoggedTable
+from sparkdq.locations import is_within
+
+if TYPE_CHECKING:
+    from deltalake import DeltaTable
 
 
-def read_delta(folder: Path) -> Source:
+def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
+    """`inside` is a path or a glob below the table's root, which must name whole partitions."""
+    with _opened(root) as table:
+        # One version serves every pass, whatever is written meanwhile.
+        frame = pl.scan_delta(table)
+        frame.collect_schema()
+        if inside:
+            frame = frame.filter(_partition_filter(table, root, inside))
+    return Source(frame, description={"format": "delta", "version": table.version()})
+
+
+def live_files(root: str, inside: Sequence[str] = ()) -> list[str]:
+    """The paths below the root of the latest version's files, or of those that `inside` names."""
+    with _opened(root) as table:
+        paths = map(unquote, table.get_add_actions().column("path").to_pylist())
+    return [path for path in paths if is_within(path.split("/"), inside)]
+
+
+@contextmanager
+def _opened(root: str) -> Iterator[DeltaTable]:
     try:
         from deltalake import DeltaTable
         from deltalake.exceptions import DeltaError
     except ImportError:
         raise DataAccessError(needs_extra("reading Delta", "delta")) from None
     try:
-        # One version serves every pass, whatever is written meanwhile.
-        table = DeltaTable(folder.absolute())
-        frame = pl.scan_delta(table)
-        frame.collect_schema()
+        yield DeltaTable(root)
     except (DeltaError, pl.exceptions.PolarsError) as error:
         raise DataAccessError(f"it cannot be read as a Delta table: {str(error).splitlines()[0]}") from None
-    return Source(frame, description={"format": "delta", "version": table.version()})
+
+
+def _partition_filter(table: DeltaTable, root: str, inside: Sequence[str]) -> pl.Expr:
+    """The condition on partition columns that keeps exactly the rows of the live files that the path names."""
+    keys = table.metadata().partition_columns
+    files = pl.DataFrame(table.get_add_actions(flatten=True))
+    paths = [unquote(path).split("/") for path in files["path"]]
+    named = pl.Series([is_within(path, inside) for path in paths], dtype=pl.Boolean)
+    if named.all():
+        return pl.lit(True)
+    partitions = pl.DataFrame({key: files[f"partition.{key}"] for key in keys}, height=files.height)
+    tests = (pl.col(each.name).is_in(each.filter(named).unique().implode(), nulls_equal=True) for each in partitions)
+    condition = pl.all_horizontal(pl.lit(True), *tests)
+    # A writer is free to put a partition's files in any folder.
+    has_folders = all([name.partition("=")[0] for name in path[:-1]] == keys for path in paths)
+    if not (keys and has_folders and partitions.select(condition).to_series().equals(named, check_names=False)):
+        raise LoggedTable(root, DELTA).refusal()
+    return condition

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import shutil
 import sys
 import zlib
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
+from sparkdq.files import real_path
+from sparkdq.io.lazy import on_each_run
 from sparkdq.io.remote.addresses import shown
 from sparkdq.io.remote.cluster import CATALOG
 from sparkdq.io.remote.database import is_database, read_database, sqlite_file
 from sparkdq.io.remote.objects import mirrored
 from sparkdq.io.remote.store import is_s3
-from sparkdq.io.scratch import scratch_folder
+from sparkdq.io.scratch import Scratch, scratch_folder
+from sparkdq.io.snapshot import find_files, fixed_part
+from sparkdq.io.table_formats import DELTA, is_never_in_a_table, table_around
+from sparkdq.locations import local_path
+from sparkdq.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from sparkdq.io.source import Source
 
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "arrow", "excel", "delta")
 STANDARD_INPUT = "-"
+_COPIED_FORMATS = ("jsonl", "json", "excel")
+"""Once opened, these never read their files again."""
 _EXTENSIONS = {
     ".csv": "csv",
     ".txt": "csv",
@@ -47,8 +53,10 @@ def open_source(
     """Open a file, a folder or a glob, here or in S3, or a database. Without `format`, the extension decides."""
     place = os.fspath(path)
     name = shown(sqlite_file(place) or place)
+    scratch = Scratch()
     try:
-        source = _open_place(place, options or ReadOptions(), format)
+        with scratch.collecting():
+            source = _open_place(place, options or ReadOptions(), format)
     except DataAccessError as error:
         error.within(name)
         raise
@@ -61,34 +69,63 @@ def open_source(
         raise DataAccessError(f"{name}: the gzip data is damaged or cut short") from None
     except OSError as error:
         raise DataAccessError(f"{name}: {error.strerror or error}") from None
-    return replace(source, description={"path": name, **source.description})
+    frame = on_each_run(source.frame, lambda: scratch) if scratch.folders else source.frame
+    return replace(source, frame=frame, description={"path": name, **source.description})
 
 
 def _open_place(place: str, options: ReadOptions, format: str | None) -> Source:
     if place == CATALOG:
         raise DataAccessError("a catalog is Spark's. Add --engine spark or --remote.")
     if is_database(place) or options.table or options.query:
-        return read_database(place, options)
+        file = sqlite_file(place) or local_path(place)
+        return replace(read_database(place, options), snapshot=Snapshot([file] if file else []))
     if is_s3(place):
-        with mirrored(place) as copy:
-            return _open(copy, options, format)
-    if "://" in place:
-        raise DataAccessError("without Spark, the URLs that can be read are s3://, postgresql:// and sqlite://")
-    return _open(Path(place).expanduser(), options, format)
+        with mirrored(place) as (copy, url_of):
+            source = _open(copy, options, format)
+        return replace(source, snapshot=Snapshot([place]), files={url_of(file): file for file in source.files.values()})
+    if (path := local_path(place)) is None:
+        raise DataAccessError(
+            "without Spark, the URLs that can be read are file://, s3://, postgresql:// and sqlite://"
+        )
+    return _open(Path(path).expanduser(), options, format)
 
 
-def _open(path: Path, options: ReadOptions | None, format: str | None) -> Source:
+def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
     format = format and format.lower()
     if format and format not in FORMATS:
         raise DataAccessError(f'unknown format "{format}"; the formats are {", ".join(FORMATS)}')
     if str(path) == STANDARD_INPUT:
-        path, format = _save_standard_input(), format or "csv"
-    if format == "delta" or (not format and (path / "_delta_log").is_dir()):
-        from sparkdq.io.delta import read_delta
+        copy = _save_standard_input()
+        return replace(_read(copy.parent, [copy], options, format or "csv"), files={STANDARD_INPUT: copy})
+    address = str(path.absolute())
+    if delta := _read_as_delta(path, format):
+        return replace(delta, snapshot=Snapshot([address]))
+    root, files = find_files(path)
+    format = format or _common_format(files)
+    snapshot = Snapshot.of_local_files([address], [str(file) for file in files])
+    with snapshot.unchanged():
+        source = _read(root, files, options, format)
+    if format in _COPIED_FORMATS:
+        snapshot = Snapshot([str(each) for each in snapshot.locations()])
+    return replace(source, snapshot=snapshot, files={str(file): file for file in files})
 
-        return read_delta(path)
-    root, files = _find_files(path)
-    return _read(root, files, options or ReadOptions(), format or _common_format(files))
+
+def _read_as_delta(path: Path, format: str | None) -> Source | None:
+    """None unless the path is a Delta table, or a folder or a glob in one."""
+    if format not in (None, "delta") or (path.is_file() and not format) or is_never_in_a_table(path.name):
+        return None
+    folder = real_path(fixed_part(path))
+    table = table_around(folder.as_posix())
+    if not (format or (table and table.format is DELTA)):
+        return None
+    from sparkdq.io.delta import read_delta
+
+    if table is None or table.format is not DELTA:
+        return read_delta(str(folder))
+    inside = (*folder.relative_to(table.root).parts, *path.parts[len(fixed_part(path).parts) :])
+    if inside and not any(Path(table.root).glob("/".join(inside))) and not path.exists():
+        raise DataAccessError("no such partition")
+    return read_delta(table.root, inside)
 
 
 def _read(root: Path, files: list[Path], options: ReadOptions, format: str) -> Source:
@@ -125,42 +162,6 @@ def _save_standard_input() -> Path:
     return path
 
 
-def _find_files(path: Path) -> tuple[Path, list[Path]]:
-    """The data files, and the folder below which `key=value` names are partitions."""
-    if path.is_file():
-        return path.absolute().parent, [path.absolute()]
-    if path.is_dir():
-        root, matches = path, [path]
-    elif path.exists():
-        raise DataAccessError("it is neither a regular file nor a folder")
-    else:
-        root = Path(*takewhile(lambda part: Path(part).name == glob.escape(Path(part).name), path.parts))
-        matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-    if not matches:
-        raise DataAccessError("no such file or folder" if root == path else "no file matches it")
-    files = {match for match in matches if match.is_file()}
-    for match in matches:
-        for folder, inner, names in os.walk(match, onerror=_raise, followlinks=True) if match.is_dir() else ():
-            if "_delta_log" in inner:
-                # Its folder also holds the files of deleted rows.
-                raise DataAccessError(
-                    f"{Path(folder).name} is a Delta table, which is read by its own path, as `delta`"
-                )
-            files.update(Path(folder, name) for name in names)
-    data = sorted(file.absolute() for file in files if not any(map(_is_hidden, file.relative_to(root).parts)))
-    if not data:
-        raise DataAccessError("it holds no data files")
-    return root.absolute(), data
-
-
-def _raise(error: OSError) -> None:
-    raise error
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or (name.startswith("_") and "=" not in name)
-
-
 def _common_format(files: list[Path]) -> str:
     examples = {_format_of(file): file.name for file in files}
     if len(examples) > 1:
@@ -168,8 +169,17 @@ def _common_format(files: list[Path]) -> str:
     return next(iter(examples))
 
 
+def is_data_file(name: str) -> bool:
+    """Whether its extension is that of a format."""
+    return _format_by_name(name) is not None
+
+
+def _format_by_name(name: str) -> str | None:
+    return _EXTENSIONS.get(Path(name.lower().removesuffix(".gz")).suffix)
+
+
 def _format_of(file: Path) -> str:
-    if known := _EXTENSIONS.get(Path(file.name.lower().removesuffix(".gz")).suffix):
+    if known := _format_by_name(file.name):
         return known
     with file.open("rb") as stream:
         if stream.read(4) == b"PAR1":  # Hive and Trino write Parquet without an extension.

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 import polars as pl
 
+from sparkdq.backends.polars.types import from_polars
+from sparkdq.io.opening import is_data_file
 from sparkdq.io.text.plain import PATTERNS
+from sparkdq.locations import before_glob, local_path
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _SHAPES: dict[str, pl.DataType] = {
@@ -19,9 +22,34 @@ _SHAPES: dict[str, pl.DataType] = {
 }
 
 
-def partition_keys(file: Path, root: Path) -> dict[str, str | None]:
+Partition = dict[str, str | None]
+
+
+def partition_keys(file: Path, root: Path) -> Partition:
     """The keys and values in the folders between `root` and `file`."""
-    pairs = (folder.split("=", 1) for folder in file.relative_to(root).parts[:-1] if "=" in folder)
+    return _keys(file.relative_to(root).parts[:-1])
+
+
+def partition_in_path(address: str | None, target: str) -> Partition:
+    """Those in the folders that lead to an input, which its rows lack. Any that the target's path has are left out."""
+    names = PurePosixPath(address or "").parts
+    path = local_path(address or "")
+    if path and Path(path).exists():
+        folders = names[:-1] if Path(path).is_file() else names
+    else:
+        folders = tuple(name for name in before_glob(names) if not is_data_file(name))
+    theirs = _keys(PurePosixPath(target).parts)
+    return {
+        key: text for key, text in _keys(folders).items() if key and key not in theirs and not key.startswith("_dq_")
+    }
+
+
+def spark_partition_type(text: str | None) -> str:
+    return str(from_polars(_typed(pl.Series([text], dtype=pl.String)).dtype))
+
+
+def _keys(folders: Sequence[str]) -> Partition:
+    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
     return {unquote(key): None if value in (_NULL, "") else unquote(value) for key, value in pairs}
 
 

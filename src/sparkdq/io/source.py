@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from sparkdq.io.spark import hand_over, is_connect
+from sparkdq.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
@@ -31,6 +34,9 @@ class Source:
     """For each column of plain JSON values, the pattern of the texts that had no quotes, if any did."""
     estimated_rows: int | None = None
     """If that is known without reading them. It only tells whether shortcuts would pay."""
+    snapshot: Snapshot = field(default_factory=Snapshot)
+    files: Mapping[str, Path] = field(default_factory=dict, repr=False)
+    """Each data file's address, and where its bytes are on this machine. A table or a database has none."""
     spark_reader: Callable[[SparkSession], DataFrame] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`."""
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.backends.spark.clients import connect_frame, setting
+from sparkdq.backends.spark.clients import connect_frame
 from sparkdq.backends.spark.clients import is_connect as is_connect
+from sparkdq.backends.spark.clients import is_local as is_local
 from sparkdq.backends.spark.clients import spark_errors as spark_errors
+from sparkdq.backends.spark.listing import escape_glob as escape_glob
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.spark_upload import upload
@@ -25,11 +26,6 @@ SMALL_UPLOAD_BYTES = 64 << 20
 """Up to this size, rows are uploaded without asking whether the cluster sees the temporary folder."""
 _PROBES = 32
 """How often a file is looked for. Spark spreads the reads over as many tasks as it has cores, and so over its nodes."""
-
-
-def is_local(session: SparkSession) -> bool:
-    """Whether all of this Spark runs in one JVM on this machine."""
-    return not is_connect(session) and bool(re.match(r"local(\[|$)", setting(session, "spark.master") or ""))
 
 
 def address_on_cluster(session: SparkSession, folder: Path) -> str | None:
@@ -88,11 +84,6 @@ def in_session(data: Any, session: SparkSession) -> Any:
     if not type(data).__module__.startswith("pyspark.sql.connect"):
         return data
     return connect_frame(data._plan, session)
-
-
-def escape_glob(path: str) -> str:
-    """Spark takes every path that it reads for a pattern."""
-    return re.sub(r"([\[\]{}*?\\])", r"\\\1", path)
 
 
 def spark_path(path: Path, scheme: str = "file:") -> str:

@@ -169,6 +169,11 @@ class Table:
             self._references[name] = Table(self._catalog, name, self._where if filtered else None)
         return self._references[name]
 
+    @property
+    def references(self) -> Mapping[str, Table]:
+        """The other datasets that the check reads."""
+        return self._references
+
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not."""
         typed = find(expressions, "parsed")

@@ -47,13 +47,14 @@ class FileKind(NamedTuple):
         """The file that saving to this path would write. Raises if it could not."""
         target = real_path(path)
         try:
+            folder = next((each for each in target.parents if each.exists()), target)
             if Path(path).suffix.lower() not in self.suffixes:
                 problem = f"its name must end in {' or '.join(self.suffixes)}"
-            elif not target.parent.is_dir():
-                problem = "its folder does not exist"
+            elif not folder.is_dir():
+                problem = f"{folder.name} is a file, and not a folder"
             elif target.exists() and not target.is_file():
                 problem = "it exists, and is not a regular file"
-            elif not os.access(target.parent, os.W_OK | os.X_OK):
+            elif not os.access(folder, os.W_OK | os.X_OK):
                 problem = "its folder is not writable"
             else:
                 return target
@@ -64,6 +65,7 @@ class FileKind(NamedTuple):
     def save(self, text: str, path: str | os.PathLike[str]) -> None:
         target = self.target(path)
         try:
+            target.parent.mkdir(parents=True, exist_ok=True)
             # A lone surrogate has no UTF-8 form, and its backslash form is also JSON's.
             replace_file(target, text.encode(errors="backslashreplace"))
         except OSError as error:

@@ -15,7 +15,7 @@ from sparkdq.backends.polars.repeats import group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.backends.zones import iana_zone
-from sparkdq.exceptions import DataAccessError, describe_without_values
+from sparkdq.exceptions import DataAccessError, describe_without_values, system_cause
 from sparkdq.plan.relations import (
     Aggregate,
     Extend,
@@ -214,6 +214,13 @@ class PolarsBackend(Backend):
     def collect_during(self, jobs: Sequence[pl.LazyFrame], queries: Sequence[Select]) -> list[Sequence[Any]]:
         try:
             results = pl.collect_all([*jobs, *map(self.frame, queries)], engine="streaming")
+        except pl.exceptions.PolarsError as error:
+            if not system_cause(error):
+                # Reading the files by themselves tells a damaged input from an output that failed.
+                self._run(
+                    [each.frame.select(pl.all().hash().sum()) for each in self.datasets.values() if each.dataset.path]
+                )
+            raise
         finally:
             self._shared.clear()
         return [result.row(0) for result in results[len(jobs) :]]

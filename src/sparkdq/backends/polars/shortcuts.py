@@ -36,6 +36,8 @@ def shorten(conditions: Sequence[Expr], data: PolarsStored, compile: Compiler, r
     original, rows = data.rows.lazy(), data.frame
     if all(each.is_literal for each in conditions) or not may_be_large(data):
         return conditions
+    if not data.snapshot.is_repeatable:
+        return conditions
     if (source := original.explain(optimized=False).partition(" ")[0]) not in ("DF", "Parquet"):
         return conditions  # Any other lazy frame may be costly to run twice.
     if _known_rows(data) is None and (estimated_rows(original) or run([rows.select(pl.len())])[0].item()) < LARGE:

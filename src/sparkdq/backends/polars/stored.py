@@ -10,7 +10,9 @@ import polars as pl
 from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.base import Dataset, Layout, Stored, View
+from sparkdq.backends.polars.snapshots import snapshot_of
 from sparkdq.backends.polars.types import from_polars, normalize
+from sparkdq.snapshot import Snapshot
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column
 from sparkdq.sql.types import DOUBLE
@@ -21,6 +23,8 @@ _SELECTOR = re.compile(r"\*|\^.*\$", re.DOTALL)
 
 class PolarsStored(Stored):
     """Checks read a column in the dtype of its Spark type. The column itself passes through untouched."""
+
+    frame: pl.LazyFrame
 
     def __init__(
         self,
@@ -54,14 +58,14 @@ class PolarsStored(Stored):
     def column(self, index: int) -> Expr:
         return self._columns[index]
 
-    @property
-    def is_steady(self) -> bool:
-        return super().is_steady or isinstance(self.rows, pl.DataFrame)
+    def _take_snapshot(self) -> Snapshot:
+        return snapshot_of(self.rows) if isinstance(self.rows, pl.LazyFrame) else Snapshot()
 
-    def locations(self) -> list[str]:
-        if self.dataset.path or not isinstance(self.rows, pl.LazyFrame):
-            return super().locations()
-        return re.findall(r"SCAN \[(.+?)(?:, \.\.\. \d+ other sources)?\]$", self.rows.explain(optimized=False), re.M)
+    def digest(self) -> str:
+        rows = self.export(self.frame, self.outputs("all"), {})
+        row = pl.struct(pl.all().name.prefix("_"))
+        sums = rows.select(pl.len(), low=row.hash(1).sum(), high=row.hash(2).sum())
+        return str((rows.collect_schema().names(), sums.collect(engine="streaming").row(0)))
 
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
         """A view, in the kind of frame that came in."""

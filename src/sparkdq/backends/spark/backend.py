@@ -126,6 +126,9 @@ class SparkBackend(Backend):
             self._frames[relation] = self._build(relation)
         return self._frames[relation]
 
+    def forget_frames(self) -> None:
+        self._frames.clear()
+
     def _build(self, relation: Relation) -> DataFrame:
         if isinstance(relation, Scan):
             return self.datasets[relation.dataset].frame

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,11 @@ def connect_frame(plan: Any, session: Any) -> DataFrame:
     kind: Any = dataframe.DataFrame
     frame: DataFrame = kind.withPlan(plan, session) if is_spark_3() else kind(plan, session)
     return frame
+
+
+def is_local(session: SparkSession) -> bool:
+    """Whether all of this Spark runs in one JVM on this machine."""
+    return not is_connect(session) and bool(re.match(r"local(\[|$)", setting(session, "spark.master") or ""))
 
 
 def spark_errors() -> tuple[type[Exception], ...]:

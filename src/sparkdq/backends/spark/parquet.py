@@ -33,6 +33,8 @@ def files_behind(rows: DataFrame) -> Files | None:
     if plan.nodeName() != "LogicalRelation" or plan.relation().toString().lower() != "parquet":
         return None
     files = plan.relation()
+    if files.location().getClass().getSimpleName() not in ("InMemoryFileIndex", "CatalogFileIndex"):
+        return None  # Delta also calls itself Parquet, but each query takes its latest version.
     return Files(set(rows.columns) - set(files.partitionSchema().fieldNames()), files.sizeInBytes())
 
 

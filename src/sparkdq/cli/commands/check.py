@@ -15,6 +15,7 @@ from sparkdq.cli.output import (
     failures_as_messages,
     give_up,
     line_width,
+    logged_notices,
     progress,
     show,
     takes_escapes,
@@ -50,6 +51,7 @@ def check(
     output_format: options.OutputFormat = None,
     overwrite: options.Overwrite = False,
     append: options.Append = False,
+    load_id: options.LoadId = None,
     reports: options.Reports = None,
     samples: options.Samples = None,
     history: options.History = None,
@@ -61,13 +63,16 @@ def check(
     from sparkdq.core import Severity
     from sparkdq.engine import validate
     from sparkdq.io.outputs import find_targets, require_apart
+    from sparkdq.locations import Location
     from sparkdq.reports.files import REPORT_FILE, is_html
 
     # Refused now, a bad path does not cost a run.
-    read = [suite, data, *([history] if history else [])]
+    read = [Location.of(each) for each in (suite, data, history) if each]
     writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
     if not writes and (output_format or overwrite or append):
         give_up("--output-format, --overwrite and --append need --passed or --failed.")
+    if load_id is not None and not append:
+        give_up("--load-id needs --append.")
     for path in reports or ():
         REPORT_FILE.target(path)
         require_apart(path, [suite, data], writes.values())
@@ -79,12 +84,12 @@ def check(
     job = Job(checks, data, reading, references, now)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     saved = {path: HTML_SAMPLES * is_html(path) if samples is None else samples for path in reports or ()}
-    with job.opened() as keywords, progress("Checking"):
+    with job.opened() as keywords, logged_notices(), progress("Checking"):
         result = validate(
             checks=checks, fail_levels=levels, allow_empty=allow_empty or None, history=history, **keywords
         )
         if writes:
-            result.write(passed, failed, format=output_format, overwrite=overwrite, append=append)
+            result.write(passed, failed, format=output_format, overwrite=overwrite, append=append, load_id=load_id)
         report = result.report(samples=max([shown, *saved.values()]))
     _show_report(report.with_samples_cut_to(shown))
     for path, limit in saved.items():

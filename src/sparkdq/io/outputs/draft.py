@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import atexit
 import os
-import re
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
 
-from sparkdq.exceptions import DataAccessError
-from sparkdq.io.outputs import renaming, tables, text
-from sparkdq.io.outputs.targets import Target
+from sparkdq.exceptions import DataAccessError, system_cause
+from sparkdq.io.outputs import loads, renaming, tables, text
+from sparkdq.io.outputs.delta import DeltaOutput, in_delta_types
+from sparkdq.io.outputs.targets import Target, problem_in_table
 from sparkdq.io.parquet import read_parquet
-from sparkdq.io.remote.store import Bucket, delta_log, is_s3, locate
+from sparkdq.io.partitions import Partition
+from sparkdq.io.remote.objects import markers_in
+from sparkdq.io.remote.store import Bucket, is_s3, locate
+from sparkdq.io.scratch import hidden_folder
+from sparkdq.io.table_formats import table_around
 
 
 class Draft:
@@ -27,9 +28,17 @@ class Draft:
 
     def __init__(self, target: Target, folder: Path) -> None:
         self.target, self.folder = target, folder
-        self._whole = folder / "output"
+        self._whole, self._rows = folder / "output", folder / "rows.parquet"
         self._part = f"part-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{os.urandom(8).hex()}.parquet"
-        self._rows = folder / "rows.parquet"
+        self._load: loads.Load | None = None
+
+    def begin_append(self, load: loads.Load) -> int | None:
+        """The number of rows that this load has put in the target already, or None if it is new there."""
+        # With one name for one load, the file system lets only one of two runs add it.
+        self._load, self._part = load, f"part-{load.id}.parquet"
+        if self.target.format == "delta":
+            return self._delta.rows_of(load)
+        return load.rows_among(self._loads_there())
 
     def sink(
         self, rows: pl.LazyFrame, null_texts: Mapping[str, str], separator: str, unquoted: Mapping[str, str | None]
@@ -41,93 +50,130 @@ class Draft:
             return text.sink_csv(rows, self._whole, separator, null_texts, compression)
         if self.target.format == "jsonl":
             return text.sink_json_lines(rows, self._whole, unquoted, compression)
-        return rows.sink_parquet(self._rows, lazy=True)
+        return rows.sink_parquet(self._rows, metadata=self._footer, lazy=True)
 
     def adopt(self, parquet_folder: Path) -> None:
         """Take a folder that Spark wrote for the whole output."""
         parquet_folder.rename(self._whole)
 
-    def finish(self) -> None:
+    def finish(self, partition: Partition) -> None:
+        """`partition` has the values that an append adds to every row."""
         target = self.target
         if self._whole.exists():
             return
-        rows = pl.scan_parquet(self._rows, glob=False)
+        written = pl.scan_parquet(self._rows, glob=False, hive_partitioning=False)
+        types = self._types_there() if target.mode == "append" else {}
+        rows = tables.with_partition(written, partition, types)
         if target.format == "excel":
             from sparkdq.io.outputs.excel import write_excel
 
             write_excel(rows, self._whole)
         elif target.format == "delta":
-            self._delta_rows = tables.for_delta(rows, self._table if target.mode == "append" else None)
+            self._delta_rows = in_delta_types(rows, types)
             if not target.is_url and not (target.path / "_delta_log").exists():
-                tables.write_delta(self._delta_rows, tables.Place(str(self._whole)), "new")
+                DeltaOutput(str(self._whole)).commit(self._delta_rows, "new", self._load)
         elif not target.is_parquet_folder:
             self._rows.rename(self._whole)
         else:
             self._whole.mkdir()
-            fitting = tables.conformed(rows, self._types_there()) if target.mode == "append" else rows
-            if fitting is rows:
+            fitting = tables.conformed(rows, types) if target.mode == "append" else rows
+            if fitting is written:
                 self._rows.rename(self._whole / self._part)
             else:
-                fitting.sink_parquet(self._whole / self._part)
+                fitting.sink_parquet(self._whole / self._part, metadata=self._footer)
 
-    def _types_there(self) -> dict[str, pl.DataType]:
+    def publish(self) -> bool:
+        """False if another run has appended the same load in the meantime."""
+        target = self.target
+        if not self._whole.exists():
+            return self._delta.commit(self._delta_rows, target.mode, self._load)
+        if target.is_url:
+            return self._upload()
+        target.path.parent.mkdir(parents=True, exist_ok=True)
+        if target.mode == "overwrite":
+            renaming.replace(self._whole, target.path)
+            return True
+        try:
+            renaming.place(self._whole, target.path)
+        except OSError:
+            if target.mode != "append" or not target.path.is_dir():
+                raise
+            return self._join()
+        return True
+
+    def _join(self) -> bool:
+        if self.target.format == "delta":  # Another run has made the table since we looked.
+            return self._delta.commit(in_delta_types(self._delta_rows, self._delta.types()), "append", self._load)
+        try:
+            renaming.place(self._whole / self._part, self.target.path / self._part)
+        except FileExistsError:
+            return False
+        return True
+
+    def _upload(self) -> bool:
+        bucket, key = self._in_s3
+        if not self.target.is_parquet_folder:
+            bucket.upload(self._whole, key, overwrite=self.target.mode == "overwrite")
+        elif bucket.exists(part := f"{key}/{self._part}".lstrip("/")):
+            return False
+        else:
+            bucket.upload(self._whole / self._part, part)
+        return True
+
+    @property
+    def _footer(self) -> dict[str, str] | None:
+        return {loads.KEY: self._load.record} if self._load else None
+
+    def _types_there(self) -> tables.Types:
         """Any file may be the only one that has a column."""
+        if self.target.format == "delta":
+            return self._delta.types()
+        if self.target.is_url:
+            scans = (self._scan(each) for each in self._parts_there)
+        else:
+            scans = (read_parquet(self.target.path, [Path(each)]).frame for each in self._parts_there)
+        return {name: dtype for each in scans for name, dtype in each.collect_schema().items() if dtype != pl.Null}
+
+    def _loads_there(self) -> Iterator[loads.Appended]:
+        for part in self._parts_there:
+            if record := pl.read_parquet_metadata(part, storage_options=self._options).get(loads.KEY):
+                yield loads.Appended.parse(record, partial(self._count_rows, part))
+
+    def _count_rows(self, part: str) -> int:
+        return int(self._scan(part).select(pl.len()).collect().item())
+
+    def _scan(self, part: str) -> pl.LazyFrame:
+        return pl.scan_parquet(part, glob=False, hive_partitioning=False, storage_options=self._options)
+
+    @cached_property
+    def _parts_there(self) -> list[str]:
         if self.target.is_url:
             bucket, key = self._in_s3
-            urls = [f"s3://{bucket.name}/{each}" for each in bucket.keys(key) if each.endswith(".parquet")]
-            parts = (pl.scan_parquet(url, glob=False, storage_options=bucket.options) for url in urls)
-        else:
-            paths = sorted(self.target.path.glob("[!._]*.parquet"))
-            parts = (read_parquet(each.parent, [each]).frame for each in paths)
-        return {name: dtype for each in parts for name, dtype in each.collect_schema().items() if dtype != pl.Null}
+            return [f"s3://{bucket.name}/{each}" for each in bucket.keys(key) if each.endswith(".parquet")]
+        return sorted(map(str, self.target.path.glob("[!._]*.parquet")))
 
     @cached_property
     def _in_s3(self) -> tuple[Bucket, str]:
-        """Found only once the rows are here, since credentials from before a long run may have expired."""
         return locate(self.target.name)
 
     @property
-    def _table(self) -> tables.Place:
-        if self.target.is_url:
-            return tables.Place(self.target.name, self._in_s3[0].options)
-        return tables.Place(str(self.target.path))
+    def _options(self) -> dict[str, str] | None:
+        return self._in_s3[0].options if self.target.is_url else None
 
-    def publish(self) -> None:
-        target = self.target
-        if not self._whole.exists():
-            tables.write_delta(self._delta_rows, self._table, target.mode)
-        elif target.is_url:
-            self._upload()
-        elif target.mode == "overwrite":
-            renaming.replace(self._whole, target.path)
-        else:
-            try:
-                renaming.place(self._whole, target.path)
-            except OSError:
-                if target.mode != "append" or not target.path.is_dir():
-                    raise
-                self._join()
-
-    def _join(self) -> None:
-        if self.target.format == "delta":  # Another run has made the table since we looked.
-            tables.write_delta(tables.for_delta(self._delta_rows, self._table), self._table, "append")
-        else:
-            renaming.place(self._whole / self._part, self.target.path / self._part)
-
-    def _upload(self) -> None:
-        bucket, key = self._in_s3
-        if self.target.is_parquet_folder:
-            bucket.upload(self._whole / self._part, f"{key}/{self._part}")
-        else:
-            bucket.upload(self._whole, key, overwrite=self.target.mode == "overwrite")
+    @property
+    def _delta(self) -> DeltaOutput:
+        return DeltaOutput(self.target.name if self.target.is_url else str(self.target.path), self._options)
 
 
-def _require_room(target: Target) -> None:
+def _require_room_in_s3(target: Target) -> None:
     if not is_s3(target.name):
-        raise DataAccessError("of all URLs, only s3:// can be written without Spark")
+        raise DataAccessError("of all URLs, only file:// and s3:// can be written without Spark")
     bucket, key = locate(target.name)
     below = bucket.keys(key)
-    if below and (target.format == "delta") != bool(delta_log(below, key)):
+    table = table_around(f"/{key}", markers_in(bucket, key, below))
+    if problem := problem_in_table(target, table, f"/{key}"):
+        raise DataAccessError(problem)
+    if below and target.format == "delta" and not table:
         raise DataAccessError("it holds a table of another format")
     if below and target.mode == "overwrite" and target.format != "delta":
         raise DataAccessError("a prefix cannot be replaced in one step. Use a new one, or a Delta table")
@@ -138,34 +184,28 @@ def _require_room(target: Target) -> None:
 @contextmanager
 def drafting(target: Target) -> Iterator[Draft]:
     """A rename needs the target's file system. Beside the target is better than inside, where readers would look."""
-    beside = None if target.is_url else target.path if target.path.is_mount() else target.path.parent
+    beside = None if target.is_url else target.path if target.path.is_mount() else target.nearest_folder
     target.require_extra()
-    with blaming(target):
-        if target.is_url:
-            _require_room(target)
-        folder = Path(tempfile.mkdtemp(prefix=".sparkdq-", dir=beside))
-    # An interrupted engine may write a little longer, or never come back to the `finally`.
-    remove = atexit.register(partial(shutil.rmtree, folder, ignore_errors=True))
-    try:
+    with ExitStack() as stack:
+        with blaming(target):
+            if target.is_url:
+                _require_room_in_s3(target)
+            folder = stack.enter_context(hidden_folder(beside))
         yield Draft(target, folder)
-    finally:
-        remove()
-    atexit.unregister(remove)
 
 
 @contextmanager
-def blaming(*targets: Target) -> Iterator[None]:
-    """Name the outputs, and the cause in plain words."""
+def blaming(*targets: Target, ours_too: bool = True) -> Iterator[None]:
+    """Name the outputs, and the cause in plain words. Without `ours_too`, our own errors are about an input."""
     names = " and ".join(target.name for target in targets)
     try:
         yield
     except FileExistsError:
         raise DataAccessError(f"{names}: cannot write it: it exists. Give overwrite or append.") from None
-    except (OSError, DataAccessError, pl.exceptions.PolarsError) as error:
-        # Polars words the system's errors in its own way, and its other errors may quote values.
-        code = re.search(r"\(os error (\d+)\)", str(error))
-        if number := int(code[1]) if code else getattr(error, "errno", None):
-            cause = os.strerror(number).lower()
-        else:
-            cause = str(error) if isinstance(error, DataAccessError) else type(error).__name__
-        raise DataAccessError(f"{names}: cannot write it: {cause.rstrip('.')}.") from None
+    except DataAccessError as error:
+        if not ours_too:
+            raise
+        raise DataAccessError(f"{names}: cannot write it: {str(error).rstrip('.')}.") from None
+    except (OSError, pl.exceptions.PolarsError) as error:
+        # The text of Polars' errors may quote values.
+        raise DataAccessError(f"{names}: cannot write it: {system_cause(error) or type(error).__name__}.") from None

@@ -3,31 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-from sparkdq.backends.polars.types import from_polars, to_polars
+from sparkdq.backends.polars.types import from_polars
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.outputs.targets import Mode
-from sparkdq.io.outputs.text import flat
+from sparkdq.io.partitions import Partition, typed_partitions
 
-_DELTA_MODES: dict[Mode, dict[str, Any]] = {
-    "new": {"mode": "error"},
-    "overwrite": {"mode": "overwrite", "schema_mode": "overwrite"},
-    "append": {"mode": "append", "schema_mode": "merge"},
-}
+Types = Mapping[str, pl.DataType]
 
 
-@dataclass(frozen=True)
-class Place:
-    address: str
-    options: dict[str, str] | None = field(default=None, repr=False)
+def with_partition(rows: pl.LazyFrame, partition: Partition, types: Types) -> pl.LazyFrame:
+    """The rows with a column for each key that they lack, under the name and in the type that the table has for it."""
+    own, there = {name.lower() for name in rows.collect_schema()}, {name.lower(): name for name in types}
+    for key, text in partition.items():
+        if key.lower() in own:
+            continue
+        name, value = there.get(key.lower(), key), typed_partitions([{key: text}])[key]
+        if name in types and types[name] != value.dtype:
+            value = _read_as(pl.Series([text], dtype=pl.String), types[name])
+            if text is not None and value.has_nulls():
+                raise DataAccessError(f'it holds "{name}" as {types[name]}, which the input\'s path does not fit')
+        rows = rows.with_columns(pl.lit(value).first().alias(name))
+    return rows
 
 
-def conformed(rows: pl.LazyFrame, types: Mapping[str, pl.DataType]) -> pl.LazyFrame:
+def _read_as(text: pl.Series, dtype: pl.DataType) -> pl.Series:
+    if dtype == pl.Boolean:
+        return text.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
+    if dtype == pl.Date:
+        return text.str.to_date("%F", strict=False)
+    if isinstance(dtype, pl.Datetime):
+        times = text.str.replace("T", " ").str.to_datetime("%F %T%.f", time_unit=dtype.time_unit, strict=False)
+        return times.dt.replace_time_zone(dtype.time_zone)
+    return text.cast(dtype, strict=False)
+
+
+def conformed(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:
     """The rows with these types, provided that no value changes."""
     _require_one_spelling([*types, *rows.collect_schema()])
     casts = {}
@@ -65,41 +78,3 @@ def _may_become(own: pl.DataType | DataTypeClass, wanted: pl.DataType | DataType
     if own == pl.Null or (own.is_integer() and wanted == pl.String):
         return True
     return (own.is_numeric() and wanted.is_numeric()) or from_polars(own).kind == from_polars(wanted).kind
-
-
-def for_delta(rows: pl.LazyFrame, table: Place | None) -> pl.LazyFrame:
-    """The rows in types that Delta has, which are those of the table if they are to join one."""
-    from deltalake import DeltaTable
-
-    rows = rows.select(
-        flat(pl.nth(index), dtype).cast(pl.String).alias(name)
-        if _lacks_a_delta_type(rows, index, dtype)
-        else pl.nth(index)
-        for index, (name, dtype) in enumerate(rows.collect_schema().items())
-    )
-    types = {name: to_polars(from_polars(dtype)) for name, dtype in rows.collect_schema().items()}
-    if table and DeltaTable.is_deltatable(table.address, table.options):
-        types |= pl.scan_delta(table.address, storage_options=table.options).collect_schema()
-    return conformed(rows, types)
-
-
-def _lacks_a_delta_type(rows: pl.LazyFrame, index: int, dtype: pl.DataType) -> bool:
-    if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns":
-        return bool(rows.select((pl.nth(index).dt.nanosecond() % 1000 != 0).any()).collect().item())
-    return any(map(from_polars(dtype).holds, ("void", "day_time", "other")))
-
-
-def write_delta(rows: pl.LazyFrame, table: Place, mode: Mode) -> None:
-    """One commit, which readers see whole or not at all."""
-    import pyarrow as pa
-    from deltalake import write_deltalake
-    from deltalake.exceptions import DeltaError
-
-    level = pl.CompatLevel.oldest()
-    batches = (batch for frame in rows.collect_batches() for batch in frame.to_arrow(compat_level=level).to_batches())
-    reader = pa.RecordBatchReader.from_batches(rows.head(0).collect().to_arrow(compat_level=level).schema, batches)
-    try:
-        write_deltalake(table.address, reader, storage_options=table.options, **_DELTA_MODES[mode])
-    except DeltaError as error:
-        # Its text may go on to quote rows.
-        raise DataAccessError(str(error).splitlines()[0]) from None

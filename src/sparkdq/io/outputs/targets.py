@@ -3,20 +3,32 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path, PurePosixPath
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
+from sparkdq.backends.spark.clients import is_local
+from sparkdq.backends.spark.listing import escape_glob, is_visible
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.files import real_path
+from sparkdq.io.remote.cluster import is_unmounted_volume
+from sparkdq.io.remote.store import is_s3, locate
+from sparkdq.io.spark import address_on_cluster
+from sparkdq.io.table_formats import DELTA, LoggedTable, table_around
+from sparkdq.locations import Location, is_url, local_path
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 Mode = Literal["new", "overwrite", "append"]
 Key = TypeVar("Key")
 
+LOADS_FOLDER = "_sparkdq_loads"
+_MARKERS = re.compile(r"_SUCCESS|\.DS_Store|_(started|committed)_\w+")
 FORMATS = ("parquet", "csv", "tsv", "jsonl", "excel", "delta")
 _EXTENSIONS = {f".{name}": name for name in FORMATS if name != "excel"} | {
     "": "parquet",
@@ -34,14 +46,22 @@ class Target:
     """As the user gave it."""
     format: str
     mode: Mode
+    on_cluster: bool = False
+    """Whether only Spark's own connectors reach it."""
 
     @property
     def is_url(self) -> bool:
-        return "://" in self.name
+        """Whether it is anywhere but on this machine."""
+        return self.on_cluster or local_path(self.name) is None
 
     @property
     def path(self) -> Path:
-        return real_path(self.name)
+        return real_path(local_path(self.name) or self.name)
+
+    @property
+    def nearest_folder(self) -> Path:
+        """The first of its parents that exists. The others are made when it is published."""
+        return next((folder for folder in self.path.parents if folder.exists()), self.path)
 
     @property
     def is_gzipped(self) -> bool:
@@ -66,24 +86,50 @@ class Target:
         return DataAccessError(f"{self.name}: cannot write it: {problem.rstrip('.')}.")
 
 
+class Saved(NamedTuple):
+    """What `write` did to one output."""
+
+    path: str
+    rows: int
+    """How many it wrote."""
+    is_repeat: bool
+    """Whether it added nothing, because the output held this input already."""
+
+    @property
+    def notice(self) -> str:
+        return f"{self.path}: added nothing, as this input was appended to it before."
+
+
 def find_targets(
     paths: Mapping[Key, str | os.PathLike[str] | None],
-    inputs: Iterable[str],
+    inputs: Iterable[Location | None],
     format: str | None = None,
     overwrite: bool = False,
     append: bool = False,
+    session: SparkSession | None = None,
 ) -> dict[Key, Target]:
-    """The targets of those paths that are given. Raises if one could not be written, or would change an input."""
+    """The targets of those paths that are given. Raises if one could not be written, or would change an input.
+
+    None among the inputs stands for one whose files cannot be listed.
+    """
     if overwrite and append:
         raise DataAccessError("give overwrite or append, not both.")
     mode: Mode = "overwrite" if overwrite else "append" if append else "new"
     targets = {key: target_at(os.fspath(path), format, mode) for key, path in paths.items() if path is not None}
+    targets = {key: replace(each, on_cluster=_is_on_cluster(each, session)) for key, each in targets.items()}
     for one, other in combinations(targets.values(), 2):
         if overlap(one.name, other.name):
             raise other.refusal(f"it overlaps the other output, {one.name}")
+    read = list(inputs)
     for target in targets.values():
-        if any(overlap(target.name, each) for each in inputs):
+        location = Location.of(target.name)
+        if any(location.overlaps(each) for each in read if each):
             raise target.refusal("it would change an input of the run")
+        if overwrite and None in read and _may_exist(target, session):
+            raise target.refusal(
+                "the files of an input cannot be listed, so this could be one of them. Write to a new path, or give "
+                "the input by its path"
+            )
         try:
             problem = None if target.is_url else _local_problem(target)
         except OSError as error:
@@ -93,6 +139,30 @@ def find_targets(
         if not (target.is_url and target.format == "delta"):  # A cluster may write that by itself.
             target.require_extra()
     return targets
+
+
+def _is_on_cluster(target: Target, session: SparkSession | None) -> bool:
+    """A local Spark seldom has an S3 connector, so we upload for it."""
+    if session is None:
+        return False
+    if is_local(session):
+        return target.is_url and not is_s3(target.name)
+    if target.is_url or is_unmounted_volume(target.name):
+        return True
+    if not is_url(target.name):
+        return False
+    # A `file:` URL is the cluster's, which may or may not share that folder with this machine.
+    folder = target.nearest_folder
+    return not (os.access(folder, os.W_OK) and folder.is_dir() and address_on_cluster(session, folder))
+
+
+def _may_exist(target: Target, session: SparkSession | None) -> bool:
+    if target.on_cluster and session:
+        return is_visible(session, escape_glob(target.name))
+    if is_s3(target.name):
+        bucket, key = locate(target.name)
+        return bool(bucket.keys(key)) or bucket.exists(key)
+    return target.path.exists()
 
 
 def require_apart(path: str, inputs: Iterable[str], outputs: Iterable[Target] = (), what: str = "report") -> None:
@@ -109,7 +179,8 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
         raise DataAccessError("rows cannot be written to standard output. Give a path.")
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
-    is_delta = "://" not in name and (real_path(name) / "_delta_log").is_dir()
+    path = local_path(name)
+    is_delta = path is not None and (real_path(path) / "_delta_log").is_dir()
     target = Target(name, (format or ("delta" if is_delta else _EXTENSIONS.get(_extension(name), ""))).lower(), mode)
     if target.format not in FORMATS:
         raise target.refusal(f"its format is unknown. Give the extension or the format: {', '.join(FORMATS)}")
@@ -124,8 +195,11 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
 
 def _local_problem(target: Target) -> str | None:
     path = target.path
-    if not path.parent.is_dir():
-        return "its folder does not exist"
+    if not target.nearest_folder.is_dir():
+        return f"{target.nearest_folder.name} is a file, and not a folder"
+    table = table_around(path.as_posix())
+    if problem := problem_in_table(target, table, path.as_posix()):
+        return problem
     if not path.exists():
         return None
     if not path.is_dir():
@@ -139,16 +213,30 @@ def _local_problem(target: Target) -> str | None:
         return None
     elif target.format == "delta" and not (path / "_delta_log").is_dir():
         return "it is a folder that is not a Delta table"
-    elif target.format == "parquet" and (other := next(filter(_is_foreign, path.rglob("*")), None)):
+    elif target.format == "parquet" and (
+        other := next((each for each in path.iterdir() if is_foreign(each.name, each.is_dir())), None)
+    ):
         return f"it holds {other.relative_to(path)}, so it is not a plain folder of Parquet files"
     return "it exists. Give overwrite or append" if target.mode == "new" else None
 
 
-def _is_foreign(entry: Path) -> bool:
-    """Whether replacing its folder would delete something that is not an output."""
-    if entry.is_dir():
-        return not entry.name.startswith(".sparkdq-")
-    return entry.suffix not in (".parquet", ".crc") and entry.name not in ("_SUCCESS", ".DS_Store")
+def problem_in_table(target: Target, table: LoggedTable | None, path: str) -> str | None:
+    """A table that keeps a log is changed by a commit at its root, or not at all."""
+    if table is None:
+        return None
+    if table.root != path.rstrip("/"):
+        return f"it lies inside {table.name}, which is {table.format.title}"
+    if table.format is not DELTA:
+        return f"it is {table.format.title}"
+    return None if target.format == "delta" else "it is a Delta table. Give the format delta"
+
+
+def is_foreign(name: str, is_folder: bool) -> bool:
+    """Whether an entry of a Parquet folder is something that no run has put there."""
+    if is_folder:
+        return not name.startswith(".sparkdq-") and name != LOADS_FOLDER
+    # Spark leaves checksums and markers of its commits.
+    return not name.endswith((".parquet", ".crc")) and not _MARKERS.fullmatch(name)
 
 
 def _extension(name: str) -> str:
@@ -157,13 +245,4 @@ def _extension(name: str) -> str:
 
 def overlap(output: str, other: str) -> bool:
     """Whether one is the other or lies inside it. `other` may be a glob."""
-    files = [real_path(name) for name in (output, other) if "://" not in name and real_path(name).exists()]
-    if len(files) == 2 and files[0].samefile(files[1]):
-        return True
-    ours, theirs = (PurePosixPath(name).parts if "://" in name else real_path(name).parts for name in (output, other))
-    for part, pattern in zip(ours, theirs, strict=False):
-        if pattern == "**":
-            return not _extension(output) or fnmatchcase(ours[-1], theirs[-1])
-        if part != pattern and not fnmatchcase(part, pattern):
-            return False
-    return True
+    return Location.of(output).overlaps(Location.of(other))

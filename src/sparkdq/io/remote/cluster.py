@@ -3,15 +3,30 @@
 from __future__ import annotations
 
 import re
-from pathlib import PurePosixPath
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
+from sparkdq.backends.spark.clients import is_local, spark_errors
+from sparkdq.backends.spark.listing import escape_glob, is_visible
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.remote.addresses import shown
 from sparkdq.io.remote.database import is_database, require_relation
 from sparkdq.io.remote.statements import enclosed
 from sparkdq.io.remote.store import is_s3
-from sparkdq.io.spark import is_local
+from sparkdq.io.spark import strict_reader
+from sparkdq.io.table_formats import (
+    DELTA,
+    STREAM_SINK,
+    TABLE_FORMATS,
+    HasMarker,
+    LoggedTable,
+    TableFormat,
+    find_tables,
+    table_around,
+)
+from sparkdq.locations import before_glob, is_url, local_path
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -23,14 +38,23 @@ CATALOG = "catalog://"
 
 def may_be_for_spark(path: object, format: str | None = None) -> bool:
     """Whether a session has a say in who reads it."""
-    if not isinstance(path, str) or "://" not in path or is_database(path):
+    if not isinstance(path, str) or is_database(path) or not (is_url(path) or is_unmounted_volume(path)):
         return False
-    return not is_s3(path) or (format or PurePosixPath(path).suffix[1:]).lower() in ("", "parquet", "pq")
+    is_ours_too = is_s3(path) or local_path(path) is not None
+    return not is_ours_too or (format or PurePosixPath(path).suffix[1:]).lower() in ("", "parquet", "pq")
 
 
 def is_for_spark(path: object, session: SparkSession, format: str | None = None) -> bool:
-    """A local Spark seldom has an S3 connector, so we download for it."""
-    return may_be_for_spark(path, format) and not (is_s3(path) and is_local(session))
+    """A local Spark has this machine's files, and seldom an S3 connector, so we read those for it."""
+    if not may_be_for_spark(path, format):
+        return False
+    return not ((is_s3(path) or local_path(str(path)) is not None) and is_local(session))
+
+
+def is_unmounted_volume(path: str) -> bool:
+    """Whether it is in one of Databricks' file systems, which its clusters have and this machine has not."""
+    mount = re.match(r"/Volumes/[^/]+|/dbfs(?=/)", path)
+    return mount is not None and not Path(mount[0]).exists()
 
 
 def read_on_cluster(session: SparkSession, url: str, options: ReadOptions) -> DataFrame:
@@ -39,14 +63,67 @@ def read_on_cluster(session: SparkSession, url: str, options: ReadOptions) -> Da
     if options.table or options.query:
         raise DataAccessError(f"{shown(url)}: it has no tables. For Spark's own, give {CATALOG} alone.")
     try:
-        frame = session.read.option("mergeSchema", "true").parquet(url)
-        frame.schema  # noqa: B018  (Spark Connect looks at the files only now.)
+        return _from_files(session, url)
+    except DataAccessError as error:
+        cause = str(error)
     except Exception as error:
-        cause = _condition(error)
-    else:
-        return frame
+        cause = f"Spark cannot read it as Parquet: {_condition(error)}"
     # Spark's error repeats the address, with any password in it, so it is not kept even as the context.
-    raise DataAccessError(f"{shown(url)}: Spark cannot read it as Parquet: {cause}")
+    raise DataAccessError(f"{shown(url)}: {cause}")
+
+
+def split_url(url: str) -> tuple[str, str]:
+    """The scheme with the host, and the path."""
+    store = re.match(r"[\w+.-]+:(//[^/]*)?|", url)
+    assert store is not None
+    return store[0], url[store.end() :]
+
+
+def markers_on_cluster(session: SparkSession, store: str) -> HasMarker:
+    """Looks for tables' markers through Spark. Most folders have none, which one request tells."""
+
+    @cache
+    def has_any(folder: str, *formats: TableFormat) -> bool:
+        markers = ",".join(each.marker for each in formats)
+        return is_visible(session, f"{store}{escape_glob(folder)}/{{{markers}}}")
+
+    return lambda folder, format: has_any(folder, *TABLE_FORMATS) and has_any(folder, format)
+
+
+def _from_files(session: SparkSession, url: str) -> DataFrame:
+    store, path = split_url(url.rstrip("/"))
+    has_marker = markers_on_cluster(session, store)
+    folder = "/".join(before_glob(path.replace("{", "[").split("/")))
+    table = table_around(folder, has_marker)
+    if table and table.format is DELTA:
+        return _from_delta(session, table, store, path.removeprefix(table.root).split("/")[1:])
+    # Given a stream's own folder, Spark goes by its log.
+    if table and (table.format is not STREAM_SINK or table.root != path):
+        raise table.refusal()
+    frame = strict_reader(session).parquet(url, mergeSchema=True)
+    frame.schema  # noqa: B018  (Spark Connect looks at the files only now.)
+    if not table:
+        # A table may also lie below the path. One partition stands for its siblings, as each look takes a request.
+        files = (split_url(unquote(each))[1] for each in frame.inputFiles())
+        if table := next(
+            find_tables({re.sub("=[^/]*", "", each.rpartition("/")[0]): each for each in files}.values(), has_marker),
+            None,
+        ):
+            raise table.refusal()
+    return frame
+
+
+def _from_delta(session: SparkSession, table: LoggedTable, store: str, inside: list[str]) -> DataFrame:
+    if inside:
+        raise DataAccessError(
+            f"{table.name} is a Delta table, which a cluster reads by its own path. For a part of it, give a frame."
+        )
+    try:
+        frame = session.read.format("delta").load(f"{store}{table.root}")
+        frame.schema  # noqa: B018
+    except spark_errors() as error:
+        raise DataAccessError(f"it is a Delta table, which this Spark cannot read: {_condition(error)}") from None
+    return frame
 
 
 def _from_catalog(session: SparkSession, options: ReadOptions) -> DataFrame:

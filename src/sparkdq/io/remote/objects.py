@@ -3,81 +3,96 @@
 from __future__ import annotations
 
 import glob
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
 
-from sparkdq.exceptions import DataAccessError, needs_extra
-from sparkdq.io.remote.store import Bucket, delta_log, locate
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.remote.store import Bucket, locate
 from sparkdq.io.scratch import scratch_folder
+from sparkdq.io.snapshot import is_hidden
+from sparkdq.io.table_formats import DELTA, STREAM_SINK, HasMarker, TableFormat, find_tables
+from sparkdq.locations import before_glob, is_within
 
 _DOWNLOADS_AT_ONCE = 8
 
 
 @contextmanager
-def mirrored(url: str) -> Iterator[Path]:
-    """The local path that stands for an object, a prefix or a glob. The copy lasts until the process ends."""
+def mirrored(url: str) -> Iterator[tuple[Path, Callable[[Path], str]]]:
+    """The local path that stands for an object, a prefix or a glob, and a function from a copy to its URL."""
     bucket, key = locate(url)
     root = scratch_folder()
-    if key and not url.endswith("/") and bucket.exists(key):
-        keys = [key]
-    elif not (keys := bucket.keys(key) or _matches(bucket, key)):
+    if key and not url.endswith("/") and (found := bucket.stat(key)):
+        folder, listing = None, {key: found}
+    elif listing := bucket.listing(key):
+        folder = key
+    else:
+        folder = "/".join(before_glob(key.split("/")))
+        listing = {} if folder == key else bucket.listing(folder)
+    pattern = key.split("/") if key else []
+    if not (keys := [each for each in listing if is_within(each.split("/"), pattern)]):
         raise DataAccessError("no such object or prefix" if key == glob.escape(key) else "no object matches it")
-    if commits := delta_log(keys, key):
-        _download(bucket, commits, root)
-        # The table's folder also holds the files of all its earlier versions.
-        live = {f"{key}/{name}".lstrip("/") for name in _delta_files(root / key)}
-        keys = sorted(live | {each for each in keys if PurePosixPath(each).match("deletion_vector_*.bin")})
-    _download(bucket, keys, root)
+    has_marker = markers_in(bucket, folder, listing)
+    for table in find_tables([f"/{each}" for each in keys if not is_hidden(each.rpartition("/")[2])], has_marker):
+        table_key = table.root.lstrip("/")
+        is_around = folder is not None and f"/{folder}/".startswith(f"{table.root}/")
+        if not (table.format is STREAM_SINK or (table.format is DELTA and is_around)):
+            raise table.refusal()
+        _download(bucket, dict.fromkeys(bucket.keys(f"{table_key}/{table.format.marker}".lstrip("/"))), root)
+        if table.format is DELTA:
+            keys = _delta_keys(bucket, root, table_key, pattern)
+            (root / str(folder)).mkdir(parents=True, exist_ok=True)
+            break
+    _download(bucket, {each: listing[each][1] if each in listing else None for each in keys}, root)
     try:
-        yield root / key
+        yield root / key, lambda file: f"s3://{bucket.name}/{file.relative_to(root).as_posix()}"
     except DataAccessError as error:
         error.args = (str(error).replace(str(root), f"s3://{bucket.name}"),)
         raise
 
 
-def _matches(bucket: Bucket, pattern: str) -> list[str]:
-    parts = pattern.split("/")
-    fixed = list(takewhile(lambda part: part == glob.escape(part), parts))
-    if fixed == parts:
-        return []
-    return [key for key in bucket.keys("/".join(fixed)) if _is_within(key.split("/"), parts)]
+def markers_in(bucket: Bucket, listed: str | None = None, keys: Iterable[str] = ()) -> HasMarker:
+    """Looks for tables' markers in a bucket. Below the folder `listed`, whose keys are given, that takes no request."""
+    known = sorted(keys)
+
+    def keys_below(prefix: str) -> list[str]:
+        if listed is not None and (not listed or prefix.startswith(f"{listed}/")):
+            return known[bisect_left(known, f"{prefix}/") : bisect_left(known, f"{prefix}0")]  # 0 follows the slash.
+        try:
+            return bucket.keys(prefix)
+        except DataAccessError:  # A role may list just its own prefix.
+            return []
+
+    def has_marker(folder: str, format: TableFormat) -> bool:
+        marker = f"{folder}/{format.marker}".lstrip("/").split("/")
+        prefix = f"{folder}/{format.marker.partition('/')[0]}".lstrip("/")
+        return any(is_within(key.split("/"), marker) for key in keys_below(prefix))
+
+    return has_marker
 
 
-def _is_within(names: Sequence[str], pattern: Sequence[str]) -> bool:
-    """Whether a key, or a folder that holds it, fits a glob."""
-    if not (names and pattern):
-        return not pattern
-    if pattern[0] == "**":
-        return any(_is_within(names[skipped:], pattern[1:]) for skipped in range(len(names)))
-    return fnmatchcase(names[0], pattern[0]) and _is_within(names[1:], pattern[1:])
+def _delta_keys(bucket: Bucket, root: Path, table: str, pattern: Sequence[str]) -> list[str]:
+    """The table's folder also holds the files of all its earlier versions."""
+    from sparkdq.io.delta import live_files
+
+    inside = pattern[len(PurePosixPath(table).parts) :]
+    live = [f"{table}/{name}".lstrip("/") for name in live_files(str(root / table), inside)]
+    return live + [each for each in bucket.keys(table) if PurePosixPath(each).match("deletion_vector_*.bin")]
 
 
-def _delta_files(table: Path) -> list[str]:
-    try:
-        from deltalake import DeltaTable
-        from deltalake.exceptions import DeltaError
-    except ImportError:
-        raise DataAccessError(needs_extra("a Delta table", "delta")) from None
-    try:
-        return [unquote(path) for path in DeltaTable(table).get_add_actions().column("path").to_pylist()]
-    except DeltaError:
-        raise DataAccessError("its Delta log cannot be read") from None
+def _download(bucket: Bucket, etags: Mapping[str, str | None], root: Path) -> None:
+    """Each key in the version that was listed, where that is known."""
 
-
-def _download(bucket: Bucket, keys: Iterable[str], root: Path) -> None:
     def fetch(key: str) -> None:
         if key.startswith("/") or {"..", ""} & set(key.split("/")):
             raise DataAccessError(f'"{key}" is not a plain key in the bucket')
         (root / key).parent.mkdir(parents=True, exist_ok=True)
-        bucket.download(key, root / key)
+        bucket.download(key, root / key, etags[key])
 
     pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
     try:
-        list(pool.map(fetch, keys))
+        list(pool.map(fetch, etags))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

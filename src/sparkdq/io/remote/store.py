@@ -38,11 +38,6 @@ def locate(url: str) -> tuple[Bucket, str]:
     return Bucket(name), key.strip("/")
 
 
-def delta_log(keys: list[str], folder: str) -> list[str]:
-    """Those keys that are the log of a Delta table in this folder, which may be the bucket's root."""
-    return [key for key in keys if key.startswith(f"{folder}/_delta_log/".lstrip("/"))]
-
-
 def upload_plan(size: int) -> tuple[int, int]:
     """The bytes in each part of a multipart upload, and how many parts to send at once. Those are held in memory."""
     part = max(_MIN_PART_BYTES, -(-size // MAX_PARTS))

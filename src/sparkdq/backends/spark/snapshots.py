@@ -1,0 +1,81 @@
+"""The snapshot of a Spark DataFrame, and the files that it reads, as far as its plan tells."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+from pyspark.sql import DataFrame
+
+from sparkdq.backends.spark.clients import is_connect, is_local, spark_errors
+from sparkdq.backends.spark.listing import escape_glob, list_files
+from sparkdq.locations import local_path
+from sparkdq.snapshot import FileId, Snapshot
+
+_SCAN = re.compile(r"^\(\d+\) (\w*Scan.*)((?:\n.+)*)", re.MULTILINE)
+_LOCATION = re.compile(r"^Location: \w+ ?\[(.*?)(, \.\.\. \d+ entries)?\]$", re.MULTILINE)
+_WITHOUT_LOCATION = re.compile(r"(Local|InMemory)TableScan|Scan (OneRowRelation|JDBC|ExistingRDD|In-memory|hive)")
+
+
+def snapshot_of(frame: DataFrame, is_bare_parquet: bool) -> Snapshot:
+    """Any other frame may be computed differently each time, or follow a table from version to version."""
+    if is_bare_parquet:
+        return Snapshot(files=_files_now(frame), list_again=partial(_files_now, frame))
+    if is_connect(frame.sparkSession):
+        return Snapshot(is_repeatable=False)
+    return Snapshot(is_repeatable=frame._jdf.queryExecution().optimizedPlan().nodeName() in ("LocalRelation", "Range"))
+
+
+def addresses_of(frame: DataFrame) -> list[str] | None:
+    """The files and folders that a frame reads, or None if they cannot all be listed."""
+    try:
+        addresses, plan = _input_files(frame), _physical_plan(frame)
+    except spark_errors():
+        return None
+    # A cached frame lists no input files, but its plan still shows where they are.
+    is_cached = "InMemoryRelation" in plan
+    for title, details in _SCAN.findall(plan):
+        if location := _LOCATION.search(details):
+            if location[2] and (is_cached or title.startswith("BatchScan")):
+                return None
+            addresses += filter(None, [location[1]])
+        elif not _WITHOUT_LOCATION.match(title) or ("ExistingRDD" in title and _has_rdd_of_files(frame)):
+            return None
+    return addresses
+
+
+def _input_files(frame: DataFrame) -> list[str]:
+    return [unquote(name) for name in frame.inputFiles()]
+
+
+def _physical_plan(frame: Any) -> str:
+    """What `explain("formatted")` prints."""
+    if is_connect(frame.sparkSession):
+        return str(frame._explain_string(mode="formatted"))
+    return str(frame.sparkSession._jvm.PythonSQLUtils.explainString(frame._jdf.queryExecution(), "formatted"))
+
+
+def _has_rdd_of_files(frame: DataFrame) -> bool:
+    """A frame that is made from a Python list is an RDD too. Connect has no others."""
+    if is_connect(frame.sparkSession):
+        return False
+    leaves = frame._jdf.queryExecution().analyzed().collectLeaves()
+    rdds = (leaf.rdd() for leaf in map(leaves.apply, range(leaves.size())) if leaf.nodeName() == "LogicalRDD")
+    return any(re.search("(Hadoop|File|FileScan|DataSource)RDD", rdd.toDebugString()) for rdd in rdds)
+
+
+def _files_now(frame: DataFrame) -> list[FileId]:
+    """A commit to a catalog's table changes which files its frames read, so they are listed anew."""
+    names, session = _input_files(frame), frame.sparkSession
+    paths = [path for name in names if (path := local_path(name))]
+    if not names or (len(paths) == len(names) and is_local(session)):
+        return list(Snapshot.of_local_files((), paths).files)
+    folders = dict.fromkeys(escape_glob(name.rpartition("/")[0]) for name in names)
+    wanted = set(map(_without_scheme, names))
+    return [each for each in list_files(session, list(folders)) if _without_scheme(each.name) in wanted]
+
+
+def _without_scheme(url: str) -> str:
+    return url.partition(":")[2].lstrip("/")

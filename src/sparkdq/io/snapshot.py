@@ -1,0 +1,73 @@
+"""Find the live data files that a local path names."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from pathlib import Path
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.files import real_path
+from sparkdq.io.table_formats import STREAM_SINK, committed_by_stream, find_tables
+from sparkdq.locations import before_glob
+
+_RUN_FILE = re.compile(r"[a-z0-9-]+-[0-9a-f]{12}_\d{8}T\d{6}\.\d{6}Z\.parquet")
+
+
+def fixed_part(path: Path) -> Path:
+    """The path itself or, of a glob, the folder that its first pattern is in. A path that exists is no glob."""
+    return path if path.exists() else Path(*before_glob(path.parts))
+
+
+def find_files(path: Path) -> tuple[Path, list[Path]]:
+    """The folder below which `key=value` names are partitions, and the data files."""
+    if path.is_file():
+        root, files = path.absolute().parent, [path.absolute()]
+    else:
+        root, files = fixed_part(path).absolute(), _files_below(path)
+        files = _without_history(files, root)
+    if not (files := _live(files)):
+        raise DataAccessError("it holds no data files")
+    return root, files
+
+
+def is_hidden(name: str) -> bool:
+    """Whether readers skip a file or a folder. Hadoop marks a folder in S3 with a file named `..._$folder$`."""
+    return name.startswith(".") or (name.startswith("_") and "=" not in name) or name.endswith("_$folder$")
+
+
+def _files_below(path: Path) -> list[Path]:
+    root = fixed_part(path)
+    if path.exists() and not path.is_dir():
+        raise DataAccessError("it is neither a regular file nor a folder")
+    matches = [path] if path.is_dir() else [Path(each) for each in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    if not matches:
+        raise DataAccessError("no such file or folder" if root == path else "no file matches it")
+    files = {match for match in matches if match.is_file()}
+    for match in matches:
+        for folder, _, names in os.walk(match, onerror=_raise, followlinks=True) if match.is_dir() else ():
+            files.update(Path(folder, name) for name in names)
+    return sorted(file.absolute() for file in files if not any(map(is_hidden, file.relative_to(root).parts)))
+
+
+def _without_history(files: list[Path], root: Path) -> list[Path]:
+    """A history's runs are data only when the path is that history."""
+    data = [file for file in files if not _RUN_FILE.fullmatch(file.name)]
+    return data or [file for file in files if file.parent == root]
+
+
+def _live(files: list[Path]) -> list[Path]:
+    """Without what a stream wrote and never committed. The files of any other table with a log are refused."""
+    folders = {folder: real_path(folder) for folder in {file.parent for file in files}}
+    real = {file: (real_path(file) if file.is_symlink() else folders[file.parent] / file.name) for file in files}
+    for table in find_tables([each.as_posix() for each in real.values()]):
+        if table.format is not STREAM_SINK:
+            raise table.refusal()
+        committed = committed_by_stream(table.root)
+        files = [each for each in files if real[each].name in committed or not real[each].is_relative_to(table.root)]
+    return files
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,102 @@
+"""Recognise tables that keep a log of their files. Their folders also hold deleted and uncommitted rows."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from sparkdq.exceptions import DataAccessError
+
+
+class TableFormat(NamedTuple):
+    title: str
+    marker: str
+    """A glob, below the table's root, that matches part of its log."""
+
+
+DELTA = TableFormat("a Delta table", "_delta_log")
+STREAM_SINK = TableFormat("the output of a Spark stream", "_spark_metadata")
+TABLE_FORMATS = (
+    DELTA,
+    STREAM_SINK,
+    TableFormat("an Iceberg table", "metadata/[v0-9]*.metadata.json*"),
+    TableFormat("a Hudi table", ".hoodie"),
+    TableFormat("a Paimon table", "schema/schema-0"),
+)
+# These keep their log in a database, and are known by the names that they give.
+_BY_NAME = {
+    TableFormat("a transactional Hive table", ""): re.compile(r"(base|(delete_)?delta_\d{7,})_\d{7,}(_\w+)?"),
+    TableFormat("a DuckLake table", ""): re.compile(r"ducklake-[0-9a-f-]{36}(-delete)?\.parquet"),
+}
+_NEVER_IN_A_TABLE = re.compile(r".*\.(csv|tsv|tab|txt|jsonl?|ndjson|xls.?|ods|arrows?|feather|ipc)(\.gz)?", re.I)
+
+HasMarker = Callable[[str, TableFormat], bool]
+"""Whether a folder of some store holds a format's marker."""
+
+
+class LoggedTable(NamedTuple):
+    root: str
+    format: TableFormat
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.root).name or "its root"
+
+    def refusal(self) -> DataAccessError:
+        ours = "by its own path or a partition's, as `delta`" if self.format is DELTA else "by its own path"
+        advice = ours if self.format in (DELTA, STREAM_SINK) else "through Spark's catalog, or as a frame"
+        return DataAccessError(
+            f"{self.name} is {self.format.title}, whose files also hold rows that are not in it. Read it {advice}."
+        )
+
+
+def is_never_in_a_table(name: str) -> bool:
+    """A text file in a table's folder is none of its data. Only a stream may write any format."""
+    return bool(_NEVER_IN_A_TABLE.fullmatch(name))
+
+
+def has_local_marker(folder: str, format: TableFormat) -> bool:
+    first, _, rest = format.marker.partition("/")
+    below = f"{folder}/{first}"
+    return os.path.isdir(below) and (not rest or any(glob.iglob(rest, root_dir=below)))  # noqa: PTH112, PTH207
+
+
+def find_tables(paths: Iterable[str], has_marker: HasMarker = has_local_marker) -> Iterator[LoggedTable]:
+    """The tables that hold these files, the innermost first. Write a folder with a `/` at its end."""
+    seen: set[tuple[str, bool]] = set()
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        is_text = is_never_in_a_table(name)
+        formats: Sequence[TableFormat] = (STREAM_SINK,) if is_text else TABLE_FORMATS
+        while True:
+            yield from (LoggedTable(folder, each) for each, names in _BY_NAME.items() if names.fullmatch(name))
+            if (folder, is_text) in seen:
+                break
+            seen.add((folder, is_text))
+            if found := next((each for each in formats if has_marker(folder, each)), None):
+                yield LoggedTable(folder, found)
+            if not folder:
+                break
+            folder, _, name = folder.rpartition("/")
+
+
+def table_around(folder: str, has_marker: HasMarker = has_local_marker) -> LoggedTable | None:
+    """The table whose root is this folder or holds it."""
+    return next(find_tables([f"{folder.rstrip('/')}/"], has_marker), None)
+
+
+def committed_by_stream(root: str) -> set[str]:
+    """The names of the files of a stream's finished batches. Spark gives each a UUID."""
+    names = set()
+    for batch in Path(root, STREAM_SINK.marker).glob("[0-9]*"):
+        try:
+            _version, *entries = batch.read_text("utf-8").splitlines()
+            names |= {json.loads(entry)["path"].rpartition("/")[2] for entry in entries}
+        except (ValueError, KeyError, TypeError):
+            raise DataAccessError(f"{STREAM_SINK.marker}/{batch.name} is damaged") from None
+    return names
