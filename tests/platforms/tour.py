@@ -78,8 +78,13 @@ def check_transport(session, shared):
     in_place, uploaded = rows(shared / "fragile.parquet"), rows(private / "fragile.parquet")
     assert (len(in_place.inputFiles()), len(uploaded.inputFiles())) == (1, 0)
     assert uploaded.dtypes == in_place.dtypes
-    texts = [sorted(each.selectExpr("string(struct(*))").collect()) for each in (uploaded, in_place)]
+    texts = [sorted(each.selectExpr("hex(string(struct(*)))").collect()) for each in (uploaded, in_place)]
     assert texts[0] == texts[1], texts
+    # From this size on, a Connect client sends the rows once, and the server keeps them.
+    session.conf.set("spark.sql.session.localRelationCacheThreshold", "1")
+    assert _ids(spark_io.in_session(spark_io.hand_over(ORDERS.lazy(), session, "orders"), session)) == _ids(ORDERS)
+    session.conf.unset("spark.sql.session.localRelationCacheThreshold")
+    assert _ids(spark_io.hand_over(ORDERS.clear().lazy(), session, "orders")) == []
 
     with mock.patch.multiple(spark_io, SMALL_UPLOAD_BYTES=0, MAX_UPLOAD_BYTES=0):
         try:

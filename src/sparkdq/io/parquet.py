@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from sparkdq.backends.spark.render import type_sql
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys, typed_partitions
 from sparkdq.io.source import Source
-from sparkdq.io.spark import hand_over, parquet_reader, scheme_on_cluster, spark_path
+from sparkdq.io.spark import parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
@@ -60,15 +60,11 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     native = all(map(_is_read_alike, {dtype for dtypes in types.values() for dtype in dtypes}))
     # By default, Spark takes names that differ only in case for one.
     native = native and len({name.lower() for name in columns}) == len(columns)
-
-    def read_on_spark(session: SparkSession) -> DataFrame:
-        return _read_on_spark(root, files, added, columns, session) or hand_over(frame, session, str(root))
-
     return Source(
         frame,
         description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
         estimated_rows=sum(file.rows for file in files),
-        spark_reader=read_on_spark if native else None,
+        spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sparkdq.io.spark import hand_over, is_connect
+from sparkdq.io.spark import hand_over
 from sparkdq.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -37,11 +37,10 @@ class Source:
     snapshot: Snapshot = field(default_factory=Snapshot)
     files: Mapping[str, Path] = field(default_factory=dict, repr=False)
     """Each data file's address, and where its bytes are on this machine. A table or a database has none."""
-    spark_reader: Callable[[SparkSession], DataFrame] | None = field(default=None, repr=False)
-    """Set where Spark's own reader gives the same values as `frame`."""
+    spark_reader: Callable[[SparkSession], DataFrame | None] | None = field(default=None, repr=False)
+    """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
 
     def to_spark(self, session: SparkSession) -> DataFrame:
-        """The same columns and values as `frame`."""
-        if self.spark_reader and not is_connect(session):
-            return self.spark_reader(session)
-        return hand_over(self.frame, session, str(self.description["path"]))
+        """The same columns and values as `frame`, read in place if Spark can."""
+        in_place = self.spark_reader(session) if self.spark_reader else None
+        return in_place or hand_over(self.frame, session, str(self.description["path"]))
