@@ -98,7 +98,7 @@ USEFUL = [
     check("null", columns=["id"], tolerance="99.9%"),
     check("numeric-between", columns=["amount"], min_value=-math.inf, max_value=math.inf),
     *(check("regex-match", column="status", pattern=each) for each in (r"^\d*$", "^$", "^(?!x)", "a|^b")),
-    check("is-not-contained-in", forbidden_values={"amount": ["N/A", "NaN"], "day": ["unknown"]}),
+    check("is-not-contained-in", forbidden_values={"amount": ["N/A", "NaN"], "day": ["unknown", "0000-00-00"]}),
     check("monotonic", column="at", order_by="at", strict=True),
     check("metric", metric="count(*)", min_value=0, max_value=5),
 ]
@@ -148,6 +148,19 @@ def test_a_misspelled_bound_is_not_compared_with_a_text_files_digits(tmp_path):
     (tmp_path / "in.csv").write_text("status,amount\n,900\n,2000\n")
     with pytest.raises(SparkDQError, match="cannot be read"):
         sparkdq.validate(tmp_path / "in.csv", [where("amount > '1,000'") | {"check-id": "c"}])
+
+
+@pytest.mark.parametrize(
+    "entry", [where("day = '31/01/2024'"), check("is-not-contained-in", forbidden_values={"day": ["31/01/2024"]})]
+)
+def test_a_local_date_is_found_in_a_file_that_spells_it_so_and_refused_in_an_iso_file(tmp_path, entry):
+    def failures(day):
+        (tmp_path / "in.csv").write_text(f"status,day\n,{day}\n")
+        return sparkdq.validate(tmp_path / "in.csv", [entry | {"check-id": "c"}]).summary().failed_records
+
+    assert failures("31/01/2024") == 1
+    with pytest.raises(SparkDQError, match="cannot be read as date"):
+        failures("2024-01-31")
 
 
 def test_a_listed_time_needs_no_seconds(engine):

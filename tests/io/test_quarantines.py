@@ -42,7 +42,7 @@ def test_passed_rows_and_other_files_keep_their_text(engine, tmp_path):
     assert cells(tmp_path / "failed.csv")[1][:2] == ["-5", "'=1+1"]
 
 
-@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "xlsx"])
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "xlsx", "parquet"])
 def test_a_broken_record_stays_broken(tmp_path, ending):
     (tmp_path / "in.csv").write_text("id,amount\n1,2.99\n2,0,99\n-3,1.99\n")
     first, second = tmp_path / f"first.{ending}", tmp_path / f"second.{ending}"
@@ -50,6 +50,23 @@ def test_a_broken_record_stays_broken(tmp_path, ending):
     sparkdq.validate(first, POSITIVE).write(failed=second)
     failed = sparkdq.validate(second, HAS_ID).fail_df().lazy().collect()
     assert failed.select("id", "_dq_record").rows() == [("2", "line 3: expected 2 fields, found 3: 2,0,99")]
+
+
+def test_a_broken_record_stays_broken_in_a_frame_of_failed_rows(engine, tmp_path):
+    (tmp_path / "in.csv").write_text("id,amount\n1,2.99\n2,0,99\n-3,1.99\n")
+    failed = engine.open(tmp_path / "in.csv", POSITIVE).fail_df()
+    assert engine.errors(failed, HAS_ID) == {"2": ["readable-record"]}
+
+
+def test_a_value_that_breaks_its_declared_type_is_quarantined_and_stays_so(engine, tmp_path):
+    (tmp_path / "in.csv").write_text("id,n,day\n1,7,31/01/2024\n2,1.5,\n3,,soon\n-4,7,31/01/2024\n")
+    read = {"types": {"n": "int", "day": "date"}, "date-format": "dd/MM/yyyy"}
+    result = engine.open(tmp_path / "in.csv", {"read": read, "checks": POSITIVE})
+    result.write(tmp_path / "passed.parquet", tmp_path / "failed.parquet")
+    passed = pl.read_parquet(tmp_path / "passed.parquet")
+    assert (passed["id"].to_list(), passed.dtypes[1:]) == ([1], [pl.Int32, pl.Date])
+    failed = engine.load(pl.read_parquet(tmp_path / "failed.parquet", columns=["id", "n", "day"]))
+    assert engine.errors(failed, {"read": read, "checks": HAS_ID}) == {"2": ["read.types.n"], "3": ["read.types.day"]}
 
 
 def test_a_record_is_mended_by_clearing_its_cause(tmp_path):

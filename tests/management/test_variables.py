@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sparkdq.exceptions import InvalidCheckConfigurationError
+import sparkdq
+from sparkdq.exceptions import DataAccessError, InvalidCheckConfigurationError
+from sparkdq.io.opening import open_table
 from sparkdq.management.source_variables import fill_query, fill_table
 from sparkdq.management.sql_variables import fill_sql
 from sparkdq.sql import literal
@@ -179,3 +181,21 @@ def test_each_database_gets_its_own_literals():
 def test_a_place_in_a_query_that_takes_no_literal_is_refused(place):
     with pytest.raises(InvalidCheckConfigurationError):
         fill_query(f"SELECT {place}", {"v": "x", "list": [1]}, on_spark=False)
+
+
+def test_a_run_fills_the_paths_and_the_queries_that_it_is_given(load):
+    with closing(sqlite3.connect("shop-7.db")) as database:
+        database.executescript("CREATE TABLE t (id, name); INSERT INTO t VALUES (1, 'o''k'), (2, 'x'), (3, 'o''k')")
+    suite = """
+        variables: {shop: 7, who: x}
+        read: {query: "SELECT id FROM t WHERE name = '${who}'"}
+        references:
+          first: {path: "shop-${shop}.db", read: {query: "SELECT min(id) AS id FROM t WHERE name = ${who}"}}
+        checks: [{check: reference-check, check-id: a, columns: [id], reference-dataset: first}]
+    """
+    result = sparkdq.validate("shop-${shop}.db", load(suite, who="o'k"))
+    assert [rows.lazy().collect()["id"].to_list() for rows in (result.pass_df(), result.fail_df())] == [[1], [3]]
+    with pytest.raises(InvalidCheckConfigurationError, match='unknown variable "shops"'):
+        sparkdq.validate("shop-${shops}.db", load(suite))
+    with pytest.raises(DataAccessError, match=r"\$\{who\} has no value"):
+        open_table("shop-7.db", query="SELECT id FROM t WHERE name = '${who}'")

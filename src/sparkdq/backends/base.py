@@ -15,6 +15,7 @@ from sparkdq.snapshot import Snapshot
 from sparkdq.sql import DataType, Expr, logic, types
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import null
+from sparkdq.sql.null_texts import NullTexts
 from sparkdq.sql.schema import RESERVED_PREFIX, Schema
 
 ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
@@ -39,6 +40,8 @@ class TextColumn:
     """The one that reads it as its working type, unless that is text."""
     null_text: str | None = None
     """The one that has the text of each NULL, such as `NA`."""
+    null_values: Sequence[str] = ()
+    """The texts that are read as NULL."""
     strays: bool = False
     """Whether the twin cannot read some values."""
     inexact: bool = False
@@ -47,6 +50,8 @@ class TextColumn:
     """Whether it has no value to tell its type by."""
     declared: bool = False
     """Whether the user gave its type."""
+    iso: bool = False
+    """Whether each of its values is a time that starts with an ISO date."""
 
 
 @dataclass(frozen=True)
@@ -117,18 +122,26 @@ class Stored(ABC):
 
     @cached_property
     def schema(self) -> Schema:
-        columns, unreadable = [], {}
+        columns, unreadable, null_texts = [], {}, {}
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
-            if (about := self.dataset.texts.get(name)) and (about.twin or about.empty):
+            about = self.dataset.texts.get(name)
+            if about and about.null_text and about.null_values:
+                null_texts[value] = NullTexts(self.column(self.position(about.null_text)), about.null_values)
+            if about and (about.twin or about.empty):
                 text, twin = value, self._twin(about, value)
-                origin = logic.Origin(about.strays or about.inexact, about.declared)
+                origin = logic.Origin(about.strays or about.inexact, about.declared, about.iso)
                 value = Expr("parsed", [twin, text], twin.type, origin)
                 if origin.lossy:
                     unreadable[value] = logic.is_stray(value)
             columns.append((name, value))
-        broken = self.column(self.position(RECORD)) if self.dataset.has_broken_records else None
-        return Schema(columns, unreadable, broken)
+        broken = self.column(self.position(RECORD)) if self._has_records else None
+        return Schema(columns, unreadable, broken, null_texts)
+
+    @property
+    def _has_records(self) -> bool:
+        """Whether rows may be broken records: of this reading, or of an earlier run that quarantined them."""
+        return RECORD in self.names and self.column(self.position(RECORD)).type == types.STRING
 
     def _twin(self, about: TextColumn, text: Expr) -> Expr:
         if about.twin is None:
@@ -149,7 +162,7 @@ class Stored(ABC):
             }
             twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
             return [(twins.get(name, index), name) for index, name in shown]
-        return [*shown, (self.position(RECORD), RECORD)] if self.dataset.has_broken_records else shown
+        return [*shown, (self.position(RECORD), RECORD)] if self._has_records else shown
 
     def as_text(self, view: View) -> Layout:
         """A view's columns as their file had them, and the hidden ones that spell its NULLs."""

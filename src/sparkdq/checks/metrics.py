@@ -20,6 +20,7 @@ from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 from sparkdq.sql.functions.keys import presentable
+from sparkdq.sql.null_texts import in_list
 
 Metric = Annotated[SqlText, Field(description="SQL made of aggregates, such as `avg(delay)` or `sum(a) / sum(b)`.")]
 Share = Annotated[str, must('be a number, or a share such as "1%"', lambda text: read_share(text) is not None)]
@@ -133,9 +134,10 @@ class ValuesPresentCheck(AggregateCheck, name="values-present-check"):
     def assess(self, table: Table) -> Assessment:
         def occurs(wanted: object) -> Expr:
             def is_it(value: Expr) -> Expr:
-                return (
-                    logic.is_null(value) if wanted is None else logic.is_true(is_listed(value, [wanted], self.column))
-                )
+                if wanted is None:
+                    return logic.is_null(value)
+                is_named = table.schema.names_null(value, in_list([wanted]))
+                return logic.any_of([logic.is_true(is_listed(value, [wanted], self.column)), is_named])
 
             return sql("count_if(:found) > 0", found=table.any_value(self.column, is_it))
 

@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -22,6 +22,7 @@ from sparkdq.sql.coercion import cast, read_as, read_number
 from sparkdq.sql.constants import require_readable
 from sparkdq.sql.expression import TRUE, null
 from sparkdq.sql.functions.comparison import asks_for_text, is_in
+from sparkdq.sql.null_texts import in_list
 from sparkdq.sql.syntax.literals import NUMBER, is_misspelled, read_time, typed_literal
 
 _SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
@@ -86,12 +87,14 @@ def _meeting(value: Expr, item: Any, name: str) -> tuple[Expr, Expr]:
     if isinstance(item, str) and value.type.kind in ("boolean", "binary"):
         require_readable(item.strip(), value.type)
         return typed, cast(constant, value.type)
-    if isinstance(item, str) and (is_misspelled(item) or (value.type.is_temporal and re.search("[0-9]{4}", item))):
+    if isinstance(item, str) and (is_misspelled(item) or (value.type.is_temporal and re.search("[12][0-9]{3}", item))):
         require_readable(item, types.DOUBLE if value.type.is_number else value.type)
     return typed if typed.type.is_temporal and constant.type.is_temporal else read_as(value, constant.type), constant
 
 
 class SetCheck(RowCheck):
+    forbids: ClassVar[bool]
+
     nulls: Nulls = "pass"
     fail_when: Annotated[Literal["any", "all"], AnyCase] = Field(
         default="any",
@@ -106,7 +109,11 @@ class SetCheck(RowCheck):
     def value_fails(self, name: str, value: Expr) -> Expr: ...
 
     def fails(self, table: Table) -> Expr:
-        offences = [table.any_value(name, partial(self.value_fails, name)) for name in self.lists]
+        def offends(name: str, value: Expr) -> Expr:
+            is_named = table.schema.names_null(value, in_list(self.lists[name]))
+            return logic.when(is_named, literal(self.forbids), self.value_fails(name, value))
+
+        offences = [table.any_value(name, partial(offends, name)) for name in self.lists]
         return logic.any_of(offences) if self.fail_when == "any" else logic.all_of(offences)
 
     def describe(self, relation: str) -> str:
@@ -117,6 +124,7 @@ class SetCheck(RowCheck):
 class IsContainedInCheck(SetCheck, name="is-contained-in-check"):
     """Values must be in a list. A null in the list changes nothing."""
 
+    forbids = False
     allowed_values: Annotated[dict[Name, Values], NotEmpty, Field(description="Each column, and what it may hold.")]
     example = {"allowed_values": {"status": ["open", "paid", "void"]}}
 
@@ -135,6 +143,7 @@ class IsContainedInCheck(SetCheck, name="is-contained-in-check"):
 class IsNotContainedInCheck(SetCheck, name="is-not-contained-in-check"):
     """Values must not be in a list. A NULL fails if the list has a null."""
 
+    forbids = True
     forbidden_values: Annotated[
         dict[Name, Values], NotEmpty, Field(description="Each column, and what it must not hold.")
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -10,8 +10,9 @@ from sparkdq.checks.ranges import Range
 from sparkdq.core import Expr, RowCheck, Table, ValueCheck, sql
 from sparkdq.core.fields import ColumnName, ColumnNames, Inclusive, InclusivePair, Name, Nulls, PositiveCount
 from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError
-from sparkdq.sql import logic, regex
+from sparkdq.sql import literal, logic, regex
 from sparkdq.sql.coercion import cast
+from sparkdq.sql.null_texts import in_pattern
 from sparkdq.sql.types import BINARY, STRING
 
 WHITE_SPACE = r"\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
@@ -88,6 +89,8 @@ class StringLengthBetweenCheck(LengthCheck, name="string-length-between-check"):
 
 
 class PatternCheck(ValueCheck):
+    wants_match: ClassVar[bool]
+
     column: ColumnName
     pattern: Pattern
     ignore_case: bool = Field(default=False, description="Whether to ignore case, as Java's `(?i)` does: in ASCII.")
@@ -95,10 +98,15 @@ class PatternCheck(ValueCheck):
     def matches(self, value: Expr) -> Expr:
         return sql(":text RLIKE :pattern", text=cast(value, STRING), pattern="(?i)" * self.ignore_case + self.pattern)
 
+    def _dq_fails(self, table: Table, value: Expr) -> Expr:
+        is_found = table.schema.names_null(value, in_pattern(self.pattern), self.matches)
+        return logic.when(is_found, literal(not self.wants_match), super()._dq_fails(table, value))
+
 
 class RegexMatchCheck(PatternCheck, name="regex-match-check"):
     """Text must match a regular expression."""
 
+    wants_match = True
     treat_null_as_failure: bool = Field(default=False, description="The same as `nulls: fail`.")
     example = {"column": "sku", "pattern": r"^[A-Z]{3}-\d{4}$"}
 
@@ -123,6 +131,7 @@ class RegexMatchCheck(PatternCheck, name="regex-match-check"):
 class RegexNotMatchCheck(PatternCheck, name="regex-not-match-check"):
     """Text must not match a regular expression anywhere."""
 
+    wants_match = False
     example = {"column": "comment", "pattern": r"\d{16}"}
 
     @property

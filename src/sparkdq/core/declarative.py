@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict
@@ -113,10 +114,10 @@ class ValueCheck(RowCheck):
         return self.nulls
 
     def fails(self, table: Table) -> Expr:
-        def value_fails(value: Expr) -> Expr:
-            return violation(self.accepts(value, table), [value], self.null_verdict)
+        return logic.any_of(table.any_value(name, partial(self._dq_fails, table)) for name in self.column_names)
 
-        return logic.any_of(table.any_value(name, value_fails) for name in self.column_names)
+    def _dq_fails(self, table: Table, value: Expr) -> Expr:
+        return violation(self.accepts(value, table), [value], self.null_verdict)
 
 
 def violation(good: Expr, values: Iterable[Expr], nulls: Nulls) -> Expr:

@@ -102,7 +102,7 @@ class ReadOptions(BaseModel):
     date_format: str | None = Field(default=None, description="A Spark date pattern, such as `dd/MM/yyyy`.")
     sheet: str | None = Field(default=None, description="The name of a workbook's sheet.")
     tolerance: Tolerance = Field(
-        default=0, description='How many broken records leave the gate open: a count, or a share such as `"0.5%"`.'
+        default=0, description='How many unreadable rows leave the gate open: a count, or a share such as `"0.5%"`.'
     )
     table: str | None = Field(default=None, min_length=1, description="The table to read, if the path is a database.")
     query: str | None = Field(default=None, min_length=1, description="A SELECT to read, in place of a table.")

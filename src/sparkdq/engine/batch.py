@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.core import Severity
 from sparkdq.engine.binding import Rules
-from sparkdq.engine.broken_records import with_record_check
+from sparkdq.engine.broken_records import with_reading_checks
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.inputs import open_inputs
@@ -54,9 +54,11 @@ def validate(
             raise needs_all_rows("a history")
         runs = None if history is None else SuiteHistory(history, check_set, inputs)
         rules = Rules(inputs, past=runs.past if runs else None)
-        wanted = with_record_check(check_set.get_all(), inputs, levels, settings.read.tolerance)
+        wanted = with_reading_checks(check_set.get_all(), inputs, levels, settings.read)
         # A check may read the history. On Spark, binding asks the session, whose settings and functions may change.
-        if runs is None and inputs.backend.name == "polars":
+        # From a text file, a check is bound to the file's spellings of NULL too.
+        has_texts = any(each.dataset.texts for each in inputs.backend.datasets.values())
+        if runs is None and inputs.backend.name == "polars" and not has_texts:
             evaluation = evaluate_reusing(check_set, wanted, rules, levels)
         else:
             for check in wanted:
@@ -74,7 +76,7 @@ def explain_suite(checks: CheckSet, data: Any, references: Mapping[str, Any] | N
     checks.require_unique_ids()
     with private_errors(checks.settings.sensitive):
         rules, levels = Rules.for_inspection(open_inputs(data, references, checks.settings, **run)), [Severity.CRITICAL]
-        for check in with_record_check(checks.get_all(), rules.inputs, levels, checks.settings.read.tolerance):
+        for check in with_reading_checks(checks.get_all(), rules.inputs, levels, checks.settings.read):
             rules.add(check, checks.origin(check.check_id))
         return explain(Evaluation(rules, levels))
 

@@ -79,8 +79,9 @@ def open_inputs(
     spark: SparkSession | None = None,
 ) -> Inputs:
     spark = data.sparkSession if _library_of(data) == "pyspark" else spark
+    data, options = settings.filled(data, settings.read)
     address = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    data = _open(data, settings.read, spark)
+    data = _open(data, options, spark)
     datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
     datasets.update(open_references(references, settings, spark).items())
     backend = _backend(datasets, time_zone or settings.time_zone, on_spark=spark is not None)
@@ -108,7 +109,9 @@ def open_references(
                     "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
                     "another sink, and give that table."
                 )
-            datasets[name] = _dataset(_open(reference, settings.reference_options(name), spark), spark)
+            datasets[name] = _dataset(
+                _open(*settings.filled(reference, settings.reference_options(name)), spark), spark
+            )
             if datasets[name].has_broken_records:
                 raise DataAccessError(
                     f"{datasets[name].path}: a record has too many or too few fields, or is broken. "

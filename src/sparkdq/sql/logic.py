@@ -72,6 +72,7 @@ class Origin(NamedTuple):
 
     lossy: bool
     declared: bool
+    iso: bool
 
 
 def has_strays(value: Expr) -> bool:

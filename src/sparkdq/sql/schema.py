@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.sql import logic, types
-from sparkdq.sql.expression import Expr, literal
+from sparkdq.sql.expression import FALSE, TRUE, Expr, literal
+from sparkdq.sql.null_texts import Naming, NullTexts
 
 RESERVED_PREFIX = "_dq_"
 
@@ -32,7 +33,11 @@ class Names:
 
 class Schema:
     def __init__(
-        self, columns: Sequence[tuple[str, Expr]], unreadable: Mapping[Expr, Expr], broken_record: Expr | None
+        self,
+        columns: Sequence[tuple[str, Expr]],
+        unreadable: Mapping[Expr, Expr],
+        broken_record: Expr | None,
+        null_texts: Mapping[Expr, NullTexts] = {},
     ) -> None:
         self.names = [name for name, _ in columns]
         self.columns = dict(columns)
@@ -41,6 +46,7 @@ class Schema:
         """For a text file's typed column that may hold stray text: the condition that finds it."""
         self.broken_record = broken_record
         """For a text file with records that could not be split into its columns: each one's line and text."""
+        self._null_texts = null_texts
         self._names = Names(self.names)
 
     def has(self, name: str) -> bool:
@@ -59,6 +65,11 @@ class Schema:
                     value = None if value is None else member(value, field)
                 return value
         return None
+
+    def names_null(self, value: Expr, is_named: Naming, test: Callable[[Expr], Expr] = lambda _: TRUE) -> Expr:
+        """True where a text file's column is NULL by a spelling that a check names, and the test is true of that."""
+        texts = self._null_texts.get(logic.original(value))
+        return texts.meets(is_named, test) if texts else FALSE
 
     def tie_breakers(self) -> list[Expr]:
         """Every column in order, in a form that does not count as reading it: stray text there fails no row."""

@@ -8,14 +8,15 @@ from contextlib import contextmanager, suppress
 from itertools import pairwise
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
-from sparkdq.sql import types
+from sparkdq.sql import logic, types
 from sparkdq.sql.binder import Binder, within_limits
 from sparkdq.sql.coercion import TypeMismatchError, cast
 from sparkdq.sql.constants import is_text, require_readable_constants
-from sparkdq.sql.expression import Expr, literal, null
+from sparkdq.sql.expression import FALSE, Expr, find, literal, null, replace
 from sparkdq.sql.functions.comparison import OPERATORS, compare
 from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.functions.windows import WINDOW_ONLY, over, window
+from sparkdq.sql.null_texts import in_list, in_pattern
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.slips import COMPARISONS, refuse_slips
 from sparkdq.sql.syntax.parser import parse
@@ -39,6 +40,8 @@ _RANDOM_FUNCTIONS = {
     "shuffle",
     "monotonically_increasing_id",
 }
+_EQUALITIES = ("=", "!=", "<=>", "in")
+_MATCHES = ("like", "ilike", "rlike", "regexp", "regexp_like", "contains", "startswith", "endswith")
 _INFIX = {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "<=>", *OPERATORS}
 
 
@@ -130,7 +133,26 @@ class Scope(Binder):
             return cast(self.now(), CLOCK_FUNCTIONS[name])
         if name == "unix_timestamp" and not args:
             args = [cast(self.now(), types.TIMESTAMP)]
-        return super().call(name, args)
+        value = super().call(name, args)
+        if name in (*_EQUALITIES, *_MATCHES) and value.type == types.BOOLEAN:
+            return logic.when(self._finds_null_text(name, args), literal(name != "!="), value)
+        return value
+
+    def _finds_null_text(self, name: str, args: Sequence[Expr]) -> Expr:
+        """True where a test such as `lower(city) = 'n/a'` finds a text that was read as NULL."""
+        subject = logic.original(next((arg for arg in args if not arg.is_literal), args[0]))
+        constants = [arg.value for arg in args if arg.is_literal]
+        if not constants or subject.ops & {"parsed", "aggregate", "window"}:
+            return FALSE
+        if len(columns := find([subject], "column")) != 1:
+            return FALSE
+
+        def test(text: Expr) -> Expr:
+            operands = replace([logic.original(arg) for arg in args], {columns[0]: text})
+            return Binder.call(self, "=" if name == "!=" else name, operands)
+
+        is_named = in_list(constants, any_case=True) if name in _EQUALITIES else in_pattern(str(constants[0]))
+        return self._schema.names_null(columns[0], is_named, test)
 
     def window(self, tree: Expr) -> Expr:
         function, shape = tree.args[0], tree.value

@@ -24,6 +24,7 @@ def _times(format: str, zone: str | None) -> Reading:
     return Reading(
         "timestamp" if zone else "timestamp_ntz",
         lambda text: text.str.to_datetime(format, time_unit="us", time_zone=zone, strict=False, cache=False),
+        iso=True,
     )
 
 
@@ -31,7 +32,7 @@ def _times(format: str, zone: str | None) -> Reading:
 DOUBLE = Reading("double", lambda text: text.cast(pl.Float64, strict=False))
 READINGS = {
     "bigint": Reading("bigint", lambda text: text.cast(pl.Int64, strict=False)),
-    "date": Reading("date", lambda text: text.str.to_date("%Y-%m-%d", strict=False, cache=False)),
+    "date": Reading("date", lambda text: text.str.to_date("%Y-%m-%d", strict=False, cache=False), iso=True),
     "timestamp": _times("%Y-%m-%dT%H:%M:%S%.fZ", "UTC"),
     "timestamp_ntz": _times("%Y-%m-%d %H:%M:%S%.f", None),
 }

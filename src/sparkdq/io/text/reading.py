@@ -24,6 +24,8 @@ class Reading:
     surprise: Transform | None = None
     """Marks readable text that could still change the choice of type."""
     inexact: bool = False
+    iso: bool = False
+    """Whether it reads only times that start with an ISO date."""
     question: str | None = None
     """Set where the text can be read in two ways: what the user must settle."""
 

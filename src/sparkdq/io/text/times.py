@@ -82,7 +82,8 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
     # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
     unproven = not found["day first"] + found["month first"] and any(f[:2] == "%d" and f[3:5] == "%m" for f in formats)
     surprise = pl.Expr.is_not_null if unproven else None
-    return Reading(type, parse, surprise, question=question)
+    iso = all(format.startswith("%Y-%m-%d") for format in formats)
+    return Reading(type, parse, surprise, iso=iso, question=question)
 
 
 def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str | None]:

@@ -41,8 +41,10 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
         field: TextColumn(
             twin=f"_dq_typed_{n}" if field in columns else None,
             null_text=f"_dq_null_{n}",
+            null_values=nulls,
             strays=field in columns and columns[field].strays,
             inexact=field in columns and columns[field].reading.inexact,
+            iso=field in columns and columns[field].reading.iso and not columns[field].strays,
             empty=field in empty,
             declared=field in named,
         )

@@ -71,6 +71,8 @@ def asks_for_text(value: Expr, constant: Expr) -> bool:
         return False
     text = constant.value.strip()
     if value.type.is_temporal:
+        if value.value.iso and is_misspelled(text):
+            return False  # No value is spelled so. It must be readable as a time.
         return read_time(re.sub(r"\b([0-9])(?![0-9])", r"0\1", text)) is None
     return value.type != BOOLEAN or text.lower() not in ("true", "false")
 

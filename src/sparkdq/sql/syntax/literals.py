@@ -70,7 +70,8 @@ def read_time(text: str) -> dt.datetime | None:
 
 def is_misspelled(text: str) -> bool:
     """Whether text that a type cannot read was still meant as a number or a time, as `1,000` and `01/02/2024` are."""
-    return re.fullmatch(r"[-+(]?[0-9][-+0-9\s.,:/'_%)TZ]*", text.strip()) is not None
+    is_marker = text.startswith(("0000-00-00", "9999-99-99"))  # Databases write these for "no date".
+    return not is_marker and bool(re.fullmatch(r"[-+(]?[0-9][-+0-9\s.,:/'_%)TZ]*", text.strip()))
 
 
 def typed_literal(kind: str, text: str) -> Expr:
