@@ -63,9 +63,9 @@ def test_a_value_that_breaks_its_declared_type_is_quarantined_and_stays_so(engin
     read = {"types": {"n": "int", "day": "date"}, "date-format": "dd/MM/yyyy"}
     result = engine.open(tmp_path / "in.csv", {"read": read, "checks": POSITIVE})
     result.write(tmp_path / "passed.parquet", tmp_path / "failed.parquet")
-    passed = pl.read_parquet(tmp_path / "passed.parquet")
+    passed = open_source(tmp_path / "passed.parquet").frame.collect()
     assert (passed["id"].to_list(), passed.dtypes[1:]) == ([1], [pl.Int32, pl.Date])
-    failed = engine.load(pl.read_parquet(tmp_path / "failed.parquet", columns=["id", "n", "day"]))
+    failed = engine.load(open_source(tmp_path / "failed.parquet").frame.select("id", "n", "day").collect())
     assert engine.errors(failed, {"read": read, "checks": HAS_ID}) == {"2": ["read.types.n"], "3": ["read.types.day"]}
 
 

@@ -42,6 +42,6 @@ def _problem(parameter: str, tree: Expr) -> str | None:
             return "it reads no column, so it is the same for every row. Quotes make text of a name."
         case "condition" if not idleness.may_be(False, tree):
             return "it is false of no row, so the check could never fail."
-        case "metric" if idleness.is_constant(tree):
+        case "metric" if idleness.is_constant(tree) or tree.op == "name":
             return "it measures nothing. Give an aggregate, such as avg(amount)."
     return None

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import datetime as dt
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations
+from fractions import Fraction
+from itertools import pairwise
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql.binder import Binder
 from sparkdq.sql.expression import FALSE, TRUE, Expr, walk
 from sparkdq.sql.functions.comparison import OPERATORS
+from sparkdq.sql.syntax.calls import call
+from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError
+
+_TESTS_COMPARED = 20
 
 
 def read_tree(text: str) -> Expr | None:
@@ -22,12 +29,20 @@ def read_tree(text: str) -> Expr | None:
 
 def refuse_idle_comparisons(tree: Expr) -> None:
     for node in walk([tree]):
+        if _is_call(node, "make_date") and not _may_be_a_day(node.args):
+            raise RefusedSqlError("make_date is given a day that the calendar lacks.")
         if node.op != "call" or len(node.args) != 2 or node.value not in (*OPERATORS, "<=>"):
             continue
         if node.args[0] is node.args[1] and "name" in node.ops:
             raise RefusedSqlError("it compares a value with itself.")
         if node.value != "<=>" and any(arg.is_null for arg in node.args):
             raise RefusedSqlError(f'"{node.value} NULL" is true of no row. Write IS NULL or IS NOT NULL.')
+
+
+def _may_be_a_day(parts: Sequence[Expr]) -> bool:
+    if len(parts) != 3 or not all(part.is_literal and part.type.is_integer for part in parts):
+        return True
+    return read_time("{:04}-{}-{}".format(*(part.value for part in parts))) is not None
 
 
 def is_constant(tree: Expr, besides: Expr | None = None) -> bool:
@@ -45,11 +60,14 @@ def may_be(outcome: bool, tree: Expr) -> bool:
         inner = tree.args[0]
         has_null = _is_call(inner, "in") and any(item.is_null for item in inner.args[1:])
         return may_be(not outcome, inner) and not (outcome and has_null)
+    if tree.value == "between" and outcome:
+        value, low, high = tree.args
+        return not _clash([call(">=", value, low), call("<=", value, high)], outcome)
     # One term settles the outcome of the other connective.
     if tree.value == ("or" if outcome else "and"):
         return any(may_be(outcome, term) for term in tree.args)
     if tree.value in ("and", "or"):
-        return all(may_be(outcome, term) for term in tree.args) and not _clash(tree.args, "=" if outcome else "!=")
+        return all(may_be(outcome, term) for term in tree.args) and not _clash(tree.args, outcome)
     return True
 
 
@@ -65,17 +83,35 @@ def _constant(tree: Expr) -> Expr | None:
     return None if "aggregate" in value.ops else value
 
 
-def _clash(terms: tuple[Expr, ...], operator: str) -> bool:
-    """As in `a IS NULL OR a IS NOT NULL`, `a = 'x' AND a = 'y'` and `a != 'x' OR a != 'y'`."""
+def _clash(terms: Sequence[Expr], outcome: bool) -> bool:
+    """Whether the terms cannot all have the outcome, as in `a > 9 AND a < 1` and `a != 'x' OR a != 'y'`."""
     negated = {term.args[0] for term in terms if _is_call(term, "not")}
     if any(_is_call(term, "isnull") and term in negated for term in terms):
         return True
-    constants: dict[Expr, list[Expr]] = {}
+    tests: dict[tuple[Expr, str], list[tuple[str, Fraction]]] = {}
     for term in terms:
-        if _is_call(term, operator) and term.args[1].is_literal:
-            constants.setdefault(term.args[0], []).append(term.args[1])
-    pairs = (pair for each in constants.values() for pair in combinations(each[:2], 2))
-    return any(one.type == two.type and one.value != two.value for one, two in pairs)
+        if term.op == "call" and term.value in OPERATORS and (place := _place(term.value, term.args[1])):
+            scale, position = place
+            tests.setdefault((term.args[0], scale), []).append((term.value, position))
+    return not all(_can_all_be(outcome, each[:_TESTS_COMPARED]) for each in tests.values())
+
+
+def _place(operator: str, constant: Expr) -> tuple[str, Fraction] | None:
+    """The scale that a constant is on, and its position there. Other text has a position only for equality."""
+    if not constant.is_literal or constant.is_null:
+        return None
+    if constant.type.is_exact:
+        return "number", Fraction(constant.value)
+    if (time := read_time(str(constant.value))) and not time.tzinfo and len(str(constant.value)) >= len("2024-01-31"):
+        return "time", Fraction((time - dt.datetime.min) // dt.timedelta.resolution)
+    return (str(constant.type), Fraction(constant.serial)) if operator in ("=", "!=") else None
+
+
+def _can_all_be(outcome: bool, tests: Sequence[tuple[str, Fraction]]) -> bool:
+    """An outcome changes only at a constant, so the values at, between and beyond the constants stand for all."""
+    edges = sorted(position for _, position in tests)
+    values = [edges[0] - 1, *edges, *((low + high) / 2 for low, high in pairwise(edges)), edges[-1] + 1]
+    return any(all(OPERATORS[op](value, position) == outcome for op, position in tests) for value in values)
 
 
 def _is_call(tree: Expr, name: str) -> bool:

@@ -92,7 +92,7 @@ class Scope(Binder):
 
     def _is_column(self, name: str) -> bool:
         schemas = [self._schema, *([self.match[1]] if self.match else [])]
-        return any(schema.has(name) for schema in schemas)
+        return any(schema.has(name) or ("." in name and name in schema.paths()) for schema in schemas)
 
     def _node(self, tree: Expr, args: list[Expr]) -> Expr:
         value = super()._node(tree, args)
