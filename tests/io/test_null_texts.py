@@ -1,5 +1,8 @@
 """A check that names a spelling of NULL finds it, and to every other check it is NULL."""
 
+import sqlite3
+from contextlib import closing
+
 import polars as pl
 
 import sparkdq
@@ -49,3 +52,10 @@ def test_one_set_of_checks_serves_a_frame_and_a_file_in_turn(tmp_path):
     checks = CheckSet.of([CASES[0][0] | {"check-id": "c"}])
     inputs = [pl.DataFrame({"city": ["Bonn", "N/A"]}), tmp_path / "in.csv"] * 2
     assert [sparkdq.validate(each, checks).summary().failed_records for each in inputs] == [1] * 4
+
+
+def test_a_spelling_that_is_declared_for_a_database_is_found(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        database.executescript("CREATE TABLE t (city); INSERT INTO t VALUES ('1'), ('N/A'), (NULL)")
+    suite = {"read": {"table": "t", "null-values": ["N/A"]}, "checks": [CASES[0][0] | {"check-id": "c"}]}
+    assert sparkdq.validate(tmp_path / "shop.db", suite).pass_df().lazy().collect()["city"].to_list() == ["1", None]

@@ -81,9 +81,12 @@ def _typed(frame: pl.LazyFrame, untyped: list[str], options: ReadOptions) -> Sou
     names = {f"c{n}": name for n, name in enumerate(schema) if not name.startswith("_dq_")}
     declared = {name.lower() for name in options.types}
     texts = [field for field, name in names.items() if name in untyped or name.lower() in declared]
-    strings = [field for field, name in names.items() if field not in texts and schema[name] == pl.String]
+    if nulls:  # As text columns they keep each NULL's spelling, for a check that names one.
+        strings = [field for field, name in names.items() if field not in texts and schema[name] == pl.String]
+        options = options.with_text_columns([*options.text_columns, *(names[field] for field in strings)])
+        texts += strings
     rows = frame.select(pl.nth(int(field[1:])).alias(field) for field in names)
-    rows = with_nulls(rows, strings, nulls).cast(dict.fromkeys(texts, pl.String))
+    rows = rows.cast(dict.fromkeys(texts, pl.String))
     if not (texts or declared):
         return Source(rows.rename(names), {})
     table = TextTable(partial(with_nulls, rows, texts), names, stored_numbers=texts, nested=names.keys() - texts)
