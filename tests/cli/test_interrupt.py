@@ -63,6 +63,7 @@ class Run:
             stdout=subprocess.DEVNULL,
             stderr=far_end,
             start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # The tests may run under `nohup`.
         )
         os.close(far_end)
 
@@ -91,7 +92,7 @@ class Run:
         assert not re.findall(rf"(?m)^ *{self.process.pid} +[^Z ].*", processes)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_long_query_shows_progress_and_stops(folder, number):
     with Run("orders.csv") as run:
         run.wait_for("Checking 0:01")

@@ -216,7 +216,8 @@ def test_a_write_leaves_out_the_checks_that_have_just_held(classic_spark, large,
     for result in (sparkdq.validate(rows, suite), sparkdq.validate(rows.limit(9), suite), counted_earlier):
         result.write(tmp_path / "passed", tmp_path / "failed", overwrite=True)
         assert pl.read_parquet(tmp_path / "failed" / "*.parquet")["id"].to_list() == [2]
-    assert cleared == [[True, False], [False, False], [False, False]]
+    # The computed frame is copied, and counted on its copy.
+    assert cleared == [[True, False], [True, False], [False, False]]
 
 
 @pytest.mark.costly

@@ -1,6 +1,9 @@
 import datetime as dt
 import gzip
 import json
+import os
+import signal
+import subprocess
 import sys
 from decimal import Decimal
 
@@ -212,3 +215,53 @@ def test_outputs_on_s3(s3, name, again):
     run([2]).write(url, **{again: True})
     saved = sparkdq.validate(url, []).pass_df().collect()["n"]
     assert sorted(saved) == ([1.5, 2] if again == "append" else [2])
+
+
+def test_missing_folders_are_made_only_for_an_output_that_is_published(tmp_path):
+    with pytest.raises(DataAccessError):
+        run([1], text=["x" * 40_000]).write(tmp_path / "a/b/long.xlsx")
+    assert not list(tmp_path.iterdir())
+    run([1]).write(f"file://{tmp_path}/a/b/out.csv")
+    assert (tmp_path / "a/b/out.csv").read_text() == "n\n1\n"
+
+
+@pytest.mark.parametrize(
+    ("scan", "cause"),
+    [
+        (lambda: pl.scan_parquet("in/*.parquet").filter(pl.col("n") > 0), "an input of the run"),
+        (lambda: pl.LazyFrame({"n": [1]}).join(pl.scan_parquet("in"), on="n"), "an input of the run"),
+        (lambda: sparkdq.validate("in", [check("row-count-min", check_id="c", min_count=1)]).pass_df(), "an input"),
+        (lambda: pl.defer(lambda: pl.read_parquet("in"), schema={"n": pl.Int64}), "cannot be listed"),
+    ],
+)
+def test_no_file_of_a_lazy_frame_is_replaced(tmp_path, monkeypatch, scan, cause):
+    monkeypatch.chdir(tmp_path)
+    for name in "abcd":
+        pl.LazyFrame({"n": [1]}).sink_parquet(f"in/{name}.parquet", mkdir=True)
+    with pytest.raises(DataAccessError, match=cause):
+        sparkdq.validate(scan(), SUITE).write("in/c.parquet", overwrite=True)
+    sparkdq.validate(scan(), SUITE).write("new.parquet", overwrite=True)
+    assert pl.read_parquet("new.parquet").height == 4
+
+
+def test_a_scanned_delta_table_is_an_input(tmp_path):
+    run([1]).write(tmp_path / "in.delta", tmp_path / "other.delta")
+    result = sparkdq.validate(pl.scan_delta(str(tmp_path / "in.delta")), SUITE)
+    with pytest.raises(DataAccessError, match="an input of the run"):
+        result.write(tmp_path / "in.delta", overwrite=True)
+    assert result.write(tmp_path / "other.delta", overwrite=True)["passed"].rows == 1
+
+
+def test_a_program_that_is_hung_up_on_leaves_no_copy(tmp_path):
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "in.jsonl").write_text('{"n": 1}')
+    program = "import os, sparkdq; kept = sparkdq.validate('in.jsonl', []); print(os.listdir('tmp'), flush=True); os.kill(os.getpid(), 1)"
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+        capture_output=True,
+    )
+    assert (done.returncode, b"sparkdq-" in done.stdout) == (-signal.SIGHUP, True)
+    assert not list((tmp_path / "tmp").glob("*sparkdq*"))

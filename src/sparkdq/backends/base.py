@@ -64,7 +64,7 @@ class Dataset:
     path: str | None = None
     estimated_rows: int | None = None
     snapshot: Snapshot | None = None
-    """Taken when its path was opened. A user's own frame gets one when a run first reads it."""
+    """Taken when its path was opened. A user's own frame gets one for each run."""
     scratch: Any = None
     """Owns the temporary copy that was staged for Spark, if any."""
 

@@ -54,12 +54,15 @@ class PolarsStored(Stored):
                 read = Expr("precise", [read, column(f"_dq_rest_{index}", DOUBLE)], read.type)
             self._columns.append(read)
         self.frame = rows.lazy().rename(renamed).with_columns(**converted) if renamed or converted else rows.lazy()
+        # Polars has just read the files' footers for the schema, and keeps them.
+        _ = self.snapshot
 
     def column(self, index: int) -> Expr:
         return self._columns[index]
 
     def _take_snapshot(self) -> Snapshot:
-        return snapshot_of(self.rows) if isinstance(self.rows, pl.LazyFrame) else Snapshot()
+        frame = self.dataset.frame
+        return snapshot_of(frame) if isinstance(frame, pl.LazyFrame) else Snapshot()
 
     def digest(self) -> str:
         rows = self.export(self.frame, self.outputs("all"), {})
