@@ -7,6 +7,7 @@ import datetime as dt
 import json
 import sys
 import tempfile
+import threading
 from decimal import Decimal
 from pathlib import Path
 from unittest import mock
@@ -109,9 +110,13 @@ def _ids(frame):
 def main(shared, address):
     from pyspark.sql import SparkSession
 
+    from sparkdq.backends.spark.threads import side_by_side
+
     builder = SparkSession.builder
     session = (builder.remote if address.startswith("sc://") else builder.master)(address).getOrCreate()
     session.conf.set("spark.sql.session.timeZone", "America/New_York")
+    # None of these sessions can hand another thread its job group.
+    assert side_by_side(session, [threading.get_ident] * 2) == [threading.get_ident()] * 2
     # This names another folder in each process, so that only this one and its own JVM see its files.
     tempfile.tempdir = "/proc/self/cwd"
     check_transport(session, shared)
