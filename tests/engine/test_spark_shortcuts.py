@@ -105,7 +105,7 @@ def test_bitmaps_find_the_same_keys_as_a_grouping(large, answers_of):
     suite = [
         *(check("unique-rows", check_id=f"rows {key}", subset_columns=key) for key in keys),
         *(check("distinct-ratio", check_id=name, column=name, min_ratio=0) for name in ("few", "small", "day")),
-        check("metric", check_id="all", metric="count(DISTINCT small, text, day)", min_value=0),
+        check("metric", check_id="all", metric="count(DISTINCT small, text, day)", min_value=1),
     ]
     theirs, ours = (sparkdq.validate(data, suite).aggregate_results for data in (frame, rows))
     assert [each.metrics for each in ours] == [each.metrics for each in theirs]
