@@ -84,7 +84,12 @@ def test_a_table_with_a_log_is_not_read_as_its_files(session, lake):
     save("iceberg/data/a.parquet", 1)
     Path("iceberg/metadata").mkdir()
     Path("iceberg/metadata/v1.metadata.json").write_text("{}")
-    for path, format in [("lake/table", "Delta"), ("lake/table/k=a", "Delta"), ("lake/*/k=a", "Delta"), ("iceberg/data", "Iceberg")]:
+    for path, format in [
+        ("lake/table", "Delta"),
+        ("lake/table/k=a", "Delta"),
+        ("lake/*/k=a", "Delta"),
+        ("iceberg/data", "Iceberg"),
+    ]:
         with pytest.raises(DataAccessError, match=f"{format} table"):
             sparkdq.validate(f"{lake}/{path}", SUITE, spark=session)
 
@@ -115,7 +120,9 @@ def test_an_append_that_may_have_landed_is_not_guessed_at(session, lake):
 
 def test_a_file_that_is_replaced_after_the_count_is_not_published(session, lake):
     save("in/a.parquet", 1)
-    result = sparkdq.validate(f"{lake}/in", [check("metric", check_id="m", metric="sum(id)", max_value=5)], spark=session)
+    result = sparkdq.validate(
+        f"{lake}/in", [check("metric", check_id="m", metric="sum(id)", max_value=5)], spark=session
+    )
     assert result.passed
     save("in/a.parquet", 9)
     with pytest.raises(DataAccessError, match="changed"):
@@ -147,8 +154,12 @@ def test_a_folder_that_the_cluster_cannot_see_gets_its_rows_through_this_machine
         pytest.skip("pyspark 3.5 has no toArrow")
     for module in ("spark", "copies"):
         monkeypatch.setattr(f"sparkdq.io.outputs.{module}.address_on_cluster", lambda *_: None)
+    if is_connect(session):  # As its builder would leave it.
+        monkeypatch.setattr(type(session), "_default_session", session)
     known = session.range(3).selectExpr("id AS code", "rand() AS unused")
-    suite = [check("reference", check_id="known", columns=["id"], reference_dataset="known", reference_columns=["code"])]
+    suite = [
+        check("reference", check_id="known", columns=["id"], reference_dataset="known", reference_columns=["code"])
+    ]
     result = sparkdq.validate(session.range(4).filter("id > 1"), suite, references={"known": known})
     result.write(tmp_path / "passed", tmp_path / "failed")
     assert (held(tmp_path / "passed"), held(tmp_path / "failed")) == ([(2,)], [(3,)])

@@ -42,7 +42,7 @@ class Settings(Model):
         default=None, description="The zone of times that have no offset."
     )
     allow_empty: bool = Field(default=False, description="Whether an input without rows leaves the gate open.")
-    sensitive: OneOrMore = Field(default=[], description="The columns whose values no report may hold.")
+    sensitive: OneOrMore = Field(default=[], description="The columns whose values no report, error or chart may hold.")
     read: ReadOptions = Field(default_factory=ReadOptions, description="How to read a text file.")
     _variables: Mapping[str, object] = {}
 

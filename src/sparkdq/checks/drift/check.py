@@ -1,9 +1,9 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sparkdq.checks.drift.bins import category_bins, decile_bins
 from sparkdq.checks.drift.counts import Counts, count_values, side_by_side
@@ -37,6 +37,12 @@ class DriftCheck(AggregateCheck, name="drift-check"):
         Field(default=None, description="The greatest distance that passes. By default 0.25 for `psi`, or else 0.2.")
     )
     example = {"column": "amount", "reference_dataset": "last_year", "method": "psi"}
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if self.method != "psi" and self._limit >= 1:
+            raise ValueError(f'the {self.method} distance is at most 1, so "max-value" must be below that')
+        return self
 
     @property
     def _limit(self) -> float:

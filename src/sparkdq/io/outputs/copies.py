@@ -13,7 +13,7 @@ from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import Draft
 from sparkdq.io.outputs.spark import in_plain_words
-from sparkdq.io.spark import address_on_cluster, parquet_reader
+from sparkdq.io.spark import address_on_cluster, in_session, parquet_reader
 from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
@@ -51,9 +51,10 @@ def _as_parquet(rows: DataFrame, folder: str) -> DataFrame:
 
 def _checkpointed(rows: DataFrame) -> DataFrame:
     try:
-        return rows.localCheckpoint()
+        copy: DataFrame = in_session(rows.localCheckpoint(), rows.sparkSession)
     except spark_errors():
         raise DataAccessError(
             "the cluster has nowhere to keep a copy of the input, which could change while it is saved. "
             "Give a folder that the cluster shares, such as /Volumes/..., or a URL"
         ) from None
+    return copy
