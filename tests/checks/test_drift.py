@@ -8,7 +8,7 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy, ks_2samp
 
 import sparkdq
-from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
+from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError, SparkDQError
 from tests.support.engines import NOW, Engine, check, results
 
 pytestmark = pytest.mark.costly
@@ -220,3 +220,9 @@ def test_a_sensitive_column_shows_its_distance_and_no_value():
 def test_it_needs_a_reference_or_a_history():
     with pytest.raises(RuntimeCheckConfigurationError, match="nothing to compare with"):
         sparkdq.validate(pl.DataFrame({"x": [1]}), [check("drift", check_id="d", column="x")])
+
+
+@pytest.mark.parametrize("method", ["ks", "js"])
+def test_a_limit_that_no_distance_can_pass_is_refused(method):
+    with pytest.raises(SparkDQError, match="at most 1"):
+        measured([1], [2], method, max_value=1)

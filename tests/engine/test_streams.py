@@ -89,6 +89,15 @@ def test_row_checks_and_references_give_streams(classic_spark, tmp_path):
     assert dt.datetime.fromisoformat(found["fixed"][0]["_dq_validation_ts"]) == NOW
 
 
+def test_two_queries_that_could_disagree_on_a_row_are_refused(classic_spark, tmp_path):
+    products = {"products": classic_spark.frame("sku string", [("a",)]).filter("rand() < 2")}
+    for entry, cause in ((check("not-in-future", check_id="past", columns=["at"]), "the time"), (KNOWN, "products")):
+        result = sparkdq.validate(stream_of(classic_spark.session, tmp_path), [entry], references=products)
+        assert result.pass_df().isStreaming
+        with pytest.raises(RuntimeCheckConfigurationError, match=cause):
+            result.fail_df()
+
+
 def test_what_needs_all_the_rows_is_refused_at_once(classic_spark, tmp_path):
     stream = stream_of(classic_spark.session, tmp_path)
     result = sparkdq.validate(stream, [POSITIVE])

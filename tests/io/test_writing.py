@@ -255,7 +255,12 @@ def test_a_scanned_delta_table_is_an_input(tmp_path):
 def test_a_program_that_is_hung_up_on_leaves_no_copy(tmp_path):
     (tmp_path / "tmp").mkdir()
     (tmp_path / "in.jsonl").write_text('{"n": 1}')
-    program = "import os, sparkdq; kept = sparkdq.validate('in.jsonl', []); print(os.listdir('tmp'), flush=True); os.kill(os.getpid(), 1)"
+    program = """if True:
+        import os, signal, sparkdq
+        kept = sparkdq.validate("in.jsonl", [])
+        print(os.listdir("tmp"), flush=True)
+        signal.raise_signal(signal.SIGHUP)
+    """
     done = subprocess.run(
         [sys.executable, "-c", program],
         cwd=tmp_path,

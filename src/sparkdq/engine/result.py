@@ -14,7 +14,7 @@ from sparkdq.core import AggregateCheckResult, ValidationSummary
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.reporting import Reporter
-from sparkdq.engine.stream_limits import needs_all_rows
+from sparkdq.engine.stream_limits import needs_all_rows, require_lasting_verdicts
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import DataAccessError, DataQualityError
 from sparkdq.io.lazy import is_lazy, on_each_run
@@ -32,6 +32,7 @@ class BatchValidationResult:
         inputs = evaluation.rules.inputs
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
+        self._asked: set[View] = set()
 
     @cached_property
     def _views(self) -> Callable[[View], Any]:
@@ -39,6 +40,9 @@ class BatchValidationResult:
 
     def _view(self, view: View) -> Any:
         with self._reporter.private_errors():
+            self._asked.add(view)
+            if self._evaluation.rules.inputs.is_stream and self._asked >= {"passed", "failed"}:
+                require_lasting_verdicts(self._evaluation.rules, self._evaluation.fail_levels)
             frame = self._views(view)
             return self._for_later(frame) if is_lazy(frame) else frame
 

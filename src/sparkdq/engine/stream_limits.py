@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+from typing import TYPE_CHECKING
+
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.plan.relations import Scan, steps
 from sparkdq.plan.staging import unwrap
@@ -9,12 +12,34 @@ from sparkdq.sql import Expr
 from sparkdq.sql.expression import walk
 from sparkdq.sql.scope import is_foreign_window
 
+if TYPE_CHECKING:
+    from sparkdq.backends.base import Stored
+    from sparkdq.core import Severity
+    from sparkdq.engine.binding import Rules
+
 
 def needs_all_rows(subject: str) -> RuntimeCheckConfigurationError:
     return RuntimeCheckConfigurationError(
         f"{subject} needs all the rows, which a stream never has. Use sparkdq.BatchHandler, "
         "which runs any suite on each micro-batch."
     )
+
+
+def require_lasting_verdicts(rules: Rules, fail_levels: Container[Severity]) -> None:
+    """Raise if two streaming queries could judge one row differently, so that it reached both or neither."""
+    datasets = rules.inputs.backend.datasets
+    for rule in (each for each in rules.row_rules if each.check.severity in fail_levels):
+        changing = [name for name in rule.table.references if name in datasets and _may_change(datasets[name])]
+        if changing or "current_timestamp" in rule.failing.ops:
+            cause = f'the reference "{changing[0]}", which may change' if changing else "the time"
+            raise RuntimeCheckConfigurationError(
+                f'check "{rule.check.check_id}" depends on {cause}, so queries on pass_df() and fail_df() could both '
+                "get a row, or neither. Write df, partitioned by _dq_passed, or use sparkdq.BatchHandler."
+            )
+
+
+def _may_change(reference: Stored) -> bool:
+    return not reference.snapshot.is_repeatable and reference.locations() != []
 
 
 def reads_other_rows(condition: Expr) -> bool:

@@ -11,6 +11,7 @@ from sparkdq.backends.base import Dataset, View
 from sparkdq.core import Severity
 from sparkdq.engine.batch import explain_suite, validate
 from sparkdq.engine.inputs import open_references
+from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.suite_history import require_name
 from sparkdq.exceptions import DataQualityError, RuntimeCheckConfigurationError
 from sparkdq.io.checkpoints import MicroBatch, running_batch
@@ -78,7 +79,7 @@ class BatchHandler:
             # Opening a file may stage a copy, which must not happen for each of a million batches.
             references = {name: in_session(each, session) for name, each in self._references.items()}
             self._opened = open_references(references, self._checks.settings, session)
-        with computed_once(batch, f"{self._staging}/batch") as rows:
+        with private_errors(self._checks.settings.sensitive), computed_once(batch, f"{self._staging}/batch") as rows:
             result = validate(
                 rows,
                 self._checks,

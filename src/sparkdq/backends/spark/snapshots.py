@@ -16,7 +16,7 @@ from sparkdq.snapshot import FileId, Snapshot
 
 _SCAN = re.compile(r"^\(\d+\) (\w*Scan.*)((?:\n.+)*)", re.MULTILINE)
 _LOCATION = re.compile(r"^Location: \w+ ?\[(.*?)(, \.\.\. \d+ entries)?\]$", re.MULTILINE)
-_WITHOUT_LOCATION = re.compile(r"(Local|InMemory)TableScan|Scan (OneRowRelation|JDBC|ExistingRDD|In-memory|hive)")
+_WITHOUT_LOCATION = re.compile(r"(Local|InMemory)TableScan|Scan (OneRowRelation|ExistingRDD|In-memory|hive)")
 
 
 def snapshot_of(frame: DataFrame, is_bare_parquet: bool) -> Snapshot:
@@ -41,6 +41,8 @@ def addresses_of(frame: DataFrame) -> list[str] | None:
             if location[2] and (is_cached or title.startswith("BatchScan")):
                 return None
             addresses += filter(None, [location[1]])
+        elif "JDBC" in title:
+            addresses.append("jdbc://")
         elif not _WITHOUT_LOCATION.match(title) or ("ExistingRDD" in title and _has_rdd_of_files(frame)):
             return None
     return addresses
