@@ -7,13 +7,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 from unittest import mock
 
 import pandas as pd
 import polars as pl
 import pytest
-from deltalake import DeltaTable
+from deltalake import DeltaTable, write_deltalake
 
 import sparkdq
 from sparkdq.exceptions import DataAccessError
@@ -109,7 +110,7 @@ def test_a_folder_that_has_grown_does_not_repeat_its_first_files(table):
     put("landing/a.csv", 1)
     append("landing", table)
     put("landing/b.csv", 2)
-    with pytest.raises(DataAccessError, match=r"a\.csv was appended before"):
+    with pytest.raises(DataAccessError, match=r"a\.csv were appended before"):
         append("landing", table)
     append("landing/b.csv", table)
     assert held(table) == [1, 2]
@@ -126,6 +127,9 @@ def test_a_retry_completes_a_run_that_died_between_its_outputs(table):
         append(put("a.csv", -1, 1, 5), table, failed)
     with pytest.raises(DataAccessError, match="would lose or repeat rows"):
         append("a.csv", table, failed, least=3)
+    other = [check("numeric-max", check_id="low", columns=["id"], max_value=3)]
+    with pytest.raises(DataAccessError, match="would lose or repeat rows"):
+        sparkdq.validate("a.csv", other).write(table, failed, append=True)
     saved = append("a.csv", table, failed)
     assert (saved["passed"].rows, saved["failed"].is_repeat) == (2, True)
     assert (held(table), held(failed)) == ([1, 5], [-1])
@@ -171,9 +175,55 @@ def test_the_partition_in_the_inputs_path_goes_with_its_rows(table):
     append(put("in/day=2024-06-01/month=10/a.csv", 1, -1), table, "failed")
     put("in/day=2024-06-02/month=06/a.csv", 2)
     append("in/day=2024-06-02/month=06/*.csv", table)
-    assert held(table, "day", "month") == [(dt.date(2024, 6, 1), 10), (dt.date(2024, 6, 2), 6)]
-    assert held("failed", "id", "month") == [("-1", 10)]
+    assert held(table, "day", "month") == [(dt.date(2024, 6, 1), "10"), (dt.date(2024, 6, 2), "06")]
+    assert held("failed", "id", "month") == [("-1", "10")]
     with pytest.raises(DataAccessError, match='"day" as Date'):
         append(put("in/day=late/a.csv", 3), table)
     append("in/day=late", "other/day=late")
     assert pl.read_parquet("other/day=late/*.parquet").columns == ["id", "x"]
+
+
+def test_a_column_of_the_table_reads_the_partition_as_its_own_type(table):
+    append(pl.DataFrame({"id": [1], "month": [10]}), table)
+    append(put("in/month=06/a.csv", 2), table)
+    assert held(table, "month") == [(10,), (6,)]
+
+
+def test_equal_rows_of_other_files_and_equal_digits_of_other_numbers_are_added(table):
+    for day in "12":
+        pl.LazyFrame({"id": [1]}).sink_parquet(f"in/{day}.parquet", mkdir=True)
+        append(pl.scan_parquet(f"in/{day}.parquet"), table)
+    for price in ("1.25", "12.5"):
+        append(pl.DataFrame({"id": [2], "price": [Decimal(price)]}), table)
+    assert held(table) == [1, 1, 2, 2]
+
+
+def test_a_file_or_a_delta_table_that_has_grown_does_not_repeat_its_first_rows(table):
+    write_deltalake("source", pl.DataFrame({"id": [1]}).to_arrow())
+    for data in ("source", put("log.csv", 2), "source"):
+        append(data, table)
+    write_deltalake("source", pl.DataFrame({"id": [3]}).to_arrow(), mode="append")
+    for data in ("source", put("log.csv", 2, 4)):
+        with pytest.raises(DataAccessError, match="would be there twice"):
+            append(data, table)
+    assert held(table) == [1, 2]
+
+
+def test_a_load_that_has_left_deltas_log_is_neither_repeated_nor_skipped():
+    append(put("in/a.csv", 1), "t.delta")
+    append(put("b.csv", 2), "t.delta")
+    DeltaTable("t.delta").create_checkpoint()
+    Path(f"t.delta/_delta_log/{0:020}.json").unlink()
+    put("in/c.csv", 3)
+    for data in ("in/a.csv", "in"):
+        with pytest.raises(DataAccessError, match="so long ago"):
+            append(data, "t.delta")
+    append("in/c.csv", "t.delta")
+    assert held("t.delta") == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["a %20.delta", "lake.2024/", "a [1]|"])
+def test_any_name_of_a_folder_will_do(name):
+    for data in (put("a.csv", 1), put("b.csv", 2)):
+        append(data, name)
+    assert held(name) == [1, 2]

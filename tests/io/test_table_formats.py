@@ -110,6 +110,13 @@ def test_a_streams_output_gives_the_batches_that_were_committed(place):
     entry = {"path": "file:///elsewhere/sink/k=1/part-a.parquet", "action": "add"}
     Path("sink/_spark_metadata/0").write_text(f"v1\n{json.dumps(entry)}")
     assert read(place("sink")) == read(place("sink/k=1")) == [1]
+    Path("sink/_spark_metadata/2").write_text(f"v1\n{json.dumps({'path': 'file:///elsewhere/sink/k=2/gone.parquet'})}")
+    with pytest.raises(DataAccessError, match="batch 1 is missing"):
+        read(place("sink"))
+    Path("sink/_spark_metadata/1").write_text("v1")
+    with pytest.raises(DataAccessError, match=r"gone\.parquet is in the stream's log"):
+        read(place("sink"))
+    assert read(place("sink/k=1")) == [1]
 
 
 def test_a_history_is_data_only_by_its_own_path():

@@ -16,6 +16,7 @@ from polars.testing import assert_frame_equal
 import sparkdq
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
+from tests.support import sessions
 from tests.support.engines import NOW, check
 
 SUITE = [check("numeric-min", check_id="positive", columns=["n"], min_value=0)]
@@ -188,6 +189,7 @@ def test_spark_appends_one_file_and_replaces_a_file_with_a_folder(classic_spark,
         ("in", "out.csv", "./out.csv", "the other output"),
         ("in", "home", None, "it holds notes.txt"),
         ("in", "home/notes.txt/out.csv", None, "notes.txt is a file"),
+        ("in", "a[1]/out.delta", None, "path cannot hold"),
         ("in", "out.docx", None, "format is unknown"),
         ("in", "s3://key:secret@bucket/out.csv", None, "^an output's URL may hold neither"),
         ("in", None, None, "nothing to write"),
@@ -270,3 +272,29 @@ def test_a_program_that_is_hung_up_on_leaves_no_copy(tmp_path):
     )
     assert (done.returncode, b"sparkdq-" in done.stdout) == (-signal.SIGHUP, True)
     assert not list((tmp_path / "tmp").glob("*sparkdq*"))
+
+
+@pytest.mark.parametrize("name", ["in.jsonl", "in.csv"])
+def test_the_input_of_an_earlier_stage_is_an_input_too(classic_spark, tmp_path, name):
+    run([1, 2]).write(tmp_path / name)
+    for session in (None, classic_spark.session):
+        first = sparkdq.validate(tmp_path / name, SUITE, spark=session)
+        with pytest.raises(DataAccessError, match="an input of the run"):
+            sparkdq.validate(first.pass_df(), SUITE).write(tmp_path / name, overwrite=True)
+
+
+@pytest.mark.parametrize("files", ["a", "abc"])
+def test_scanned_arrow_files_are_inputs(tmp_path, files):
+    for name in files:
+        pl.DataFrame({"n": [1]}).write_ipc(tmp_path / f"{name}.arrow")
+    result = sparkdq.validate(pl.scan_ipc(tmp_path / "*.arrow"), SUITE)
+    with pytest.raises(DataAccessError, match="an input of the run"):
+        result.write(tmp_path / f"{files[-1]}.arrow", format="csv", overwrite=True)
+    assert result.write(tmp_path / "out.csv")["passed"].rows == len(files)
+
+
+def test_spark_saves_a_column_that_is_always_null_and_a_variant(classic_spark, tmp_path):
+    variant = "parse_json('[1]')" if sessions.IS_SPARK_4 else "'[1]'"
+    rows = classic_spark.session.sql(f"SELECT n, NULL AS note, {variant} AS v FROM VALUES (1), (-1) t(n)")
+    saved = sparkdq.validate(rows.repartition(2), SUITE).write(tmp_path / "passed.csv", tmp_path / "failed")
+    assert ((tmp_path / "passed.csv").read_text(), saved["failed"].rows) == ("n,note,v\n1,,[1]\n", 1)

@@ -18,7 +18,7 @@ from sparkdq.exceptions import (
     SparkDQError,
 )
 from sparkdq.io import Source, is_for_spark, open_source, read_on_cluster
-from sparkdq.io.scratch import Scratch
+from sparkdq.io.scratch import Scratch, origins_of
 from sparkdq.locations import Location
 from sparkdq.plan.table import Catalog
 from sparkdq.snapshot import Snapshot
@@ -53,9 +53,15 @@ class Inputs:
     def locations(self) -> list[Location | None]:
         """Where the data and the references are read from. None stands for what cannot be listed."""
         found: list[Location | None] = [Location.of(self.address)] if self.address and not self.source else []
-        for stored in self.backend.datasets.values():
-            found += [None] if (locations := stored.locations()) is None else locations
+        for name in self.backend.datasets:
+            found += [None] if (locations := self.locations_of(name)) is None else locations
         return found
+
+    def locations_of(self, dataset: str | None) -> list[Location] | None:
+        """A frame that an earlier run gave may read a temporary copy, which stands for what it is a copy of."""
+        if (locations := self.backend.datasets[dataset].locations()) is None:
+            return None
+        return [origin for each in locations for origin in origins_of(each)]
 
     @property
     def snapshots(self) -> list[Snapshot]:
@@ -145,7 +151,7 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, Source):
-        scratch = Scratch()
+        scratch = Scratch(data.snapshot.addresses or ())
         with scratch.collecting(), data.snapshot.unchanged():
             frame = data.frame if spark is None else data.to_spark(spark)
         path = str(data.description["path"])

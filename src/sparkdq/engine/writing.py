@@ -10,15 +10,15 @@ from sparkdq.backends.base import Layout, View
 from sparkdq.engine.copies import on_copies
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.inputs import Inputs
+from sparkdq.engine.loads import identify_load
 from sparkdq.engine.stream_limits import reads_other_rows
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import Saved, Target, spark
 from sparkdq.io.outputs.cluster import ClusterDraft, cluster_drafting
 from sparkdq.io.outputs.copies import copy_into
 from sparkdq.io.outputs.draft import Draft, blaming, drafting
-from sparkdq.io.outputs.loads import Load
+from sparkdq.io.outputs.loads import Load, Share
 from sparkdq.io.partitions import partition_in_path
-from sparkdq.locations import Location
 from sparkdq.sql import logic
 
 Drafts = Mapping[View, Draft | ClusterDraft]
@@ -35,10 +35,14 @@ def write(
         if _reads_the_input_twice(evaluation, drafts, hashes_rows=appends and load_id is None):
             stack.enter_context(_held_still(evaluation, drafts))
         with inputs.unchanged():
-            repeated = _begin_append(drafts, _load(inputs, load_id)) if appends else {}
+            load = identify_load(evaluation, load_id) if appends else None
+            repeated = _begin_append(drafts, load) if load else {}
             pending = {view: draft for view, draft in drafts.items() if view not in repeated}
             written = _fill(evaluation, pending) if pending else {}
-            _require_every_row(evaluation, written, repeated, targets)
+            _require_every_row(evaluation, written)
+            if load and pending:
+                for view, share in repeated.items():
+                    _require_same_split(targets[view], share, Share(_counted(evaluation, view), load.suite))
             for draft in pending.values():
                 with _blaming(draft):
                     draft.finish(partition_in_path(inputs.address, draft.target.name) if appends else {})
@@ -82,24 +86,13 @@ def _held_still(evaluation: Evaluation, drafts: Drafts) -> AbstractContextManage
     return on_copies(evaluation, copy, lambda each: not each.is_repeatable or (copies_files and bool(each.files)))
 
 
-def _load(inputs: Inputs, load_id: str | None) -> Load:
-    """Files are known by their addresses and bytes, and any other input by its address and rows."""
-    if load_id is not None:
-        return Load.named(load_id)
-    about = inputs.source.description if inputs.source else {}
-    if inputs.source and inputs.source.files:
-        return Load.of_files(inputs.source.files, str(about.get("sheet", "")))
-    address = str(Location.of(inputs.address)) if inputs.address else ""
-    return Load.named(address, str(about.get("table", "")), inputs.backend.datasets[None].digest())
-
-
-def _begin_append(drafts: Drafts, load: Load) -> dict[View, int]:
-    """The outputs that hold this load already, and how many of its rows each has."""
-    counts = {}
+def _begin_append(drafts: Drafts, load: Load) -> dict[View, Share]:
+    """The outputs that hold this load already, and what each has of it."""
+    shares = {}
     for view, draft in drafts.items():
         with _blaming(draft):
-            counts[view] = draft.begin_append(load)
-    return {view: count for view, count in counts.items() if count is not None}
+            shares[view] = draft.begin_append(load)
+    return {view: share for view, share in shares.items() if share}
 
 
 def _fill(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]:
@@ -155,22 +148,22 @@ def _counted(evaluation: Evaluation, view: View) -> int:
     return evaluation.summary.passed_records if view == "passed" else evaluation.summary.failed_records
 
 
-def _require_every_row(
-    evaluation: Evaluation, written: Mapping[View, int], repeated: Mapping[View, int], targets: Mapping[View, Target]
-) -> None:
+def _require_every_row(evaluation: Evaluation, written: Mapping[View, int]) -> None:
     for view, count in written.items():
         if count != (counted := _counted(evaluation, view)):
             raise DataAccessError(
                 f"{counted:,} rows {view} when the input was counted, but {count:,} when it was written, so nothing "
                 "was saved. The input changed, or is not the same each time that it is computed."
             )
-    # A retry that completes the other output must part the rows as the first run did.
-    for view, count in repeated.items() if written else ():
-        if count != (counted := _counted(evaluation, view)):
-            raise targets[view].refusal(
-                f"it holds {count:,} rows of this input, but now {counted:,} have {view}, so completing the other "
-                "output would lose or repeat rows. Run the suite that it was appended with"
-            )
+
+
+def _require_same_split(target: Target, held: Share, now: Share) -> None:
+    """A retry that completes the other output must part the rows as the first run did."""
+    if held != now:
+        raise target.refusal(
+            f"it holds {held.rows:,} rows of this input, but the checks or their results have changed since, so "
+            "completing the other output would lose or repeat rows. Run the suite that it was appended with"
+        )
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -11,7 +12,7 @@ import polars as pl
 
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
-from sparkdq.io.table_formats import DELTA, LoggedTable
+from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path
 from sparkdq.locations import is_within
 
 if TYPE_CHECKING:
@@ -26,13 +27,18 @@ def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
         frame.collect_schema()
         if inside:
             frame = frame.filter(_partition_filter(table, root, inside))
-    return Source(frame, description={"format": "delta", "version": table.version()})
+        files = {f"{root}/{name}": Path(root, name) for name in _live_files(table, inside)}
+    return Source(frame, description={"format": "delta", "version": table.version()}, files=files)
 
 
 def live_files(root: str, inside: Sequence[str] = ()) -> list[str]:
     """The paths below the root of the latest version's files, or of those that `inside` names."""
     with _opened(root) as table:
-        paths = map(unquote, table.get_add_actions().column("path").to_pylist())
+        return _live_files(table, inside)
+
+
+def _live_files(table: DeltaTable, inside: Sequence[str]) -> list[str]:
+    paths = map(unquote, table.get_add_actions().column("path").to_pylist())
     return [path for path in paths if is_within(path.split("/"), inside)]
 
 
@@ -43,6 +49,8 @@ def _opened(root: str) -> Iterator[DeltaTable]:
         from deltalake.exceptions import DeltaError
     except ImportError:
         raise DataAccessError(needs_extra("reading Delta", "delta")) from None
+    if problem := problem_with_delta_path(root):
+        raise DataAccessError(problem)
     try:
         yield DeltaTable(root)
     except (DeltaError, pl.exceptions.PolarsError) as error:

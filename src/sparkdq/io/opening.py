@@ -22,7 +22,7 @@ from sparkdq.io.remote.store import is_s3
 from sparkdq.io.scratch import Scratch, scratch_folder
 from sparkdq.io.snapshot import find_files, fixed_part
 from sparkdq.io.table_formats import DELTA, is_never_in_a_table, table_around
-from sparkdq.locations import local_path
+from sparkdq.locations import Location, local_path
 from sparkdq.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def open_source(
     """Open a file, a folder or a glob, here or in S3, or a database. Without `format`, the extension decides."""
     place = os.fspath(path)
     name = shown(sqlite_file(place) or place)
-    scratch = Scratch()
+    scratch = Scratch([str(Location.of(sqlite_file(place) or name))])
     try:
         with scratch.collecting():
             source = _open_place(place, options or ReadOptions(), format)
@@ -96,7 +96,9 @@ def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
         raise DataAccessError(f'unknown format "{format}"; the formats are {", ".join(FORMATS)}')
     if str(path) == STANDARD_INPUT:
         copy = _save_standard_input()
-        return replace(_read(copy.parent, [copy], options, format or "csv"), files={STANDARD_INPUT: copy})
+        source = _read(copy.parent, [copy], options, format or "csv")
+        # The shell may have opened a file as standard input, which this name leads to.
+        return replace(source, snapshot=Snapshot(["/dev/stdin"]), files={STANDARD_INPUT: copy})
     address = str(path.absolute())
     if delta := _read_as_delta(path, format):
         return replace(delta, snapshot=Snapshot([address]))

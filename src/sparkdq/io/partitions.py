@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from sparkdq.backends.polars.types import from_polars
 from sparkdq.io.opening import is_data_file
 from sparkdq.io.text.plain import PATTERNS
 from sparkdq.locations import before_glob, local_path
@@ -44,8 +43,8 @@ def partition_in_path(address: str | None, target: str) -> Partition:
     }
 
 
-def spark_partition_type(text: str | None) -> str:
-    return str(from_polars(_typed(pl.Series([text], dtype=pl.String)).dtype))
+def is_date(text: str | None) -> bool:
+    return _typed(pl.Series([text], dtype=pl.String)).dtype == pl.Date
 
 
 def _keys(folders: Sequence[str]) -> Partition:

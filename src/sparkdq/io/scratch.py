@@ -9,20 +9,32 @@ import signal
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
+
+from sparkdq.locations import Location
 
 _OWNER: ContextVar[Scratch] = ContextVar("scratch")
-_FOLDERS: dict[str, int] = {}
-"""Every folder that is still there, and the process that made it."""
+
+
+class _Made(NamedTuple):
+    process: int
+    origins: Sequence[str]
+
+
+_FOLDERS: dict[str, _Made] = {}
+"""Every folder that is still there."""
 
 
 class Scratch:
     """Whatever reads its folders keeps a reference to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, origins: Sequence[str]) -> None:
+        self.origins = origins
+        """The addresses of the data that it holds copies of."""
         self.folders: list[str] = []
         self._removal = weakref.finalize(self, _remove, self.folders)
 
@@ -45,10 +57,19 @@ class Scratch:
 
 def scratch_folder() -> Path:
     """A new private folder. Outside `Scratch.collecting`, it lasts until the process ends."""
-    folder = _make(None, "sparkdq-")
-    if owner := _OWNER.get(None):
+    owner = _OWNER.get(None)
+    folder = _make(None, "sparkdq-", owner.origins if owner else ())
+    if owner:
         owner.folders.append(folder)
     return Path(folder)
+
+
+def origins_of(location: Location) -> list[Location]:
+    """What a temporary file is a copy of. Any other location stands for itself."""
+    for folder, made in list(_FOLDERS.items()):
+        if made.origins and Path(folder).name in location.parts:
+            return [Location.of(each) for each in made.origins]
+    return [location]
 
 
 @contextmanager
@@ -64,16 +85,17 @@ def hidden_folder(inside: Path | None) -> Iterator[Path]:
     _remove([folder])
 
 
-def _make(inside: Path | None, prefix: str) -> str:
+def _make(inside: Path | None, prefix: str, origins: Sequence[str] = ()) -> str:
     _handle_hangup()
     folder = tempfile.mkdtemp(prefix=prefix, dir=inside)
-    _FOLDERS[folder] = os.getpid()
+    _FOLDERS[folder] = _Made(os.getpid(), origins)
     return folder
 
 
 def _remove(folders: list[str]) -> None:
     for folder in folders:
-        if _FOLDERS.pop(folder, None) == os.getpid():  # A forked child leaves its parent's alone.
+        # A forked child leaves its parent's alone.
+        if (made := _FOLDERS.pop(folder, None)) and made.process == os.getpid():
             shutil.rmtree(folder, ignore_errors=True)
 
 

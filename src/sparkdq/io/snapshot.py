@@ -10,7 +10,7 @@ from pathlib import Path
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path
 from sparkdq.io.table_formats import STREAM_SINK, committed_by_stream, find_tables
-from sparkdq.locations import before_glob
+from sparkdq.locations import before_glob, is_within
 
 _RUN_FILE = re.compile(r"[a-z0-9-]+-[0-9a-f]{12}_\d{8}T\d{6}\.\d{6}Z\.parquet")
 
@@ -27,7 +27,7 @@ def find_files(path: Path) -> tuple[Path, list[Path]]:
     else:
         root, files = fixed_part(path).absolute(), _files_below(path)
         files = _without_history(files, root)
-    if not (files := _live(files)):
+    if not (files := _live(files, path)):
         raise DataAccessError("it holds no data files")
     return root, files
 
@@ -57,7 +57,7 @@ def _without_history(files: list[Path], root: Path) -> list[Path]:
     return data or [file for file in files if file.parent == root]
 
 
-def _live(files: list[Path]) -> list[Path]:
+def _live(files: list[Path], path: Path) -> list[Path]:
     """Without what a stream wrote and never committed. The files of any other table with a log are refused."""
     folders = {folder: real_path(folder) for folder in {file.parent for file in files}}
     real = {file: (real_path(file) if file.is_symlink() else folders[file.parent] / file.name) for file in files}
@@ -65,7 +65,9 @@ def _live(files: list[Path]) -> list[Path]:
         if table.format is not STREAM_SINK:
             raise table.refusal()
         committed = committed_by_stream(table.root)
-        files = [each for each in files if real[each].name in committed or not real[each].is_relative_to(table.root)]
+        if missing := [each for each in committed - {*real.values()} if is_within(each.parts, real_path(path).parts)]:
+            raise DataAccessError(f"{min(missing).name} is in the stream's log, but is missing")
+        files = [each for each in files if real[each] in committed or not real[each].is_relative_to(table.root)]
     return files
 
 

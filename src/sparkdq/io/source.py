@@ -36,7 +36,7 @@ class Source:
     """If that is known without reading them. It only tells whether shortcuts would pay."""
     snapshot: Snapshot = field(default_factory=Snapshot)
     files: Mapping[str, Path] = field(default_factory=dict, repr=False)
-    """Each data file's address, and where its bytes are on this machine. A table or a database has none."""
+    """Each data file's address, and where its bytes are on this machine. A database has none."""
     spark_reader: Callable[[SparkSession], DataFrame | None] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
 

@@ -7,8 +7,10 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from sparkdq.exceptions import DataAccessError
 
@@ -90,13 +92,24 @@ def table_around(folder: str, has_marker: HasMarker = has_local_marker) -> Logge
     return next(find_tables([f"{folder.rstrip('/')}/"], has_marker), None)
 
 
-def committed_by_stream(root: str) -> set[str]:
-    """The names of the files of a stream's finished batches. Spark gives each a UUID."""
-    names = set()
-    for batch in Path(root, STREAM_SINK.marker).glob("[0-9]*"):
+def problem_with_delta_path(path: str) -> str | None:
+    """The deltalake package panics on some characters."""
+    return "a Delta table's path cannot hold [, ] or |" if re.search(r"[\[\]|]", path) else None
+
+
+def committed_by_stream(root: str) -> set[Path]:
+    """The files of a stream's finished batches. Every tenth batch's entry also lists those before it."""
+    entries = {int(each.stem): each for each in Path(root, STREAM_SINK.marker).glob("[0-9]*") if each.stem.isdigit()}
+    first = max((number for number, each in entries.items() if each.suffix == ".compact"), default=0)
+    files = set()
+    for number in range(first, max(entries, default=-1) + 1):
         try:
-            _version, *entries = batch.read_text("utf-8").splitlines()
-            names |= {json.loads(entry)["path"].rpartition("/")[2] for entry in entries}
+            _version, *lines = entries[number].read_text("utf-8").splitlines()
+            paths = [unquote(json.loads(line)["path"]).split("/") for line in lines]
         except (ValueError, KeyError, TypeError):
-            raise DataAccessError(f"{STREAM_SINK.marker}/{batch.name} is damaged") from None
-    return names
+            raise DataAccessError(f"batch {number} is missing or damaged in {STREAM_SINK.marker}") from None
+        # The log has each file's URL as the cluster saw it. Below the root there are only partitions.
+        for *folders, name in paths:
+            partition = list(takewhile(lambda each: "=" in each and each != Path(root).name, reversed(folders)))
+            files.add(Path(root, *reversed(partition), name))
+    return files

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -27,7 +28,13 @@ def snapshot_of(frame: pl.LazyFrame) -> Snapshot:
         return UNKNOWN
     if any(kind == "PythonDataset" or "://" in shown for kind, shown, _ in scans):
         return _from_plan_text(frame, scans)
-    files = [str(Path(local_path(path) or path).absolute()) for path in _scanned_paths(frame)]
+    paths = [name for _, shown, _ in scans for name in shown.split(", ")]
+    if any(more for _, _, more in scans) or not all(map(os.path.isfile, paths)):
+        try:
+            paths = list(_scanned_paths(frame))
+        except NotImplementedError:  # Polars does not show the scans of some formats.
+            return _from_plan_text(frame, scans)
+    files = [str(Path(local_path(path) or path).absolute()) for path in paths]
     return Snapshot.of_local_files(files, files, is_bare)
 
 
@@ -44,7 +51,7 @@ def _scanned_paths(frame: pl.LazyFrame) -> Iterator[str]:
 
 
 def _from_plan_text(frame: pl.LazyFrame, scans: list[tuple[str, str, str]]) -> Snapshot:
-    """For a plan that calls Python to list files or to get credentials, as walking such a plan deadlocks Polars."""
+    """For a plan that cannot be walked. One that calls Python, to list files or get credentials, would deadlock."""
     addresses = []
     for kind, shown, more in scans:
         if kind != "PythonDataset":

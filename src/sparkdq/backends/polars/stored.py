@@ -68,7 +68,7 @@ class PolarsStored(Stored):
         rows = self.export(self.frame, self.outputs("all"), {})
         row = pl.struct(pl.all().name.prefix("_"))
         sums = rows.select(pl.len(), low=row.hash(1).sum(), high=row.hash(2).sum())
-        return str((rows.collect_schema().names(), sums.collect(engine="streaming").row(0)))
+        return str((list(rows.collect_schema().items()), sums.collect(engine="streaming").row(0)))
 
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
         """A view, in the kind of frame that came in."""

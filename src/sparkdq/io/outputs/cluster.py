@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -12,10 +11,10 @@ from sparkdq.backends.spark.clients import is_connect, spark_errors
 from sparkdq.backends.spark.listing import escape_glob, is_visible, list_files
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import blaming
-from sparkdq.io.outputs.loads import FORMAT_VERSION, Load
+from sparkdq.io.outputs.loads import FORMAT_VERSION, Load, Share
 from sparkdq.io.outputs.spark import in_plain_words
 from sparkdq.io.outputs.targets import LOADS_FOLDER, Target, is_foreign, problem_in_table
-from sparkdq.io.partitions import Partition, spark_partition_type
+from sparkdq.io.partitions import Partition, is_date
 from sparkdq.io.remote.cluster import markers_on_cluster, split_url
 from sparkdq.io.table_formats import table_around
 
@@ -54,18 +53,16 @@ class ClusterDraft:
         if names and target.mode == "overwrite" and self.writes_when_published:
             raise DataAccessError("this Spark cannot replace a folder in one step. Use a new one, or a Delta table")
 
-    def begin_append(self, load: Load) -> int | None:
+    def begin_append(self, load: Load) -> Share | None:
         """Spark names the files of a Parquet folder, so its loads are marked in a hidden folder beside them."""
         self._load = load
         if self.target.format == "delta":
             return None
         files = list_files(self._session, [escape_glob(self._marks)])
-        marks = {
-            (mark[1], int(mark[2])) for each in files if (mark := re.search(r"/(begun|done)-(\d+)/[^/]+$", each.name))
-        }
-        if done := [rows for kind, rows in marks if kind == "done"]:
-            return done[0]
-        if marks and ("begun", self._count_files()) not in marks:
+        marks = {each.name.split("/")[-2] for each in files}
+        if done := [mark.split("-") for mark in marks if mark.startswith("done-")]:
+            return Share(int(done[0][1]), done[0][2])
+        if marks and f"begun-{self._count_files()}" not in marks:
             raise DataAccessError(
                 "an earlier append of this input was cut short, and files were added since it began. Remove any that "
                 "it left, and then name this load with --load-id"
@@ -88,7 +85,7 @@ class ClusterDraft:
         added = {key: text for key, text in partition.items() if key.lower() not in own}
         types = {name.lower(): type for name, type in self._read().dtypes} if added and self._has_rows() else {}
         for key, text in added.items():
-            type = types.get(key.lower()) or spark_partition_type(text)
+            type = types.get(key.lower()) or ("date" if is_date(text) else "string")
             cast = self._session.range(1).select(lit(text).alias("text")).selectExpr(f"try_cast(text AS {type})")
             if text is not None and cast.collect()[0][0] is None:
                 raise DataAccessError(f'it holds "{key}" as {type}, which the value in the input\'s path does not fit')
@@ -104,7 +101,7 @@ class ClusterDraft:
         elif load:
             self._mark(f"begun-{self._count_files()}")
             self._rows.write.parquet(self._url, mode="append")
-            self._mark(f"done-{self._count}")
+            self._mark(f"done-{self._count}-{load.suite}")
         else:
             # The folder was found empty, and an append destroys nothing that has come since.
             self._rows.write.parquet(self._url, mode="append")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from sparkdq.io.outputs.text import flat
 if TYPE_CHECKING:
     from deltalake import DeltaTable
 
+_ROWS = "sparkdq.rows"
 _MODES: dict[Mode, dict[str, Any]] = {
     "new": {"mode": "error"},
     "overwrite": {"mode": "overwrite", "schema_mode": "overwrite"},
@@ -34,8 +36,8 @@ class DeltaOutput:
         table = self._latest()
         return {} if table is None else pl.scan_delta(table).collect_schema()
 
-    def rows_of(self, load: loads.Load) -> int | None:
-        return _rows_of(load, self._latest())
+    def share_of(self, load: loads.Load) -> loads.Share | None:
+        return _share_of(load, self._latest())
 
     def commit(self, rows: pl.LazyFrame, mode: Mode, load: loads.Load | None = None) -> bool:
         """One commit, which readers see whole or not at all. False if the table has this load already."""
@@ -46,11 +48,12 @@ class DeltaOutput:
         # A commit on top of the version that was looked at conflicts with any other of the same load.
         table, properties = self._latest() if load else None, None
         if load:
-            if _rows_of(load, table) is not None:
+            if _share_of(load, table) is not None:
                 return False
             count = rows.select(pl.len()).collect().item()
             properties = CommitProperties(
-                custom_metadata={loads.KEY: load.record}, app_transactions=[Transaction(_application(load), count)]
+                custom_metadata={loads.KEY: load.record, _ROWS: str(count)},
+                app_transactions=[Transaction(each, 0) for each in _applications(load.id, load.files)],
             )
         level = pl.CompatLevel.oldest()
         tables = (frame.to_arrow(compat_level=level) for frame in rows.collect_batches())
@@ -95,31 +98,33 @@ def _lacks_a_delta_type(rows: pl.LazyFrame, index: int, dtype: pl.DataType) -> b
     return any(map(from_polars(dtype).holds, ("void", "day_time", "other")))
 
 
-def _application(load: loads.Load) -> str:
-    """The id of the load's transaction, whose version is its number of rows. It outlasts the log's old commits."""
-    return f"sparkdq-{load.id}"
+def _applications(load_id: str, parts: Iterable[loads.Part]) -> list[str]:
+    """The ids of a load's transactions, which outlast the log's old commits."""
+    return [f"sparkdq-{each}" for each in (load_id, *map(loads.digest, parts))]
 
 
-def _rows_of(load: loads.Load, table: DeltaTable | None) -> int | None:
+def _share_of(load: loads.Load, table: DeltaTable | None) -> loads.Share | None:
     if table is None:
         return None
-    records = dict(_records(table))
-    count = table.transaction_version(_application(load))
-    held = [loads.Appended.parse(record, lambda: count or 0) for record, is_held in records.items() if is_held]
-    if (rows := load.rows_among(held)) is not None:
-        return rows
-    return None if any(load.id in record for record in records) else count
-
-
-def _records(table: DeltaTable) -> list[tuple[str, bool]]:
-    """The record of each load in the log, oldest first, and whether no later commit has undone it."""
-    kept, found = table.version(), []
+    held, logged, kept, oldest = [], set(), table.version(), 0
     for commit in table.history():
+        oldest = commit["version"]
         if loads.KEY in commit:
-            found.append((commit[loads.KEY], commit["version"] <= kept))
-        if commit["version"] <= kept:
+            record = loads.Record.parse(commit[loads.KEY])
+            logged.update(_applications(record.id, record.parts))
+            if oldest <= kept and record.id == load.id:
+                return loads.Share(int(commit[_ROWS]), record.suite)
+            held += [record] if oldest <= kept else []
+        if oldest <= kept:
             kept = min(kept, _last_version_kept_by(commit))
-    return found[::-1]
+    load.require_new_files(held)
+    expired = set(_applications(load.id, load.files)) - logged if oldest > 0 and kept >= 0 else ()
+    if any(table.transaction_version(each) is not None for each in expired):
+        raise DataAccessError(
+            "this input, or a part of it, was appended so long ago that the log no longer tells whether its rows are "
+            "still there. To add it again, name this load with a new --load-id"
+        )
+    return None
 
 
 def _last_version_kept_by(commit: dict[str, Any]) -> int:

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -32,13 +32,19 @@ class Draft:
         self._part = f"part-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{os.urandom(8).hex()}.parquet"
         self._load: loads.Load | None = None
 
-    def begin_append(self, load: loads.Load) -> int | None:
-        """The number of rows that this load has put in the target already, or None if it is new there."""
+    def begin_append(self, load: loads.Load) -> loads.Share | None:
+        """What the target has of this load already, or None if it is new there."""
         # With one name for one load, the file system lets only one of two runs add it.
         self._load, self._part = load, f"part-{load.id}.parquet"
         if self.target.format == "delta":
-            return self._delta.rows_of(load)
-        return load.rows_among(self._loads_there())
+            return self._delta.share_of(load)
+        footers = {each: pl.read_parquet_metadata(each, storage_options=self._options) for each in self._parts_there}
+        records = {part: loads.Record.parse(each[loads.KEY]) for part, each in footers.items() if loads.KEY in each}
+        for part, record in records.items():
+            if record.id == load.id:
+                return loads.Share(self._scan(part).select(pl.len()).collect().item(), record.suite)
+        load.require_new_files(records.values())
+        return None
 
     def sink(
         self, rows: pl.LazyFrame, null_texts: Mapping[str, str], separator: str, unquoted: Mapping[str, str | None]
@@ -133,14 +139,6 @@ class Draft:
         else:
             scans = (read_parquet(self.target.path, [Path(each)]).frame for each in self._parts_there)
         return {name: dtype for each in scans for name, dtype in each.collect_schema().items() if dtype != pl.Null}
-
-    def _loads_there(self) -> Iterator[loads.Appended]:
-        for part in self._parts_there:
-            if record := pl.read_parquet_metadata(part, storage_options=self._options).get(loads.KEY):
-                yield loads.Appended.parse(record, partial(self._count_rows, part))
-
-    def _count_rows(self, part: str) -> int:
-        return int(self._scan(part).select(pl.len()).collect().item())
 
     def _scan(self, part: str) -> pl.LazyFrame:
         return pl.scan_parquet(part, glob=False, hive_partitioning=False, storage_options=self._options)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,61 +17,94 @@ KEY = "sparkdq.load"
 FORMAT_VERSION = 1
 
 
-class Appended(NamedTuple):
-    """A load that an output holds."""
+class Share(NamedTuple):
+    """What one output got of a load."""
+
+    rows: int
+    suite: str
+
+
+class Part(NamedTuple):
+    """One of a load's files, by digests."""
+
+    address: str
+    size: int
+    content: str
+
+
+class Record(NamedTuple):
+    """A load as an output stores it. It holds digests, and never a path or a value."""
 
     id: str
-    count_rows: Callable[[], int]
-    files: frozenset[str]
+    suite: str
+    parts: list[Part]
 
     @staticmethod
-    def parse(record: str, count_rows: Callable[[], int]) -> Appended:
+    def parse(text: str) -> Record:
         try:
-            stored = json.loads(record)
+            stored = json.loads(text)
             if stored["format_version"] > FORMAT_VERSION:
                 raise DataAccessError("a newer sparkdq has appended to it. Upgrade sparkdq")
-            return Appended(stored["id"], count_rows, frozenset(stored["files"]))
+            return Record(stored["id"], stored["suite"], [Part(*each) for each in stored["parts"]])
         except (ValueError, KeyError, TypeError):
             raise DataAccessError(f"its record of an earlier append, {KEY}, is damaged") from None
 
 
 @dataclass(frozen=True)
 class Load:
-    """One input, as an append knows it. It holds digests, and never a path or a value."""
+    """One input, as an append knows it."""
 
     id: str
-    files: Mapping[str, str]
-    """The digest of each input file's address and bytes, and the file's name for messages."""
-
-    @staticmethod
-    def named(*words: str) -> Load:
-        return Load(_digest(*words), {})
-
-    @staticmethod
-    def of_files(files: Mapping[str, Path], sheet: str) -> Load:
-        digests = {}
-        for address, path in files.items():
-            with path.open("rb") as stream:
-                content = hashlib.file_digest(stream, "sha256").hexdigest()
-            digests[_digest(address if address == "-" else str(Location.of(address)), sheet, content)] = address
-        return Load(_digest(*sorted(digests)), digests)
+    suite: str
+    """A digest of the checks that part its rows."""
+    files: Mapping[Part, tuple[str, Path]] = field(default_factory=dict)
+    """Each file's address, and where its bytes are."""
 
     @property
     def record(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION, "id": self.id, "files": sorted(self.files)})
+        stored = Record(self.id, self.suite, sorted(self.files))
+        return json.dumps({"format_version": FORMAT_VERSION, **stored._asdict()})
 
-    def rows_among(self, earlier: Iterable[Appended]) -> int | None:
-        """How many rows this load has put in an output, or None if it is new there. Raises if only part of it is."""
-        loads = list(earlier)
-        if same := [each for each in loads if each.id == self.id]:
-            return same[0].count_rows()
-        if known := [self.files[digest] for each in loads for digest in each.files & self.files.keys()]:
-            raise DataAccessError(
-                f"{min(known)} was appended before, as part of another input, and its rows would be there twice. "
-                "Give only the new files, or name this load with --load-id"
-            )
-        return None
+    def require_new_files(self, earlier: Iterable[Record]) -> None:
+        """Raise if another load had one of these files, or the start of one."""
+        ours = {part.address: part for part in self.files}
+        for theirs in (part for record in earlier for part in record.parts if part.address in ours):
+            address, path = self.files[ours[theirs.address]]
+            if theirs == ours[theirs.address] or _has_grown_from(path, theirs):
+                raise DataAccessError(
+                    f"rows of {address} were appended before, with another input, and would be there twice. "
+                    "Give only what is new, or name this load with --load-id"
+                )
 
 
-def _digest(*words: str) -> str:
-    return hashlib.sha256(json.dumps(words).encode()).hexdigest()[:32]
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:32]
+
+
+def describe_files(files: Mapping[str, Path], sheet: str, by_content: bool) -> dict[Part, tuple[str, Path]]:
+    """A table's files are never changed, so they need not be read."""
+    parts = {}
+    for address, path in files.items():
+        size = path.stat().st_size if by_content else 0
+        place = digest(address if address == "-" else str(Location.of(address)), sheet)
+        parts[Part(place, size, _content(path, size))] = address, path
+    return parts
+
+
+def _has_grown_from(path: Path, earlier: Part) -> bool:
+    if not 0 < earlier.size < path.stat().st_size:
+        return False
+    with path.open("rb") as stream:
+        had_rows = len(stream.readline(earlier.size)) < earlier.size or path.suffix in (".jsonl", ".ndjson")
+    return had_rows and _content(path, earlier.size) == earlier.content
+
+
+def _content(path: Path, size: int) -> str:
+    """The digest of a file's first bytes."""
+    if not size:
+        return ""
+    found = hashlib.sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(min(size - stream.tell(), 1 << 20)):
+            found.update(block)
+    return found.hexdigest()[:32]

@@ -11,40 +11,57 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from sparkdq.backends.spark.clients import is_local, spark_errors
+from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import Draft
 from sparkdq.io.parquet import read_parquet
 from sparkdq.io.spark import address_on_cluster
+from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
+_PARTS = "part-*.parquet"
+
 
 def fill(draft: Draft, rows: DataFrame, sink: Callable[[Draft, pl.LazyFrame], pl.LazyFrame]) -> int:
     """Gives the number of rows. But for a new Parquet folder, Polars writes the format, so that it is the same."""
-    target = draft.target
-    here, folder = _bring_here(rows, draft.folder)
-    count: int = here.select(pl.len()).collect().item()
-    stays_a_folder = target.is_parquet_folder or (target.format == "parquet" and is_local(rows.sparkSession))
-    if folder and stays_a_folder and target.mode != "append" and not target.is_url:
-        draft.adopt(folder)
-    else:
-        sink(draft, here).collect(engine="streaming")
-    return count
-
-
-def _bring_here(rows: DataFrame, folder: Path) -> tuple[pl.LazyFrame, Path | None]:
-    """The rows for Polars, and the Parquet folder that holds them if Spark's executors could write it."""
+    target, session = draft.target, rows.sparkSession
     with in_plain_words():
-        if (address := address_on_cluster(rows.sparkSession, folder)) is None:
-            if not hasattr(type(rows), "toArrow"):
-                raise DataAccessError("the cluster cannot see this folder. Give one that it shares, or a URL")
-            return pl.DataFrame(rows.toArrow()).lazy(), None
-        rows.write.parquet(f"{address}/spark")
-    written = folder / "spark"
-    if not (parts := sorted(written.glob("part-*.parquet"))):
+        address = address_on_cluster(session, draft.folder)
+        stays_a_folder = target.is_parquet_folder or (target.format == "parquet" and is_local(session))
+        if address and stays_a_folder and target.mode != "append" and not target.is_url:
+            folder = _write_here(_as_text(rows, {"void"}), address, draft)
+            count = session.read.schema("_dq_any int").parquet(escape_glob(f"{address}/{folder.name}")).count()
+            draft.adopt(folder)
+            return count
+        rows = _as_text(rows, {"void", "variant"})
+        if address:
+            folder = _write_here(rows, address, draft)
+            here = read_parquet(folder, sorted(folder.glob(_PARTS))).frame
+        elif hasattr(type(rows), "toArrow"):
+            here = pl.DataFrame(rows.toArrow()).lazy()
+        else:
+            raise DataAccessError("the cluster cannot see this folder. Give one that it shares, or a URL")
+    sink(draft, here).collect(engine="streaming")
+    return int(here.select(pl.len()).collect().item())
+
+
+def _write_here(rows: DataFrame, address: str, draft: Draft) -> Path:
+    rows.write.parquet(f"{address}/spark")
+    if not any((draft.folder / "spark").glob(_PARTS)):
         raise DataAccessError("the cluster's nodes do not share this folder. Give one that they do, or a URL")
-    return read_parquet(written, parts).frame, written
+    return draft.folder / "spark"
+
+
+def _as_text(rows: DataFrame, types: set[str]) -> DataFrame:
+    """With columns of these types as text, which for a variant is its JSON. Polars reads neither from Parquet."""
+    texts = {"void": "CAST({0} AS string) AS {0}", "variant": "to_json({0}) AS {0}"}
+    if types.isdisjoint(type for _, type in rows.dtypes):
+        return rows
+    return rows.selectExpr(
+        *((texts[type] if type in types else "{0}").format(quote_name(name)) for name, type in rows.dtypes)
+    )
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.polars.types import from_polars
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.partitions import Partition, typed_partitions
+from sparkdq.io.partitions import Partition, is_date
 
 Types = Mapping[str, pl.DataType]
 
@@ -20,11 +20,12 @@ def with_partition(rows: pl.LazyFrame, partition: Partition, types: Types) -> pl
     for key, text in partition.items():
         if key.lower() in own:
             continue
-        name, value = there.get(key.lower(), key), typed_partitions([{key: text}])[key]
-        if name in types and types[name] != value.dtype:
-            value = _read_as(pl.Series([text], dtype=pl.String), types[name])
-            if text is not None and value.has_nulls():
-                raise DataAccessError(f'it holds "{name}" as {types[name]}, which the input\'s path does not fit')
+        name = there.get(key.lower(), key)
+        # One value does not tell whether `7` is a number, or a code beside `007`.
+        dtype = types.get(name, pl.Date() if is_date(text) else pl.String())
+        value = _read_as(pl.Series([text], dtype=pl.String), dtype)
+        if text is not None and value.has_nulls():
+            raise DataAccessError(f'it holds "{name}" as {dtype}, which the input\'s path does not fit')
         rows = rows.with_columns(pl.lit(value).first().alias(name))
     return rows
 
@@ -56,7 +57,7 @@ def conformed(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:
         if not _may_become(own, wanted) or not rows.select(survives).collect(engine="streaming").item():
             raise DataAccessError(
                 f'it holds "{name}" as {wanted}, and these rows have values of {own} that do not fit. '
-                "`read.types` fixes the type of a text file's column"
+                "Cast the column, or for a text file give its type in `read.types`"
             )
     return rows.with_columns(**casts) if casts else rows
 

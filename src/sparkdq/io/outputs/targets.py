@@ -18,7 +18,7 @@ from sparkdq.files import real_path
 from sparkdq.io.remote.cluster import is_unmounted_volume
 from sparkdq.io.remote.store import is_s3, locate
 from sparkdq.io.spark import address_on_cluster
-from sparkdq.io.table_formats import DELTA, LoggedTable, table_around
+from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path, table_around
 from sparkdq.locations import Location, is_url, local_path
 
 if TYPE_CHECKING:
@@ -181,7 +181,9 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
     path = local_path(name)
     is_delta = path is not None and (real_path(path) / "_delta_log").is_dir()
-    target = Target(name, (format or ("delta" if is_delta else _EXTENSIONS.get(_extension(name), ""))).lower(), mode)
+    is_folder = name.endswith(("/", os.sep)) or (path is not None and real_path(path).is_dir())
+    by_name = "delta" if is_delta else _EXTENSIONS.get(_extension(name), "parquet" if is_folder else "")
+    target = Target(name, (format or by_name).lower(), mode)
     if target.format not in FORMATS:
         raise target.refusal(f"its format is unknown. Give the extension or the format: {', '.join(FORMATS)}")
     if is_delta and target.format != "delta":
@@ -197,6 +199,8 @@ def _local_problem(target: Target) -> str | None:
     path = target.path
     if not target.nearest_folder.is_dir():
         return f"{target.nearest_folder.name} is a file, and not a folder"
+    if target.format == "delta" and (problem := problem_with_delta_path(str(path))):
+        return problem
     table = table_around(path.as_posix())
     if problem := problem_in_table(target, table, path.as_posix()):
         return problem

@@ -1,0 +1,28 @@
+"""Say which input a run appends, so that an output can tell a retry from a new load."""
+
+from __future__ import annotations
+
+from sparkdq.engine.evaluation import Evaluation
+from sparkdq.io.outputs.loads import Load, describe_files, digest
+from sparkdq.locations import Location
+
+
+def identify_load(evaluation: Evaluation, load_id: str | None) -> Load:
+    """Plain files are known by their addresses and bytes, and any other input by its addresses and rows."""
+    inputs = evaluation.rules.inputs
+    checks = [
+        (type(each).__name__, each._dq_parameters(), each._dq_options().where, each._dq_options().group_by)
+        for each in evaluation.rules.checks
+        if each.severity in evaluation.fail_levels
+    ]
+    suite = digest(repr(checks))
+    if load_id is not None:
+        return Load(digest(load_id), suite)
+    about = inputs.source.description if inputs.source else {}
+    is_table = about.get("format") == "delta"
+    files = describe_files(inputs.source.files if inputs.source else {}, str(about.get("sheet", "")), not is_table)
+    if files and not is_table:
+        return Load(digest(sorted(files)), suite, files)
+    places = [Location.of(inputs.address)] if inputs.address else inputs.locations_of(None) or ()
+    rows = inputs.backend.datasets[None].digest()
+    return Load(digest(sorted(set(map(str, places))), about.get("table"), rows), suite, files)
