@@ -161,7 +161,7 @@ def test_on_spark_no_unchecked_row_is_published(classic_spark, monkeypatch, requ
     table = {
         "path": File("in.parquet", str),
         "frame": File("in.parquet", session.read.parquet),
-        "computed": File("in.parquet", lambda path: session.read.parquet(path).filter("id >= 0")),
+        "computed": File("in.parquet", lambda path: session.read.parquet(path).sort("key")),
         "catalog": CatalogTable(classic_spark),
     }[kind]
     # A run takes seconds, so the eight cases share the moments out among them, unless all are asked for.

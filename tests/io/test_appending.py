@@ -192,7 +192,7 @@ def test_a_column_of_the_table_reads_the_partition_as_its_own_type(table):
 def test_equal_rows_of_other_files_and_equal_digits_of_other_numbers_are_added(table):
     for day in "12":
         pl.LazyFrame({"id": [1]}).sink_parquet(f"in/{day}.parquet", mkdir=True)
-        append(pl.scan_parquet(f"in/{day}.parquet"), table)
+        append(pl.scan_parquet(f"in/{day}.parquet").sort("id"), table)
     for price in ("1.25", "12.5"):
         append(pl.DataFrame({"id": [2], "price": [Decimal(price)]}), table)
     assert held(table) == [1, 1, 2, 2]

@@ -178,3 +178,15 @@ def test_an_input_whose_files_cannot_be_listed_is_never_replaced(classic_spark, 
         sparkdq.validate(frame, SUITE).write(tmp_path / "other", overwrite=True)
     cached.unpersist()
     assert held(folder) == held(tmp_path / "other") == [(1,)]
+
+
+def test_only_a_frame_that_cannot_vary_is_read_twice(classic_spark):
+    from pyspark.sql.functions import udf
+
+    from sparkdq.backends.spark.snapshots import snapshot_of
+
+    rows = classic_spark.frame("id int", [(1,)])
+    steady = [rows, rows.filter("id > 0").selectExpr("id + 1")]
+    varying = [rows.selectExpr(each) for each in ("rand()", "current_date()", "(SELECT max(id) FROM range(3))")]
+    varying += [rows.select(udf(str)("id")), rows.limit(1), rows.distinct(), rows.sample(0.5)]
+    assert [snapshot_of(each).is_repeatable for each in steady + varying] == [True] * 2 + [False] * 7

@@ -186,7 +186,7 @@ class Stored(ABC):
     def reading(self, copy: Any) -> Iterator[None]:
         """Read a private copy of `frame` in its place, for the length of the block."""
         original = self.frame, self.snapshot
-        self.frame, self.snapshot = copy, Snapshot()
+        self.frame, self.snapshot = copy, Snapshot(self.snapshot.addresses)
         try:
             yield
         finally:

@@ -30,12 +30,17 @@ def files_behind(rows: DataFrame) -> Files | None:
     if not isinstance(rows.sparkSession, SparkSession):
         return None  # Connect does not show its plans as objects.
     plan: Any = rows._jdf.queryExecution().optimizedPlan()
-    if plan.nodeName() != "LogicalRelation" or plan.relation().toString().lower() != "parquet":
+    if not is_parquet_scan(plan):
         return None
     files = plan.relation()
-    if files.location().getClass().getSimpleName() not in ("InMemoryFileIndex", "CatalogFileIndex"):
-        return None  # Delta also calls itself Parquet, but each query takes its latest version.
     return Files(set(rows.columns) - set(files.partitionSchema().fieldNames()), files.sizeInBytes())
+
+
+def is_parquet_scan(plan: Any) -> bool:
+    if plan.nodeName() != "LogicalRelation" or plan.relation().toString().lower() != "parquet":
+        return False
+    # Delta also calls itself Parquet, but each query takes its latest version.
+    return plan.relation().location().getClass().getSimpleName() in ("InMemoryFileIndex", "CatalogFileIndex")
 
 
 def fits_a_broadcast(rows: DataFrame) -> bool:

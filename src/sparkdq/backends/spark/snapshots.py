@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote
 
 from pyspark.sql import DataFrame
 
 from sparkdq.backends.spark.clients import is_connect, is_local, spark_errors
 from sparkdq.backends.spark.listing import escape_glob, list_files
+from sparkdq.backends.spark.parquet import is_parquet_scan
 from sparkdq.locations import local_path
 from sparkdq.snapshot import FileId, Snapshot
 
@@ -19,13 +20,24 @@ _LOCATION = re.compile(r"^Location: \w+ ?\[(.*?)(, \.\.\. \d+ entries)?\]$", re.
 _WITHOUT_LOCATION = re.compile(r"(Local|InMemory)TableScan|Scan (OneRowRelation|ExistingRDD|In-memory|hive)")
 
 
-def snapshot_of(frame: DataFrame, is_bare_parquet: bool) -> Snapshot:
-    """Any other frame may be computed differently each time, or follow a table from version to version."""
-    if is_bare_parquet:
-        return Snapshot(files=_files_now(frame), list_again=partial(_files_now, frame))
-    if is_connect(frame.sparkSession):
+def snapshot_of(frame: DataFrame) -> Snapshot:
+    """Repeatable are constants and Parquet files, and plain columns and filters on those."""
+    if is_connect(frame.sparkSession) or _may_vary(frame):
         return Snapshot(is_repeatable=False)
-    return Snapshot(is_repeatable=frame._jdf.queryExecution().optimizedPlan().nodeName() in ("LocalRelation", "Range"))
+    plan = frame._jdf.queryExecution().optimizedPlan()
+    while plan.nodeName() in ("Project", "Filter"):
+        plan = plan.child()
+    if is_parquet_scan(plan):
+        return Snapshot(files=_files_now(frame), list_again=partial(_files_now, frame))
+    return Snapshot(is_repeatable=plan.nodeName() in ("LocalRelation", "Range"))
+
+
+def _may_vary(frame: DataFrame) -> bool:
+    """Whether it draws random numbers, reads the clock or another table, or calls a user's function."""
+    plan, jvm = frame._jdf.queryExecution().analyzed(), cast("Any", frame.sparkSession._jvm)
+    patterns = jvm.org.apache.spark.sql.catalyst.trees.TreePattern
+    varying = ("CURRENT_LIKE", "PLAN_EXPRESSION", "PYTHON_UDF", "SCALA_UDF")
+    return not plan.deterministic() or any(plan.containsPattern(getattr(patterns, name)()) for name in varying)
 
 
 def addresses_of(frame: DataFrame) -> list[str] | None:

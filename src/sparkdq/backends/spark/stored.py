@@ -48,12 +48,12 @@ class SparkStored(Stored):
         return self._files[1]
 
     def _take_snapshot(self) -> Snapshot:
-        return UNKNOWN if self.frame.isStreaming else snapshot_of(self.frame, self.files is not None)
+        return UNKNOWN if self.frame.isStreaming else snapshot_of(self.frame)
 
     def locations(self) -> list[Location] | None:
         if self.dataset.snapshot:
             return super().locations()
-        addresses = addresses_of(self.frame)
+        addresses = addresses_of(self.dataset.frame)
         return None if addresses is None else [Location.of(each) for each in addresses]
 
     def digest(self) -> str:
