@@ -182,6 +182,16 @@ def test_over_connect_a_commit_to_a_table_publishes_no_unchecked_row(serverless,
     assert run_changing(CatalogTable(serverless), steps, moment, "whole", counts_first=False, seed=1) == "saved"
 
 
+def test_a_new_partition_of_a_filtered_table_is_a_change(classic_spark):
+    session, name = classic_spark.session, f"days_{os.urandom(4).hex()}"
+    session.sql(f"CREATE TABLE {name} USING parquet PARTITIONED BY (day) AS SELECT 1 AS v, 1 AS day")
+    result = sparkdq.validate(session.table(name).filter("day > 0"), [check("metric", metric="sum(v)", max_value=9)])
+    assert result.passed
+    session.sql(f"INSERT INTO {name} VALUES (500, 2)")
+    with pytest.raises(DataAccessError, match="it changed"):
+        result.write("passed")
+
+
 @pytest.mark.parametrize("name", ["in.parquet", "in.csv"])
 def test_a_lazy_frame_refuses_files_that_its_verdicts_are_not_of(name):
     table = File(name, str)

@@ -81,8 +81,8 @@ def _has_rdd_of_files(frame: DataFrame) -> bool:
 
 
 def _files_now(frame: DataFrame) -> list[FileId]:
-    """A commit to a catalog's table changes which files its frames read, so they are listed anew."""
-    names, session = _input_files(frame), frame.sparkSession
+    """A commit to a catalog's table changes which files its frames read, so a new query lists them."""
+    names, session = _input_files(frame.select("*")), frame.sparkSession
     paths = [path for name in names if (path := local_path(name))]
     if not names or (len(paths) == len(names) and is_local(session)):
         return list(Snapshot.of_local_files((), paths).files)
