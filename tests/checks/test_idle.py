@@ -1,5 +1,6 @@
 """A check that could never fail is refused, and its useful neighbours are not."""
 
+import json
 import math
 
 import polars as pl
@@ -44,6 +45,8 @@ IMPOSSIBLE = [
     (check("no-overlap", start="at", end="at"), "empty"),
     (check("reconcile", reference_dataset="other", key="id", columns=["day"], ignore="at"), "not both"),
     (check("reconcile", reference_dataset="other", key="id", ignore="id"), "cannot be ignored"),
+    (check("reconcile", reference_dataset="other", key=["id", "day"], columns=["ID"]), "no row could be changed"),
+    (check("regex-not-match", column="status", pattern="\bSt\b"), "backspace"),
 ]
 WRONG_ON_ANY_DATA = [
     (where("\"staus\" = 'paid' AND id > 0"), "text and not a column"),
@@ -72,6 +75,15 @@ WRONG_ON_ANY_DATA = [
     (check("sql", condition="id IS NULL OR id IS NOT NULL"), "never fail"),
     (check("lookup", columns=["id"], reference_dataset="other", condition="amount >= amount"), "itself"),
     (check("metric", metric="1 + 1", min_value=0), "measures nothing"),
+    (check("sql", condition=r"status NOT RLIKE '\d{4}'"), "raw string"),
+    (check("sql", condition=r"regexp_extract(trim(status, 'x'), concat('a', '\.'), 0) = ''"), "raw string"),
+    (check("sql", condition="status RLIKE '[0-9]*'"), "any text"),
+    (check("sql", condition="'note' IS NOT NULL AND id > 0"), "reads no column"),
+    (where("lower('status') IN ('paid') AND id > 0"), "reads no column"),
+    (check("metric", metric="count_if(id < 18 AND id > 60)", max_value=0), "always 0"),
+    (check("metric", metric="count(id)", where="id IS NULL", max_value=0), "always 0"),
+    (check("null", columns=["id"], where="ok AND id > 0"), "keeps out every NULL"),
+    (check("null", columns=["id"], where="id IS NOT NULL"), "keeps out every NULL"),
 ]
 WRONG_ON_THIS_DATA = [
     (check("metric", metric='count("amount")', min_value=1), "text and not a column"),
@@ -90,13 +102,18 @@ WRONG_ON_THIS_DATA = [
     (check("is-not-contained-in", forbidden_values={"day": [19000101]}), "has the number"),
     (check("is-not-contained-in", forbidden_values={"amount": ["9,99"]}), "cannot be read as double"),
     (check("metric", metric="count_if(ok)", min_value=0), "never fail"),
+    (check("sql", condition="Amount = amount"), "itself"),
+    (check("metric", metric="max(status)", max_value=100), "alphabet"),
+    (check("metric", metric="max(status) - min(id)", max_value=100), "alphabet"),
+    (check("metric-match", metric="max(id)", reference_metric="max(status)", reference_dataset="other"), "alphabet"),
 ]
 USEFUL = [
     *map(where, ['status = "paid"', '"paid" = status', 'status IN ("a", "b")', 'tags["day"] > 0', "true"]),
     *map(where, ['date_trunc("day", at) = at', "1 = 1 AND id > 0", "dayofweek(current_date()) = 2", "id <=> NULL"]),
     *map(where, ["day >= '2024-1-5'", "at < '2024-01-31T10:00:00Z'", "amount < 'Infinity'", "id > ' 1.5'", "ok = 'y'"]),
-    *map(where, ["day > to_date('29 feb 2024', 'd MMM yyyy')", "status > '1.2.3'", "id > 2024 - 10 - 10"]),
-    *map(where, ["id >= 1 AND id <= 1.0", "status > 'b' AND status < 'c'", "day > make_date(2024, 2, 29)"]),
+    *map(where, ["day > to_date('29 feb 2024', 'd MMM yyyy')", "id > 2024 - 10 - 10"]),
+    *map(where, ["id >= 1 AND id <= 1.0", "day > make_date(2024, 2, 29)"]),
+    *(check("null", columns=["id"], where=each) for each in ("status > '1.2.3'", "status > 'b' AND status < 'c'")),
     check("sql", condition="id > 0 OR id < 0"),
     check("sql", condition="false", where="id < 0"),
     check("sql", condition="count(*) OVER () > 1"),
@@ -107,6 +124,10 @@ USEFUL = [
     check("is-not-contained-in", forbidden_values={"amount": ["N/A", "NaN"], "day": ["unknown", "0000-00-00"]}),
     check("monotonic", column="at", order_by="at", strict=True),
     check("metric", metric="count(*)", min_value=0, max_value=5),
+    *(check("sql", condition=f"status RLIKE {each}") for each in (r"'\\d'", r"r'\d'", r"'a\tb\u00e9\''")),
+    check("sql", condition=r"status RLIKE 'a' AND status != '\d'"),
+    check("null", columns=["id", "day"], where="id > 0"),
+    check("metric-match", metric="max(status)", reference_dataset="other"),
 ]
 
 
@@ -134,7 +155,8 @@ def test_a_constant_that_the_columns_type_cannot_read_is_refused(engine):
 
 def test_useful_checks_that_look_alike_are_accepted():
     checks = CheckSet.of([entry | {"check-id": str(n)} for n, entry in enumerate(USEFUL)])
-    assert lint(checks) == lint(checks, Engine().frame(DDL, [])) == []
+    rows = Engine().frame(DDL, [])
+    assert lint(checks) == lint(checks, rows, references={"other": rows}) == []
 
 
 @pytest.mark.parametrize("slip", ['"status" IS NOT NULL', "day = '01/02/2024'", "status = '${wanted}'"])
@@ -148,6 +170,48 @@ def test_sql_that_spark_runs_as_written_is_held_to_the_same_rules(spark_engine, 
 def test_a_variable_may_switch_a_check_off():
     suite = {"variables": {"stage": "test"}, "checks": [where("${stage} = 'live'") | {"check-id": "c"}]}
     assert sparkdq.validate(pl.DataFrame({"status": [None]}), suite).report().passed
+
+
+def with_variable(tmp_path, entry, value):
+    (tmp_path / "in.csv").write_text("id,status,day\n1,,2024-01-31\n2,paid,\n")
+    suite = {"variables": {"var": None if value else "2024-01-31"}, "checks": [entry | {"check-id": "c"}]}
+    (tmp_path / "suite.json").write_text(json.dumps(suite))
+    checks = CheckSet.from_file(tmp_path / "suite.json", variables={"var": value})
+    return sparkdq.validate(tmp_path / "in.csv", checks).report()
+
+
+@pytest.mark.parametrize(
+    ("entry", "value", "cause"),
+    [
+        (check("sql", condition="${var} IS NOT NULL"), "status", "reads no column"),
+        (where("${var} = 'paid' AND id > 0"), "status", "reads no column"),
+        (where("${var}"), "id > 0", "never SQL"),
+        (where("status IN (${var})"), "open,paid", "no list"),
+        (where("day = ${var}"), "", "is empty"),
+        (where("id BETWEEN ${var} AND 1"), "9", "true of no row"),
+        (where(r"status RLIKE '\d${var}'"), "a", "raw string"),
+        (check("is-not-contained-in", forbidden_values={"status": ["${vra}"]}), "paid", 'Did you mean "var"'),
+    ],
+)
+def test_a_variable_that_cannot_be_meant_is_refused(tmp_path, entry, value, cause):
+    with pytest.raises(SparkDQError, match=cause):
+        with_variable(tmp_path, entry, value)
+
+
+@pytest.mark.parametrize(
+    ("entry", "value", "passed"),
+    [
+        (where("${var} = 'all' OR status = ${var}"), "all", False),
+        (where("${var} = 'all' OR status = ${var}"), "paid", True),
+        (check("sql", condition="${var} OR id > 1"), "true", True),
+        (check("sql", condition="status RLIKE ${var}", nulls="pass"), ".*", True),
+        (check("metric", metric="count(*)", min_value="${var}"), "0", True),
+        (check("row-count-min", min_count="${var}", where="id > 9"), "0", True),
+        (check("row-count-min", min_count="${var}", where="id > 9"), "1", False),
+    ],
+)
+def test_a_variable_may_widen_a_check_or_lower_its_floor(tmp_path, entry, value, passed):
+    assert with_variable(tmp_path, entry, value).passed is passed
 
 
 def test_a_misspelled_bound_is_not_compared_with_a_text_files_digits(tmp_path):

@@ -16,7 +16,7 @@ from sparkdq.cli import main
 from sparkdq.core import AggregateCheck, AggregateEvaluationResult, Assessment, BaseAggregateCheck, sql
 from sparkdq.core.registry import REGISTRY
 from sparkdq.engine.privacy import mask_partitions
-from sparkdq.exceptions import DataAccessError, DataQualityError
+from sparkdq.exceptions import DataAccessError, DataQualityError, SparkDQError
 from sparkdq.history import History
 from sparkdq.reports import Report
 from sparkdq.reports.html import render_history
@@ -51,7 +51,7 @@ def catalogue():
         check("drift", check_id="categories", column="name", reference_dataset="last_year"),
         check("drift", check_id="times", column="read_at", reference_dataset="last_year"),
         check("metric-match", check_id="last-name", metric="max(name)", reference_dataset="ledger"),
-        check("metric", check_id="first-name", metric="min(name)", min_value=0),
+        check("metric", check_id="first-name", metric="min(name)", min_value="2000-01-01"),
         check("metric", check_id="highest", metric="max(price)", max_value=0),
     ]
     aggregates = [each for each in entries if issubclass(built_in[each["check"]], AggregateCheck)]
@@ -309,3 +309,54 @@ def test_a_readers_error_names_no_sensitive_partition(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "checks.yml", "in"])
     assert str(raised.value) == capsys.readouterr().err.strip() == "in: ssn=***/a.csv: the file is empty"
+
+
+def said(path, text, sensitive, entry):
+    """The report or the error of one check on a file."""
+    path.write_text(text)
+    try:
+        result = sparkdq.validate(path, {"sensitive": [sensitive], "checks": [entry | {"check-id": "c"}]})
+    except SparkDQError as error:
+        return str(error)
+    assert not result.passed
+    return f"{result.report().to_dict()['checks']} {result.aggregate_results}"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        check("schema", expected_schema={"contacts": "map"}),
+        check("sql", condition="contacts > 1"),
+        check("null", columns=["contacts.other"]),
+    ],
+)
+def test_the_keys_of_a_sensitive_json_column_are_not_shown_as_its_type(tmp_path, entry):
+    assert TEXT not in said(tmp_path / "in.jsonl", f'{{"contacts": {{"{TEXT}>a": 1}}}}\n', "contacts", entry)
+
+
+def test_a_sensitive_field_is_hidden_in_its_column_too(tmp_path):
+    text = f'{{"p": {{"name": "{TEXT}", "age": 87}}}}\n'
+    assert TEXT not in said(tmp_path / "in.jsonl", text, "p.name", check("not-null", columns=["p"]))
+    assert "87" in said(tmp_path / "in.jsonl", text, "p.name", check("not-null", columns=["p.age"]))
+
+
+def test_a_repeated_header_is_sensitive_too(tmp_path):
+    assert TEXT not in said(
+        tmp_path / "in.csv", f"ssn,ssn\n{TEXT},{TEXT}\n", "ssn", check("not-null", columns=["ssn_1"])
+    )
+
+
+def test_a_field_that_stray_quotes_have_stretched_is_not_shown(tmp_path):
+    text = f'item,size,ssn\ntv,"40,{TEXT}\nhose,5",1\npen,1,1\n'
+    assert TEXT not in said(tmp_path / "in.csv", text, "ssn", check("string-max-length", column="size", max_length=3))
+
+
+def test_an_output_that_is_refused_before_the_run_is_masked(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("ssn=123").mkdir()
+    Path("ssn=123/passed.parquet").touch()
+    Path("in.csv").write_text("ssn,a\n123,1\n")
+    Path("checks.yml").write_text("sensitive: [ssn]\nchecks: [{check: null-check, check-id: c, columns: [a]}]\n")
+    with pytest.raises(SystemExit):
+        main(["check", "checks.yml", "in.csv", "--passed", "ssn=123/passed.parquet"])
+    assert capsys.readouterr().err.startswith("ssn=***/passed.parquet: ")

@@ -10,6 +10,7 @@ from sparkdq.checks import AnomalyCheck
 from sparkdq.checks.baselines import Calendar
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from sparkdq.plan.past import Past, PastRun
+from sparkdq.sql.syntax.tokens import RefusedSqlError
 
 pytestmark = pytest.mark.costly
 
@@ -126,4 +127,6 @@ def test_refusals(run):
 @pytest.mark.parametrize(("text", "passes"), [("12", True), (None, True), ("abc", False)])
 def test_text_that_spells_no_number_never_becomes_normal(run, text, passes):
     data = pl.DataFrame({"code": [text]}, {"code": pl.String})
-    assert [run(day, data, {"metric": "max(code)", "min-runs": 1}).passed for day in range(2)] == [passes] * 2
+    assert [run(day, data, {"metric": "trim(max(code))", "min-runs": 1}).passed for day in range(2)] == [passes] * 2
+    with pytest.raises(RefusedSqlError, match="alphabet"):
+        run(2, data, {"metric": "max(code)"})

@@ -123,6 +123,14 @@ def test_a_name_is_never_taken_for_a_pattern(classic_spark):
         sparkdq.validate(frame, [check("null", columns=["id"]) | {"check-id": "it"}])
 
 
+def test_groupings_without_their_keys_are_refused_by_name(classic_spark):
+    with (
+        settings(classic_spark.session, {"spark.sql.retainGroupColumns": "false"}),
+        pytest.raises(RuntimeCheckConfigurationError, match="retainGroupColumns"),
+    ):
+        sparkdq.validate(classic_spark.session.range(1), [check("unique", columns=["id"]) | {"check-id": "it"}])
+
+
 def test_settings_change_nothing_that_is_read_from_parquet(classic_spark, tmp_path):
     columns = {"raw": [b"\xff"], "wall": [dt.datetime(2024, 1, 1)], "early": [dt.date(1500, 1, 1)]}
     for name in ("a", "b"):

@@ -68,14 +68,20 @@ class ComparisonCheck(RowCheck):
 
 
 class ColumnGreaterThanCheck(ComparisonCheck, name="column-greater-than-check"):
-    """A column must exceed another column or any SQL expression."""
+    """A column must exceed another column or any SQL expression.
+
+    Two texts compare by the alphabet, so `'20'` exceeds `'100'`. To compare them as numbers, cast the `limit`.
+    """
 
     strict_operator = ">"
     example = {"column": "price", "limit": "cost * 1.2"}
 
 
 class ColumnLessThanCheck(ComparisonCheck, name="column-less-than-check"):
-    """A column must stay below another column or any SQL expression."""
+    """A column must stay below another column or any SQL expression.
+
+    Two texts compare by the alphabet, so `'100'` is below `'20'`. To compare them as numbers, cast the `limit`.
+    """
 
     strict_operator = "<"
     example = {"column": "delivered_on", "limit": "date_add(ordered_on, 30)", "inclusive": True}

@@ -17,7 +17,7 @@ from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan import measures
 from sparkdq.sql import logic, types
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.expression import TRUE
+from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 from sparkdq.sql.functions.keys import presentable
 from sparkdq.sql.null_texts import in_list
@@ -56,7 +56,8 @@ class MetricCheck(AggregateCheck, name="metric-check"):
 
     def assess(self, table: Table) -> Assessment:
         measure = measures.metric(table, self.metric)
-        if measures.is_count(measure) and self.range.admits_all_from(0):
+        may_be_off = "min_value" in vars(self).get("_dq_variable_parameters", ())
+        if measures.is_count(measure) and self.range.admits_all_from(0) and not may_be_off:
             raise InvalidCheckConfigurationError("every count is within its bounds, so it could never fail.")
         value = measures.with_own_groupings(table, measure)
         if is_time(self.min_value) or is_time(self.max_value):
@@ -91,13 +92,13 @@ class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
         reference = table.reference(self.reference_dataset)
         ours = measures.with_own_groupings(table, measures.metric(table, self.metric))
         wanted = measures.metric(reference, self.reference_metric or self.metric)
-        strays = count_if(reference.unreadable([wanted]))
+        unreadable = logic.any_of([reference.unreadable([wanted]), reference.misread])
         theirs, stray_count, their_size = measures.summarize(
-            table, reference.rows, measures.groups_in(reference, table), [wanted, strays, ROW_COUNT]
+            table, reference.rows, measures.groups_in(reference, table), [wanted, count_if(unreadable), ROW_COUNT]
         )
         in_both = sql("count(*) > 0 AND :size > 0", size=their_size) if table.groups else TRUE
         both_null = logic.all_of([logic.is_null(ours), logic.is_null(theirs)])
-        readable = sql("coalesce(:strays, 0) = 0", strays=stray_count) if reference.schema.unreadable else TRUE
+        readable = TRUE if unreadable is FALSE else sql("coalesce(:strays, 0) = 0", strays=stray_count)
         return Assessment(
             logic.all_of([readable, in_both, logic.any_of([both_null, self._agree(ours, theirs)])]),
             {"value": presentable(ours), "reference_value": presentable(theirs)},

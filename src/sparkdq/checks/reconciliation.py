@@ -42,6 +42,10 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
     def _chooses_columns_one_way(self) -> Self:
         if self.columns and self.ignore:
             raise InvalidCheckConfigurationError('give "columns" or "ignore", not both.')
+        if self.columns and all(map(Names(self.key).has, self.columns)):
+            raise InvalidCheckConfigurationError(
+                'all "columns" are in "key", so no row could be changed. To compare only keys, "ignore" the others.'
+            )
         if both := set(self.key) & set(self.ignore):
             raise InvalidCheckConfigurationError(f'"{min(both)}" is in "key", so it cannot be ignored.')
         return self

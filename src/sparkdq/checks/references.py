@@ -111,4 +111,4 @@ class LookupCheck(MatchCheck, name="lookup-check"):
     def _offends(self, table: Table) -> Expr:
         condition = table.sql(self.condition, match=self.reference_dataset)
         theirs = (value for value in find([condition], "parsed") if "matched" in value.ops and logic.has_strays(value))
-        return logic.any_of([null_decides(condition, self.nulls), *map(logic.is_stray, theirs)])
+        return logic.any_of([null_decides(condition, self.nulls), table.misread_in_match, *map(logic.is_stray, theirs)])

@@ -20,6 +20,11 @@ WHITE_SPACE = r"\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 
 
 def _valid_pattern(pattern: str) -> str:
+    if "\b" in pattern:
+        raise InvalidCheckConfigurationError(
+            r"the pattern holds a backspace, which is what \b means in double quotes. For a word's edge, "
+            r"use single quotes in YAML, r'...' in Python, or \\b in JSON. For a backspace, write \x08."
+        )
     try:
         regex.validate(pattern)
     except InvalidSQLExpressionError as error:

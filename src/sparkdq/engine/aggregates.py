@@ -19,6 +19,7 @@ from sparkdq.plan.relations import Scan
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.implicit_reads import refuse_alphabetical_extremes
 
 LISTED_GROUPS = 100
 _UNREADABLE, _LISTED = "unreadable_values", "first_failed_groups"
@@ -50,6 +51,7 @@ class AggregateRule:
 
 def bind_aggregate(check: AggregateCheck, table: Table, backend: Backend) -> AggregateRule:
     assessment = _failing_on_strays(check.assess(table), table)
+    refuse_alphabetical_extremes([*assessment.measures, *assessment.recorded.values()])
     recording = plan_recording(table, assessment, backend)
     note = {"note": assessment.note} if assessment.note else {}
 
@@ -103,7 +105,9 @@ def _passes_as_a_whole(check: AggregateCheck, table: Table, backend: Backend) ->
 def _failing_on_strays(assessment: Assessment, table: Table) -> Assessment:
     """A value that cannot be read as the type that is measured fails the check, as a verdict of NULL does."""
     passed, metrics = logic.is_true(assessment.passed), dict(assessment.metrics)
-    unreadable = logic.any_of([assessment.unreadable, table.unreadable([table.scope, *assessment.measures])])
+    unreadable = logic.any_of(
+        [assessment.unreadable, table.unreadable([table.scope, *assessment.measures]), table.misread]
+    )
     if unreadable is not FALSE:
         metrics[_UNREADABLE] = count_if(unreadable)
         passed = logic.all_of([passed, sql("coalesce(:strays, 0) = 0", strays=metrics[_UNREADABLE])])

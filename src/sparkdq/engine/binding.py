@@ -87,7 +87,7 @@ class Rules:
                 # A missing column or a slip explains any other error, so it wins.
                 table.raise_if_missing()
                 table.raise_if_slipped()
-            refuse_idle_sql(check, is_column=table.schema.has)
+            refuse_idle_sql(check, table.schema.has, table.schema)
             if self.inputs.is_stream and self.reshaping:
                 raise needs_all_rows("its validate(df) builds a frame of its own, and proving that it drops no row")
             if self.inputs.is_stream and any(map(reads_other_rows, expressions)):
@@ -111,7 +111,7 @@ class Rules:
                 self.rows, fails, reshaped = custom.mark(check, self.rows, self.inputs)
                 self.reshaping += [check] * reshaped
                 count = None
-            unreadable = table.unreadable([fails, table.scope])
+            unreadable = logic.any_of([table.unreadable([fails, table.scope]), table.misread])
             failing = logic.all_of([table.scope, logic.any_of([fails, unreadable])])
             require_row_level(failing)
             self.row_rules.append(RowRule(check, table, failing, count if unreadable is FALSE else None))

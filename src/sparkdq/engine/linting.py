@@ -35,7 +35,8 @@ def lint(
                 with blaming(check, origin):
                     _lint_without_data(check, known, columns)
             else:
-                rules.add(check, origin)
+                with private_errors(check_set.settings.sensitive):
+                    rules.add(check, origin)
         except SparkDQError as error:
             mistakes.append(error)
     return mistakes

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 from urllib.parse import quote
 
 from sparkdq.core import BaseCheck
@@ -24,18 +25,27 @@ class Secrets:
     def __init__(self, catalog: Catalog, names: Sequence[str]) -> None:
         self.names = names
         self._values: set[Expr] = set()
+        columns = [each for schema in catalog.schemas.values() for each in schema.columns.items()]
         for name in names:
             # A sample of an array path shows the whole array.
             paths = (name.split("."), name.partition(EVERY)[0].split("."))
             found = {schema.resolve(path) for schema in catalog.schemas.values() for path in paths}
             if not (values := {value for value in found if value is not None}):
                 raise MissingColumnError(name, catalog.schemas[None].paths())
-            self._values |= values
+            # A reader numbers the repeats of a header: ssn, ssn_1.
+            repeat = re.compile(rf"{re.escape(name)}(?:_[0-9]+)*", re.IGNORECASE)
+            self._values |= values | {value for title, value in columns if repeat.fullmatch(title)}
         self._holders = set(walk(self._values))
-        columns = (each for schema in catalog.schemas.values() for each in schema.columns.items())
         self._columns = {name for name, value in columns if self.covers(value)} if names else set()
         self.in_broken_records = bool(names) and catalog.schemas[None].broken_record is not None
         """In a record with too many or too few fields, a secret may stand in any column."""
+
+    def masked(self, value: Any) -> Any:
+        """A metric, less the fields of any type in it if a sensitive column has fields: JSON's keys may be data."""
+        if isinstance(value, Mapping):
+            return {key: self.masked(each) for key, each in value.items()}
+        is_exposed = isinstance(value, str) and any(each.type.holds("struct") for each in self._values)
+        return _without_fields(value) if is_exposed else value
 
     def covers(self, value: Expr) -> bool:
         """Whether a column is sensitive, is a field of one that is, or has a field that is."""
@@ -62,12 +72,30 @@ def mask_partitions(text: str, sensitive: Sequence[str]) -> str:
     return re.sub(rf"(?im)((?<!\w)(?:{keys})(?:=|%3D)).*?(?=[/\\]|: |$)", r"\1***", text)
 
 
+def _without_fields(text: str) -> str:
+    """A field's name may hold any character, so all goes up to the last bracket."""
+    return re.sub(r"(?is)(struct<).*>", r"\1***>", text)
+
+
+def _mask_error(error: SparkDQError, sensitive: Sequence[str]) -> None:
+    text = str(error)
+    if isinstance(error, DataAccessError):
+        text = mask_partitions(text, sensitive)
+    if isinstance(error, MissingColumnError):
+        prefixes = tuple(f"{name.partition(EVERY)[0].lower()}." for name in sensitive)
+        fields = {path for path in error.available if path.lower().startswith(prefixes)}
+        error.available = [path for path in error.available if path not in fields]
+        for path in fields:
+            text = text.replace(f'"{path}"', '"***"')
+    error.args = (_without_fields(text),)
+
+
 @contextmanager
 def private_errors(sensitive: Sequence[str]) -> Iterator[None]:
     """Wraps any step of a run that opens, reads or writes data.
 
-    Our errors leave it with no chained error, and with sensitive partitions masked. If any column is sensitive,
-    every other error becomes a `DataAccessError` that gives its kind and not its text.
+    Our errors leave it with no chained error, and with sensitive partitions and fields masked.
+    If any column is sensitive, every other error becomes a `DataAccessError` that gives its kind and not its text.
     """
     try:
         with _spark_errors_unlogged():
@@ -84,8 +112,8 @@ def private_errors(sensitive: Sequence[str]) -> Iterator[None]:
             )
         else:
             raise
-        if isinstance(safe, DataAccessError):
-            safe.args = (mask_partitions(str(safe), sensitive),)
+        if sensitive:
+            _mask_error(safe, sensitive)
         try:
             raise safe from None
         finally:

@@ -56,8 +56,11 @@ class Reporter:
             found = self._evaluation.aggregate_results
         results = []
         for rule, each in zip(self._evaluation.rules.aggregate_rules, found, strict=True):
-            if secret := secret_metrics(rule, each.metrics, self._secrets):
-                metrics = {name: value for name, value in each.metrics.items() if name not in secret}
+            if self._secrets.names:
+                secret = secret_metrics(rule, each.metrics, self._secrets)
+                metrics = self._secrets.masked(
+                    {name: value for name, value in each.metrics.items() if name not in secret}
+                )
                 results.append(replace(each, result=replace(each.result, metrics=metrics)))
             else:
                 results.append(each)

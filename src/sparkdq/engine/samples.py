@@ -54,7 +54,11 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
             zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True)
         )
 
+    is_text_file = any(each.dataset.texts for each in rules.inputs.backend.datasets.values())
+
     def masked(value: object) -> object:
+        if secrets.names and is_text_file and isinstance(value, str) and ("\n" in value or "\r" in value):
+            return "***"  # Two stray quotes make one field of all the fields between them.
         # A broken record is known by its file, and any column may hold a path.
         return mask_partitions(value, secrets.names) if isinstance(value, str) else value
 

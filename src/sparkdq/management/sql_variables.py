@@ -64,6 +64,11 @@ def _variable(name: str, values: Mapping[str, object], before: tuple[str, str], 
         if not (value and before == ("in", "(") and after == ")"):
             raise InvalidCheckConfigurationError(f"in SQL a list must have items, and stand as IN (${{{name}}}).")
         return ", ".join(as_literal(name, item) for item in value)
+    if isinstance(value, str) and "," in value and before == ("in", "(") and after == ")":
+        raise InvalidCheckConfigurationError(
+            f'the variable "{name}" is one text with a comma, and no list. Give it a list as its default, such as [], '
+            f"or write = ${{{name}}}."
+        )
     if isinstance(value, dt.date) and before[1] in _TIME_WORDS:
         return quote_text(str(value))
     literal = as_literal(name, value)

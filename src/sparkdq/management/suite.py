@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from sparkdq.checks.row_counts import RowCountMinCheck
 from sparkdq.core import BaseCheck, BaseCheckConfig
 from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.core.registry import config_class
@@ -15,6 +17,7 @@ from sparkdq.management.building import build
 from sparkdq.management.document import read_document
 from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
 from sparkdq.management.settings import Settings
+from sparkdq.management.sql_variables import VARIABLE
 from sparkdq.management.variables import Variables
 from sparkdq.plugin.loading import load_installed
 
@@ -139,12 +142,24 @@ def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck |
         mistakes.add(kind.line, str(error))
         return None
     own = Node({str(key): node for key, node in entry.value.items() if key != "check"}, entry.line)
-    check = build(lambda keywords: config(**keywords).to_check(), variables.fill_check(own, config, mistakes), mistakes)
     texts = {kebab(key): node.value for key, node in own.value.items() if isinstance(node.value, str)}
+    variable = {key.replace("-", "_") for key, text in texts.items() if VARIABLE.fullmatch(text)}
+    check = build(partial(_make_check, config, variable), variables.fill_check(own, config, mistakes), mistakes)
     templates = {name: texts[kebab(name)] for name in sql_fields(config) if "${" in texts.get(kebab(name), "")}
     if check is not None and templates:
         # A filter on `${day}` is the same filter every day, and a history has to see that.
         vars(check)["_dq_templates"] = templates
+    return check
+
+
+def _make_check(config: type[BaseCheckConfig], variable: set[str], keywords: dict[str, Any]) -> BaseCheck:
+    """`variable` names the parameters that a variable fills. One may lower a count's floor to 0 for a run."""
+    floor = next((key for key in keywords if kebab(key) == "min-count"), "")
+    if config is RowCountMinCheck and "min_count" in variable and str(keywords.get(floor)) == "0":
+        return RowCountMinCheck(**keywords | {floor: 1}).model_copy(update={"min_count": 0})
+    check = config(**keywords).to_check()
+    if variable:
+        vars(check)["_dq_variable_parameters"] = variable
     return check
 
 

@@ -86,8 +86,13 @@ class Variables:
             for mark in VARIABLE.finditer(leaf.value) if isinstance(leaf.value, str) else ():
                 if mark[1] in self.values and mark[0] != leaf.value:
                     mistakes.add(leaf.line, f'"{key}": {mark[0]} is filled in only where it is the whole value.')
-                elif mark[1] not in self.values and (hint := did_you_mean(mark[1], self.values)):
+                elif mark[1] not in self.values and (hint := self._hint(mark[1])):
                     mistakes.add(leaf.line, f'"{key}": unknown variable "{mark[1]}".{hint}')
+
+    def _hint(self, name: str) -> str:
+        """Offers the variables that a name may be a slip for. One slip leaves little likeness in a short name."""
+        slips = (known for known in self.values if _is_one_slip_apart(name.lower(), known.lower()))
+        return did_you_mean(name, self.values) or next((f' Did you mean "{known}"?' for known in slips), "")
 
     def fill_settings(self, settings: Node, mistakes: Mistakes) -> Node:
         """As `fill`, and in the references' paths too. A query waits until it is known which database reads it."""
@@ -112,6 +117,15 @@ def _noting(node: Node, mistakes: Mistakes) -> Iterator[None]:
         yield
     except SparkDQError as error:
         mistakes.add(node.line, str(error))
+
+
+def _is_one_slip_apart(one: str, two: str) -> bool:
+    """Whether a letter was added, dropped, changed or moved."""
+
+    def shortened(name: str) -> set[str]:
+        return {name, *(name[:n] + name[n + 1 :] for n in range(len(name)))}
+
+    return abs(len(one) - len(two)) <= 1 and not shortened(one).isdisjoint(shortened(two))
 
 
 def _like(default: object, given: object) -> object:

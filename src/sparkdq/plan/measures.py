@@ -15,7 +15,7 @@ from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.binder import only_where
 from sparkdq.sql.coercion import read_as
-from sparkdq.sql.expression import FALSE, TRUE, find, replace, walk
+from sparkdq.sql.expression import FALSE, TRUE, find, null, replace, walk
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 
@@ -69,7 +69,10 @@ def metric(table: Table, text: str) -> Expr:
     value = table.sql(text)
     # What Spark runs as written, on no aggregate of ours, can only be an aggregate of its own.
     foreign = (node for node in walk([value], stop_at=_is_aggregate_or_foreign) if _is_aggregate_or_foreign(node))
-    (value,) = replace([value], {n: Expr("aggregate", [n], n.type, "as written") for n in foreign if n.op == "foreign"})
+    written = [node for node in foreign if node.op == "foreign"]
+    (value,) = replace([value], {node: Expr("aggregate", [node], node.type, "as written") for node in written})
+    # Their text is no row's, so no row can be blamed for it.
+    (table.misread,) = replace([table.misread], {node: null(node.type) for node in written})
     if any(node.op in ("column", "window") for node in walk([value], stop_at=lambda node: node.op == "aggregate")):
         raise InvalidSQLExpressionError(f'"{text}" reads a column outside an aggregate, such as avg(...) or max(...).')
     return value

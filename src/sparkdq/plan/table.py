@@ -55,6 +55,10 @@ class Table:
         self.schema = catalog.schemas[dataset]
         self._names = Scope(self.schema, catalog.now, catalog.judge and partial(catalog.judge, dataset))
         self._references: dict[str, Table] = {}
+        self.misread = FALSE
+        """True on the rows where the check's SQL so far fails to read text as a number or a time, with no cast."""
+        self.misread_in_match = FALSE
+        """The same, for SQL over a row and its match."""
         self.scope = TRUE
         """True on the rows that the check sees, and false on the others."""
         if where is not None:
@@ -62,7 +66,7 @@ class Table:
             condition = FALSE if self._names.missing else coerce(condition, BOOLEAN)
             require_row_level(condition)
             # A row that the filter cannot read is seen, so that it can be failed.
-            self.scope = logic.any_of([logic.is_true(condition), self.unreadable([condition])])
+            self.scope = logic.any_of([logic.is_true(condition), self.unreadable([condition]), self.misread])
         self._filtered_by = dict(self._names.used)
         self._names.forget_use()
         keys = {logic.typed(self.key(name)): name for name in reversed(group_by)}
@@ -141,7 +145,13 @@ class Table:
         """One Spark SQL expression over this table's columns, and over those of a row of the reference `match`."""
         if match is not None:
             self._names.match = (match, self.reference(match).schema)
-        return self.windowed(self._names.expression(text))
+        value = self.windowed(self._names.expression(text))
+        misread = self.windowed(self._names.misread)
+        if match is None:
+            self.misread = logic.any_of([self.misread, misread])
+        else:
+            self.misread_in_match = misread
+        return value
 
     def windowed(self, value: Expr) -> Expr:
         """The value, with the rows that the check does not see kept out of its windows. `sql` does this itself."""

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
+from sparkdq.sql import regex
 from sparkdq.sql.binder import Binder
-from sparkdq.sql.expression import FALSE, TRUE, Expr, walk
+from sparkdq.sql.constants import is_text
+from sparkdq.sql.expression import FALSE, TRUE, Expr, replace, walk
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.syntax.calls import call
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.syntax.parser import parse
-from sparkdq.sql.syntax.tokens import RefusedSqlError
+from sparkdq.sql.syntax.tokens import RefusedSqlError, quote_name
 
 _TESTS_COMPARED = 20
+_TESTS = (*OPERATORS, "<=>", "in", "between", "like", "ilike", "rlike", "isnull", "isnotnull")
 
 
 def read_tree(text: str) -> Expr | None:
@@ -37,6 +40,73 @@ def refuse_idle_comparisons(tree: Expr) -> None:
             raise RefusedSqlError("it compares a value with itself.")
         if node.value != "<=>" and any(arg.is_null for arg in node.args):
             raise RefusedSqlError(f'"{node.value} NULL" is true of no row. Write IS NULL or IS NOT NULL.')
+
+
+def refuse_quoted_names(tree: Expr, is_column: Callable[[str], bool]) -> None:
+    """Raise where text is tested or counted in the place of a column, as in `'age' IS NULL`."""
+    for node in walk([tree]):
+        if node.op != "call" or node.value not in (*_TESTS, "count") or not node.args or "name" in node.ops:
+            continue
+        subject, *others = node.args
+        while len(subject.args) == 1:
+            subject = subject.args[0]
+        if not is_text(subject):
+            continue
+        # `${level} = 'city'` chooses among names of columns.
+        is_choice = any(is_text(other) and is_column(other.value) for other in others)
+        if (is_column(subject.value) and not is_choice) or (subject is node.args[0] and node.value == "isnull"):
+            name = subject.value[:50]
+            raise RefusedSqlError(
+                f"its test of '{name}' reads no column: single quotes make text of a name, and so does a variable. "
+                f"Write {quote_name(name)} for a column."
+            )
+
+
+def refuse_idle_patterns(tree: Expr) -> None:
+    for node in walk([tree]):
+        if (
+            node.op == "call"
+            and node.value in ("rlike", "regexp", "regexp_like")
+            and is_text((node.args or [node])[-1])
+        ):
+            pattern, problem = node.args[-1].value, None
+            with suppress(InvalidSQLExpressionError, UnsupportedExpressionError):
+                if regex.always_matches(pattern):
+                    problem = "is found in any text, as it may match nothing. Anchor it with ^ and $, or use +."
+                elif regex.never_matches(pattern):
+                    problem = "matches no text: something comes before its ^."
+            if problem:
+                raise RefusedSqlError(f'the pattern "{pattern[:50]}" {problem}')
+
+
+def refuse_empty_counts(measure: Expr, where: Expr | None) -> None:
+    """Raise for a count, or an aggregate's FILTER, that no row can enter."""
+    for node in walk([measure]):
+        if node.op == "filter" or (_is_call(node, "count_if") and node.args):
+            counted = node.args[-1]
+        elif _is_call(node, "count") and node.args and node.args[0].op == "name":
+            counted = call("not", call("isnull", node.args[0]))
+        else:
+            continue
+        if not may_both_hold(counted, TRUE if where is None else where):
+            raise RefusedSqlError("what it counts is true of no row that it sees, so the count is always 0.")
+
+
+def may_both_hold(one: Expr, two: Expr) -> bool:
+    terms = (term for each in (one, two) for term in (each.args if _is_call(each, "and") else [each]))
+    return may_be(True, call("and", *terms))
+
+
+def without_switches(tree: Expr) -> Expr:
+    """The tree with an unknown for each constant condition, such as what `${stage} = 'live'` was filled in as."""
+    switches = (
+        node for node in walk([tree]) if node in (TRUE, FALSE) or (node.op == "call" and _is_constant_condition(node))
+    )
+    return replace([tree], {node: Expr("name", value=(f"${node.serial}",)) for node in switches})[0]
+
+
+def _is_constant_condition(tree: Expr) -> bool:
+    return (constant := _constant(tree)) is not None and constant.type == TRUE.type
 
 
 def _may_be_a_day(parts: Sequence[Expr]) -> bool:
@@ -88,12 +158,22 @@ def _clash(terms: Sequence[Expr], outcome: bool) -> bool:
     negated = {term.args[0] for term in terms if _is_call(term, "not")}
     if any(_is_call(term, "isnull") and term in negated for term in terms):
         return True
+    nulls = {term.args[0] for term in terms if outcome and _is_call(term, "isnull")}
+    if any(_excludes_null(term) and not nulls.isdisjoint(term.args[:2]) for term in terms):
+        return True
     tests: dict[tuple[Expr, str], list[tuple[str, Fraction]]] = {}
     for term in terms:
         if term.op == "call" and term.value in OPERATORS and (place := _place(term.value, term.args[1])):
             scale, position = place
             tests.setdefault((term.args[0], scale), []).append((term.value, position))
     return not all(_can_all_be(outcome, each[:_TESTS_COMPARED]) for each in tests.values())
+
+
+def _excludes_null(test: Expr) -> bool:
+    """Whether a NULL operand keeps it from being true. Equality with text may ask for a file's spelling of NULL."""
+    if test.op != "call" or test.value not in (*OPERATORS, "between"):
+        return False
+    return test.value != "=" or not any(map(is_text, test.args))
 
 
 def _place(operator: str, constant: Expr) -> tuple[str, Fraction] | None:

@@ -16,6 +16,7 @@ from sparkdq.sql.expression import FALSE, Expr, find, literal, null, replace
 from sparkdq.sql.functions.comparison import OPERATORS, compare
 from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.functions.windows import WINDOW_ONLY, over, window
+from sparkdq.sql.implicit_reads import ImplicitReads
 from sparkdq.sql.null_texts import in_list, in_pattern
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.slips import COMPARISONS, refuse_slips
@@ -56,6 +57,9 @@ class Scope(Binder):
         self.slips: list[RefusedSqlError] = []
         """What has a meaning in Spark's SQL, but not the one that a check's author had in mind."""
         self._text = ""
+        self._reads = ImplicitReads()
+        self.misread = FALSE
+        """True on the rows where the latest expression fails to read text as a number or a time, with no cast."""
         self.used: dict[str, Expr] = {}
         self.reads_clock = False
         self.match: tuple[str, Schema] | None = None
@@ -75,6 +79,7 @@ class Scope(Binder):
         return self.name(tuple(name.split(".")))
 
     def expression(self, text: str) -> Expr:
+        self.misread = FALSE
         if self._schema.find(text) is not None:
             return self.column(text)
         self._text = text
@@ -83,7 +88,9 @@ class Scope(Binder):
             with self._noting_slips():
                 refuse_slips(text, self._is_column)
             try:
-                return within_limits(self.bind(parse(text)))
+                value = within_limits(self.bind(parse(text)))
+                self.misread = within_limits(self._reads.failing(parse(text)))
+                return value
             except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
                 # Where only our grammar or our table of functions falls short, Spark has the last word.
                 if self._judge is None or self.missing or isinstance(error, RefusedSqlError | TypeMismatchError):
@@ -96,6 +103,7 @@ class Scope(Binder):
 
     def _node(self, tree: Expr, args: list[Expr]) -> Expr:
         value = super()._node(tree, args)
+        self._reads.note(tree, args, value)
         if any(map(is_text, args)):
             with self._noting_slips():
                 require_readable_constants(value, known=args)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.syntax.literals import read_time
@@ -16,10 +16,14 @@ _LOCAL_DATE = re.compile(r"[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:19|2[0-9])[0-9]{2}(?:
 _ISO_DATE = re.compile("(?!0000)[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T]|$)")
 _ORDERING = {"<", "<=", ">", ">=", "between"}
 _VARIABLE = re.compile(r"\$\{[\w.-]+\}")
+_REGEX_OPERATORS = ("rlike", "regexp")
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[01][0-7]{2}|(.))", re.DOTALL)
+_NEEDS_ITS_BACKSLASH = re.compile(r"(?![nrt])[A-Za-z0-9.^$*+?()\[\]{}|-]")
 _EDGE = Token("symbol", ",", 0)
 
 
 def refuse_slips(text: str, is_column: Callable[[str], bool]) -> None:
+    refuse_lost_backslashes(text)
     tokens = [_EDGE, _EDGE, *(token for token in tokenize(text) if token.kind != "space"), _EDGE, _EDGE, _EDGE]
     for index, token in enumerate(tokens):
         before, after = tokens[index - 2 : index], tokens[index + 1 : index + 4]
@@ -36,6 +40,37 @@ def refuse_slips(text: str, is_column: Callable[[str], bool]) -> None:
                     f"in Spark SQL, {token.text[:50]} is text and not a column. "
                     f"Write {quote_name(name[:50])} for a column, or {quote_text(name[:50])} for text."
                 )
+
+
+def refuse_lost_backslashes(text: str) -> None:
+    r"""A SQL string drops a single backslash, so as a regular expression `'\d'` is the letter d."""
+    for token in _regex_strings(text) if "\\" in text else ():
+        lost = [each[0] for each in _ESCAPE.finditer(token.text) if _NEEDS_ITS_BACKSLASH.match(each[1] or "")]
+        if lost and token.text[0] not in "rR":
+            raise RefusedSqlError(
+                f"in a SQL string, {lost[0]} loses its backslash before the regular expression is read. "
+                f"Write \\{lost[0]}, or a raw string: r{token.text[:50]}."
+            )
+
+
+def _regex_strings(text: str) -> Iterator[Token]:
+    """The strings in an operand of RLIKE, or in the second argument of a function that takes a pattern."""
+    # For each open bracket: the word before it, the commas so far, and whether an operand of RLIKE is being read.
+    brackets, previous = [("", 0, False)], _EDGE
+    for token in (token for token in tokenize(text) if token.kind != "space"):
+        name, commas, _ = brackets[-1]
+        if token.key == "(":
+            brackets.append((previous.key, 0, False))
+        elif token.key == ")" and len(brackets) > 1:
+            brackets.pop()
+        elif token.key in (",", "and", "or", "when", "then", "else", "end", *_REGEX_OPERATORS):
+            brackets[-1] = (name, commas + (token.key == ","), token.key in _REGEX_OPERATORS)
+        elif token.kind == "string" and any(
+            is_operand or (commas == 1 and (name in ("split", "rlike") or name.startswith("regexp")))
+            for name, commas, is_operand in brackets
+        ):
+            yield token
+        previous = token
 
 
 def _is_bound(tokens: Sequence[Token], index: int) -> bool:

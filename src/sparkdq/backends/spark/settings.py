@@ -96,6 +96,13 @@ _HAZARDS = [
         "which column a name with spaces or punctuation stands for",
         lambda node: node.op in ("column", "field", "fields") and not re.fullmatch(r"\w*", node.value),
     ),
+    _Hazard(
+        "spark.sql.retainGroupColumns",
+        "false",
+        "true",
+        "the columns of every grouping, such as a report's",
+        lambda node: node.op == "column",
+    ),
 ]
 
 

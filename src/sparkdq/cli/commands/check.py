@@ -62,24 +62,27 @@ def check(
     """
     from sparkdq.core import Severity
     from sparkdq.engine import validate
+    from sparkdq.engine.privacy import private_errors
     from sparkdq.io.outputs import find_targets, require_apart
     from sparkdq.locations import Location
     from sparkdq.reports.files import REPORT_FILE, is_html
 
+    for path in reports or ():
+        require_apart(path, [suite])
+    checks = load_suite(suite, plugins, variables, tags, skip, model)
+    given = read_pairs("--reference", "PATH", references).values()
     # Refused now, a bad path does not cost a run.
-    read = [Location.of(each) for each in (suite, data, history) if each]
-    writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
+    with private_errors(checks.settings.sensitive):
+        read = [Location.of(each) for each in (suite, data, history) if each]
+        writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
+        for path in reports or ():
+            REPORT_FILE.target(path)
+            require_apart(path, [data], writes.values())
+            require_apart(path, [*given, *(each.path for each in checks.settings.references.values())])
     if not writes and (output_format or overwrite or append):
         give_up("--output-format, --overwrite and --append need --passed or --failed.")
     if load_id is not None and not append:
         give_up("--load-id needs --append.")
-    for path in reports or ():
-        REPORT_FILE.target(path)
-        require_apart(path, [suite, data], writes.values())
-    checks = load_suite(suite, plugins, variables, tags, skip, model)
-    given = read_pairs("--reference", "PATH", references).values()
-    for path in reports or ():
-        require_apart(path, [*given, *(each.path for each in checks.settings.references.values())])
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
     job = Job(checks, data, reading, references, now)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.rules import refuse
-from sparkdq.sql.idleness import refuse_idle_comparisons
+from sparkdq.sql.idleness import refuse_empty_counts, refuse_idle_comparisons, refuse_idle_patterns, refuse_quoted_names
+from sparkdq.sql.schema import Names
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import Token, quote_name, tokenize
 
@@ -49,7 +50,10 @@ def read_query(query: str, owner: Element, table: Element) -> Query:
     ):
         selected = selected[: -2 if selected[-2].key == "as" else -1]
     where = _expression(tokens[end + 1 :], qualifiers) if end < len(tokens) else None
-    return Query(_expression(selected, qualifiers), where)
+    measure = _expression(selected, qualifiers)
+    refuse_quoted_names(parse(measure), Names(child.physical_name for child in table.children).has)
+    refuse_empty_counts(parse(measure), None if where is None else parse(where))
+    return Query(measure, where)
 
 
 def _tokens(query: str, owner: Element, table: Element) -> list[Token]:
@@ -108,4 +112,5 @@ def _expression(tokens: list[Token], qualifiers: set[str]) -> str:
             kept.append(token)
     text = "".join(" " * token.start + token.text for token in kept).strip()
     refuse_idle_comparisons(parse(text))
+    refuse_idle_patterns(parse(text))
     return text
