@@ -39,6 +39,11 @@ def suite(*checks, **keys):
     return put("suite.json", json.dumps({**keys, "checks": checks}))
 
 
+def contract(*properties):
+    head = "apiVersion: v3.1.0\nkind: DataContract\nschema:\n- name: t\n  properties:\n"
+    return put("t.odcs.yaml", head + "".join(f"  - {each}\n" for each in properties))
+
+
 def workbook(rows, number_format=None, epoch=None):
     """Write one sheet, with `number_format` on the values of its second column."""
     book = openpyxl.Workbook()
@@ -69,6 +74,13 @@ def ids(frame):
 
 def failed_ids(data, checks, **options):
     return ids(sparkdq.validate(data, checks, **options).fail_df())
+
+
+def saved(data, **keys):
+    """The passed rows as Parquet, under a suite that asks nothing of them."""
+    checks = {**keys, "checks": [check("row-count-min", min_count=1)]}
+    sparkdq.validate(data, checks).write(passed="saved.parquet")
+    return pl.read_parquet("saved.parquet")
 
 
 def cli(*arguments):
@@ -105,4 +117,4 @@ def or_refused():
     except SparkDQError as refusal:
         after = files()
         changed = sorted(name for name in before | after if before.get(name) != after.get(name))
-        assert not changed, f"refused with {refusal}, but files changed"  # noqa: PT017
+        assert not changed, f"refused with {refusal}, but files changed"

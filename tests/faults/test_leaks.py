@@ -36,7 +36,7 @@ def test_an_error_of_the_engine_holds_no_sensitive_value():
     try:
         done = cli("check", checks, "in")
     except SparkDQError as refusal:
-        assert "777777" not in str(refusal)  # noqa: PT017
+        assert "777777" not in str(refusal)
     else:
         assert (done.returncode, "777777" in done.stdout) == (1, False)
 

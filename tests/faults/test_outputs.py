@@ -109,7 +109,7 @@ def test_a_column_is_written_or_else_named():
     try:
         sparkdq.validate(frame, [positive("id")]).write(passed="passed.csv")
     except SparkDQError as refusal:
-        assert "age_band" in str(refusal)  # noqa: PT017
+        assert "age_band" in str(refusal)
     else:
         assert ["99" in band for band in pl.read_csv("passed.csv")["age_band"]] == [False, True]
 

@@ -1,0 +1,64 @@
+"""A wide table of few rows takes little memory."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from tests.faults.support import check, positive, suite
+
+# A process inherits its parent's peak, so a small one stands between pytest and the command.
+MEASURE = """
+import os, subprocess, sys
+command = subprocess.Popen([sys.executable, "-m", "sparkdq", *sys.argv[1:]], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(command.pid, 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def measured(*arguments):
+    """The exit status, the JSON report and the peak memory in MB of a command on two threads."""
+    command = [sys.executable, "-c", MEASURE, *arguments, "--report", "report.json"]
+    status, peak = map(int, subprocess.check_output(command, env=os.environ | {"POLARS_MAX_THREADS": "2"}).split())
+    return status, json.loads(Path("report.json").read_text("utf-8")), peak
+
+
+def table(columns, rows):
+    return pl.DataFrame({f"c{n}": range(n, n + rows) for n in range(columns)})
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("in.csv", "write_csv"), ("in.jsonl", "write_ndjson")], ids=["csv", "jsonl"]
+)
+def test_a_text_file_of_1000_columns_takes_under_400_mb(name, write):
+    getattr(table(1000, 10), write)(name)
+    status, report, peak = measured("check", suite(positive("c0")), name)
+    assert (status, report["summary"]["passed_records"], report["summary"]["failed_records"]) == (1, 9, 1)
+    assert peak < 400
+
+
+def test_checking_50_text_columns_as_doubles_takes_under_400_mb():
+    rows = table(50, 10).cast(pl.String).with_columns(pl.col("c49").replace("49", "many"))
+    rows.write_parquet("in.parquet")
+    status, report, peak = measured("check", suite(check("type", columns=rows.columns, type="double")), "in.parquet")
+    assert (status, report["summary"]["passed_records"], report["summary"]["failed_records"]) == (1, 9, 1)
+    assert peak < 400
+
+
+def test_unique_rows_of_2000_columns_take_under_500_mb():
+    rows = table(2000, 999)
+    pl.concat([rows, rows.head(1)]).write_parquet("in.parquet")
+    status, report, peak = measured("check", suite(check("unique-rows")), "in.parquet")
+    assert (status, report["checks"][0]["metrics"]["duplicate_row_groups"]) == (1, 1)
+    assert peak < 500
+
+
+def test_a_profile_of_2000_columns_takes_under_1_gb():
+    table(2000, 100).write_parquet("in.parquet")
+    status, report, peak = measured("profile", "in.parquet")
+    assert (status, [each["max"] for each in report["columns"]]) == (0, list(range(99, 2099)))
+    assert peak < 1024
