@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterable
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -99,6 +99,10 @@ class ReadOptions(BaseModel):
     )
     delimiter: str | None = Field(default=None, description="The character between fields.")
     encoding: str | None = Field(default=None, description="The file's encoding, if it is not UTF-8.")
+    header: bool | int | None = Field(
+        default=None, description="Whether the first line names the columns, or the number of the line that does."
+    )
+    decimal_mark: Literal[".", ","] | None = Field(default=None, description="What starts a number's fraction.")
     date_format: str | None = Field(default=None, description="A Spark date pattern, such as `dd/MM/yyyy`.")
     sheet: str | None = Field(default=None, description="The name of a workbook's sheet.")
     tolerance: Tolerance = Field(
@@ -131,6 +135,15 @@ class ReadOptions(BaseModel):
         if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n'):
             raise ValueError("a delimiter is one ASCII character, and no quote or line break")
         return delimiter
+
+    @field_validator("header", mode="before")
+    @classmethod
+    def _flag_or_line(cls, header: object) -> object:
+        if isinstance(header, str):
+            header = int(header) if header.isdecimal() else {"true": True, "false": False}.get(header.lower(), header)
+        if header is None or isinstance(header, bool) or (isinstance(header, int) and header > 0):
+            return header
+        raise ValueError("a header is true, false or the number of its line, from 1")
 
     @field_validator("encoding")
     @classmethod
