@@ -63,7 +63,7 @@ def test_a_sheet_is_read_like_a_text_file(tmp_path):
 
 def test_one_of_several_sheets_must_be_chosen(tmp_path):
     path = save_workbook(tmp_path / "d.xlsx", A=[["a"], [1]], B=[["b"], [2]])
-    with pytest.raises(DataAccessError, match='Set `sheet` under `read` to one of "A", "B"'):
+    with pytest.raises(DataAccessError, match='Set `sheet` under `read`, or --sheet, to one of "A", "B"'):
         open_source(path)
     with pytest.raises(DataAccessError, match='no sheet "C"'):
         open_source(path, ReadOptions(sheet="C"))
@@ -86,7 +86,7 @@ def test_rows_deleted_from_a_delta_table_stay_deleted(tmp_path):
             open_source(path, format=format)
 
 
-@pytest.mark.parametrize(("format", "module"), [("excel", "fastexcel"), ("delta", "deltalake"), ("arrow", None)])
+@pytest.mark.parametrize(("format", "module"), [("excel", "python_calamine"), ("delta", "deltalake"), ("arrow", None)])
 def test_a_damaged_file_and_a_missing_extra_are_named(tmp_path, monkeypatch, format, module):
     (tmp_path / "d").write_text("not what it should be")
     with pytest.raises(DataAccessError, match=r"damaged|cannot be read"):

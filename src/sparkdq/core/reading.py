@@ -111,6 +111,7 @@ class ReadOptions(BaseModel):
     table: str | None = Field(default=None, min_length=1, description="The table to read, if the path is a database.")
     query: str | None = Field(default=None, min_length=1, description="A SELECT to read, in place of a table.")
     _text_columns: tuple[str, ...] = ()
+    _expected_columns: tuple[str, ...] = ()
 
     @property
     def text_columns(self) -> tuple[str, ...]:
@@ -120,6 +121,16 @@ class ReadOptions(BaseModel):
     def with_text_columns(self, names: Iterable[str]) -> Self:
         options = self.model_copy()
         options._text_columns = tuple(names)
+        return options
+
+    @property
+    def expected_columns(self) -> tuple[str, ...]:
+        """The names that the suite mentions, by which a workbook's sheet is chosen."""
+        return self._expected_columns
+
+    def expecting(self, names: Iterable[str]) -> Self:
+        options = self.model_copy()
+        options._expected_columns = tuple(names)
         return options
 
     @model_validator(mode="after")

@@ -1,0 +1,92 @@
+"""Which sheet of a workbook holds the table, and which of its rows is the header."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from python_calamine import CalamineSheet
+
+from sparkdq.core.reading import ReadOptions
+from sparkdq.exceptions import DataAccessError
+from sparkdq.io.excel.cells import read_column
+from sparkdq.io.excel.workbook import Workbook, first_rows
+from sparkdq.io.text.layout import header_position
+
+_HEAD_ROWS = 200
+
+
+class Header(NamedTuple):
+    names: dict[str, str]
+    """Each field's name, which is empty if it has none."""
+    line: int
+    """The row's number, as the sheet shows it. 0 if there is no header."""
+    rows_before_data: int
+    """Counted from the first row that is used."""
+
+
+def choose_sheet(book: Workbook, options: ReadOptions) -> CalamineSheet:
+    """The named sheet, the only one with data, or the only one with the expected columns."""
+    if options.sheet is not None:
+        if options.sheet not in book.names:
+            raise _ask_for_sheet(f'it has no sheet "{options.sheet}"', book.names)
+        if not (sheet := book.sheet(options.sheet)).height:
+            raise DataAccessError(f'the sheet "{sheet.name}" is empty')
+        return sheet
+    sheets = _with_data(book, visible=True) or _with_data(book, visible=False)
+    if not sheets:
+        raise DataAccessError("every sheet is empty")
+    if len(sheets) == 1:
+        return sheets[0]
+    expected = {name.lower() for name in options.expected_columns}
+    found = [expected & _lower_case_names(sheet, options) for sheet in sheets]
+    # A column that no sheet has tells nothing. Its check will say that it is missing.
+    wanted = set().union(*found)
+    fitting = [sheet for sheet, names in zip(sheets, found, strict=True) if names and names == wanted]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        raise _ask_for_sheet("several sheets have the suite's columns", [sheet.name for sheet in fitting])
+    problem = "several sheets hold data" + (", and none has the suite's columns" if expected else "")
+    raise _ask_for_sheet(problem, [sheet.name for sheet in sheets])
+
+
+def find_header(sheet: CalamineSheet, options: ReadOptions) -> Header | None:
+    fields = [f"c{n}" for n in range(sheet.width)]
+    if options.header is False:
+        return Header(dict.fromkeys(fields, ""), 0, 0)
+    rows_above = sheet.start[0] if sheet.start else 0
+    if options.header is None or options.header is True:
+        head = _as_texts(first_rows(sheet, _HEAD_ROWS))
+        filled = (n for n, row in enumerate(head) if any(row))
+        position = next(filled, None) if options.header else header_position(head)
+    else:
+        position = options.header - rows_above - 1
+    if position is None or not 0 <= position < sheet.height:
+        return None
+    (names,) = _as_texts(first_rows(sheet, position + 1)[-1:])
+    header = Header(dict(zip(fields, names, strict=True)), rows_above + position + 1, position + 1)
+    return header if any(names) else None
+
+
+def _with_data(book: Workbook, visible: bool) -> list[CalamineSheet]:
+    sheets = (book.sheet(name) for name in book.names if (name in book.visible) == visible)
+    return [sheet for sheet in sheets if sheet.height]
+
+
+def _lower_case_names(sheet: CalamineSheet, options: ReadOptions) -> set[str]:
+    header = find_header(sheet, options)
+    return {name.lower() for name in header.names.values()} if header else set()
+
+
+def _as_texts(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
+    """All are converted as one column, which is quick at any width."""
+    texts = read_column([cell for row in rows for cell in row]).texts
+    cells = texts.str.strip_chars().str.strip_suffix(" 00:00:00").to_list()
+    width = len(rows[0])
+    return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+
+def _ask_for_sheet(problem: str, names: Sequence[str]) -> DataAccessError:
+    listed = ", ".join(f'"{name}"' for name in names)
+    return DataAccessError(f"{problem}. Set `sheet` under `read`, or --sheet, to one of {listed}.")
