@@ -164,13 +164,14 @@ def test_references_are_beside_the_suite_and_read_as_the_data_unless_they_say_ot
     """
     settings = load(text, "suites/daily.yml").settings
     planes, ports = settings.references.values()
+    inherited = settings.reference_options("planes")
     assert (settings.name, settings.key) == ("daily", ["id"])
-    assert (planes.path, planes.read.delimiter, planes.read.types) == (
+    assert (planes.path, inherited.delimiter, inherited.types) == (
         str(tmp_path / "suites/planes.csv"),
         ";",
         {},
     )
     assert (ports.path, ports.read.delimiter) == ("/data/ports.csv", None)
 
-    changed = settings.with_null_values(["?"])
+    changed = settings.with_read({"null-values": ["?"]})
     assert [changed.reference_options(name).null_values for name in ("planes", "ports")] == [("?",), ("-",)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -10,11 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.cli.options import Engine
 from sparkdq.cli.output import give_up, progress
+from sparkdq.exceptions import InvalidCheckConfigurationError
 
 if TYPE_CHECKING:
     from sparkdq.cli.reading import Reading
     from sparkdq.core.reading import ReadOptions
     from sparkdq.management import CheckSet, Settings
+
+_FLAGS = {"types": "--type", "null-values": "--null-value", "tolerance": "--read-tolerance"}
+"""The `read` keys whose flag is not `--` and the key."""
 
 
 def load_plugins(names: Sequence[str] | None, *, installed: bool = False) -> None:
@@ -59,6 +64,21 @@ def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[
     return pairs
 
 
+def settings_for(checks: CheckSet, reading: Reading) -> Settings:
+    """The suite's, with what the command line says about reading."""
+    from sparkdq.core.fields import kebab
+    from sparkdq.core.reading import ReadOptions
+
+    if (reading.table, reading.query) != (None, None) and bool(reading.table) == bool(reading.query):
+        give_up("give either --table NAME or --query SQL.")
+    read = {kebab(key): getattr(reading, key) for key in ReadOptions.model_fields}
+    read["types"] = read_pairs("--type", "TYPE", reading.types)
+    try:
+        return checks.run_settings({key: value for key, value in read.items() if value not in (None, [])})
+    except InvalidCheckConfigurationError as error:
+        give_up(re.sub(r'(?m)^"read\.([a-z-]+)[^"]*"', lambda key: _FLAGS.get(key[1], f"--{key[1]}"), str(error)))
+
+
 @dataclass(frozen=True)
 class Job:
     checks: CheckSet
@@ -70,11 +90,12 @@ class Job:
     @contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
+        from sparkdq.engine.inputs import blaming_reference
         from sparkdq.engine.privacy import private_errors
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
 
         reading = self.reading
-        settings = self.checks.settings = self._settings()
+        settings = self.checks.settings = settings_for(self.checks, reading)
         paths = read_pairs("--reference", "PATH", self.references)
         on_spark = reading.engine is Engine.SPARK or reading.remote is not None
 
@@ -84,11 +105,11 @@ class Job:
 
         with private_errors(settings.sensitive), progress("Opening the data"):
             data = opened(self.data, settings.read, reading.format)
-            keywords = {
-                "references": {name: opened(path, settings.reference_options(name)) for name, path in paths.items()},
-                "time_zone": reading.time_zone,
-                "now": self.now,
-            }
+            references = {}
+            for name, path in paths.items():
+                with blaming_reference(name):
+                    references[name] = opened(path, settings.reference_options(name))
+        keywords = {"references": references, "time_zone": reading.time_zone, "now": self.now}
         if not on_spark:
             yield keywords | {"data": data}
             return
@@ -102,15 +123,3 @@ class Job:
                 with private_errors(settings.sensitive), progress("Opening the data"):
                     data = open_source(*settings.filled(data, settings.read), format=reading.format)
             yield keywords | {"data": data, "spark": session}
-
-    def _settings(self) -> Settings:
-        """The suite's, with what the command line says about reading."""
-        settings, reading = self.checks.settings, self.reading
-        if reading.null_values:
-            settings = settings.with_null_values(reading.null_values)
-        if reading.table is None and reading.query is None:
-            return settings
-        if bool(reading.table) == bool(reading.query):
-            give_up("give either --table NAME or --query SQL.")
-        read = settings.read.model_copy(update={"table": reading.table, "query": reading.query})
-        return settings.model_copy(update={"read": read})

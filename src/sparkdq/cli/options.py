@@ -71,6 +71,25 @@ NullValues = Annotated[
     list[str] | None,
     Option("--null-value", metavar="TEXT", help="A text that means NULL, in place of the usual ones. Repeatable."),
 ]
+Types = Annotated[
+    list[str] | None,
+    Option("--type", metavar="NAME=TYPE", help="A column's working type, such as zip=string. Repeatable."),
+]
+Delimiter = Annotated[str | None, Option("--delimiter", metavar="CHAR", help="The character between fields.")]
+Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8.")]
+Header = Annotated[
+    str | None,
+    Option("--header", metavar="LINE", help="The number of the header's line, true for the first, or false for none."),
+]
+DecimalMark = Annotated[str | None, Option("--decimal-mark", metavar="CHAR", help="A point or a comma.")]
+DateFormat = Annotated[
+    str | None, Option("--date-format", metavar="PATTERN", help="A Spark date pattern, such as dd/MM/yyyy.")
+]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet to read, if DATA is a workbook.")]
+ReadTolerance = Annotated[
+    str | None,
+    Option("--read-tolerance", metavar="N", help="How many unreadable rows leave the gate open, such as 10 or 0.5%."),
+]
 FailOn = Annotated[Level, Option("--fail-on", case_sensitive=False, help="The lowest severity that closes the gate.")]
 AllowEmpty = Annotated[bool, Option("--allow-empty", help="Leave the gate open if DATA has no rows.")]
 Passed = Annotated[str | None, Option("--passed", metavar="PATH", help="Save the passed rows.")]

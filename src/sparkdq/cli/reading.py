@@ -11,13 +11,23 @@ from sparkdq.cli import options
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
+    """From `table` on, each is the `read` option of the same name."""
+
     engine: options.EngineChoice = options.Engine.POLARS
     remote: options.Remote = None
     time_zone: options.TimeZone = None
     format: options.Format = None
     table: options.Table = None
     query: options.Query = None
+    sheet: options.Sheet = None
+    encoding: options.Encoding = None
+    delimiter: options.Delimiter = None
+    header: options.Header = None
+    decimal_mark: options.DecimalMark = None
+    date_format: options.DateFormat = None
+    types: options.Types = None
     null_values: options.NullValues = None
+    tolerance: options.ReadTolerance = None
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:

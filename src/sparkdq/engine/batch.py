@@ -31,6 +31,7 @@ def validate(
     checks: Any,
     *,
     references: Mapping[str, Any] | None = None,
+    read: Mapping[str, Any] | None = None,
     fail_levels: Iterable[Severity | str] | None = None,
     time_zone: str | None = None,
     now: dt.datetime | str | None = None,
@@ -43,10 +44,11 @@ def validate(
     `data` and each reference is a frame or a path. `checks` is a `CheckSet`, a suite file's path, or its list or
     mapping. A path runs embedded, unless `spark` gives a session to run it on. `history` is a folder, local or on S3,
     that holds the earlier runs, and gets this one when its summary, verdict or report is first asked for.
+    `read` says how to read the data, as a suite's `read` does, and overrides that key by key.
     """
     check_set = CheckSet.of(checks)
     check_set.require_unique_ids()
-    settings = check_set.settings
+    settings = check_set.run_settings(read)
     levels = Severity.parse_all(fail_levels)
     with private_errors(settings.sensitive):
         inputs = open_inputs(data, references, settings, time_zone, now, spark)
@@ -74,9 +76,10 @@ def validate(
 def explain_suite(checks: CheckSet, data: Any, references: Mapping[str, Any] | None = None, **run: Any) -> Explanation:
     """As `validate(...).explain()`, for a suite whose history is not at hand."""
     checks.require_unique_ids()
-    with private_errors(checks.settings.sensitive):
-        rules, levels = Rules.for_inspection(open_inputs(data, references, checks.settings, **run)), [Severity.CRITICAL]
-        for check in with_reading_checks(checks.get_all(), rules.inputs, levels, checks.settings.read):
+    settings = checks.run_settings()
+    with private_errors(settings.sensitive):
+        rules, levels = Rules.for_inspection(open_inputs(data, references, settings, **run)), [Severity.CRITICAL]
+        for check in with_reading_checks(checks.get_all(), rules.inputs, levels, settings.read):
             rules.add(check, checks.origin(check.check_id))
         return explain(Evaluation(rules, levels))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -32,6 +33,11 @@ if TYPE_CHECKING:
 
     from sparkdq.core.reading import ReadOptions
     from sparkdq.management import Settings
+
+_READ_SECTION = re.compile(r"`read(\.[a-z-]+)?`")
+_FLAG_ADVICE = re.compile(
+    r",? or (?:with |by )?--[a-z-]+(?: (?:\S+=\w+|false))?(?:,(?= to ))?|with --table or --query, or "
+)
 
 
 @dataclass(frozen=True)
@@ -109,7 +115,7 @@ def open_references(
     datasets: dict[str, Dataset] = {}
     declared = settings.references
     for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
-        try:
+        with blaming_reference(name):
             if _is_stream(reference):
                 raise RuntimeCheckConfigurationError(
                     "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
@@ -123,10 +129,21 @@ def open_references(
                     f"{datasets[name].path}: a record has too many or too few fields, or is broken. "
                     "Check it as data to see which."
                 )
-        except SparkDQError as error:
-            error.within(f'the reference "{name}"')
-            raise
     return datasets
+
+
+@contextmanager
+def blaming_reference(name: str) -> Iterator[None]:
+    """Name the reference in an error. Advice on reading is turned to its own `read`, as the flags are the data's."""
+    try:
+        yield
+    except SparkDQError as error:
+        message, advised = _READ_SECTION.subn(r"the reference's own `read\1`", str(error))
+        if advised:
+            place = f"references: {{{name}: {{path: ..., read: {{...}}}}}}"
+            error.args = (f"{_FLAG_ADVICE.sub('', message).rstrip('.')}. In a suite, that is `{place}`.",)
+        error.within(f'the reference "{name}"')
+        raise
 
 
 def _is_stream(data: Any) -> bool:

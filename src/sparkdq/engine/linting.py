@@ -12,21 +12,28 @@ from sparkdq.engine.inputs import open_inputs
 from sparkdq.engine.privacy import private_errors
 from sparkdq.exceptions import MissingReferenceDatasetError, SparkDQError, did_you_mean
 from sparkdq.management import CheckSet
+from sparkdq.management.mentions import named_columns, reference_of
 from sparkdq.sql.binder import unknown_function
 from sparkdq.sql.scope import check_without_data
 
 
 def lint(
-    check_set: CheckSet, data: Any = None, *, references: Mapping[str, Any] | None = None, **run: Any
+    check_set: CheckSet,
+    data: Any = None,
+    *,
+    references: Mapping[str, Any] | None = None,
+    read: Mapping[str, Any] | None = None,
+    **run: Any,
 ) -> list[SparkDQError]:
     """Without data, the mistakes that no data could make right. With it, those in names and types too."""
     check_set.require_unique_ids()
-    rules = None
+    settings, rules = check_set.run_settings(read), None
     if data is not None:
         run = {name: run.get(name) for name in ("time_zone", "now", "spark")}
-        with private_errors(check_set.settings.sensitive):
-            rules = Rules.for_inspection(open_inputs(data, references, check_set.settings, **run))
-    known, columns = {*check_set.settings.references, *(references or ())}, _named_columns(check_set)
+        with private_errors(settings.sensitive):
+            rules = Rules.for_inspection(open_inputs(data, references, settings, **run))
+    known = {*settings.references, *(references or ())}
+    columns = {name.lower() for name in (*settings.key, *settings.read.types, *named_columns(check_set))}
     mistakes = []
     for check in check_set.get_all():
         origin = check_set.origin(check.check_id)
@@ -35,7 +42,7 @@ def lint(
                 with blaming(check, origin):
                     _lint_without_data(check, known, columns)
             else:
-                with private_errors(check_set.settings.sensitive):
+                with private_errors(settings.sensitive):
                     rules.add(check, origin)
         except SparkDQError as error:
             mistakes.append(error)
@@ -46,7 +53,7 @@ def open_questions(check_set: CheckSet, references: Collection[str] = ()) -> Ite
     """What only a run can settle, in a suite without mistakes: references to give, and functions of Spark's."""
     for check in check_set.get_all():
         place = ": ".join(filter(None, [check_set.origin(check.check_id), f'check "{check.check_id}"']))
-        if (name := _reference_of(check)) and name not in {*check_set.settings.references, *references}:
+        if (name := reference_of(check)) and name not in {*check_set.settings.references, *references}:
             yield f'{place}: the reference "{name}" is not in the suite, so it is left to the run.'
         for _, text in written_sql(check):
             for name in check_without_data(text, lambda _: False):
@@ -61,21 +68,6 @@ def _lint_without_data(check: BaseCheck, references: Collection[str], columns: C
         if not is_column(text):
             check_without_data(text, is_column, row_level=name == "where" or isinstance(check, BaseRowCheck))
     refuse_idle_sql(check, is_column)
-    wanted = _reference_of(check)
+    wanted = reference_of(check)
     if wanted and wanted not in references and (hint := did_you_mean(wanted, references)):
         raise MissingReferenceDatasetError(f'the reference dataset "{wanted}" was not given.{hint}')
-
-
-def _reference_of(check: BaseCheck) -> str | None:
-    name = vars(check).get("reference_dataset")
-    return name if isinstance(name, str) else None
-
-
-def _named_columns(check_set: CheckSet) -> set[str]:
-    """The names, in lower case, that the suite itself shows to be columns."""
-    names = [*check_set.settings.key, *check_set.settings.read.types]
-    for parameters in map(vars, check_set.get_all()):
-        for key in ("column", "columns", "required_columns", "expected_schema", "allowed_values", "forbidden_values"):
-            value = parameters.get(key)
-            names += [value] if isinstance(value, str) else value if isinstance(value, list | dict) else []
-    return {name.lower() for name in names if isinstance(name, str)}

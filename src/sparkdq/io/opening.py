@@ -63,7 +63,7 @@ def open_source(
     except UnicodeError:
         encoding = (options and options.encoding) or "UTF-8"
         raise DataAccessError(
-            f"{name}: it is not {encoding} text. Set `encoding` under `read`, such as cp1252 or utf-16."
+            f"{name}: it is not {encoding} text. Set `encoding` under `read`, or --encoding, such as cp1252 or utf-16."
         ) from None
     except (EOFError, zlib.error):
         raise DataAccessError(f"{name}: the gzip data is damaged or cut short") from None

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias
 from sparkdq.core import BaseAggregateCheck, BaseCheck, BaseCheckConfig, BaseRowCheck
 from sparkdq.core.registry import build_config
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
+from sparkdq.management.mentions import named_columns, names_in_sql, reference_columns
 from sparkdq.management.settings import Settings
 from sparkdq.management.suite import Suite, as_check, load_data, load_file
 from sparkdq.plugin.loading import load_installed
@@ -86,6 +87,11 @@ class CheckSet:
     def origin(self, check_id: str) -> str | None:
         """The `file:line` of a check that came from a file."""
         return self._origins.get(check_id)
+
+    def run_settings(self, read: Mapping[str, Any] | None = None) -> Settings:
+        """The settings that a run opens its data by: the suite's, with `read` over them."""
+        columns = [*named_columns(self), *names_in_sql(self)]
+        return self.settings.with_read(read).expecting(columns, reference_columns(self))
 
     def require_unique_ids(self) -> None:
         counts = Counter(check.check_id for check in self._checks)

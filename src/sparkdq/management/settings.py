@@ -13,6 +13,8 @@ from sparkdq.backends.zones import iana_zone
 from sparkdq.core.config import Model
 from sparkdq.core.fields import Name, OneOrMore
 from sparkdq.core.reading import ReadOptions
+from sparkdq.management.building import build
+from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.source_variables import fill_path, fill_query, fill_table
 
 
@@ -45,16 +47,18 @@ class Settings(Model):
     sensitive: OneOrMore = Field(default=[], description="The columns whose values no report, error or chart may hold.")
     read: ReadOptions = Field(default_factory=ReadOptions, description="How to read a text file.")
     _variables: Mapping[str, object] = {}
+    _reference_columns: Mapping[str, Sequence[str]] = {}
 
     def reference_options(self, name: str) -> ReadOptions:
         """How to read a reference, wherever its path comes from: by its own options, or else as the data."""
         reference = self.references.get(name)
         if reference is not None and "read" in reference.model_fields_set:
-            return reference.read
-        # These name parts of the data itself.
-        return self.read.model_copy(
-            update={"table": None, "query": None, "types": {}, "sheet": None}
-        ).with_text_columns(())
+            options = reference.read
+        else:
+            # These name parts of the data itself.
+            parts: dict[str, Any] = {"table": None, "query": None, "types": {}, "sheet": None, "header": None}
+            options = self.read.model_copy(update=parts).with_text_columns(())
+        return options.expecting(self._reference_columns.get(name, ()))
 
     def filled(self, data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
         """A dataset and its options, with the suite's variables in its path, its table and its query."""
@@ -71,25 +75,35 @@ class Settings(Model):
         """With the name and the references that follow from where the suite is, and with its variables."""
         folder = file.absolute().parent if file else Path.cwd()
         references = {
-            name: Reference(path=_resolve(reference.path, folder), read=self.reference_options(name))
+            name: reference.model_copy(update={"path": _resolve(reference.path, folder)})
             for name, reference in self.references.items()
         }
         settings = self.model_copy(update={"name": self.name or (file and file.stem), "references": references})
         settings._variables = variables
         return settings
 
-    def with_null_values(self, texts: Sequence[str]) -> Self:
-        """With these texts meaning NULL in the data, and in each reference that is read as the data is."""
+    def with_read(self, read: Mapping[str, Any] | None) -> Self:
+        """With these `read` options in place of the suite's, key by key, and `types` column by column."""
+        if read is None:
+            return self
+        mistakes = Mistakes()
+        if (parsed := build(Settings.model_validate, Node.of({"read": read}), mistakes)) is None:
+            raise mistakes.error()
+        given = parsed.read
+        changes = {key: getattr(given, key) for key in given.model_fields_set}
+        retyped = {name.lower() for name in given.types}
+        changes["types"] = {name: type for name, type in self.read.types.items() if name.lower() not in retyped}
+        changes["types"] |= given.types
+        if given.table or given.query:
+            changes |= {"table": given.table, "query": given.query}
+        return self.model_copy(update={"read": self.read.model_copy(update=changes)})
 
-        def changed(options: ReadOptions) -> ReadOptions:
-            follows = options.null_values == self.read.null_values
-            return options.model_copy(update={"null_values": tuple(texts)}) if follows else options
-
-        references = {
-            name: Reference(path=reference.path, read=changed(self.reference_options(name)))
-            for name, reference in self.references.items()
-        }
-        return self.model_copy(update={"read": changed(self.read), "references": references})
+    def expecting(self, columns: Sequence[str], reference_columns: Mapping[str, Sequence[str]]) -> Self:
+        """With the columns that the checks mention, in the data and in each reference."""
+        read = self.read.expecting([*self.key, *self.read.types, *columns])
+        settings = self.model_copy(update={"read": read})
+        settings._reference_columns = reference_columns
+        return settings
 
 
 def _resolve(path: str, folder: Path) -> str:

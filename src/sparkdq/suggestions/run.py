@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.core import Severity
+from sparkdq.core import BaseCheck, Severity
+from sparkdq.core.reading import ReadOptions
 from sparkdq.engine.binding import Rules
+from sparkdq.engine.broken_records import DeclaredTypeCheck, with_reading_checks
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.inputs import Inputs, open_inputs
 from sparkdq.engine.profiling import profile_inputs
@@ -34,27 +36,25 @@ def suggest(
     data: Any,
     *,
     references: Mapping[str, Any] | None = None,
+    read: Mapping[str, Any] | None = None,
     time_zone: str | None = None,
     spark: SparkSession | None = None,
 ) -> SuggestedSuite:
     """Suggest checks that pass on the data, and are likely to pass on the next of its kind.
 
     `data` and each reference is a frame or a path. A path runs embedded, unless `spark` gives a session to run it on.
+    `read` says how to read the data, as a suite's `read` does, and is written into the suite.
     """
-    settings = {"time-zone": time_zone} if time_zone else {}
-    return suggest_for(open_inputs(data, references, Settings(), time_zone, spark=spark), settings)
+    settings = Settings().with_read(read)
+    return suggest_for(open_inputs(data, references, settings, time_zone, spark=spark), settings.read, time_zone)
 
 
-def suggest_for(inputs: Inputs, settings: Mapping[str, Any]) -> SuggestedSuite:
-    """`settings` are what the suite must say for the data to be read as it was here."""
+def suggest_for(inputs: Inputs, read: ReadOptions, time_zone: str | None) -> SuggestedSuite:
+    """The suite states `read` and `time_zone`, so that it reads the data as it was read here."""
     if (width := len(inputs.catalog.schemas[None].names)) > MAX_COLUMNS:
         raise RuntimeCheckConfigurationError(f"the data has {width:,} columns, and suggest's limit is {MAX_COLUMNS:,}.")
-    profile = profile_inputs(inputs)
-    if profile.broken_records:
-        raise RuntimeCheckConfigurationError(
-            "a record has too many or too few fields, or is broken, so no suite would pass. Any check shows which."
-        )
-    survey = Survey(inputs, profile)
+    _require_readable(inputs, read)
+    survey = Survey(inputs, profile_inputs(inputs))
     if not survey.rows or not survey.columns:
         raise RuntimeCheckConfigurationError("the data is empty, so there is nothing to suggest checks from.")
     by_column = [*completeness(survey), *readability(survey), *ranges(survey), *texts(survey)]
@@ -73,17 +73,41 @@ def suggest_for(inputs: Inputs, settings: Mapping[str, Any]) -> SuggestedSuite:
     if unnamed := [each.in_suite for each in survey.columns if each.profile.nulls and each.name not in named]:
         evidence = "These have too few values for a rule."
         kept.append(Candidate("column-presence-check", "present", (), {"required-columns": unnamed}, evidence))
-    return SuggestedSuite.written(_notes(survey, kept), settings, kept)
+    settings = {"time-zone": time_zone, "read": read.model_dump(mode="json", by_alias=True, exclude_defaults=True)}
+    return SuggestedSuite.written(_notes(survey, kept), {key: each for key, each in settings.items() if each}, kept)
 
 
-def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
-    """One run of them all, as `validate` would make it."""
-    checks, rules = CheckSet().add_checks_from_dicts(entries(candidates)), Rules(inputs)
+def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
+    """The checks on reading join every run of the suite, so they must hold too."""
+    checks = with_reading_checks([], inputs, [Severity.CRITICAL], read)
+    holds = _holding(checks, inputs) if checks else set()
+    for check in checks:
+        if check.check_id not in holds:
+            problem = (
+                f'a value of "{check.column}" is not readable as {check.type}'
+                if isinstance(check, DeclaredTypeCheck)
+                else "a record has too many or too few fields, or is broken"
+            )
+            raise RuntimeCheckConfigurationError(
+                f"{problem}, so no suite would pass. Any check shows which. "
+                "To allow some, set `tolerance` under `read`, or --read-tolerance."
+            )
+
+
+def _holding(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
+    """The ids of those that leave the gate open, in one run as `validate` would make it."""
+    rules = Rules(inputs)
     for check in checks:
         rules.add(check, None)
     evaluation = Evaluation(rules, [Severity.CRITICAL])
-    report = BatchValidationResult(evaluation, Reporter(evaluation, checks.settings, False)).report(samples=0)
-    holds = {each.check_id for each in report.checks if each.status in ("passed", "tolerated")}
+    report = BatchValidationResult(evaluation, Reporter(evaluation, Settings(), False)).report(samples=0)
+    return {each.check_id for each in report.checks if each.status in ("passed", "tolerated")}
+
+
+def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
+    """The first that holds for each topic and subject."""
+    checks = CheckSet().add_checks_from_dicts(entries(candidates))
+    holds = _holding(checks, inputs)
     kept: dict[object, Candidate] = {}
     for candidate, check in zip(candidates, checks, strict=True):
         if check.check_id in holds:

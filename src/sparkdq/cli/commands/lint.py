@@ -1,7 +1,7 @@
 """The `lint` command."""
 
 from sparkdq.cli import options
-from sparkdq.cli.job import Job, load_suite, read_pairs
+from sparkdq.cli.job import Job, load_suite, read_pairs, settings_for
 from sparkdq.cli.output import failures_as_messages, give_up, show_safely, show_skipped
 from sparkdq.cli.reading import Reading, with_reading_options
 
@@ -30,6 +30,7 @@ def lint(
     checks = load_suite(suite, plugins, variables, skip=skip, model=model)
     given = read_pairs("--reference", "PATH", references)
     if data is None:
+        checks.settings = settings_for(checks, reading)
         mistakes = find_mistakes(checks, references=given)
     else:
         job = Job(checks, data, reading, references)

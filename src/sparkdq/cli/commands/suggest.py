@@ -17,11 +17,10 @@ def suggest(data: options.Data, *, references: options.References = None, readin
     from sparkdq.management import CheckSet
     from sparkdq.suggestions.run import suggest_for
 
-    settings = {"time-zone": reading.time_zone, "read": reading.null_values and {"null-values": reading.null_values}}
     job = Job(CheckSet(), data, reading, references)
     with job.opened() as keywords, progress("Suggesting"):
         inputs = open_inputs(settings=job.checks.settings, **keywords)
-        suite = suggest_for(inputs, {key: value for key, value in settings.items() if value})
+        suite = suggest_for(inputs, job.checks.settings.read, reading.time_zone)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The output becomes a suite file, which is UTF-8 in any locale.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.engine.inputs import open_inputs
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
 __all__ = ["profile", "profile_inputs"]
 
 
-def profile(data: Any, *, time_zone: str | None = None, spark: SparkSession | None = None) -> Profile:
-    """Describe each column of a frame or a path. A path runs embedded, unless `spark` gives a session to run it on."""
-    return profile_inputs(open_inputs(data, None, Settings(), time_zone, spark=spark))
+def profile(
+    data: Any, *, read: Mapping[str, Any] | None = None, time_zone: str | None = None, spark: SparkSession | None = None
+) -> Profile:
+    """Describe each column of a frame or a path.
+
+    `read` says how to read a path, as a suite's `read` does. It runs embedded, unless `spark` gives a session.
+    """
+    return profile_inputs(open_inputs(data, None, Settings().with_read(read), time_zone, spark=spark))

@@ -1,0 +1,53 @@
+"""The columns that checks mention, as far as that shows without any data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from sparkdq.core import BaseCheck
+from sparkdq.core.fields import sql_fields
+
+_COLUMN_PARAMETERS = (
+    *("column", "columns", "required_columns", "subset_columns", "key", "start", "end", "determinant", "dependent"),
+    *("group_by", "order_by", "partition_by", "expected_schema", "allowed_values", "forbidden_values"),
+)
+# Text in quotes is matched only to be passed over.
+_NAME_IN_SQL = re.compile(r"""'[^']*'|"[^"]*"|`([^`]+)`|\b([^\W\d]\w*)\b(?!\s*\()""")
+
+
+def named_columns(checks: Iterable[BaseCheck]) -> list[str]:
+    """The data's columns that parameters name."""
+    return [name for check in checks for name in _names(check, _COLUMN_PARAMETERS)]
+
+
+def names_in_sql(checks: Iterable[BaseCheck]) -> list[str]:
+    """The words of their SQL that may be the data's columns. Keywords are among them."""
+    texts = (text for check in checks if not reference_of(check) for text in _names(check, _sql_parameters(check)))
+    return [quoted or bare for text in texts for quoted, bare in _NAME_IN_SQL.findall(text) if quoted or bare]
+
+
+def reference_columns(checks: Iterable[BaseCheck]) -> dict[str, list[str]]:
+    """The columns that are looked up in each reference."""
+    found: dict[str, list[str]] = {}
+    for check in checks:
+        if reference := reference_of(check):
+            own = _names(check, ("reference_column", "reference_columns"))
+            found.setdefault(reference, []).extend(own or named_columns([check]))
+    return found
+
+
+def reference_of(check: BaseCheck) -> str | None:
+    name = vars(check).get("reference_dataset")
+    return name if isinstance(name, str) else None
+
+
+def _sql_parameters(check: BaseCheck) -> tuple[str, ...]:
+    kind: type = type(check)
+    return sql_fields(kind)
+
+
+def _names(check: BaseCheck, parameters: Iterable[str]) -> list[str]:
+    values = (value for key in parameters if (value := vars(check).get(key)))
+    names = (name for value in values for name in (value if isinstance(value, list | dict) else [value]))
+    return [name for name in names if isinstance(name, str)]
