@@ -76,7 +76,7 @@ def settings_for(checks: CheckSet, reading: Reading) -> Settings:
     try:
         return checks.run_settings({key: value for key, value in read.items() if value not in (None, [])})
     except InvalidCheckConfigurationError as error:
-        give_up(re.sub(r'(?m)^"read\.([a-z-]+)[^"]*"', lambda key: _FLAGS.get(key[1], f"--{key[1]}"), str(error)))
+        give_up(re.sub(r'(?m)^"(?:read\.)?([a-z-]+)[^"]*"', lambda key: _FLAGS.get(key[1], f"--{key[1]}"), str(error)))
 
 
 @dataclass(frozen=True)

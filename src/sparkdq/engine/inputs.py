@@ -35,9 +35,7 @@ if TYPE_CHECKING:
     from sparkdq.management import Settings
 
 _READ_SECTION = re.compile(r"`read(\.[a-z-]+)?`")
-_FLAG_ADVICE = re.compile(
-    r",? or (?:with |by )?--[a-z-]+(?: (?:\S+=\w+|false))?(?:,(?= to ))?|with --table or --query, or "
-)
+_FLAG_ADVICE = re.compile(r",? or (?:with |each with )?--[a-z-]+(?: (?:\S+=\w+|false))?(?:,(?= to | names ))?")
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 import polars as pl
-from python_calamine import CellError
+from python_calamine import CellError, CellErrorType
 
 _CODE = r"^\s*(?:[-+]?[0-9.]+[eE][-+]?[0-9]+|-?0[0-9]+|\+[0-9]+)\s*$"
-_PADDED = r"^\s*-?[0-9]+\.[0-9]*0\s*$"
+_LOCAL_NUMBER = r"^[\s(+-]*[0-9][0-9 ]*[.,][0-9., ]+[\s)-]*$"
 _MAYBE_GROUPED = r"^\s*-?[1-9][0-9]{0,2}\.[0-9]{3}\s*$"
 
 
@@ -20,10 +20,11 @@ class Column(NamedTuple):
     has_fractions: bool
     """Whether it stores numbers with a fraction, whose point is surely a decimal point."""
     has_codes: bool
-    """Whether it stores text that a number would spell otherwise, such as `1E5`, `007` or `1.10`."""
+    """Whether it stores text that a number would change, such as `1E5`, `007`, or `1.10` beside `1.1`."""
 
 
-def read_column(cells: Sequence[Any]) -> Column:
+def read_column(cells: Sequence[Any], decimal_mark: str | None = None) -> Column:
+    """`decimal_mark` is that of the text cells."""
     kinds = set(map(type, cells)) - {NoneType}
     by_kind = {
         kind: _as_text(kind, cells if len(kinds) == 1 else [cell if type(cell) is kind else None for cell in cells])
@@ -31,6 +32,8 @@ def read_column(cells: Sequence[Any]) -> Column:
     }
     if {dt.date, dt.datetime} <= kinds:  # Excel stores a midnight as it does a date.
         by_kind[dt.date] += " 00:00:00"
+    if decimal_mark == "," and {float, str} <= kinds and by_kind[str].str.contains(_LOCAL_NUMBER).any():
+        by_kind[float] = by_kind[float].str.replace(".", ",", literal=True)  # A column has one mark.
     texts = pl.select(pl.coalesce(*by_kind.values(), pl.repeat("", len(cells)))).to_series()
     return Column(
         texts,
@@ -42,14 +45,16 @@ def read_column(cells: Sequence[Any]) -> Column:
 def _has_codes(texts: pl.Series, among_numbers: bool) -> bool:
     if texts.str.contains(_CODE).any():
         return True
-    # As text, a check on numbers would take the point of `1.400` for a decimal point, and never ask.
-    return not among_numbers and texts.str.contains(_PADDED).any() and not texts.str.contains(_MAYBE_GROUPED).any()
+    # Amounts such as `9.50` and `10.00` have one width. As text, `1.400` would escape the question of its point.
+    decimals = texts.str.extract(r"^\s*-?[0-9]+\.([0-9]+)\s*$").drop_nulls()
+    is_versions = decimals.str.ends_with("0").any() and decimals.str.len_bytes().n_unique() > 1
+    return is_versions and not among_numbers and not texts.str.contains(_MAYBE_GROUPED).any()
 
 
 def _as_text(kind: type, cells: Sequence[Any]) -> pl.Series:
     """The cells are all of this kind, or None."""
     if kind is CellError:
-        return pl.Series([cell and cell.value for cell in cells], dtype=pl.String)
+        return pl.Series([cell and _error_text(cell) for cell in cells], dtype=pl.String)
     values = pl.Series(cells)
     if kind is float:
         return values.cast(pl.String).str.strip_suffix(".0")
@@ -58,6 +63,11 @@ def _as_text(kind: type, cells: Sequence[Any]) -> pl.Series:
     if kind is dt.time:
         return values.dt.to_string("%H:%M:%S%.f")
     return _as_hours(values) if kind is dt.timedelta else values.cast(pl.String)
+
+
+def _error_text(error: CellError) -> str:
+    # The library has a spelling of its own for this one.
+    return "#GETTING_DATA" if error.type == CellErrorType.GettingData else error.value
 
 
 def _as_hours(durations: pl.Series) -> pl.Series:

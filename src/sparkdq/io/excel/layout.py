@@ -30,7 +30,7 @@ def choose_sheet(book: Workbook, options: ReadOptions) -> CalamineSheet:
     if options.sheet is not None:
         if options.sheet not in book.names:
             raise _ask_for_sheet(f'it has no sheet "{options.sheet}"', book.names)
-        if not (sheet := book.sheet(options.sheet)).height:
+        if _is_blank(sheet := book.sheet(options.sheet)):
             raise DataAccessError(f'the sheet "{sheet.name}" is empty')
         return sheet
     sheets = _with_data(book, visible=True) or _with_data(book, visible=False)
@@ -71,7 +71,12 @@ def find_header(sheet: CalamineSheet, options: ReadOptions) -> Header | None:
 
 def _with_data(book: Workbook, visible: bool) -> list[CalamineSheet]:
     sheets = (book.sheet(name) for name in book.names if (name in book.visible) == visible)
-    return [sheet for sheet in sheets if sheet.height]
+    return [sheet for sheet in sheets if not _is_blank(sheet)]
+
+
+def _is_blank(sheet: CalamineSheet) -> bool:
+    cells = (cell for row in first_rows(sheet, _HEAD_ROWS) for cell in row)
+    return sheet.height <= _HEAD_ROWS and all(cell in (None, "") for cell in cells)
 
 
 def _lower_case_names(sheet: CalamineSheet, options: ReadOptions) -> set[str]:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sparkdq.exceptions import DataAccessError
 
@@ -22,8 +22,9 @@ class Workbook:
     def __init__(self, path: Path) -> None:
         self._content = path.read_bytes()
         self._book = _open(self._content)
-        self.names = self._book.sheet_names
-        self.visible = {each.name for each in self._book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
+        sheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        self.names = [each.name for each in sheets]
+        self.visible = {each.name for each in sheets if each.visible == SheetVisibleEnum.Visible}
 
     def sheet(self, name: str) -> CalamineSheet:
         return _sheet(self._book, name)
@@ -100,12 +101,10 @@ def _before_epoch(days: float, epoch: dt.datetime) -> dt.date | dt.timedelta | f
 def _as_refusal() -> Iterator[None]:
     try:
         yield
-    except PasswordError:
-        raise DataAccessError("it has a password. Save a copy without one.") from None
     except OverflowError:
         raise DataAccessError("a cell is formatted as a duration, but its number is too large for one") from None
     except BaseException as error:
         # A panic in the library is of a class that cannot be imported.
-        if isinstance(error, CalamineError | zipfile.BadZipFile) or type(error).__name__ == "PanicException":
+        if isinstance(error, CalamineError | OSError | zipfile.BadZipFile) or type(error).__name__ == "PanicException":
             raise DataAccessError("it is not a workbook, or is damaged or has a password") from None
         raise
