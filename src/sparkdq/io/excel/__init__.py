@@ -29,7 +29,9 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
             f'the sheet "{sheet.name}" has no header row. Set `header` under `read`, or --header, to its row or false.'
         )
     cells = book.columns(sheet, skip=header.rows_before_data)
-    columns = {field: read_column(values, options.decimal_mark) for field, values in zip(header.names, cells, strict=True)}
+    columns = {
+        field: read_column(values, options.decimal_mark) for field, values in zip(header.names, cells, strict=True)
+    }
     body = pl.DataFrame({field: column.texts for field, column in columns.items()})
     # With one column, an empty row is a missing value.
     rows = body.filter(pl.any_horizontal(pl.all().str.strip_chars() != "")) if body.width > 1 else body
