@@ -101,27 +101,29 @@ def _text_fits_float(text: Expr, type: DataType) -> Expr:
         most=_SURE_DIGITS[type],
         pattern=rf"\A-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?{exponent})?\z",
     )
-    read = cast(text, type)
-    verbatim = compare("=", cast(read, STRING), text)
+    # Both tests share these casts, which are large expressions.
+    forms = sql("named_struct('text', :text, 'read', :read, 'back', string(:read))", text=text, read=cast(text, type))
+    given, read, back = (sql(f":forms.{name}", forms=forms) for name in ("text", "read", "back"))
     # Java 17 may write more digits than it needs to, so what comes back is rounded to as many as were given.
     kept = sql(
-        """abs(:read) < :infinity AND CASE
-            WHEN :read = 0 THEN :given = ''
-            WHEN length(:given) <= :sure AND abs(:read) >= :normal THEN true
-            WHEN length(:given) <= 17 THEN
-                abs(bigint(rpad(:given, 18, '0')) - bigint(rpad(:back, 18, '0'))) * 2 < pow(10, 18 - length(:given))
-        END OR bigint(:read) = bigint(:text) AND :read < :limit""",
-        text=text,
+        """abs(:read) < :infinity AND IF(
+            :read = 0,
+            :given = '',
+            length(:given) <= :sure AND abs(:read) >= :normal OR length(:given) <= 17 AND
+                abs(double(bigint(rpad(:given, 18, '0')) - bigint(rpad(:back, 18, '0')))) * 2
+                    < pow(10, 18 - length(:given))
+        ) OR bigint(:read) = bigint(:text) AND :read < :limit""",
+        text=given,
         read=read,
-        given=_digits(text),
-        back=_digits(read),
+        given=_digits(given),
+        back=_digits(back),
         sure=_SURE_DIGITS[type],
         normal=_LEAST_NORMAL[type],
         infinity=float("inf"),
         limit=2.0**63,
     )
-    thorough = logic.when(_spells(text, _NUMBER), kept, _spells(text, _NOT_FINITE))
-    return logic.either(text, plain, logic.either(text, verbatim, thorough))
+    thorough = logic.when(_spells(given, _NUMBER), kept, _spells(given, _NOT_FINITE))
+    return logic.either(text, plain, logic.either(forms, compare("=", back, given), thorough))
 
 
 def _follows(text: Expr, pattern: str, type: DataType) -> Expr:

@@ -190,7 +190,7 @@ class PolarsBackend(Backend):
         return Tally._make([*counted.row(0), listed.rows()])
 
     def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        *tops, _ = self._run(examples.commonest(self._frame_for_now(rows), selections, limit, self._compile))
+        tops = examples.commonest(self._frame_for_now(rows), selections, limit, self._compile, self._run)
         return [
             Commonest([(values, count) for *values, count, _ in top.rows()], top["distinct"][0] if top.height else 0)
             for top in tops

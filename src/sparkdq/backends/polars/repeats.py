@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
-from operator import xor
 
 import polars as pl
 
@@ -21,7 +19,7 @@ def group_sizes(
     def grouped(members: pl.DataFrame) -> pl.LazyFrame:
         return members.lazy().group_by(keys).agg(pl.len().cast(pl.Int64).alias(size))
 
-    digest = reduce(xor, (pl.col(key).hash(seed) for seed, key in enumerate(keys)))
+    digest = _combined([pl.col(key).hash(seed) for seed, key in enumerate(keys)])
     (hashed,) = run([rows.select(*keys, digest.alias(_HASH))])
     ordered = hashed[_HASH].sort()
     repeats = ordered.filter(ordered == ordered.shift())
@@ -30,3 +28,9 @@ def group_sizes(
     is_suspect = hashed[_HASH].is_in(repeats.implode())
     alone = hashed.with_columns(is_suspect).lazy().filter(~pl.col(_HASH)).select(keys)
     return pl.concat([grouped(hashed.filter(is_suspect)), alone.with_columns(pl.lit(1, pl.Int64).alias(size))])
+
+
+def _combined(hashes: Sequence[pl.Expr]) -> pl.Expr:
+    """As a balanced tree, since Polars' memory for a chain grows with the square of its length."""
+    half = len(hashes) // 2
+    return _combined(hashes[:half]) ^ _combined(hashes[half:]) if half else hashes[0]

@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from sparkdq.backends.polars.functions.from_text import CYCLE_DAYS, CYCLE_YEARS
-from sparkdq.backends.polars.functions.reuse import quick_or
+from sparkdq.backends.polars.functions.reuse import let, quick_or
 from sparkdq.backends.polars.functions.times import DAY, INSTANT, to_wall_clock
 from sparkdq.sql import DataType, types
 
@@ -53,10 +53,14 @@ def _java_number(value: pl.Expr) -> pl.Expr:
     text = value.abs().cast(pl.String)
     mantissa = text.str.extract(r"^([0-9.]+)")
     digits = mantissa.str.replace(".", "", literal=True)
+    whole_length = text.str.extract("^([0-9]+)").str.len_bytes().cast(pl.Int32)
+    exponent = text.str.extract("e(.*)").cast(pl.Int32).fill_null(0) + whole_length - 1
+    return let(_scientific, value, digits, exponent)
+
+
+def _scientific(value: pl.Expr, digits: pl.Expr, exponent: pl.Expr) -> pl.Expr:
     significant = digits.str.strip_chars_start("0")
-    whole_length = mantissa.str.extract("^([0-9]+)").str.len_bytes().cast(pl.Int32)
-    leading_zeros = digits.str.len_bytes().cast(pl.Int32) - significant.str.len_bytes().cast(pl.Int32)
-    exponent = text.str.extract("e(.*)").cast(pl.Int32).fill_null(0) + whole_length - leading_zeros - 1
+    exponent -= digits.str.len_bytes().cast(pl.Int32) - significant.str.len_bytes().cast(pl.Int32)
     rest = significant.str.slice(1).str.strip_chars_end("0").str.pad_end(1, "0")
     sign = pl.when(value < 0).then(pl.lit("-")).otherwise(pl.lit(""))
     return (
