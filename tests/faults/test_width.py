@@ -62,3 +62,18 @@ def test_a_profile_of_2000_columns_takes_under_1_gb():
     status, report, peak = measured("profile", "in.parquet")
     assert (status, [each["max"] for each in report["columns"]]) == (0, list(range(99, 2099)))
     assert peak < 1024
+
+
+def test_a_million_rows_of_which_half_fail_100_checks_are_written_in_under_1_gb():
+    pl.select(id=pl.int_range(1_000_000), v=pl.int_range(1_000_000) % 2 * 200 - 1).write_parquet("in.parquet")
+    checks = suite(*(positive("v") | {"check-id": f"over-{n}", "min-value": n} for n in range(100)))
+    outputs = ("--passed", "passed.parquet", "--failed", "failed.parquet")
+    status, report, peak = measured("check", checks, "in.parquet", *outputs)
+    failed = pl.scan_parquet("failed.parquet")
+    assert (status, report["summary"]["passed_records"], failed.select(pl.len()).collect().item()) == (
+        1,
+        500_000,
+        500_000,
+    )
+    assert [each["check-id"] for each in failed.tail(1).collect()["_dq_errors"][0]] == [f"over-{n}" for n in range(100)]
+    assert peak < 1024

@@ -298,3 +298,18 @@ def test_spark_saves_a_column_that_is_always_null_and_a_variant(classic_spark, t
     rows = classic_spark.session.sql(f"SELECT n, NULL AS note, {variant} AS v FROM VALUES (1), (-1) t(n)")
     saved = sparkdq.validate(rows.repartition(2), SUITE).write(tmp_path / "passed.csv", tmp_path / "failed")
     assert ((tmp_path / "passed.csv").read_text(), saved["failed"].rows) == ("n,note,v\n1,,[1]\n", 1)
+
+
+@pytest.mark.parametrize("name", ["csv", "jsonl", "parquet", "delta", "xlsx"])
+@pytest.mark.parametrize("values", [[50], [50, 1, 28]], ids=["clean", "dirty"])
+def test_a_large_suite_saves_the_same_errors_in_two_steps(tmp_path, monkeypatch, name, values):
+    suite = [check("numeric-min", check_id=f"over-{n}", columns=["n"], min_value=n) for n in range(30)]
+    rows = pl.DataFrame({"n": values, "kind": pl.Series(["a"] * len(values), dtype=pl.Categorical)})
+    saved = []
+    for limit in (24, 100):
+        monkeypatch.setattr("sparkdq.io.outputs.many_errors._FEW_CHECKS", limit)
+        sparkdq.validate(rows, suite, now=NOW).write(failed=(path := tmp_path / f"{limit}.{name}"))
+        read = {"parquet": pl.read_parquet, "delta": pl.read_delta, "xlsx": pd.read_excel}.get(name)
+        saved.append(pl.DataFrame(read(str(path))).sort("n").rows() if read else path.read_text())
+    assert saved[0] == saved[1]
+    assert ("over-29" in str(saved[0])) == (len(values) > 1)

@@ -78,6 +78,8 @@ class Marks(NamedTuple):
     failed: Expr
     warned: Expr
     now: Expr
+    numbers_errors: bool = False
+    """Embedded only: whether `_dq_errors` has numbers, which `annotation.errors_of` spells out later."""
 
 
 class Selection(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from sparkdq.backends.base import Layout, View
@@ -13,7 +14,7 @@ from sparkdq.engine.inputs import Inputs
 from sparkdq.engine.loads import identify_load
 from sparkdq.engine.stream_limits import reads_other_rows
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.outputs import Saved, Target, spark
+from sparkdq.io.outputs import Saved, Target, many_errors, spark
 from sparkdq.io.outputs.cluster import ClusterDraft, cluster_drafting
 from sparkdq.io.outputs.copies import copy_into
 from sparkdq.io.outputs.draft import Draft, blaming, drafting
@@ -101,7 +102,8 @@ def _fill(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]:
     # Polars counts as it writes. Spark reads the input once for each output, and gains from counting first.
     marks = evaluation.marks_for_now(count_first=inputs.session is not None)
     layouts = {view: _layout(evaluation, view, draft.target) for view, draft in drafts.items()}
-    frames = inputs.backend.export(marks, layouts)
+    has_many = inputs.session is None and "failed" in drafts and many_errors.may_have_many_errors(marks)
+    frames = inputs.backend.export(marks._replace(numbers_errors=has_many), layouts)
     separator = str(inputs.source.description.get("delimiter", ",") if inputs.source else ",").replace("\t", ",")
 
     def sink(draft: Draft, rows: Any) -> Any:
@@ -110,9 +112,13 @@ def _fill(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]:
         return draft.sink(rows, null_texts, separator, inputs.source.unquoted if inputs.source else {})
 
     if inputs.session is None:
+        local = {view: draft for view, draft in drafts.items() if isinstance(draft, Draft)}
+        run = partial(evaluation.count_during, marks=marks)
         with blaming(*(draft.target for draft in drafts.values()), ours_too=False):
-            jobs = [sink(draft, frames[view]) for view, draft in drafts.items() if isinstance(draft, Draft)]
-            counts = evaluation.count_during(jobs, marks)
+            if has_many:
+                counts = many_errors.write_in_two_steps(local, frames, marks, sink, run)
+            else:
+                counts = run([sink(draft, frames[view]) for view, draft in local.items()])
         return {view: counts[view] for view in drafts}
     written = {}
     for view, draft in drafts.items():

@@ -22,16 +22,26 @@ from sparkdq.sql.expression import FALSE
 _ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
 
 
-def _errors(marks: Marks) -> pl.Expr:
-    possible = [index for index, condition in enumerate(marks.rows.conditions) if condition is not FALSE]
-    if not (errors := [marks.errors[index] for index in possible]):
-        return pl.lit([], pl.List(_ERROR))
-    indexes = _indexes([pl.col(flag_name(index)) for index in possible])
+def possible_errors(marks: Marks) -> list[int]:
+    """The positions of the conditions that some row may meet."""
+    return [index for index, condition in enumerate(marks.rows.conditions) if condition is not FALSE]
+
+
+def errors_of(numbers: pl.Expr, marks: Marks) -> pl.Expr:
+    """Lists of errors, from lists of their places among the possible ones."""
+    errors = [marks.errors[index] for index in possible_errors(marks)]
     fields = {
         name: pl.element().replace_strict(range(len(errors)), texts, return_dtype=pl.String)
         for name, texts in zip(ERROR_FIELDS, zip(*errors, strict=True), strict=True)
     }
-    return indexes.list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
+    return numbers.list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
+
+
+def _errors(marks: Marks) -> pl.Expr:
+    if not (possible := possible_errors(marks)):
+        return pl.lit([], pl.List(_ERROR))
+    numbers = _indexes([pl.col(flag_name(index)) for index in possible])
+    return numbers if marks.numbers_errors else errors_of(numbers, marks)
 
 
 def view(flagged: pl.LazyFrame, marks: Marks, name: View, compile: Compiler) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:

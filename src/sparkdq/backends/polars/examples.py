@@ -45,7 +45,13 @@ def commonest(
         return
     with TemporaryDirectory(prefix="sparkdq-") as folder:
         path, conditions = Path(folder, "rows.parquet"), {name_of(each.condition) for each in selections}
-        run([rows.filter(pl.any_horizontal(sorted(conditions))).sink_parquet(path, compression="lz4", statistics=False, lazy=True)])
+        run(
+            [
+                rows.filter(pl.any_horizontal(sorted(conditions))).sink_parquet(
+                    path, compression="lz4", statistics=False, lazy=True
+                )
+            ]
+        )
         saved = pl.scan_parquet(path, glob=False, hive_partitioning=False)
         for start in range(0, len(selections), _AT_ONCE):
             batch = selections[start : start + _AT_ONCE]

@@ -31,6 +31,8 @@ class Draft:
         self._whole, self._rows = folder / "output", folder / "rows.parquet"
         self._part = f"part-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{os.urandom(8).hex()}.parquet"
         self._load: loads.Load | None = None
+        self.rows_at_once: int | None = None
+        """The size of a Parquet row group, for rows that are too large for the usual one."""
 
     def begin_append(self, load: loads.Load) -> loads.Share | None:
         """What the target has of this load already, or None if it is new there."""
@@ -56,7 +58,7 @@ class Draft:
             return text.sink_csv(rows, self._whole, separator, null_texts, compression)
         if self.target.format == "jsonl":
             return text.sink_json_lines(rows, self._whole, unquoted, compression)
-        return rows.sink_parquet(self._rows, metadata=self._footer, lazy=True)
+        return rows.sink_parquet(self._rows, metadata=self._footer, row_group_size=self.rows_at_once, lazy=True)
 
     def adopt(self, parquet_folder: Path) -> None:
         """Take a folder that Spark wrote for the whole output."""
@@ -86,7 +88,7 @@ class Draft:
             if fitting is written:
                 self._rows.rename(self._whole / self._part)
             else:
-                fitting.sink_parquet(self._whole / self._part, metadata=self._footer)
+                fitting.sink_parquet(self._whole / self._part, metadata=self._footer, row_group_size=self.rows_at_once)
 
     def publish(self) -> bool:
         """False if another run has appended the same load in the meantime."""
