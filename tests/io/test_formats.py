@@ -133,15 +133,12 @@ def test_points_that_may_mark_thousands_are_not_guessed(read, tmp_path):
         return source.frame.collect()[source.texts["v"].twin].to_list()
 
     text = "v\n227\n1.400\n"
-    with pytest.raises(DataAccessError, match="points may mark thousands"):
-        read(text)
-    with pytest.raises(DataAccessError, match="points may mark thousands"):
-        open_source(save_workbook(tmp_path / "d.xlsx", A=[["v"], ["227"], ["1.400"]]))
-    with pytest.raises(DataAccessError, match="points may mark thousands"):
-        read("id,v\n1,227\n2,1.400\n")
+    book = open_source(save_workbook(tmp_path / "d.xlsx", A=[["v"], ["227"], ["1.400"]]))
+    for source in (read(text), book, read("id,v\n1,227\n2,1.400\n"), read("w,v\n1.25,227\n2,1.400\n")):
+        assert "points may mark thousands" in source.texts["v"].ambiguity.refusal
     assert numbers(read("id,v\n1,227\n2,1.400\n3,1.25\n")) == [227, 1.4, 1.25]
     assert numbers(read("id,v\n1,227\n2,1.25\n", types={"v": "bigint"})) == [227, None]
-    assert numbers(read("w,v\n1.25,227\n2,1.400\n")) == [227, 1.4]
+    assert numbers(read(text, decimal_mark=".")) == [227, 1.4]
     assert numbers(read(text, types={"v": "bigint"})) == [227, 1400]
     assert numbers(read(text, types={"v": "double"})) == [227, 1.4]
     assert numbers(read("v\n2.125\n1.400\n")) == [2.125, 1.4]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
-from sparkdq.io.text import splitting
+from sparkdq.io.text import regularity, splitting
 
 CLEAN = "id,name,city\n1,Ann,Oslo\n2,Bo,\n3,Cy,Rome\n"
 
@@ -102,6 +102,38 @@ def test_whatever_a_csv_writer_wrote_is_read_back_across_blocks(read, monkeypatc
     content = io.StringIO()
     csv.writer(content).writerows([("a", "b", "c"), *rows])
     assert read(content.getvalue(), delimiter=",", null_values=[]).frame.select("a", "b", "c").collect().rows() == rows
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(st.tuples(*[st.lists(st.sampled_from(["x", " ", ",", '"', "\n", "\r\n"]), max_size=3).map("".join)] * 2)),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["", "\n", ",\n", " \n"]),
+)
+def test_values_with_line_breaks_are_scanned_as_they_would_be_split(read, monkeypatch, rows, quoting, end, last):
+    content = io.StringIO()
+    csv.writer(content, quoting=quoting, lineterminator=end).writerows([("a", "b"), *rows])
+
+    def outcome():
+        source = read(content.getvalue() + last, delimiter=",", header=True)
+        return texts(source), source.description
+
+    with monkeypatch.context() as patch:
+        patch.setattr(regularity, "_BLOCK", 16)
+        scanned = outcome()
+        patch.setattr("sparkdq.io.text.records.prove_regular", lambda *_: None)
+        assert scanned == outcome()
+
+
+def test_a_record_of_quoted_empty_fields_is_a_row_beside_an_empty_line(read):
+    assert texts(read('a,b\n1,2\n\n"",""\n')) == {"a": ["1", None], "b": ["2", None]}
+
+
+def test_a_short_record_of_a_wide_file_is_not_padded(read):
+    header, row = ",".join(f"v{n}" for n in range(300)), ",".join(['"x,y"'] * 299)
+    records = read(f"{header}\n{row},1\n{row}\n{row},1\n").frame.collect()["_dq_record"]
+    assert [each and each[:38] for each in records] == [None, "line 3: expected 300 fields, found 299", None]
 
 
 def test_another_encoding_is_read_when_given(read):

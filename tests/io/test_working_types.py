@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -29,6 +30,12 @@ JAN_31 = date(2024, 1, 31)
         (["10", "-9", "", "NA", "N/A", "NULL", r"\N"], "bigint", [10, -9, *[None] * 5]),
         (["1", " 2 ", "+3"], "bigint", [1, 2, 3]),
         (["007", "12"], "string", ["007", "12"]),
+        (["401.9", "038.9", "250.1"], "string", ["401.9", "038.9", "250.1"]),
+        (["192.168.178.100", "10.100.100.100"], "string", ["192.168.178.100", "10.100.100.100"]),
+        (["1.234.567.890", "12.345"], "bigint", [1234567890, 12345]),
+        (["1E5", "12E1", "1234"], "string", ["1E5", "12E1", "1234"]),
+        (["1e+05", "12"], "double", [100000, 12]),
+        (["9" * 40], "string", ["9" * 40]),
         (["+4930123456"], "string", ["+4930123456"]),
         (["1", "1.5", "2e3", "inf"], "double", [1, 1.5, 2000, float("inf")]),
         (["10.357019999999999"], "double", [10.357019999999999]),
@@ -72,6 +79,8 @@ def test_a_column_gets_the_type_that_its_values_have(column, texts, type, values
         ("1", "007", "string", "007", False),
         ("1", "9" * 20, "decimal(38,0)", Decimal("9" * 20), False),
         ("0.5", "0.12345678901234567891", "decimal(38,20)", Decimal("0.12345678901234567891"), False),
+        ("1.5", "038.9", "string", "038.9", False),
+        ("1.5", "1e400", "double", None, True),
         ("", "5", "bigint", 5, False),
         ("1,234", "1,5", "double", 1.5, False),
         ("2024-01-31", "2024-02-30", "date", None, True),
@@ -105,12 +114,59 @@ def test_the_original_text_is_kept_beside_the_value(read):
     [
         (["03/04/2024", "05/06/2024"], "date-format"),
         (["01/01/2024"] * 3000 + ["01/02/2024"], "date-format"),
-        (["1,234", "5,678"], "read.types"),
+        (["1,234", "5,678"], "decimal-mark"),
+        (["12"] * 3000 + ["1,234"], "decimal-mark"),
+        (["1.459"] * 3000 + ["227"], "decimal-mark"),
+        (["1,5", "2,5", "1.25", "3.25", "4,5", "1.459"], "decimal-mark"),
     ],
 )
-def test_an_ambiguous_column_names_the_option_that_settles_it(column, texts, remedy):
-    with pytest.raises(DataAccessError, match=f'column "v" is ambiguous.*{remedy}'):
-        column(texts)
+def test_an_ambiguous_column_stays_text_and_names_the_option_that_settles_it(read, texts, remedy):
+    source = read("k;v\n" + "".join(f"x;{text}\n" for text in texts))
+    assert source.frame.collect()["v"].to_list() == texts
+    assert (source.description["types"]["v"], source.texts["v"].twin) == ("string", None)
+    assert re.match(f'column "v" is ambiguous.*`{remedy}`.*--{remedy}', source.texts["v"].ambiguity.refusal)
+
+
+@pytest.mark.parametrize(
+    ("mark", "texts", "values"),
+    [(".", ["1,234", "1.459"], [1234, 1.459]), (",", ["1,234", "1.459"], [1.234, 1459]), (",", ["1.459"], [1459])],
+)
+def test_decimal_mark_settles_a_column(column, mark, texts, values):
+    assert column(texts, decimal_mark=mark)[1] == values
+
+
+def test_a_value_with_the_other_mark_does_not_overrule_decimal_mark(column):
+    assert column(["1.234", "2.345", "1.5"], decimal_mark=",") == ("bigint", [1234, 2345, None], True)
+
+
+@pytest.mark.parametrize(("other", "text"), [("1,5", "1.459"), ("1.5", "1,459")])
+def test_another_column_never_settles_a_decimal_mark(read, other, text):
+    content = f"w;v\n{other};{text}\n"
+    assert read(content).texts["v"].ambiguity
+    with pytest.raises(DataAccessError, match="--decimal-mark"):
+        read(content, types={"v": "double"})
+
+
+@pytest.mark.parametrize("types", [{}, {"v": "double"}])
+def test_a_number_beyond_the_range_of_a_double_is_a_stray(column, types):
+    texts = ["1.5", "1e300", "0e400", "inf", "1e400", "-1e-400"]
+    assert column(texts, types=types) == ("double", [1.5, 1e300, 0, float("inf"), None, None], True)
+
+
+@pytest.mark.parametrize("rows", [0, 3, 1200])
+def test_many_columns_are_typed_as_each_would_be_alone(read, rows):
+    kinds = [
+        *(("1", "2"), ("1", "x"), ("1", "1.5"), ("1,5", "2"), ("1.5", "007"), ("", ""), ("", "3"), ("true", "false")),
+        *(("31/01/2024", "1/2/24"), ("2024-01-31", "2024-01-31 10:00"), ("1,234", "5"), ("DE", "NA"), ("a", "b")),
+    ]
+
+    def typed(columns):
+        usual, last = map(";".join, zip(*columns, strict=True))
+        lines = [";".join(f"v{n}" for n in range(len(columns))), *[usual] * rows, *[last][:rows]]
+        source = read("\n".join(lines))
+        return [(source.description["types"][name], text.strays) for name, text in source.texts.items()]
+
+    assert typed(kinds * 26) == typed(kinds) * 26
 
 
 @pytest.mark.parametrize(
@@ -150,8 +206,8 @@ def test_a_declared_column_must_exist(read):
 
 def test_na_as_both_a_code_and_a_gap_needs_null_values(read):
     content = "country,people\nNA,3\nDE,NA\nFR,68\nIT,59\n"
-    with pytest.raises(DataAccessError, match="null-values"):
-        read(content)
+    assert "--null-value" in read(content).texts["country"].ambiguity.refusal
+    assert read(content).frame.collect().select("country", "people").rows()[:2] == [("NA", "3"), ("DE", None)]
     assert read(content, null_values=["NA"]).frame.collect()["country"][0] is None
     assert [name for name, text in read(content, null_values=[""]).texts.items() if text.strays] == ["people"]
 
@@ -163,6 +219,9 @@ def test_na_as_both_a_code_and_a_gap_needs_null_values(read):
         {"delimiter": ";;"},
         {"encoding": "hex"},
         {"date-format": "DD/MM/YYYY"},
+        {"header": 0},
+        {"header": "first"},
+        {"decimal-mark": ";"},
         {"x": 1},
     ],
 )

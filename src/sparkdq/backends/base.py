@@ -13,10 +13,12 @@ from sparkdq.locations import Location
 from sparkdq.plan.relations import Flag, Relation, Select
 from sparkdq.snapshot import Snapshot
 from sparkdq.sql import DataType, Expr, logic, types
+from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import null
 from sparkdq.sql.null_texts import NullTexts
-from sparkdq.sql.schema import RESERVED_PREFIX, Schema
+from sparkdq.sql.schema import AMBIGUOUS, RESERVED_PREFIX, Schema
+from sparkdq.sql.syntax.type_names import parse_type
 
 ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
 ERROR_FIELDS = ("check", "check-id", "severity")
@@ -30,6 +32,14 @@ VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
     "failed": (ERRORS, PASSED, VALIDATED_AT),
     "warned": (ERRORS, VALIDATED_AT),
 }
+
+
+class Ambiguity(NamedTuple):
+    """Why a column of text can be read in two ways. It stays text, and a check that depends on which is refused."""
+
+    refusal: str
+    type: str | None = None
+    """Its type either way. None if the doubt is which of its values are NULL."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,9 @@ class TextColumn:
     """Whether the user gave its type."""
     iso: bool = False
     """Whether each of its values is a time that starts with an ISO date."""
+    nanoseconds: bool = False
+    """Whether some of its times are finer than the twin's microseconds."""
+    ambiguity: Ambiguity | None = None
 
 
 @dataclass(frozen=True)
@@ -120,11 +133,15 @@ class Stored(ABC):
         """The expression that reads a column."""
 
     def position(self, name: str) -> int:
-        return self.names.index(name)
+        return self._positions[name]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: index for index, name in reversed(list(enumerate(self.names)))}
 
     @cached_property
     def schema(self) -> Schema:
-        columns, unreadable, null_texts = [], {}, {}
+        columns, unreadable, null_texts, ambiguous = [], {}, {}, {}
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
             about = self.dataset.texts.get(name)
@@ -136,14 +153,27 @@ class Stored(ABC):
                 value = Expr("parsed", [twin, text], twin.type, origin)
                 if origin.lossy:
                     unreadable[value] = logic.is_stray(value)
+                if about.nanoseconds:
+                    value = value.with_args([_with_nanoseconds(twin, text), text])
+                    if origin.lossy:
+                        unreadable[value] = logic.is_stray(value)
+            if about and about.ambiguity:
+                ambiguous[value] = self._ambiguous(about.ambiguity, value)
             columns.append((name, value))
         broken = self.column(self.position(RECORD)) if self._has_records else None
-        return Schema(columns, unreadable, broken, null_texts)
+        return Schema(columns, unreadable, broken, null_texts, ambiguous)
 
     @property
     def _has_records(self) -> bool:
         """Whether rows may be broken records: of this reading, or of an earlier run that quarantined them."""
         return RECORD in self.names and self.column(self.position(RECORD)).type == types.STRING
+
+    def _ambiguous(self, ambiguity: Ambiguity, text: Expr) -> Expr:
+        refusal = f"{self.dataset.path}: {ambiguity.refusal}"
+        if ambiguity.type is None:
+            return Expr(AMBIGUOUS, [text], text.type, refusal)
+        twin = Expr(AMBIGUOUS, [text], parse_type(ambiguity.type), refusal)
+        return Expr("parsed", [twin, text], twin.type, logic.Origin(lossy=False, declared=False, iso=False))
 
     def _twin(self, about: TextColumn, text: Expr) -> Expr:
         if about.twin is None:
@@ -160,7 +190,9 @@ class Stored(ABC):
             whole = {
                 name: self.position(about.twin)
                 for name, about in self.dataset.texts.items()
-                if about.twin and not about.inexact and (not about.strays or name in without_strays)
+                if about.twin
+                and not (about.inexact or about.nanoseconds)
+                and (not about.strays or name in without_strays)
             }
             twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
             return [(twins.get(name, index), name) for index, name in shown]
@@ -197,6 +229,13 @@ class Stored(ABC):
     @abstractmethod
     def digest(self) -> str:
         """A text that is the same for the same rows in any order, and almost surely for no others."""
+
+
+def _with_nanoseconds(time: Expr, text: Expr) -> Expr:
+    """A time, and the seventh to ninth digits of its text's fraction of a second."""
+    digits = "rpad(regexp_extract(:text, :pattern, 1), 3, '0')"
+    rest = sql(f"CAST({digits} AS double)", text=text, pattern=r"[0-9]\.[0-9]{6}([0-9]{1,3})")
+    return Expr("precise", [time, rest], time.type)
 
 
 class Backend(ABC):

@@ -13,6 +13,7 @@ from sparkdq.exceptions import (
     UnsupportedExpressionError,
     did_you_mean,
 )
+from sparkdq.plan.ambiguity import as_written, refuse_ambiguous
 from sparkdq.plan.past import Past
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.plan.staging import narrow
@@ -106,12 +107,12 @@ class Table:
 
     def key(self, name: str) -> Expr:
         """A column in a form that can be grouped by, in which stray text is a value like any other."""
-        value = self.column(name)
+        value = as_written(self.column(name))
         return or_stray(cast(logic.typed(value), STRING), value) if logic.has_strays(value) else as_key(value)
 
     def identifier(self, name: str) -> Expr:
         """A key that names something, and that no report shows."""
-        return as_identifier(self.column(name))
+        return as_identifier(as_written(self.column(name)))
 
     def any_value(self, name: str, condition: Callable[[Expr], Expr]) -> Expr:
         """Whether the condition, which is never NULL, is true of a column's value, or of any in `items[*].price`."""
@@ -185,7 +186,10 @@ class Table:
         return self._references
 
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
-        """True where the expressions read a text file's value as a type that it is not."""
+        """True where the expressions read a text file's value as a type that it is not. Refuses an ambiguous one."""
+        expressions = list(expressions)
+        if any(schema.ambiguous for schema in self._catalog.schemas.values()):
+            refuse_ambiguous(expressions)
         typed = find(expressions, "parsed")
         return logic.any_of(self.schema.unreadable[value] for value in typed if value in self.schema.unreadable)
 

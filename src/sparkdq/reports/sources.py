@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sparkdq.core.reading import NULL_VALUES
@@ -27,6 +27,8 @@ def _notes(source: Mapping[str, Any]) -> Iterator[str]:
         yield f"encoding {source['encoding']}"
     if source.get("delimiter") not in (None, "\t" if format == "tsv" else ","):
         yield f"separator {show_value(source['delimiter'])}"
+    if source.get("header_line") == 0:
+        yield "no header"
     if source.get("header_line", 1) > 1:
         yield f"header on line {source['header_line']}"
     usual_nulls = () if format in ("json", "jsonl") else NULL_VALUES
@@ -35,5 +37,11 @@ def _notes(source: Mapping[str, Any]) -> Iterator[str]:
     if empty := source.get("empty_rows"):
         yield f"{counted(empty, 'empty row')} skipped"
     if strays := source.get("columns_with_strays"):
-        more = f" and {len(strays) - _NAMED_COLUMNS} more" if len(strays) > _NAMED_COLUMNS else ""
-        yield "stray values in " + ", ".join(f"{n} ({source['types'][n]})" for n in strays[:_NAMED_COLUMNS]) + more
+        yield "stray values in " + _listed([f"{name} ({source['types'][name]})" for name in strays])
+    if ambiguous := source.get("ambiguous_columns"):
+        yield f"ambiguous values kept as text in {_listed(ambiguous)}"
+
+
+def _listed(columns: Sequence[str]) -> str:
+    more = f" and {len(columns) - _NAMED_COLUMNS} more" if len(columns) > _NAMED_COLUMNS else ""
+    return ", ".join(columns[:_NAMED_COLUMNS]) + more

@@ -10,6 +10,8 @@ from sparkdq.sql.expression import FALSE, TRUE, Expr, literal
 from sparkdq.sql.null_texts import Naming, NullTexts
 
 RESERVED_PREFIX = "_dq_"
+AMBIGUOUS = "ambiguous"
+"""The operation that reads a text file's column in a way that is not settled. Its value is the refusal."""
 
 
 class Names:
@@ -38,6 +40,7 @@ class Schema:
         unreadable: Mapping[Expr, Expr],
         broken_record: Expr | None,
         null_texts: Mapping[Expr, NullTexts] = {},
+        ambiguous: Mapping[Expr, Expr] = {},
     ) -> None:
         self.names = [name for name, _ in columns]
         self.columns = dict(columns)
@@ -46,6 +49,8 @@ class Schema:
         """For a text file's typed column that may hold stray text: the condition that finds it."""
         self.broken_record = broken_record
         """For a text file with records that could not be split into its columns: each one's line and text."""
+        self.ambiguous = ambiguous
+        """For a text file's column that can be read in two ways: what a check gets in place of its text."""
         self._null_texts = null_texts
         self._names = Names(self.names)
 

@@ -122,7 +122,8 @@ class Scope(Binder):
         if self.match and path[0].lower() == self.match[0].lower() and (value := self._matched(path[1:])) is not None:
             return value
         if (value := self._schema.resolve(path)) is not None:
-            return self.used.setdefault(self._schema.find(name) or name, value)
+            value = self.used.setdefault(self._schema.find(name) or name, value)
+            return self._schema.ambiguous.get(value, value)
         if (value := self._matched(path)) is not None:
             return value
         if name.lower() in ("current_date", "current_timestamp"):
@@ -132,6 +133,9 @@ class Scope(Binder):
 
     def _matched(self, path: Sequence[str]) -> Expr | None:
         value = self.match[1].resolve(path) if self.match else None
+        if self.match and value is not None and value in self.match[1].ambiguous:
+            text = Expr("matched", (), value.type, value)
+            return replace([self.match[1].ambiguous[value]], {value: text})[0]
         if value is not None and value.op == "parsed":
             return value.with_args(Expr("matched", (), form.type, form) for form in value.args)
         return None if value is None else Expr("matched", (), value.type, value)

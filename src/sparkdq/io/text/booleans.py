@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import polars as pl
 
-from sparkdq.io.text.reading import Hints, Measures, Reading
+from sparkdq.io.text.measuring import Measures
+from sparkdq.io.text.reading import Hints, Reading
 
 
 def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
@@ -12,13 +15,18 @@ def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
 
 
 def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
-    return {}
+    return {"values": text.count()}
 
 
 def choose(found: Measures, hints: Hints) -> Reading | None:
+    return _reading(bool(hints.declared))
+
+
+@cache
+def _reading(declared: bool) -> Reading:
     # `Y`, `no` and `1` are as often codes, so they count only in a column that is declared boolean.
-    yes = ["true", "t", "yes", "y", "1"] if hints.declared else ["true"]
-    no = ["false", "f", "no", "n", "0"] if hints.declared else ["false"]
+    yes = ["true", "t", "yes", "y", "1"] if declared else ["true"]
+    no = ["false", "f", "no", "n", "0"] if declared else ["false"]
 
     def parse(text: pl.Expr) -> pl.Expr:
         word = text.str.strip_chars().str.to_lowercase()

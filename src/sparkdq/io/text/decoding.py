@@ -11,10 +11,13 @@ from typing import TextIO
 
 from sparkdq.exceptions import DataAccessError
 
+GZIP_START = b"\x1f\x8b"
+_UNDECODED = "it is damaged, or in another encoding. Set `encoding` under `read`, or --encoding."
+
 
 def is_gzipped(path: Path) -> bool:
     with path.open("rb") as stream:
-        return stream.read(2) == b"\x1f\x8b"
+        return stream.read(2) == GZIP_START
 
 
 def open_text(path: Path, encoding: str | None, newline: str | None = None) -> TextIO:
@@ -31,5 +34,5 @@ def naming(path: Path, root: Path, files: int) -> Iterator[None]:
     except (DataAccessError, UnicodeError, EOFError, zlib.error) as error:
         if files == 1:
             raise
-        cause = str(error) if isinstance(error, DataAccessError) else "it is damaged, or needs `encoding` under `read`"
+        cause = str(error) if isinstance(error, DataAccessError) else _UNDECODED
         raise DataAccessError(f"{path.relative_to(root)}: {cause}") from None

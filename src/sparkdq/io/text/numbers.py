@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 import polars as pl
 
-from sparkdq.io.text.reading import Hints, Measures, Reading, nearly_all
+from sparkdq.io.text.measuring import Measures
+from sparkdq.io.text.plain import PATTERNS
+from sparkdq.io.text.reading import Hints, Reading, nearly_all
 
 _INTEGERS = {"tinyint": pl.Int8, "smallint": pl.Int16, "int": pl.Int32, "bigint": pl.Int64}
 _FLOATS = {"float": pl.Float32, "double": pl.Float64}
 _FLOAT_DIGITS = 15
 _DECIMAL_DIGITS = 38
 _GROUPING = {".": r"[,' \u00a0\u202f’]", ",": r"[.' \u00a0\u202f’]"}
-_CODE = r"^\s*(?:0[0-9]+|\+[0-9]{8,})\s*$"  # A postcode or a phone number.
-_QUESTION = (
-    "its {} may mark thousands or decimals. Declare it under `read.types`: bigint for thousands, double for decimals."
+_CODE = r"^\s*(?:0[0-9]|\+[0-9]{8,}\s*$)"  # A postcode, a diagnosis such as 038.9, or a phone number.
+_OCTET = "(?:[01]?[0-9]{1,2}|2[0-4][0-9]|25[0-5])"
+_ADDRESS = rf"^\s*{_OCTET}(?:\.{_OCTET}){{3}}\s*$"
+_LETTERED_CODE = r"^\s*[0-9]+E[0-9]+\s*$"  # Programs write 1e5, 1E+5 or 1.0E5.
+_FAR_EXPONENT = "[eE][-+]?[0-9]{3}"
+_QUESTION = "its {} may mark thousands or decimals. Set `decimal-mark` under `read`, or --decimal-mark."
+_OR_DECLARE = (
+    " If they mark thousands, you can instead declare it bigint under `read.types`, or with --type NAME=bigint."
 )
 
 
@@ -50,11 +57,30 @@ def mark_evidence(text: pl.Expr) -> dict[str, pl.Expr]:
     return {".": (point & ~comma).sum(), ",": (comma & ~point).sum()}
 
 
+def plain_measures(text: pl.Expr) -> dict[str, pl.Expr]:
+    return {
+        "values": text.count(),
+        **{type: text.str.contains(f"^(?:{PATTERNS[type]})$").sum() for type in ("bigint", "double")},
+        "shows a point": text.str.contains(r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?(?:0|[0-9]{4,})\.").any(),
+    }
+
+
+def choose_plain(found: Measures, hints: Hints) -> Reading | None:
+    """What `choose` gives, if every value is written as programs write them and the mark is certain."""
+    if found["values"] and found["bigint"] == found["values"]:
+        return _reading("bigint")
+    has_point = hints.decimal_mark == "." or (found["shows a point"] and not hints.decimal_mark)
+    return _reading("double") if found["values"] and found["double"] == found["values"] and has_point else None
+
+
 def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
     found = {
         **mark_evidence(text),
         "values": text.count(),
-        "codes": text.str.contains(_CODE).sum(),
+        "codes": (text.str.contains(_CODE) & resembles(text, hints)).any(),
+        "far exponents": text.str.contains(_FAR_EXPONENT).any(),
+        "addresses": text.str.contains(_ADDRESS).sum(),
+        "lettered codes": text.str.contains(_LETTERED_CODE).any(),
         "fractions": text.str.contains("[0-9][.,][0-9]").sum(),
         "commas": text.str.contains(r"^\s*[-+−(]?[1-9][0-9]{0,2},[0-9]{3}[-)]?\s*$").sum(),
         "points": text.str.contains(r"^\s*[-+−(]?[1-9][0-9]{0,2}\.[0-9]{3}[-)]?\s*$").sum(),
@@ -89,49 +115,98 @@ def _significant(number: pl.Expr) -> pl.Expr:
 
 def choose(found: Measures, hints: Hints) -> Reading | None:
     mark, question = _decimal_mark(found, hints)
-    exact = not found[f"not double{mark}"]
-    whole_digits, scale = found[f"whole digits{mark}"] or 0, found[f"scale{mark}"] or 0
     if hints.declared:
-        return Reading(hints.declared, partial(_parse_declared, mark=mark, type=hints.declared))
-    if found["codes"] and (not scale or found["codes"] >= found["fractions"]):
+        return _declared_reading(hints.declared, mark, question)
+    if _holds_codes(found, hints):
         return None
-    dtype: pl.DataType
+    whole_digits, scale = found[f"whole digits{mark}"] or 0, found[f"scale{mark}"] or 0
+    exact, is_float = not found[f"not double{mark}"], found[f"only float{mark}"]
     if not found[f"not bigint{mark}"]:
-        name, dtype, exact = "bigint", pl.Int64(), True
-    elif (scale and exact) or found[f"only float{mark}"] or whole_digits + scale > _DECIMAL_DIGITS:
-        name, dtype = "double", pl.Float64()
+        type, exact = "bigint", True
+    elif whole_digits > _DECIMAL_DIGITS and not (scale or is_float):
+        return None
+    elif (scale and exact) or is_float or whole_digits + scale > _DECIMAL_DIGITS:
+        type = "double"
     elif scale or whole_digits > _FLOAT_DIGITS:
-        name, dtype, exact = f"decimal({_DECIMAL_DIGITS},{scale})", pl.Decimal(_DECIMAL_DIGITS, scale), True
+        type, exact = f"decimal({_DECIMAL_DIGITS},{scale})", True
     else:
-        name, dtype = "double", pl.Float64()
-    rewritten = found["unusual"] or (mark == "," and hints.decimal_mark == ",")
+        type = "double"
+    rewritten = found["unusual"] or (mark == "," and found["fractions"] > 0)
+    # Further down, a value may yet show which mark the column has.
+    unproven = not (hints.decimal_mark or found["."] or found[","]) and (rewritten or found["points"] > 0)
+    return _reading(type, mark if rewritten else None, unproven, found["far exponents"], not exact, question)
+
+
+def _holds_codes(found: Measures, hints: Hints) -> bool:
+    """Whether the values are names that only look like numbers."""
+    is_lettered = found["lettered codes"] and not (found["fractions"] or hints.stored)
+    return bool(found["codes"] or is_lettered or 2 * found["addresses"] > found["fractions"])
+
+
+@lru_cache(maxsize=256)
+def _reading(
+    type: str,
+    mark: str | None = None,
+    unproven: bool = False,
+    far_exponents: bool = False,
+    inexact: bool = False,
+    question: str | None = None,
+) -> Reading:
+    """Without a `mark`, the text is cast as it stands."""
 
     def parse(text: pl.Expr) -> pl.Expr:
-        return (_plain(text, mark) if rewritten else text).cast(dtype, strict=False)
+        number = _plain(text, mark) if mark else text
+        return (
+            _as_float(number, type) if far_exponents and type == "double" else number.cast(_dtype(type), strict=False)
+        )
 
     def surprise(text: pl.Expr) -> pl.Expr:
-        if name == "bigint":
-            return text.str.contains(_CODE) if rewritten else (text < "1") & (text != "0") & ~text.str.starts_with("-")
-        return _may_outgrow_a_float(text) if name == "double" else text.is_not_null()
+        if unproven or type.startswith("decimal"):
+            return text.is_not_null()
+        if type == "double":
+            return _may_outgrow_a_float(text) | text.str.contains(f"{_CODE}|{_FAR_EXPONENT}")
+        return text.str.contains(_CODE) if mark else (text < "1") & (text != "0") & ~text.str.starts_with("-")
 
-    return Reading(name, parse, surprise, inexact=not exact, question=question)
+    return Reading(type, parse, surprise, inexact=inexact, question=question)
+
+
+@lru_cache(maxsize=256)
+def _declared_reading(type: str, mark: str, question: str | None) -> Reading:
+    return Reading(type, partial(_parse_declared, mark=mark, type=type), question=question)
+
+
+def _dtype(type: str) -> pl.DataType:
+    if type.startswith("decimal"):
+        precision, scale = map(int, re.findall(r"\d+", type))
+        return pl.Decimal(precision, scale)
+    return (_INTEGERS | _FLOATS)[type]()
+
+
+def _as_float(number: pl.Expr, type: str) -> pl.Expr:
+    """NULL beyond the type's range, where a cast gives zero or an infinity."""
+    value = number.cast(_FLOATS[type], strict=False)
+    is_lost = (value.is_infinite() | (value == 0)) & number.str.contains("^[^eE]*[1-9]")
+    return pl.when(~is_lost).then(value)
 
 
 def _decimal_mark(found: Measures, hints: Hints) -> tuple[str, str | None]:
-    if found["."] != found[","]:
-        return max(".,", key=lambda mark: found[mark]), None
-    if not found["commas"] and not hints.decimal_mark and _points_may_group(found):
-        if hints.declared:
-            return "," if hints.declared in _INTEGERS else ".", None
-        return ".", _QUESTION.format("points")
-    if not found["commas"]:
-        return hints.decimal_mark or ".", None
-    # Only values such as 1,234 are left to go by.
+    """The mark, and a question if the column could as well have the other."""
+    if hints.decimal_mark:
+        return hints.decimal_mark, None
+    likelier = max(".,", key=lambda mark: found[mark])
+    if not (found["commas"] or found["points"]) or nearly_all(found[likelier], found["."] + found[","]):
+        return likelier, None
+    # Only values such as 1,234 or 1.234 are left to go by.
+    seen, other, name = (",", ".", "commas") if found["commas"] else (".", ",", "points")
+    question = _QUESTION.format(name)
+    if found[likelier] or (found["commas"] and found["points"]):
+        return likelier, question
+    if hints.declared in _INTEGERS:
+        return other, None
     if hints.declared:
-        return "." if hints.declared in _INTEGERS else hints.decimal_mark or ",", None
-    if hints.decimal_mark or nearly_all(found["values"] - found["commas"], found["values"]):
-        return hints.decimal_mark or ".", None
-    return ".", _QUESTION.format("commas")
+        return seen, question if other in hints.marks_nearby else None
+    in_doubt = seen == "," or other in hints.marks_nearby or _points_may_group(found)
+    return ".", question + _OR_DECLARE if in_doubt else None
 
 
 def _points_may_group(found: Measures) -> bool:
@@ -143,7 +218,7 @@ def _points_may_group(found: Measures) -> bool:
 def _parse_declared(text: pl.Expr, mark: str, type: str) -> pl.Expr:
     plain = _plain(text, mark)
     if type in _FLOATS:
-        return plain.cast(_FLOATS[type], strict=False)
+        return _as_float(plain, type)
     if type in _INTEGERS:
         return plain.str.replace(r"\.0*$", "").cast(_INTEGERS[type], strict=False)
     precision, scale = map(int, re.findall(r"\d+", type))

@@ -28,8 +28,7 @@ def _times(format: str, zone: str | None) -> Reading:
     )
 
 
-# It stands apart, since `1.400` may mean a thousand and four hundred until a value such as `1.25` is seen.
-DOUBLE = Reading("double", lambda text: text.cast(pl.Float64, strict=False))
+# No `double` is here, since `1.400` may mean a thousand and four hundred until a value such as `1.25` is seen.
 READINGS = {
     "bigint": Reading("bigint", lambda text: text.cast(pl.Int64, strict=False)),
     "date": Reading("date", lambda text: text.str.to_date("%Y-%m-%d", strict=False, cache=False), iso=True),

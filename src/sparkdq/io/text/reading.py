@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError
 
-Measures = Mapping[str, Any]
 Transform = Callable[[pl.Expr], pl.Expr]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to read a column's text as a working type."""
+    """One way to read a column's text as a working type. Columns with equal readings are tried out together."""
 
     type: str
     parse: Transform
@@ -24,14 +22,20 @@ class Reading:
     surprise: Transform | None = None
     """Marks readable text that could still change the choice of type."""
     inexact: bool = False
+    """Whether `parse` drops digits of some values."""
+    nanoseconds: bool = False
+    """Whether those digits are the nanoseconds of times."""
     iso: bool = False
     """Whether it reads only times that start with an ISO date."""
     question: str | None = None
     """Set where the text can be read in two ways: what the user must settle."""
 
+    def refusal(self, column: str) -> str | None:
+        return self.question and f'column "{column}" is ambiguous: {self.question}'
+
     def require_settled(self, column: str) -> None:
-        if self.question:
-            raise DataAccessError(f'column "{column}" is ambiguous: {self.question}')
+        if refusal := self.refusal(column):
+            raise DataAccessError(refusal)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,11 @@ class Hints:
     declared: str | None
     date_format: str | None
     decimal_mark: str | None
+    """The one that the user or the file's format gives."""
+    stored: bool = False
+    """Whether the format itself holds its numbers as numbers."""
+    marks_nearby: frozenset[str] = frozenset()
+    """Those that other columns show. They can put a mark in doubt, but never settle one."""
 
 
 def nearly_all(part: int, whole: int) -> bool:

@@ -1,13 +1,14 @@
 """A delimited file's records as columns of text. A ragged record stays a row.
 
 Polars' CSV scan is fast, but pads a short record in silence and stops at a long one. So it gets
-only the files whose every line is a whole record. Any other is split into a temporary folder.
+only the files whose every record is whole. Any other is split into a temporary folder.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from sparkdq.backends.base import RECORD
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout
+from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.regularity import prove_regular
 from sparkdq.io.text.splitting import is_empty, split_fields, split_records
 from sparkdq.io.text.table import with_nulls
@@ -32,8 +34,9 @@ class Records:
     empty_rows: int = 0
     ragged: int = 0
     plain_types: Mapping[str, str] = field(default_factory=dict)
+    has_line_breaks: bool = False
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
         return [f"c{n}" for n in range(len(self.layout.header))]
 
@@ -50,7 +53,7 @@ class Records:
 
     def top(self, nulls: Sequence[str]) -> pl.LazyFrame | None:
         """The first records, if each line is one. For the head of a scan, Polars would parse megabytes."""
-        if self.split is not None or self.empty_rows:
+        if self.split is not None or self.empty_rows or self.has_line_breaks:
             return None
         with self.path.open("rb") as stream:
             return self._scan_csv(b"".join(islice(stream, self.layout.lines_before_data + SAMPLE_ROWS)), nulls)
@@ -69,15 +72,17 @@ class Records:
         )
 
 
-def read_records(path: Path, layout: Layout, nulls: Sequence[str]) -> Records:
-    """Scan the file where that is safe; otherwise split it into a temporary folder."""
+def read_records(path: Path, layout: Layout, nulls: Sequence[str], place: Transform) -> Records:
+    """Scan the file where that is safe; otherwise split it into a temporary folder. `place` names a line."""
     if regular := prove_regular(path, layout, nulls):
         types = {f"c{n}": type for n, type in regular.plain_types.items()}
-        return Records(path, layout, empty_rows=regular.empty_rows, plain_types=types)
+        return Records(
+            path, layout, empty_rows=regular.empty_rows, plain_types=types, has_line_breaks=regular.has_line_breaks
+        )
     folder, parts, empty_rows, ragged = scratch_folder(), [], 0, 0
     for n, block in enumerate(split_records(path, layout)):
         kept = block.filter(~is_empty(pl.col("text"), layout))
-        rows = split_fields(kept, layout)
+        rows = split_fields(kept.with_columns(place=place(pl.col("line"))), layout)
         empty_rows += block.height - kept.height
         ragged += rows[RECORD].count()
         parts.append(folder / f"{n}.parquet")

@@ -1,21 +1,24 @@
-"""Prove, in one pass over its lines, that every line of a file is a whole record."""
+"""Prove, in one pass over a file, that each of its records is whole, and quoted as Polars expects."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from sparkdq.io.text.layout import Layout
 from sparkdq.io.text.plain import PATTERNS
-from sparkdq.io.text.splitting import QUOTED, is_empty
+from sparkdq.io.text.splitting import LONGEST_RECORD, QUOTED, is_empty
 
-# Wider lines make patterns that outgrow the regex engine.
-_WIDEST = 1000
+# Wider records make patterns that outgrow the regex engine.
+_WIDEST_SPELLED_OUT = 200
 _WIDEST_WITH_TYPES = 100
+_BLOCK = 1 << 20
+_BLOCKS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,22 @@ class Regular:
     empty_rows: int
     plain_types: dict[int, str]
     """By position, the fields whose every value is plainly written as this type."""
+    has_line_breaks: bool
+    """Whether some values may hold them."""
 
 
 def prove_regular(path: Path, layout: Layout, nulls: Sequence[str]) -> Regular | None:
     """Matching numbers and times along the way is nearly free, and saves parsing their columns to learn the type."""
     width = len(layout.header)
-    if layout.spaced or not layout.newline_only or not 1 < width <= _WIDEST:
+    if layout.spaced or not layout.newline_only or width == 1:
         return None
     types = _types_at_the_top(layout, nulls) if width <= _WIDEST_WITH_TYPES else {}
-    return _match(path, layout, nulls, types) or (_match(path, layout, nulls, {}) if types else None)
+    has_line_breaks = any("\n" in cell for record in layout.first_records for cell in record)
+    for match in (_match_blocks,) if has_line_breaks else (_match_lines, _match_blocks):
+        for tried in (types, {}) if types else ({},):
+            if (empty_rows := match(path, layout, _record(layout, nulls, tried))) is not None:
+                return Regular(empty_rows, tried, has_line_breaks=match is _match_blocks)
+    return None
 
 
 def _types_at_the_top(layout: Layout, nulls: Sequence[str]) -> dict[int, str]:
@@ -48,20 +58,88 @@ def _types_at_the_top(layout: Layout, nulls: Sequence[str]) -> dict[int, str]:
     return types
 
 
-def _match(path: Path, layout: Layout, nulls: Sequence[str], types: dict[int, str]) -> Regular | None:
+def _record(layout: Layout, nulls: Sequence[str], types: dict[int, str]) -> str:
+    """The pattern of a record. That of a wide one leaves the number of fields open."""
     width, separator = len(layout.header), layout.separator_pattern
-    fields = [rf'(?:{QUOTED}|[^"\r{separator}]*)'] * width
+    field = rf'(?:{QUOTED}|[^"\r\n{separator}]*)'
+    if width > _WIDEST_SPELLED_OUT:
+        return f"{field}(?:{separator}{field})*"
+    fields = [field] * width
     for n, type in types.items():
         value = "|".join([PATTERNS[type], *map(pl.escape_regex, nulls)])
         fields[n] = f'(?:{value}|"(?:{value})")'
-    line = pl.col("line")
-    empty = is_empty(line, layout)
-    whole = line.str.contains(f"^{separator.join(fields)}$")
-    scannable = pl.when(empty).then(line.str.contains(f"^{separator}{{0,{width - 1}}}$")).otherwise(whole)
+    return separator.join(fields)
+
+
+def _bare_separators(layout: Layout) -> str:
+    """The pattern of an empty record that Polars reads as a row of empty fields."""
+    return f"{layout.separator_pattern}{{0,{len(layout.header) - 1}}}"
+
+
+def _match_lines(path: Path, layout: Layout, record: str) -> int | None:
+    """The number of empty rows, if every other line is such a record."""
+    line, width = pl.col("line"), len(layout.header)
+    empty, whole = is_empty(line, layout), line.str.contains(f"^{record}$")
+    separators = line.str.replace_all(QUOTED, "").str.count_matches(layout.delimiter, literal=True)
+    if width > _WIDEST_SPELLED_OUT:
+        whole &= separators == width - 1
+    bare = line.str.contains(f"^{layout.separator_pattern}*$") & (line.str.len_bytes() < width)
     lines = pl.scan_lines(path, name="line", glob=False).slice(layout.lines_before_data)
-    counts = lines.select(lines=pl.len(), empty=empty.sum(), scannable=scannable.all())
+    counts = lines.select(lines=pl.len(), empty=empty.sum(), scannable=pl.when(empty).then(bare).otherwise(whole).all())
     try:
         total, empty_rows, regular = counts.collect(engine="streaming").row(0)
+        # Once read, a record of quoted empty fields could not be told from an empty row.
+        if regular and empty_rows and lines.select(line.str.contains(_quoted_blanks(layout)).any()).collect().item():
+            return None
     except pl.exceptions.PolarsError:
         return None  # Not UTF-8; decoding it for the split says so.
-    return Regular(empty_rows, types) if total and regular else None
+    return empty_rows if total and regular else None
+
+
+def _quoted_blanks(layout: Layout) -> str:
+    separator = layout.separator_pattern
+    return rf'(?mR)^{separator}*""(?:{separator}|"")*$'
+
+
+def _match_blocks(path: Path, layout: Layout, record: str) -> int | None:
+    """As `_match_lines`, where values may hold line breaks."""
+    if len(layout.header) > _WIDEST_SPELLED_OUT:
+        return None
+    block, blank = pl.col("block"), rf"(?m)^[ {layout.separator_pattern}]*\r?\n"
+    regular = block.str.contains(rf"^(?:(?:{record}|{_bare_separators(layout)})\r?\n)*$")
+    blocks, empty_rows, total, has_quoted_blanks = _blocks(path, layout), 0, 0, False
+    while batch := list(islice(blocks, _BLOCKS_AT_ONCE)):
+        try:
+            # Each block is a chunk of its own, so that all cores share the work.
+            texts = pl.concat([pl.DataFrame({"block": [each]}) for each in batch]).lazy().cast(pl.String)
+            found = texts.select(block, regular=regular, blank=block.str.contains(blank)).collect(engine="streaming")
+        except pl.exceptions.PolarsError:
+            return None
+        if not found["regular"].all():
+            return None
+        # An empty line inside a value is no row.
+        outside = found["block"].filter(found["blank"]).str.replace_all(QUOTED, '"')
+        if outside.str.contains(_spaces_alone(layout)).any():
+            return None
+        empty_rows += int(outside.str.count_matches(blank).sum())
+        has_quoted_blanks |= found["block"].str.contains(_quoted_blanks(layout)).any()
+        total += len(batch)
+    return empty_rows if total and not (empty_rows and has_quoted_blanks) else None
+
+
+def _spaces_alone(layout: Layout) -> str:
+    separator = layout.separator_pattern
+    return rf"(?mR)^{separator}* [ {separator}]*$"
+
+
+def _blocks(path: Path, layout: Layout) -> Iterator[bytes]:
+    """The lines below the header, cut only where an even number of quotes has gone before."""
+    with path.open("rb") as stream:
+        for _ in range(layout.lines_before_data):
+            stream.readline()
+        while block := stream.read(_BLOCK):
+            lines, quotes, end = [block], block.count(b'"'), stream.tell() + LONGEST_RECORD
+            while (line := stream.readline()) and (quotes := quotes + line.count(b'"')) % 2 and stream.tell() < end:
+                lines.append(line)
+            block = b"".join([*lines, line])
+            yield block if block.endswith(b"\n") else block + b"\n"

@@ -57,7 +57,7 @@ def split_records(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
 
 
 def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """The fields `c0` onwards, and `_dq_record` saying what is wrong with a ragged record."""
+    """The fields `c0` onwards, and `_dq_record` saying what is wrong with a ragged record, after its `place`."""
     width, separator, field = len(layout.header), layout.separator_pattern, _field_pattern(layout)
     text, cells, cell = pl.col("text"), pl.col("cells"), pl.element()
 
@@ -89,5 +89,5 @@ def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     values = (cells.list.get(n, null_on_oob=True).alias(f"c{n}") for n in range(width))
     return split.select(
         *(value.str.strip_prefix(" ") if layout.spaced else value for value in values),
-        pl.format("line {}: {}: {}", "line", cause, text).alias(RECORD),
+        pl.format("{}: {}: {}", "place", cause, text).alias(RECORD),
     ).collect()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from sparkdq.backends.base import RECORD
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys
-from sparkdq.io.text.inference import measure
+from sparkdq.io.text.measuring import measure
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,7 +42,9 @@ class TextTable:
 
 
 def with_nulls(frame: pl.LazyFrame, fields: Sequence[str], nulls: Sequence[str]) -> pl.LazyFrame:
-    return frame.with_columns(pl.when(~pl.col(fields).is_in(nulls)).then(pl.col(fields))) if nulls else frame
+    if not (nulls and fields):
+        return frame
+    return frame.with_columns(pl.when(~pl.col(field).is_in(nulls)).then(field) for field in fields)
 
 
 def still_broken(table: TextTable, header: Mapping[str, str]) -> TextTable:
@@ -61,41 +64,60 @@ def still_broken(table: TextTable, header: Mapping[str, str]) -> TextTable:
 
 def column_names(header: Mapping[str, str], rows: pl.LazyFrame) -> dict[str, str]:
     """A name for each field, leaving out those with neither name nor values, and an earlier run's."""
-    unnamed = {field: {"used": (pl.col(field) != "").any()} for field, name in header.items() if not name}
-    unused = [field for field, found in measure(rows, unnamed).items() if not found["used"]]
-    names: dict[str, str] = {}
+    unnamed = dict.fromkeys((field for field, name in header.items() if not name), _is_used)
+    unused = {field for field, found in measure(rows, unnamed).items() if not found["used"]}
+    fields: dict[str, str] = {}
+    written = set(header.values())
     for n, (field, name) in enumerate(header.items()):
         if field in unused or name.startswith("_dq_"):
             continue
         unique = name or f"_c{n}"
-        while unique in names.values() or (unique != name and unique in header.values()):
+        while unique in fields or (unique != name and unique in written):
             unique += f"_{n}"
-        names[field] = unique
-    if not names:
+        fields[unique] = field
+    if not fields:
         raise DataAccessError("it names no column")
-    return names
+    return {field: name for name, field in fields.items()}
 
 
-def unite(tables: Mapping[Path, TextTable], root: Path) -> TextTable:
-    """Several files as one table. Columns are matched by name, and `key=value` folders add theirs."""
+def _is_used(text: pl.Expr) -> dict[str, pl.Expr]:
+    return {"used": (text != "").any()}
+
+
+def shared_spellings(names_by_file: Iterable[Iterable[str]]) -> dict[str, str]:
+    """Each name's spelling in a table of several files: the first, unless one file has it in two letter cases."""
+    first: dict[str, str] = {}
+    spellings: dict[str, None] = {}
+    distinct: set[str] = set()
+    for names in map(dict.fromkeys, names_by_file):
+        distinct.update(name for name, count in Counter(map(str.lower, names)).items() if count > 1)
+        spellings |= names
+    return {name: name if name.lower() in distinct else first.setdefault(name.lower(), name) for name in spellings}
+
+
+def unite(tables: Mapping[Path, TextTable], root: Path, placed: bool = False) -> TextTable:
+    """Several files as one table. Columns are matched by name in any case, and `key=value` folders add theirs.
+
+    `placed` says that each broken record names its file already.
+    """
     partitions = {path: partition_keys(path, root) for path in tables}
     first = next(iter(tables.values()))
     if len(tables) == 1 and not any(partitions.values()):
         return first
-    columns = [name for table in tables.values() for name in table.names.values()]
-    columns += (key for keys in partitions.values() for key in keys)
-    fields = {name: f"c{n}" for n, name in enumerate(dict.fromkeys(columns))}
+    spelling = shared_spellings([*(table.names.values() for table in tables.values()), *partitions.values()])
+    by_name = {name: f"c{n}" for n, name in enumerate(dict.fromkeys(spelling.values()))}
+    fields = {name: by_name[shared] for name, shared in spelling.items()}
 
     def scan_file(path: Path, table: TextTable, nulls: Sequence[str]) -> pl.LazyFrame:
         values = {fields[key]: pl.lit(value, pl.String) for key, value in partitions[path].items()}
         values |= {fields[name]: pl.col(field) for field, name in table.names.items()}
         if table.broken:
-            values[RECORD] = f"{path.relative_to(root)}, " + pl.col(RECORD)
+            values[RECORD] = pl.col(RECORD) if placed else f"{path.relative_to(root)}, " + pl.col(RECORD)
         return table.scan(nulls).select(**values)
 
     return TextTable(
         lambda nulls: pl.concat([scan_file(*each, nulls) for each in tables.items()], how="diagonal"),
-        {field: name for name, field in fields.items()},
+        {field: name for name, field in by_name.items()},
         {key: value for key, value in first.details.items() if all(t.details[key] == value for t in tables.values())},
         empty_rows=sum(table.empty_rows for table in tables.values()),
         broken=sum(table.broken for table in tables.values()),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import polars as pl
 
-from sparkdq.io.text.reading import Hints, Measures, Reading, nearly_all
+from sparkdq.io.text.measuring import Measures
+from sparkdq.io.text.reading import Hints, Reading, nearly_all
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
 _DIRECTIVES = {
@@ -41,6 +43,11 @@ def _pattern(format: str) -> str:
 
 _SPELLING = f"^(?P<date>{'|'.join(map(_pattern, _UNAMBIGUOUS + _DAY_FIRST))})(?:{_CLOCK})?$"
 _VERSION = r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$"  # 1.2.10 is no date.
+_QUESTION = (
+    "its dates may put the day or the month first. "
+    "Set `date-format` under `read`, or --date-format, to a pattern such as dd/MM/yyyy."
+)
+_NANOSECONDS = r"[0-9]\.[0-9]{6}0{0,2}[1-9]"
 
 
 def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
@@ -55,7 +62,8 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
     pair = spelled.str.extract(r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]", 0).str.replace_all("[/.]", "-").str.split("-")
     first, second = (pair.list.get(n).cast(pl.Int8) for n in (0, 1))
     found = {
-        "shapes": spelled.str.replace_many(list("023456789"), ["1"]).drop_nulls().unique().implode(),
+        "shapes": spelled.str.replace_many(list("023456789"), ["1"]).unique().implode(),
+        "nanoseconds": _has_nanoseconds(text).any(),
         "day first": ((first > 12) & (second <= 12)).sum(),
         "month first": ((second > 12) & (first <= 12)).sum(),
         "order matters": ((first != second) & ~spelled.str.contains(r"^[0-9]+\.")).any(),
@@ -67,7 +75,7 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
 
 def choose(found: Measures, hints: Hints) -> Reading | None:
     dates, question = _date_formats(found, hints)
-    formats = sorted({format for shape in found["shapes"] if (format := _format_of(shape, dates))})
+    formats = sorted({format for shape in found["shapes"] if shape and (format := _format_of(shape, dates))})
     if hints.date_format and found["as given"]:
         formats.insert(0, hints.date_format)
     if hints.declared == "date":
@@ -77,13 +85,22 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
     else:
         formats = [format for format in formats if not _is_zoned(format)]
         type = "timestamp_ntz" if hints.declared or any("%M" in format for format in formats) else "date"
-    is_mixed = type == "timestamp" and not all(map(_is_zoned, formats))
-    parse = partial(_as_iso_text, formats=formats) if is_mixed else partial(_parse, formats=formats, type=type)
     # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
     unproven = not found["day first"] + found["month first"] and any(f[:2] == "%d" and f[3:5] == "%m" for f in formats)
-    surprise = pl.Expr.is_not_null if unproven else None
+    return _reading(type, tuple(formats), unproven, type != "date" and found["nanoseconds"], question)
+
+
+@lru_cache(maxsize=256)
+def _reading(type: str, formats: tuple[str, ...], unproven: bool, nanoseconds: bool, question: str | None) -> Reading:
+    is_mixed = type == "timestamp" and not all(map(_is_zoned, formats))
+    parse = partial(_as_iso_text, formats=formats) if is_mixed else partial(_parse, formats=formats, type=type)
+    surprise = pl.Expr.is_not_null if unproven else None if nanoseconds or type == "date" else _has_nanoseconds
     iso = all(format.startswith("%Y-%m-%d") for format in formats)
-    return Reading(type, parse, surprise, iso=iso, question=question)
+    return Reading(type, parse, surprise, inexact=nanoseconds, nanoseconds=nanoseconds, iso=iso, question=question)
+
+
+def _has_nanoseconds(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(_NANOSECONDS)
 
 
 def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str | None]:
@@ -94,8 +111,7 @@ def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str |
         # Dates with dots put the day first wherever they are in use.
         day_first = day >= month
         settled = nearly_all(max(day, month), day + month) or not found["order matters"]
-    question = "its dates may put the day or the month first. Set `date-format` under `read`, such as dd/MM/yyyy."
-    return _UNAMBIGUOUS + (_DAY_FIRST if day_first else _MONTH_FIRST), None if settled else question
+    return _UNAMBIGUOUS + (_DAY_FIRST if day_first else _MONTH_FIRST), None if settled else _QUESTION
 
 
 def _format_of(shape: str, dates: tuple[str, ...]) -> str | None:
@@ -112,14 +128,14 @@ def _is_zoned(format: str) -> bool:
     return format.endswith(("%#z", "Z", "UTC", "GMT"))
 
 
-def _as_iso_text(text: pl.Expr, formats: list[str]) -> pl.Expr:
+def _as_iso_text(text: pl.Expr, formats: Sequence[str]) -> pl.Expr:
     """Only the run knows its time zone, so wall-clock times among instants are left for the engine to place."""
     instant = _parse(text, [format for format in formats if _is_zoned(format)], "timestamp")
     wall_clock = _parse(text, [format for format in formats if not _is_zoned(format)], "timestamp_ntz")
     return pl.coalesce(instant.dt.to_string("%F %T%.6fZ"), wall_clock.dt.to_string("%F %T%.6f"))
 
 
-def _parse(text: pl.Expr, formats: list[str], type: str) -> pl.Expr:
+def _parse(text: pl.Expr, formats: Sequence[str], type: str) -> pl.Expr:
     text, zone = text.str.strip_chars(), "UTC" if type == "timestamp" else None
     attempts: list[pl.Expr] = [
         # Unguarded, `%Y` would read the 24 of 1/2/24 as the year 24.
