@@ -1,13 +1,15 @@
 """Each rule of a data contract, passing and failing."""
 
 import datetime as dt
+import json
+import pickle
 
 import polars as pl
 import pytest
 
 import sparkdq
 from sparkdq.cli.commands import main
-from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.exceptions import InvalidCheckConfigurationError, MissingColumnError
 from sparkdq.management import CheckSet
 from tests.support.engines import Engine, polars_frame
 
@@ -339,3 +341,101 @@ def test_a_format_settles_the_order_of_day_and_month_in_a_csv_file(contract, tmp
 def test_a_rule_that_nothing_can_break_cannot_be_enforced(contract, rule):
     with pytest.raises(InvalidCheckConfigurationError, match=r"never fail|no row|any text"):
         CheckSet.from_file(contract(one(rule)))
+
+
+V3_2 = "v3.2.0"
+COUNTS = (
+    "logicalType: map, map: {key: {logicalType: string, logicalTypeOptions: {maxLength: 2}},"
+    " value: {logicalType: integer, logicalTypeOptions: {minimum: 0}}}"
+)
+ISO = "2024-03-10T14:22:35"
+# A property, JSON values that pass, and JSON values that fail.
+JSON_RULES = [
+    ("logicalType: string, enum: [{value: a, label: A}, {value: 01}]", ["a", "01", None], ["1", "A"]),
+    ("logicalType: integer, enum: [{value: 1}, {value: 2}], deprecated: true", [1, 2], [3]),
+    ("logicalType: array, items: {enum: [{value: a}]}", [["a"], []], [["a", "b"]]),
+    (COUNTS, [{"a": 1}, {"b": 0, "a": 2}, {}, None], [{"a": -1}, {"abc": 1}, {"b": 1.5}]),
+    (COUNTS, [{}, None], []),
+    ("logicalType: map, map: {key: {}, value: {logicalType: string}}", [{"a": "2024-01-31"}], []),
+    (typed("vector", "dimensions: 2, distanceMetric: cosine"), [[1, 0.5], None], [[1], [1, None], [1, "a"]]),
+    (typed("vector", "dimensions: 1, elementType: int8"), [[-128], [127]], [[128], [0.5]]),
+    (typed("vector", "dimensions: 2, normalized: true"), [[0.6, 0.8], [0.5**0.5] * 2], [[1, 1], [0, 0]]),
+    (typed("string", "format: date"), ["2024-02-29", "2000-02-29"], ["1900-02-29", "2024-1-1", f"{ISO}Z"]),
+    (typed("string", "format: date-time"), [f"{ISO}Z", f"{ISO}.123456789+05:30"], [ISO, "2024-03-10"]),
+    (typed("timestamp", "format: yyyy-MM-ddTHH:mm:ssZ"), [f"{ISO}Z", f"{ISO}+10:00", f"{ISO}-0500"], ["soon"]),
+    (typed("timestamp", "format: YYYY-MM-DDTHH:mm:ss.SSSZ"), [f"{ISO}.120Z"], [f"{ISO}Z"]),
+    (typed("timestamp", f"format: yyyy-MM-ddTHH:mm:ssZ, minimum: '{ISO}Z'"), [f"{ISO}-01:00"], [f"{ISO}+01:00"]),
+    (f"properties: [{{name: a, {typed('date', 'format: dd/MM/yyyy')}}}]", [{"a": "03/04/2024"}], [{"a": "04/13/2024"}]),
+    (typed("object", "maxProperties: 1") + ", properties: [{name: a, logicalType: integer}]", [{}, None], []),
+    ("logicalType: object, properties: [{name: a, required: true}]", [None], [{}]),
+    ("logicalType: object, properties: [{name: a, required: true}]", [None], [{"b": 1}]),
+    ("properties: [{name: a, logicalType: integer}]", [None], ["text"]),
+    ("properties: [{name: a, quality: [{metric: nullValues, mustBe: 0}]}]", [], [{"b": 1}]),
+    ("items: {properties: [{name: a, required: true}, {name: b, logicalType: date}]}", [[{"a": 1}], []], [[{}]]),
+]
+
+
+def json_lines(folder, rows):
+    (path := folder / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+@pytest.mark.parametrize(("property", "good", "bad"), JSON_RULES)
+def test_a_rule_fails_only_the_json_that_breaks_it(engine, contract, tmp_path, property, good, bad):
+    data = json_lines(tmp_path, ({"id": n, "x": value} for n, value in enumerate(good + bad)))
+    failed = engine.rows(engine.open(data, contract(one(property), V3_2)).fail_df().select("id"))
+    assert sorted(int(row["id"]) for row in failed) == list(range(len(good), len(good + bad)))
+
+
+def test_the_rules_of_a_map_reach_its_keys_and_values(contract):
+    entries = [[{"key": key, "value": value}] for key, value in [("a", 1), ("abc", 1), ("a", -1), ("a", None)]]
+    rows = pl.DataFrame({"x": entries}).cast({"x": pl.Map(pl.String, pl.Int64)})
+    rules = contract(one(COUNTS.replace("integer,", "integer, required: true,")), V3_2)
+    found = {each.check_id: each.failed_rows for each in sparkdq.validate(rows, rules).report().blocking}
+    assert found == {"x.key.maxLength": 1, "x.value.minimum": 1, "x.value.required": 1}
+
+
+def test_json_may_lack_an_optional_property_but_not_a_required_one(contract, tmp_path):
+    data, table = json_lines(tmp_path, [{"x": 1}]), one("logicalType: integer")
+    optional = "  - {name: y, logicalType: number, logicalTypeOptions: {minimum: 0}}\n"
+    assert sparkdq.validate(data, contract(table + optional)).report().passed
+    with pytest.raises(MissingColumnError, match='"y"'):
+        sparkdq.validate(data, contract(table + "  - {name: y, required: true}\n")).report()
+
+
+def test_a_variable_takes_its_default_and_one_without_refuses_only_its_rule(contract):
+    quality = sql("SELECT count(*) FROM ${table} WHERE x > ${MOST:-5}") + ", description: '${WHY}'"
+    servers = "servers: [{server: s, host: '${HOST}'}]\n"
+    assert failing(contract(one(f"quality: [{{{quality}}}]") + servers, V3_2), "int", [5, 6]) == [1]
+    with pytest.raises(InvalidCheckConfigurationError, match=r'"x\.enum" cannot be enforced: the variable "CODE"'):
+        CheckSet.from_file(contract(one("enum: [{value: '${CODE}'}]"), V3_2))
+
+
+@pytest.mark.parametrize(
+    ("property", "cause"),
+    [
+        ("semanticType: measure", r'"x\.semanticType" cannot be enforced'),
+        ("enum: [a]", r'"x\.enum" cannot be enforced'),
+        (typed("vector", "elementType: float8"), 'unknown elementType "float8"'),
+        ("map: {key: {}, value: {unique: true}}", "inside a map"),
+        ("map: {key: {}}", '"map" must have'),
+    ],
+)
+def test_a_rule_of_v3_2_that_cannot_be_enforced_is_refused(contract, property, cause):
+    with pytest.raises(InvalidCheckConfigurationError, match=cause):
+        CheckSet.from_file(contract(one(property), V3_2))
+
+
+def test_required_values_of_a_json_map_are_refused_until_skipped(contract, tmp_path):
+    data = json_lines(tmp_path, [{"x": {"a": None, "b": 1}}])
+    rules = contract(one("logicalType: map, map: {key: {}, value: {required: true}}"), V3_2)
+    with pytest.raises(InvalidCheckConfigurationError, match=r"x\.value\.required.*absent key"):
+        sparkdq.validate(data, rules).report()
+    report = sparkdq.validate(data, CheckSet.from_file(rules, skip=["x.value.required"])).report()
+    assert list(report.skipped) == ["x.value.required"]
+
+
+def test_a_nested_rule_keeps_its_name_and_can_be_pickled(contract):
+    rules = CheckSet.from_file(contract(one(f"properties: [{{name: a, {typed('integer', 'minimum: 0')}}}]")))
+    report = sparkdq.validate(pl.DataFrame({"x": [{"a": -1}]}), pickle.loads(pickle.dumps(rules))).report()
+    assert [(each.check_id, each.check) for each in report.blocking] == [("x.a.minimum", "NumericMinCheck")]

@@ -2,36 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import NoReturn
 
 from sparkdq.checks import ColumnPresenceCheck, NullCheck, UniqueCheck
 from sparkdq.core import BaseCheck
 from sparkdq.exceptions import did_you_mean
-from sparkdq.management.contracts.elements import Element, read_tables
+from sparkdq.management.contracts.elements import EACH, KEYS, Element, read_tables
+from sparkdq.management.contracts.nested import NestedCheck, reaching
 from sparkdq.management.contracts.options import add_type_rules
-from sparkdq.management.contracts.quality import add_quality_rules
+from sparkdq.management.contracts.quality import add_quality_rules, enumeration
 from sparkdq.management.contracts.reading import read_options
 from sparkdq.management.contracts.relationships import relationship
-from sparkdq.management.contracts.rules import Rules, flag, get, label
+from sparkdq.management.contracts.rules import Rules, flag, get, label, refuse
 from sparkdq.management.contracts.values import RequiredFieldsCheck
+from sparkdq.management.contracts.variables import fill_variables
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.settings import Settings
 from sparkdq.management.suite import MAX_CHECKS, Suite
-from sparkdq.plan.table import EVERY
 
 _SHARED = "id name description tags authoritativeDefinitions customProperties"
-_ELEMENT = f"{_SHARED} businessName physicalName physicalType logicalType properties relationships quality"
+_ELEMENT = f"""{_SHARED} businessName physicalName physicalType logicalType properties relationships quality
+    deprecated synonyms"""
 _CONTRACT_KEYS = f"""{_SHARED} apiVersion kind version status tenant domain dataProduct servers schema support price
-    team roles slaDefaultElement slaProperties contractCreatedTs""".split()
-_TABLE_KEYS = f"{_ELEMENT} dataGranularityDescription".split()
+    team roles slaDefaultElement slaProperties contractCreatedTs context""".split()
+_TABLE_KEYS = f"{_ELEMENT} dataGranularityDescription context".split()
 _PROPERTY_KEYS = f"""{_ELEMENT} logicalTypeOptions items required unique primaryKey primaryKeyPosition partitioned
     partitionKeyPosition classification encryptedName transformSourceObjects transformLogic transformDescription
-    examples criticalDataElement""".split()
+    examples criticalDataElement enum map semanticType""".split()
 
 
-def load_contract(root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes) -> Suite:
+def load_contract(
+    root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes, variables: Mapping[str, object] = {}
+) -> Suite:
     if label(root, "kind") != "DataContract" or not (version := label(root, "apiVersion") or "").startswith("v3."):
         mistakes.stop(root.line, 'a data contract needs "kind: DataContract" and an "apiVersion" such as v3.1.0.')
+    if not version.startswith(("v3.0", "v3.1")):
+        fill_variables(root, variables, mistakes)
+    elif variables:
+        mistakes.stop(None, "a data contract has no variables before v3.2.")
     rules = Rules(mistakes, skip)
     tables = read_tables(root, rules)
     promises = rules.mappings(root, "slaProperties")
@@ -72,28 +81,38 @@ def _choose(tables: list[Element], model: str | None, mistakes: Mistakes) -> Ele
 
 def _add_table(rules: Rules, table: Element, tables: list[Element], version: str) -> None:
     rules.refuse_unknown("", table.node, _TABLE_KEYS)
+    for measure in [each for each in table.children if label(each.node, "semanticType") == "measure"]:
+        table.children.remove(measure)
+        rules.add(f"{measure.prefix}semanticType", measure.node.value["semanticType"], _measure)
     properties = list(table.descendants())
     if properties:
-        rules.add("columns", table.node.value["properties"], _presence, properties)
+        rules.add("columns", Node(None, table.node.value["properties"].line), _presence, table)
     keys = [(each, node) for each in properties if (node := get(each.node, "primaryKey")) and node.value is not False]
     if keys:
         rules.add("primaryKey", keys[0][1], _primary_key, keys)
     for element in [*properties, table]:
+        first = len(rules.checks)
         if element is not table:
             rules.refuse_unknown(element.prefix, element.node, _PROPERTY_KEYS)
             add_type_rules(rules, element, version)
-            for key, translate in (("required", _required), ("unique", _unique)):
+            for key, translate in (("required", _required), ("unique", _unique), ("enum", enumeration)):
                 if node := get(element.node, key):
                     rules.add(element.prefix + key, node, translate, element, node)
         for node in rules.mappings(element.node, "relationships"):
             rules.add(f"{element.prefix}relationship", node, relationship, node, element, table, tables)
         add_quality_rules(rules, element, table)
+        rules.checks[first:] = [reaching(check, element) for check in rules.checks[first:]]
+    rules.skip_if_named([each for each in rules.checks if isinstance(each, NestedCheck) and each.needs_stored_map])
 
 
-def _presence(check_id: str, properties: list[Element]) -> BaseCheck:
-    # A plain name reaches through one array only. Deeper fields are looked for by the rules that read them.
-    paths = (each.path.replace(EVERY, "") for each in properties if each.path.count(EVERY) < 2)
-    return ColumnPresenceCheck(check_id=check_id, required_columns=list(dict.fromkeys(paths)))
+def _presence(check_id: str, table: Element) -> BaseCheck:
+    """A nested field that is absent counts as NULL, which is for `required` to judge."""
+    names = dict.fromkeys(each.path for each in table.children)
+    return ColumnPresenceCheck(check_id=check_id, required_columns=list(names))
+
+
+def _measure(check_id: str) -> NoReturn:
+    refuse("a measure is an aggregate, and no column of the rows.")
 
 
 def _primary_key(check_id: str, keys: list[tuple[Element, Node]]) -> BaseCheck:
@@ -103,7 +122,9 @@ def _primary_key(check_id: str, keys: list[tuple[Element, Node]]) -> BaseCheck:
 def _required(check_id: str, element: Element, node: Node) -> BaseCheck | None:
     if not flag(node):
         return None
-    if element.parent and element.parent.path and not element.path.endswith(EVERY):
+    if element.steps[-1] == KEYS:
+        return None  # No map has a NULL key.
+    if element.parent and element.parent.path and element.steps[-1] not in EACH:
         return RequiredFieldsCheck(check_id=check_id, column=element.parent.path, fields=[element.physical_name])
     return NullCheck(check_id=check_id, columns=[element.path])
 

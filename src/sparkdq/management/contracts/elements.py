@@ -9,6 +9,11 @@ from sparkdq.management.contracts.rules import Rules, get, label, refuse
 from sparkdq.management.nodes import Node
 from sparkdq.plan.table import EVERY
 
+KEYS, VALUES = ".{key}", ".*"
+"""The steps from a map to each of its keys, and to each of its values."""
+EACH = {EVERY: ".items", KEYS: ".key", VALUES: ".value"}
+"""The steps that lead to many values, and how a rule's id spells them."""
+
 
 @dataclass
 class Element:
@@ -23,7 +28,12 @@ class Element:
     @property
     def prefix(self) -> str:
         """What the ids of its rules start with. It has nothing that a shell would expand."""
-        return f"{self.path.replace(EVERY, '.items')}." if self.path else ""
+        return f"{''.join(EACH.get(step, step) for step in self.steps)}." if self.path else ""
+
+    @property
+    def steps(self) -> list[str]:
+        """The path in parts, such as `lines`, `[*]` and `.price`."""
+        return [*self.parent.steps, self.path.removeprefix(self.parent.path)] if self.parent else []
 
     @property
     def column(self) -> str:
@@ -32,7 +42,13 @@ class Element:
             refuse("it needs a property, and is written on the table.")
         if EVERY in self.path:
             refuse("it needs one value in each row, and this property is inside an array.")
+        if not EACH.keys().isdisjoint(self.steps):
+            refuse("it needs one value in each row, and this property is inside a map.")
         return self.path
+
+    @property
+    def is_required(self) -> bool:
+        return any(node.value is True for key in ("required", "primaryKey") if (node := get(self.node, key)))
 
     def descendants(self) -> Iterator[Element]:
         for child in self.children:
@@ -73,4 +89,11 @@ def _filled(element: Element, rules: Rules) -> Element:
             element.children.append(_filled(Element(node, "items", "items", element.path + EVERY, element), rules))
         else:
             rules.mistakes.add(node.line, '"items" must be a mapping.')
+    if element.path and (node := get(element.node, "map")):
+        parts = node.value if isinstance(node.value, dict) else {}
+        if parts.keys() != {"key", "value"} or not all(isinstance(each.value, dict) for each in parts.values()):
+            rules.mistakes.add(node.line, '"map" must have the mappings "key" and "value", and nothing else.')
+            return element
+        for name, step in (("key", KEYS), ("value", VALUES)):
+            element.children.append(_filled(Element(parts[name], name, name, element.path + step, element), rules))
     return element

@@ -9,7 +9,7 @@ from sparkdq import checks
 from sparkdq.backends.zones import iana_zone
 from sparkdq.core import BaseCheck
 from sparkdq.exceptions import did_you_mean
-from sparkdq.management.contracts import times, values
+from sparkdq.management.contracts import times, values, vectors
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.patterns import TEXT_FORMATS, java_pattern
 from sparkdq.management.contracts.rules import Rules, count, flag, get, items, label, number, refuse, text
@@ -28,6 +28,8 @@ _OPTIONS = {
     "time": [*_BOUNDS, "format", "timezone", "defaultTimezone"],
     "array": ["minItems", "maxItems", "uniqueItems"],
     "object": ["minProperties", "maxProperties", "required"],
+    "map": [],
+    "vector": ["dimensions", "elementType", "normalized", "distanceMetric", "embeddingModel", "embeddingModelVersion"],
 }
 _TIMES = ("date", "timestamp", "time")
 
@@ -64,8 +66,15 @@ class _Typed:
     def _time_format(self) -> str | None:
         if (node := get(self.options, "format")) is None:
             return None
-        date_patterns.for_reading(text(node))
+        date_patterns.for_reading(times.spark_pattern(text(node)))
         return text(node)
+
+    @property
+    def _element_type(self) -> str:
+        name = label(self.options, "elementType") or "float32"
+        if name not in vectors.ELEMENT_TYPES:
+            refuse(f'unknown elementType "{name}".{did_you_mean(name, vectors.ELEMENT_TYPES)}')
+        return name
 
     def of_type(self, check_id: str) -> BaseCheck:
         path = self.element.path
@@ -73,6 +82,8 @@ class _Typed:
             refuse(f'unknown logicalType "{self.type}".{did_you_mean(self.type, _OPTIONS)}')
         if self.type in _TIMES:
             return times.TimeTypeCheck(check_id=check_id, column=path, type=self._time_type, format=self._time_format)
+        if self.type == "vector":
+            return vectors.VectorCheck(check_id=check_id, column=path)
         if self.type in ("integer", "boolean"):
             whole = "decimal(38,0)" if label(self.options, "format") in ("u64", "i128", "u128") else "bigint"
             return checks.TypeCheck(
@@ -105,6 +116,13 @@ class _Typed:
                 return values.SizeCheck(check_id=check_id, column=path, least=count(node))
             case "maxItems" | "maxProperties":
                 return values.SizeCheck(check_id=check_id, column=path, most=count(node))
+            case "dimensions":
+                size = count(node) or refuse("a whole number, 1 or more, is needed.")
+                return values.SizeCheck(check_id=check_id, column=path, least=size, most=size)
+            case "elementType":
+                return vectors.VectorCheck(check_id=check_id, column=path, element_type=self._element_type)
+            case "normalized" if flag(node):
+                return vectors.UnitLengthCheck(check_id=check_id, column=path, element_type=self._element_type)
             case "uniqueItems" if flag(node):
                 return values.UniqueItemsCheck(check_id=check_id, column=path)
             case "required" if items(node):

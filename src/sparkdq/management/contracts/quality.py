@@ -38,6 +38,7 @@ _ARGUMENTS = {
     "duplicateValues": ["properties"],
     "rowCount": [],
 }
+_ENUM_KEYS = ["value", "label", "id", "description", "tags", "customProperties", "authoritativeDefinitions"]
 _V3_0_NAMES = {"nullCheck": "nullValues", "validValues": "invalidValues", "duplicateCount": "duplicateValues"}
 
 
@@ -71,6 +72,20 @@ class MissingValuesCheck(PropertyCheck):
         found = [is_listed(cast(logic.original(value), STRING), markers, self.column)] if markers else []
         found += [is_listed(value, others, self.column)] if others else []
         return logic.negate(logic.any_of(map(logic.is_true, found)))
+
+
+def enumeration(check_id: str, element: Element, node: Node) -> BaseCheck:
+    """A property's `enum`."""
+    if not isinstance(node.value, list) or not node.value:
+        refuse("a list of at least one entry is needed.")
+    values = []
+    for entry in node.value:
+        require_known(entry, _ENUM_KEYS)
+        value = entry.value.get("value") or refuse('each entry needs a "value".')
+        # YAML reads 01 as a number, but a string property means the text.
+        is_text = label(element.node, "logicalType") == "string" and value.value is not None
+        values.append(text(value) if is_text else value.plain())
+    return ValidValuesCheck(check_id=check_id, column=element.path, valid_values=values)
 
 
 def add_quality_rules(rules: Rules, owner: Element, table: Element) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.rules import refuse
+from sparkdq.management.contracts.variables import OF_PROPERTY, OF_TABLE
 from sparkdq.sql.idleness import refuse_empty_counts, refuse_idle_comparisons, refuse_idle_patterns, refuse_quoted_names
 from sparkdq.sql.schema import Names
 from sparkdq.sql.syntax.parser import parse
@@ -15,7 +16,6 @@ from sparkdq.sql.syntax.tokens import Token, quote_name, tokenize
 
 _FORM = "the query must have the form SELECT aggregate FROM the table [WHERE condition]"
 _PLACEHOLDER = re.compile(r"\$?\{\s*(\w+)\s*\}")
-_OF_TABLE, _OF_PROPERTY = ("object", "table", "model"), ("property", "column", "field")
 _CLAUSES = {"join", "group", "having", "order", "limit", "union", "intersect", "except", "qualify", ",", ";"}
 _NAMES = ("word", "quoted")
 
@@ -72,7 +72,7 @@ def _tokens(query: str, owner: Element, table: Element) -> list[Token]:
             if token.value.lower() not in names:
                 refuse(f"{token.text} is no name in this table. Put text in single quotes.")
             tokens.append(Token("quoted", quote_name(token.value), spaced))
-        elif token.kind == "string" and any(n in _OF_TABLE + _OF_PROPERTY for n in _PLACEHOLDER.findall(token.text)):
+        elif token.kind == "string" and any(n in OF_TABLE + OF_PROPERTY for n in _PLACEHOLDER.findall(token.text)):
             refuse("a placeholder stands for a name, and cannot be inside text.")
         elif token.kind != "space":
             tokens.append(token._replace(start=spaced))
@@ -81,9 +81,9 @@ def _tokens(query: str, owner: Element, table: Element) -> list[Token]:
 
 
 def _filled(mark: re.Match[str], owner: Element, table: Element) -> list[Token]:
-    if mark[1] in _OF_TABLE:
+    if mark[1] in OF_TABLE:
         return tokenize(quote_name(table.physical_name))
-    if mark[1] not in _OF_PROPERTY:
+    if mark[1] not in OF_PROPERTY:
         refuse(f'unknown placeholder "{mark[0]}". Use {{object}} or {{property}}.')
     steps = [owner.physical_name] if owner.parent is table else owner.column.split(".")
     return [Token("quoted", ".".join(map(quote_name, steps)), 0)]

@@ -11,13 +11,26 @@ from sparkdq.management.contracts.rules import get, label
 _AMBIGUOUS_DATE = re.compile(r"(?:dd?[-/.]MM?|MM?[-/.]dd?)[-/.](?:yyyy|yy)(?!y)")
 
 
+class ContractReadOptions(ReadOptions):
+    _properties: dict[str, bool]
+
+    @property
+    def properties(self) -> dict[str, bool]:
+        """Each top-level property, and whether it is required. JSON has no header, so may never name the others."""
+        return self._properties
+
+
 def read_options(table: Element) -> ReadOptions:
-    texts = [each.path for each in table.children if label(each.node, "logicalType") == "string"]
+    texts = [each.path for each in table.descendants() if label(each.node, "logicalType") == "string"]
+    # A nested value has no text beside it, so one that has a format stays text.
+    texts += (each.path for child in table.children for each in child.descendants() if _time_format(each))
     dates = {each.path: found[0] for each in table.children if (found := _AMBIGUOUS_DATE.match(_time_format(each)))}
     if len({format[0] for format in dates.values()}) > 1:
         # A file has one order of day and month, so these are left for their own rules to read.
-        return ReadOptions().with_text_columns([*texts, *dates])
-    return ReadOptions(date_format=next(iter(dates.values()), None)).with_text_columns(texts)
+        texts, dates = [*texts, *dates], {}
+    options = ContractReadOptions(date_format=next(iter(dates.values()), None))
+    options._properties = {each.path: each.is_required for each in table.children}
+    return options.with_text_columns(texts)
 
 
 def _time_format(element: Element) -> str:

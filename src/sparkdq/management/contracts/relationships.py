@@ -17,7 +17,7 @@ class SelfReferenceCheck(ReferenceCheck):
 
 
 def relationship(check_id: str, node: Node, owner: Element, table: Element, tables: list[Element]) -> BaseCheck:
-    require_known(node, ["type", "to", "customProperties", *(["from"] if owner is table else [])])
+    require_known(node, ["id", "type", "to", "customProperties", *(["from"] if owner is table else [])])
     if get(node, "type") and label(node, "type") != "foreignKey":
         refuse('the only "type" of relationship is foreignKey.')
     other, theirs = _end(node, "to", tables)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from functools import partial
 from typing import Any, NoReturn
@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from sparkdq.core import BaseCheck
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError, did_you_mean
+from sparkdq.management.contracts.variables import require_filled
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.scalars import read_number
 
@@ -33,6 +34,7 @@ class Rules:
             check_id = f"{name}-{self._uses[name] + 1}"
         self.origins[check_id] = self.mistakes.place(node.line) or ""
         try:
+            require_filled(node)
             check = translate(check_id, *arguments)
         except (SparkDQError, ValidationError) as error:
             cause = f"{error.errors()[0]['msg']}." if isinstance(error, ValidationError) else str(error)
@@ -43,6 +45,12 @@ class Rules:
                 self.mistakes.add(node.line, f'rule "{check_id}" cannot be enforced: {cause}')
         else:
             self.checks += [check] if check else []
+
+    def skip_if_named(self, checks: Iterable[BaseCheck]) -> None:
+        """For the rules that only some data can enforce."""
+        named = [check.check_id for check in checks if check.check_id in self._skip]
+        self.checks = [check for check in self.checks if check.check_id not in named]
+        self.skipped += named
 
     def refuse_unknown(self, prefix: str, node: Node, known: Collection[str]) -> None:
         """A key that the standard lacks may be a misspelled constraint."""

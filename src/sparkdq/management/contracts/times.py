@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 from zoneinfo import ZoneInfo
 
 from sparkdq.checks.lossless import fits
@@ -16,7 +17,14 @@ from sparkdq.sql.types import DATE, STRING, TIMESTAMP, TIMESTAMP_NTZ
 
 FIRST_DAY = "1970-01-01 "
 """The day on which a time of day is read, as a format without a date also has it."""
+_OFFSET_WITH_COLON = r"([+-][0-9]{2}):([0-9]{2})\z"
 _OFFSET = r":[0-9]{2}(?:\.[0-9]+)? ?(?:Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)\s*\z"
+
+
+def spark_pattern(format: str) -> str:
+    """The standard spells ISO 8601 as `YYYY-MM-DDTHH:mm:ssZ`, which Java would refuse or misread."""
+    format = re.sub(r"(?i:yyyy)-MM-(?i:dd)", "yyyy-MM-dd", format)
+    return re.sub(r"Z\Z", "X", format.replace("ddTHH", "dd'T'HH")) if "ddTHH" in format else format
 
 
 class TemporalCheck(PropertyCheck):
@@ -26,10 +34,14 @@ class TemporalCheck(PropertyCheck):
     def written(self, value: Expr) -> tuple[Expr, str | None]:
         """The value in a form that has a date, and the format that it is in."""
         value = logic.original(value)
+        format = self.format and spark_pattern(self.format)
+        if format and value.type == STRING:
+            if format[-1] == "X" and self.format and self.format[-1] == "Z":
+                # ISO 8601 allows a colon in an offset, and `X` does not.
+                value = sql(r"regexp_replace(:text, :offset, '$1$2')", text=value, offset=_OFFSET_WITH_COLON)
+            return value, format
         if self.type != "time" or value.type.is_temporal:
-            return value, self.format
-        if self.format and value.type == STRING:
-            return value, self.format
+            return value, format
         return sql(":day || trim(:clock)", day=FIRST_DAY, clock=cast(value, STRING)), None
 
 

@@ -13,7 +13,7 @@ from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.arithmetic import count_true
 from sparkdq.sql.schema import member
 
-KINDS = {"string": ("string", "binary"), "array": ("array",), "object": ("struct", "map")}
+KINDS = {"string": ("string", "binary"), "array": ("array",), "object": ("struct", "map"), "map": ("struct", "map")}
 _NUMBER = r"\A\s*(?:[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:nan|[+-]?inf(?:inity)?))\s*\z"
 
 
@@ -34,6 +34,8 @@ class LogicalTypeCheck(PropertyCheck):
         written = logic.original(value)
         if self.type == "number" and written.type == types.STRING:
             return sql(":text RLIKE :pattern", text=written, pattern=_NUMBER)
+        if self.type in ("object", "map") and written.type == types.STRING:
+            return is_empty_object(written)
         return literal(written.type.is_number if self.type == "number" else written.type.kind in KINDS[self.type])
 
 
@@ -78,6 +80,8 @@ class SizeCheck(PropertyCheck):
             size = count_true([_has(value, name) for name in value.type.names])
         elif value.type.kind in ("array", "map"):
             size = sql("size(:value)", value=value)
+        elif value.type == types.STRING and not self.least:
+            return is_empty_object(value)
         else:
             return FALSE
         return Range(self.least, self.most).contains(size)
@@ -103,6 +107,11 @@ class RequiredFieldsCheck(PropertyCheck):
 
     def accepts(self, value: Expr, table: Table) -> Expr:
         return logic.all_of(_has(value, name) for name in self.fields)
+
+
+def is_empty_object(value: Expr) -> Expr:
+    """No struct is without fields, so JSON objects that are all empty are read as their text."""
+    return sql(":text RLIKE :pattern", text=value, pattern=r"\A\{\s*\}\z") if value.type == types.STRING else FALSE
 
 
 def _has(value: Expr, name: str) -> Expr:
