@@ -9,6 +9,7 @@ import pytest
 import sparkdq
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json import records
+from sparkdq.io.opening import open_source
 from tests.support.engines import check
 
 ROWS = [{"id": 1, "to": {"city": 'a "}],\\ é😀'}}, {"id": 2, "to": None, "late": [[1], [], None]}]
@@ -137,3 +138,35 @@ def test_broken_records_are_quarantined_whatever_the_tolerance(tmp_path, toleran
     result = sparkdq.validate(path, suite)
     report = result.report()
     assert (report.checks[0].status, report.passed, report.summary.failed_records) == (status, status != "failed", 1)
+
+
+@pytest.mark.parametrize("odd", ["", "oops", '{"q\\"": NaN}'], ids=["alike", "broken", "odd key"])
+def test_a_value_is_the_same_whatever_stands_beside_it(read, odd):
+    numbers = ["1.10", "-0", "1E+3", "1" * 50, "0.1234567890123456789012"]
+    strings = ["NaN", "-Infinity ", "null", '"', "\\", "", " \u2028\x00"]
+    lines = [f'{{ "v" : {each} }}' for each in [*numbers, *map(json.dumps, strings)]]
+    frame = read("\n".join([*lines, odd]), "d.jsonl", types={"v": "string"}).frame.collect()
+    assert frame["v"].to_list()[: len(lines)] == numbers + strings
+
+
+@pytest.mark.parametrize(
+    "record", ['{"a": 1, "a": 1}', '{"a": null, "\\u0061": 2}', '{"a": "x", "b": {"c": 1, "c": 2}}', '{"a": NaN1}']
+)
+def test_one_bad_record_among_many_alike_is_found(read, record):
+    frame = read('{"a": 1, "b": {"c": 1}}\n' * 50 + record, "d.jsonl").frame.collect()
+    (broken,) = frame["_dq_record"].drop_nulls()
+    assert (broken.startswith("line 51: "), broken.endswith(record)) == (True, True)
+
+
+def test_a_valid_array_tells_the_line_of_a_record_that_is_no_object(read):
+    source = read('\n[{"a": "x, y"},\n\n  {"a":\n 2}, 7,\n[]]', "d.json")
+    assert source.frame.collect()["_dq_record"].to_list()[2:] == [
+        "line 5: not a JSON object: 7",
+        "line 6: not a JSON object: []",
+    ]
+
+
+def test_keys_that_differ_in_case_are_one_column_between_files_and_two_within_one(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"to": {"n": 1}, "x": 1, "X": 2}')
+    (tmp_path / "b.jsonl").write_text('{"To": {"n": 2}, "x": 3}')
+    assert values(open_source(tmp_path)) == [{"to": {"n": 1}, "x": 1, "X": 2}, {"to": {"n": 2}, "x": 3, "X": None}]

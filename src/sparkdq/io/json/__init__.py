@@ -1,1 +1,1 @@
-"""JSON Lines and JSON arrays. Polars' own reader rounds long numbers and stops at a bad line, so it is not used."""
+"""JSON Lines and JSON arrays. Polars respells numbers and stops at a bad line, so msgspec parses them."""

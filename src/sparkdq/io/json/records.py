@@ -2,56 +2,116 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator
-from typing import TextIO
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TextIO
 
+import msgspec
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.json.syntax import DEEPEST, VALUE
+from sparkdq.io.json.syntax import BRACKETED, DEEPEST, INVALID, STRING, as_series
 
-_BLOCK = 1 << 22
-_BLOCK_RECORDS = 20_000
-_SPACE = " \t\r\n"
+_BLOCK = 1 << 21
+BLOCK_RECORDS = 20_000
+# Each block costs something for each column, so wide records get longer blocks.
+_FEWEST_LINES, _LONGEST_BLOCK = 250, 1 << 24
+SPACE = " \t\r\n"
+_PIECE = rf'{STRING}|{BRACKETED}|[^ \t\r\n,:"\[\]{{}}]+'
 
 
-def split_records(stream: TextIO, format: str) -> Iterator[pl.DataFrame]:
-    """Blocks of `line` and `text`."""
-    head = (stream.read(_BLOCK) + stream.readline()).removeprefix("\ufeff")
+class Block(NamedTuple):
+    texts: list[str]
+    lines: Sequence[int]
+    """The line that each text starts on."""
+    empty_lines: int = 0
+
+
+def split_records(stream: TextIO, format: str) -> Iterator[Block]:
+    head = (stream.read(_BLOCK) + stream.readline() + stream.readline() + stream.readline()).removeprefix("\ufeff")
     if not head.strip():
         raise DataAccessError("the file is empty")
     if "\0" in head[:4]:
         raise UnicodeError
-    # An array, or objects that are spread over lines. A first line that is merely broken is neither.
-    opening = r"\s*(?:\[\s*[{\]]|\{\s*\n\s*\")" if format == "jsonl" else r"\s*(?:\[|\{.*\n\s*\")"
-    if re.match(opening, head) and not re.match(r"\s*\[.*\]\s*\n\s*\{", head):
-        yield from _split_document(head + stream.read()).iter_slices(_BLOCK_RECORDS)
+    if _is_document(head, format):
+        for records in _split_document(head + stream.read()).iter_slices(BLOCK_RECORDS):
+            yield Block(records["text"].to_list(), records["line"].to_list())
         return
     line = 1
     while head:
-        lines = pl.Series("text", [head.removesuffix("\n")]).str.split("\n").explode().str.strip_chars(_SPACE)
-        yield lines.to_frame().with_row_index("line", line)
-        line += len(lines)
-        head = stream.read(_BLOCK) + stream.readline()
+        texts = head.split("\n")
+        if not texts[-1]:
+            texts.pop()
+        yield _without_empty_lines(texts, range(line, line + len(texts)))
+        line += len(texts)
+        size = max(_BLOCK, min(_FEWEST_LINES * len(head) // len(texts), _LONGEST_BLOCK))
+        head = stream.read(size) + stream.readline()
+
+
+def _without_empty_lines(texts: list[str], lines: range) -> Block:
+    if all(texts) and not any(map(str.isspace, texts)):
+        return Block(texts, lines)
+    kept = pl.DataFrame({"text": texts, "line": lines}).filter(pl.col("text").str.strip_chars(SPACE) != "")
+    return Block(kept["text"].to_list(), kept["line"].to_list(), len(texts) - kept.height)
+
+
+def _is_document(head: str, format: str) -> bool:
+    """Whether the file is an array, or objects that are spread over lines. A merely broken first line is neither."""
+    opening = r"\s*(?:\[\s*[{\]]|\{\s*\n\s*\")" if format == "jsonl" else r"\s*(?:\[|\{.*\n\s*\")"
+    if re.match(opening, head):
+        return not re.match(r"\s*\[.*\]\s*\n\s*\{", head)
+    head = head.strip()
+    try:
+        _, end = json.JSONDecoder(parse_int=str).raw_decode(head)
+    except json.JSONDecodeError as error:
+        end = len(head) if error.pos == len(head) else 0  # The first value is valid as far as the head goes.
+    except RecursionError:
+        return False
+    return head.startswith("{") and "\n" in head[:end]
 
 
 def _split_document(document: str) -> pl.DataFrame:
+    """The `line` and `text` of each record."""
     document = document.rstrip()
-    if document.lstrip().startswith("["):
-        if not document.endswith("]"):
-            raise DataAccessError("its JSON array does not end with ], so it may be cut short")
-        document = document[:-1].replace("[", " ", 1)
-    piece, text = pl.col("piece"), pl.col("text")
-    # Past an unmatched bracket or quote nothing says where a record starts, so the rest is one piece.
-    pieces = pl.Series("piece", [document]).str.extract_all(rf"[ \t\r\n,]*(?:{VALUE}|[^ \t\r\n,](?s:.*))")
-    records = pieces.explode().drop_nulls().to_frame().with_columns(text=piece.str.strip_chars_start(_SPACE + ","))
-    line = 1 + piece.str.count_matches("\n", literal=True).cum_sum() - text.str.count_matches("\n", literal=True)
-    records = records.select(line.alias("line"), text)
-    if records.is_empty():
-        raise DataAccessError("its JSON array is empty, so it names no column")
-    if not records["text"].tail(1).str.contains(f"^(?:{VALUE})$").item():
-        raise DataAccessError(
-            f"from line {records['line'][-1]}, its brackets or quotes do not match, or nest over {DEEPEST} deep"
+    is_array = document.lstrip().startswith("[")
+    if is_array and not document.endswith("]"):
+        raise DataAccessError("its JSON array does not end with ], so it may be cut short")
+    inside = document[:-1].replace("[", " ", 1) if is_array else document
+    try:
+        values = (
+            msgspec.json.decode(document, type=list[msgspec.Raw])
+            if is_array
+            else msgspec.json.Decoder(msgspec.Raw).decode_lines(document)
         )
-    return records
+    except INVALID:
+        return _split_at_brackets(inside)
+    if not values:
+        raise DataAccessError("its JSON array is empty, so it names no column")
+    texts = as_series(values)
+    return pl.DataFrame({"line": _first_lines(inside, texts), "text": texts})
+
+
+def _first_lines(document: str, texts: pl.Series) -> pl.Series:
+    """Only white space and commas lie between records, so a record is placed by the other characters before it."""
+
+    def starts(pieces: pl.Series) -> pl.Series:
+        sizes = pieces.str.replace_many(list(SPACE + ","), [""]).str.len_bytes().cast(pl.Int64)
+        return sizes.cum_sum() - sizes
+
+    lines = pl.Series([document]).str.split("\n").explode()
+    return starts(lines).search_sorted(starts(texts), side="right")
+
+
+def _split_at_brackets(document: str) -> pl.DataFrame:
+    """No parser reads on past invalid JSON, so such a document is cut where its brackets balance."""
+    # Past an unmatched bracket or quote nothing says where a record starts, so the rest is one piece.
+    texts = pl.Series([document]).str.extract_all(rf"{_PIECE}|[^ \t\r\n,](?s:.*)").explode().drop_nulls()
+    if texts.is_empty():
+        raise DataAccessError("its JSON array is empty, so it names no column")
+    lines = _first_lines(document, texts)
+    if not texts.tail(1).str.contains(f"^(?:{_PIECE})$").item():
+        raise DataAccessError(
+            f"from line {lines[-1]}, its brackets or quotes do not match, or nest over {DEEPEST} deep"
+        )
+    return pl.DataFrame({"line": lines, "text": texts})

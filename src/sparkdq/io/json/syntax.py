@@ -1,91 +1,179 @@
-"""Take columns of JSON text apart one level at a time, keeping each value as it was written."""
+"""Take JSON text apart one level at a time, keeping each value as it was written.
+
+msgspec validates the text, and gives each value as a `Raw` slice of it. The slices are moved by `map` and `chain`, so
+Python code runs only for a record that is broken.
+"""
 
 from __future__ import annotations
 
-from functools import reduce
-from typing import NamedTuple
+import json
+import secrets
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
+from itertools import chain
+from operator import methodcaller
+from typing import Any, NamedTuple
 
+import msgspec
 import polars as pl
+from msgspec import Raw
 
-DEEPEST = 32
-STRING = r'"(?:[^"\\]|\\.)*"'
-NESTED = reduce(lambda inner, _: rf'[\[{{](?:[^"\[\]{{}}]|{STRING}|{inner})*[\]}}]', range(DEEPEST), STRING)
-VALUE = rf'{STRING}|{NESTED}|[^ \t\r\n,:"\[\]{{}}]+'
-
-_HEX = "[0-9a-fA-F]"
-_CODE_POINT = rf"u(?:[0-9a-cefA-CEF]{_HEX}{{3}}|[dD][0-7]{_HEX}{{2}}|[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}})"
-_VALID_STRING = rf'"(?:[^"\\\x00-\x1f]|\\(?:["\\/bfnrt]|{_CODE_POINT}))*"'
 BOOLEAN = "true|false"
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
-_NOT_FINITE = "NaN|-?Infinity"  # Not in the standard, but Python writes them.
-_SPACE = r"[ \t\r\n]*"
-_MEMBER = rf"{_SPACE}{_VALID_STRING}{_SPACE}:{_SPACE}(?:{_VALID_STRING}|{NUMBER}|{BOOLEAN}|null|{_NOT_FINITE}){_SPACE}"
-_FLAT_OBJECT = rf"^\{{{_MEMBER}(?:,{_MEMBER})*\}}$"
+DEEPEST = 32
+STRING = r'"(?:[^"\\]|\\.)*"'
+BRACKETED = reduce(lambda inner, _: rf'[\[{{](?:[^"\[\]{{}}]|{STRING}|{inner})*[\]}}]', range(DEEPEST), STRING)
+"""Balanced brackets of at most `DEEPEST` levels, whether or not they hold valid JSON."""
+TOO_DEEP = f"not one object of at most {DEEPEST} levels"
+INVALID = (msgspec.DecodeError, RecursionError)
 
-
-def fault(text: pl.Expr) -> pl.Expr:
-    """Why a record cannot be read; NULL if it can."""
-    # One pattern clears most records, and only the others are parsed.
-    doubted = pl.when(~text.str.contains(_FLAT_OBJECT)).then(text)
-    parsed = ("[" + doubted.str.replace_all(_NOT_FINITE, "0") + "]").str.json_path_match("$[0]")
-    return (
-        pl.when(doubted.is_null())
-        .then(None)
-        .when(~doubted.str.starts_with("{"))
-        .then(pl.lit("not a JSON object"))
-        .when(parsed.is_null())
-        .then(pl.lit("not valid JSON"))
-        .when(~doubted.str.contains(f"^{NESTED}$"))
-        .then(pl.lit(f"not one object of at most {DEEPEST} levels"))
-    )
-
-
-def parts(containers: pl.Series) -> pl.Series:
-    """An array's elements, or an object's keys and values by turns."""
-    return containers.str.slice(1).str.extract_all(VALUE)
-
-
-def without_nulls(values: pl.Series) -> pl.Series:
-    return values.set(values == "null", None)
-
-
-def as_text(values: pl.Series) -> pl.Series:
-    """A string's content, and any other value as it was written."""
-    value = pl.first()
-    quoted = value.str.starts_with('"')
-    escaped = pl.when(quoted & value.str.contains("\\", literal=True)).then(value)
-    bare = pl.when(quoted).then(value.str.strip_prefix('"').str.strip_suffix('"')).otherwise(value)
-    return values.to_frame().select(pl.coalesce(escaped.str.json_decode(pl.String), bare)).to_series()
-
-
-def bare_kinds(values: pl.Series) -> set[str]:
-    """Which of `NUMBER` and `BOOLEAN` are among the values."""
-    return {kind for kind, start in ((NUMBER, "^[-0-9]"), (BOOLEAN, "^[tf]")) if values.str.contains(start).any()}
+_OBJECT, _ARRAY = msgspec.json.Decoder(dict[str, Raw]), msgspec.json.Decoder(list[Raw])
+_ENCODER = msgspec.json.Encoder()
+_SAMPLE = 20
+# Python writes these words, which JSON lacks. While it is parsed, each is a number that no file holds, and a space.
+_STAND_INS = {word: f"-0e-{secrets.randbits(128):039}" for word in ("-Infinity", "Infinity", "NaN")}
 
 
 class Members(NamedTuple):
     values: dict[str, pl.Series]
-    """By key, each object's value."""
-    repeats: pl.Series
-    """The positions of the objects that have a key twice."""
+    """By key, each object's value as JSON text. It is NULL where the key is absent or `null`."""
+    faults: dict[int, str]
+    """By position, why a text cannot be read as an object."""
 
 
-def members(objects: pl.Series, most_keys: int) -> Members | None:
+def members(objects: Sequence[str], most_keys: int) -> Members | None:
     """None if the objects have more different keys than `most_keys`."""
-    tokens = parts(objects).to_frame("token").with_row_index("row").filter(pl.col("token").list.len() > 0)
-    tokens = tokens.explode("token")
-    pairs = tokens.gather_every(2).with_columns(value=tokens["token"].gather_every(2, offset=1))
-    spellings = pairs["token"].unique(maintain_order=True)
-    if len(spellings) > most_keys:
+    found = _alike_members(objects) or _any_members(objects, most_keys)
+    return found if found and len(found.values) <= most_keys else None
+
+
+def elements(arrays: Sequence[str]) -> tuple[pl.Series, pl.Series]:
+    """The elements of valid arrays as JSON text, end to end, and the length of each array."""
+    lists = list(map(_ARRAY.decode, _with_stand_ins(arrays)))
+    values = _without_stand_ins(as_series(list(chain.from_iterable(lists))))
+    return _without_nulls(values), pl.Series(list(map(len, lists)), dtype=pl.Int64)
+
+
+def owners(sizes: pl.Series) -> pl.Series:
+    """For the parts of containers of these sizes, laid end to end, the position of each part's container."""
+    return pl.select(pl.int_range(len(sizes), dtype=pl.UInt32).repeat_by(sizes).explode().drop_nulls()).to_series()
+
+
+def as_series(values: Sequence[Raw]) -> pl.Series:
+    lines = _split(_ENCODER.encode_lines(values)) if values else pl.Series(dtype=pl.String)
+    # An indented value has line breaks of its own.
+    return lines if len(lines) == len(values) else pl.Series(list(map(bytes, values))).cast(pl.String)
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """A string's content, and any other value as it was written."""
+    bare, escaped = values.str.strip_chars('"'), values.str.contains("\\", literal=True)
+    if not escaped.any():
+        return bare
+    strings = pl.when(escaped & values.str.starts_with('"')).then(values)
+    return pl.select(pl.coalesce(strings.str.json_decode(pl.String), bare)).to_series()
+
+
+def too_deep(values: pl.Series) -> pl.Series:
+    """The positions of the values that make their record deeper than `DEEPEST`."""
+    doubted = (values.str.count_matches(r"[\[{]") >= DEEPEST).arg_true()
+    if doubted.is_empty():
+        return doubted
+    return doubted.filter(~("[" + values.gather(doubted) + "]").str.contains(f"^{BRACKETED}$"))
+
+
+def _alike_members(objects: Sequence[str]) -> Members | None:
+    """The quick way, through structs. None unless all are valid objects, with no keys but those of the first few."""
+    try:
+        keys = tuple(dict.fromkeys(chain.from_iterable(map(_OBJECT.decode, objects[:_SAMPLE]))))
+        rows = map(_struct_decoder(keys).decode, objects)
+        lines = _ENCODER.encode_lines(chain.from_iterable(map(msgspec.structs.astuple, rows)))
+    except (*INVALID, ValueError):  # A struct's keys cannot hold a quote, a backslash or a control character.
         return None
-    keys = as_text(spellings)
-    if keys.is_duplicated().any():  # "é" and "\u00e9" are one key.
-        spellings, pairs = keys, pairs.with_columns(token=as_text(pairs["token"]))
-    groups = pairs.partition_by("token", as_dict=True, include_key=False)
-    values, repeats = {}, [pairs["row"].clear()]
-    for key, spelling in zip(keys, spellings, strict=True):
-        rows, found = groups[spelling,]
-        repeats.append(rows.filter(rows == rows.shift()))
-        places = pl.repeat(None, len(objects), dtype=pl.UInt32, eager=True)
-        values[key] = without_nulls(found).gather(places.scatter(rows, pl.int_range(len(rows), eager=True)))
-    return Members(values, pl.concat(repeats))
+    if not keys or len(values := _split(lines)) != len(keys) * len(objects):
+        return None
+    present = values != ""
+    if _may_repeat_keys(objects, int(present.sum()), lines.count(b'"')):
+        return None
+    values = pl.select(pl.when(present & (values != "null")).then(values)).to_series().rechunk()
+    by_key = values.gather(_transposition(len(objects), len(keys)))
+    return Members({key: by_key.slice(n * len(objects), len(objects)) for n, key in enumerate(keys)}, {})
+
+
+def _transposition(rows: int, columns: int) -> pl.Series:
+    """The positions that turn values row by row into values column by column."""
+    firsts = pl.DataFrame({"column": pl.int_range(columns, dtype=pl.UInt32, eager=True)})
+    steps = pl.select(row=pl.int_range(0, rows * columns, columns, dtype=pl.UInt32))
+    return firsts.join(steps, how="cross", maintain_order="left_right").sum_horizontal()
+
+
+@lru_cache(maxsize=16)
+def _struct_decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
+    """Decodes an object with some of the keys. An absent one is empty text."""
+    names = {f"f{n}": key for n, key in enumerate(keys)}
+    fields = [(name, Raw, Raw(b"")) for name in names]
+    return msgspec.json.Decoder(msgspec.defstruct("Row", fields, rename=names, forbid_unknown_fields=True, gc=False))
+
+
+def _any_members(objects: Sequence[str], most_keys: int) -> Members | None:
+    rows: list[dict[str, Raw]] = []
+    faults, pending = {}, iter(_with_stand_ins(objects))
+    while len(rows) < len(objects):
+        try:
+            rows.extend(map(_OBJECT.decode, pending))
+        except INVALID as error:
+            faults[len(rows)] = _fault(objects[len(rows)], error)
+            rows.append({})
+    keys = _without_stand_ins(pl.Series(list(chain.from_iterable(rows)), dtype=pl.String))
+    if keys.n_unique() > most_keys:
+        return None
+    values = _without_stand_ins(as_series(list(chain.from_iterable(map(dict.values, rows)))))
+    valid = {n: text for n, text in enumerate(objects) if n not in faults}
+    if _may_repeat_keys(valid.values(), len(keys), int(values.str.count_matches('"', literal=True).sum())):
+        faults |= {n: "a key is repeated" for n, text in valid.items() if _count_keys(text) > len(rows[n])}
+    sizes = pl.Series(list(map(len, rows)), dtype=pl.Int64)
+    pairs = pl.DataFrame({"key": keys, "row": owners(sizes), "value": _without_nulls(values)})
+    columns = {}
+    for (key,), (places, found) in pairs.partition_by("key", as_dict=True, include_key=False).items():
+        picks = pl.repeat(None, len(rows), dtype=pl.UInt32, eager=True)
+        columns[key] = found.gather(picks.scatter(places, pl.int_range(len(places), eager=True)))
+    return Members(columns, faults)
+
+
+def _fault(text: str, error: Exception) -> str:
+    if not text.lstrip().startswith("{"):
+        return "not a JSON object"
+    return TOO_DEEP if isinstance(error, RecursionError) or "trailing characters" in str(error) else "not valid JSON"
+
+
+def _may_repeat_keys(objects: Iterable[str], keys: int, quotes_in_values: int) -> bool:
+    """A parser keeps one of two equal keys in silence, and the other's quotes are then left over."""
+    return "".join(objects).count('"') != 2 * keys + quotes_in_values
+
+
+def _count_keys(text: str) -> int:
+    try:
+        return len(json.loads(text, object_pairs_hook=list, parse_int=str))
+    except RecursionError:  # It is broken for its depth.
+        return 0
+
+
+def _split(lines: bytes) -> pl.Series:
+    return pl.read_lines(lines).to_series()
+
+
+def _without_nulls(values: pl.Series) -> pl.Series:
+    return values.set(values == "null", None)
+
+
+def _with_stand_ins(texts: Iterable[str]) -> Iterable[str]:
+    for word, number in _STAND_INS.items():
+        texts = map(methodcaller("replace", word, f"{number} "), texts)
+    return texts
+
+
+def _without_stand_ins(texts: pl.Series) -> pl.Series:
+    if texts.str.contains("-0e-", literal=True).any():
+        for word, number in _STAND_INS.items():
+            texts = texts.str.replace_all(f"{number} ?", word)
+    return texts
