@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.base import Backend, Dataset
@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from sparkdq.management import Settings
 
 _READ_SECTION = re.compile(r"`read(\.[a-z-]+)?`")
-_FLAG_ADVICE = re.compile(r",? or (?:with |each with )?--[a-z-]+(?: (?:\S+=\w+|false))?(?:,(?= to | names ))?")
+_FLAG_ADVICE = re.compile(
+    r"with --table or --query, or |,? or (?:with |each with )?--[a-z-]+(?: \S+=\w+)?(?:,(?= to | names ))?"
+)
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,9 @@ def open_references(
                     "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
                     "another sink, and give that table."
                 )
-            datasets[name] = _dataset(
-                _open(*settings.filled(reference, settings.reference_options(name)), spark), spark
-            )
+            opened = _open(*settings.filled(reference, settings.reference_options(name)), spark)
+            is_open = isinstance(opened, Dataset)
+            datasets[name] = opened if is_open else _with_advice_for_reference(_dataset(opened, spark), name)
             if datasets[name].has_broken_records:
                 raise DataAccessError(
                     f"{datasets[name].path}: a record has too many or too few fields, or is broken. "
@@ -132,16 +134,32 @@ def open_references(
 
 @contextmanager
 def blaming_reference(name: str) -> Iterator[None]:
-    """Name the reference in an error. Advice on reading is turned to its own `read`, as the flags are the data's."""
+    """Name the reference in an error, and turn any advice on reading to it."""
     try:
         yield
     except SparkDQError as error:
-        message, advised = _READ_SECTION.subn(r"the reference's own `read\1`", str(error))
-        if advised:
-            place = f"references: {{{name}: {{path: ..., read: {{...}}}}}}"
-            error.args = (f"{_FLAG_ADVICE.sub('', message).rstrip('.')}. In a suite, that is `{place}`.",)
+        error.args = (_advice_for_reference(str(error), name),)
         error.within(f'the reference "{name}"')
         raise
+
+
+def _with_advice_for_reference(dataset: Dataset, name: str) -> Dataset:
+    """An ambiguous column is refused only once a check reads it, by a message that is kept until then."""
+    texts = {
+        column: replace(text, ambiguity=doubt._replace(refusal=_advice_for_reference(doubt.refusal, name)))
+        for column, text in dataset.texts.items()
+        if (doubt := text.ambiguity)
+    }
+    return replace(dataset, texts={**dataset.texts, **texts}) if texts else dataset
+
+
+def _advice_for_reference(message: str, name: str) -> str:
+    """The readers advise the suite's `read` and its flags, which would change how the data is read."""
+    message, advised = _READ_SECTION.subn(r"the reference's own `read\1`", message)
+    if not advised:
+        return message
+    place = f"references: {{{name}: {{path: ..., read: {{...}}}}}}"
+    return f"{_FLAG_ADVICE.sub('', message).rstrip('.')}. In a suite, that is `{place}`."
 
 
 def _is_stream(data: Any) -> bool:

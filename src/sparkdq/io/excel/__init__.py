@@ -19,15 +19,12 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
     except ImportError:
         raise DataAccessError(needs_extra("reading Excel", "excel")) from None
     from sparkdq.io.excel.cells import read_column
-    from sparkdq.io.excel.layout import choose_sheet, find_header
+    from sparkdq.io.excel.layout import choose_sheet, require_header
     from sparkdq.io.excel.workbook import Workbook
 
     book = Workbook(path)
     sheet = choose_sheet(book, options)
-    if (header := find_header(sheet, options)) is None:
-        raise DataAccessError(
-            f'the sheet "{sheet.name}" has no header row. Set `header` under `read`, or --header, to its row or false.'
-        )
+    header = require_header(sheet, options)
     cells = book.columns(sheet, skip=header.rows_before_data)
     columns = {
         field: read_column(values, options.decimal_mark) for field, values in zip(header.names, cells, strict=True)

@@ -11,6 +11,7 @@ from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.excel.cells import read_column
 from sparkdq.io.excel.workbook import Workbook, first_rows
+from sparkdq.io.text.headers import looks_like_data
 from sparkdq.io.text.layout import header_position
 
 _HEAD_ROWS = 200
@@ -69,6 +70,20 @@ def find_header(sheet: CalamineSheet, options: ReadOptions) -> Header | None:
     return header if any(names) else None
 
 
+def require_header(sheet: CalamineSheet, options: ReadOptions) -> Header:
+    """A row of data that was taken for the header would escape the checks."""
+    if (header := find_header(sheet, options)) is None:
+        raise _ask_for_header(f'the sheet "{sheet.name}" has no header row', "to the row that names the columns")
+    if options.header is None:
+        names, *records = _as_texts(first_rows(sheet, header.rows_before_data + _HEAD_ROWS))[
+            header.rows_before_data - 1 :
+        ]
+        if looks_like_data(names, records):
+            problem = f'row {header.line} of the sheet "{sheet.name}" looks like data, and not like a header'
+            raise _ask_for_header(problem, f"to {header.line} if that row does name the columns")
+    return header
+
+
 def _with_data(book: Workbook, visible: bool) -> list[CalamineSheet]:
     sheets = (book.sheet(name) for name in book.names if (name in book.visible) == visible)
     return [sheet for sheet in sheets if not _is_blank(sheet)]
@@ -90,6 +105,12 @@ def _as_texts(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
     cells = texts.str.strip_chars().str.strip_suffix(" 00:00:00").to_list()
     width = len(rows[0])
     return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+
+def _ask_for_header(problem: str, otherwise: str) -> DataAccessError:
+    return DataAccessError(
+        f"{problem}. Set `header` under `read`, or --header: to false if there is none, or {otherwise}."
+    )
 
 
 def _ask_for_sheet(problem: str, names: Sequence[str]) -> DataAccessError:
