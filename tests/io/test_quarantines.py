@@ -78,4 +78,4 @@ def test_a_record_is_mended_by_clearing_its_cause(tmp_path):
 def test_the_bins_of_pandas_are_written(tmp_path):
     rows = pd.DataFrame({"id": [4, 200], "band": pd.cut([4, 200], [0, 18, 99])})
     sparkdq.validate(rows, POSITIVE).write(tmp_path / "passed.csv")
-    assert cells(tmp_path / "passed.csv")[1:] == [["4", '{"left":0,"right":18}'], ["200", ""]]
+    assert cells(tmp_path / "passed.csv")[1:] == [["4", "(0, 18]"], ["200", ""]]

@@ -11,9 +11,10 @@ from urllib.parse import unquote
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError, needs_extra
+from sparkdq.io.delta_files import scan_files
 from sparkdq.io.source import Source
 from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path
-from sparkdq.locations import is_within
+from sparkdq.locations import is_within, local_path
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
@@ -22,13 +23,21 @@ if TYPE_CHECKING:
 def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
     """`inside` is a path or a glob below the table's root, which must name whole partitions."""
     with _opened(root) as table:
+        condition = _partition_filter(table, root, inside) if inside else None
+        files = {name: _local_file(root, name) for name in _live_files(table, inside)}
         # One version serves every pass, whatever is written meanwhile.
-        frame = pl.scan_delta(table)
-        frame.collect_schema()
-        if inside:
-            frame = frame.filter(_partition_filter(table, root, inside))
-        files = {f"{root}/{name}": Path(root, name) for name in _live_files(table, inside)}
-    return Source(frame, description={"format": "delta", "version": table.version()}, files=files)
+        frame = scan_files(table, files)
+        frame = frame if condition is None else frame.filter(condition)
+    addresses = {f"{root}/{name}": path for name, path in files.items()}
+    return Source(frame, description={"format": "delta", "version": table.version()}, files=addresses)
+
+
+def _local_file(root: str, name: str) -> Path:
+    """The log of a shallow clone names files by their URLs."""
+    path = Path(local_path(name) or name) if name.startswith("file:") else Path(root, name)
+    if not path.is_file():
+        raise DataAccessError(f"its log lists the data file {name}, which is missing")
+    return path
 
 
 def live_files(root: str, inside: Sequence[str] = ()) -> list[str]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
@@ -13,179 +12,178 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from sparkdq.backends.polars.estimates import estimated_rows
-from sparkdq.backends.polars.types import from_polars
+from sparkdq.backends.polars.nested import leaves
+from sparkdq.backends.polars.types import from_polars, named
 from sparkdq.backends.spark.render import type_sql
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.partitions import partition_keys, typed_partitions
+from sparkdq.io.parquet_file import ParquetFile, open_all
+from sparkdq.io.partitions import Partition, partition_keys, read_as, typed_partitions, unescaped
 from sparkdq.io.source import Source
 from sparkdq.io.spark import parquet_reader, scheme_on_cluster, spark_path
+from sparkdq.io.widening import common_type, converted, is_exact, spellings
 from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
-    from polars.datatypes import DataTypeClass
     from pyspark.sql import DataFrame, SparkSession
     from pyspark.sql.types import StructField
 
-_SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata"
+_UNLIKE_ON_SPARK = (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
 
 
 @dataclass(frozen=True)
-class _File:
-    path: Path
-    stored: pl.Schema
-    """What to scan it as."""
-    schema: pl.Schema
-    rows: int
-    is_from_spark: bool
-    """Whether its footer has Spark's own schema."""
-    partition: dict[str, object]
+class _Table:
+    root: Path
+    files: list[ParquetFile]
+    partitions: list[Partition]
+    """The keys and values in each file's folders."""
+    names: dict[str, str]
+    """The table's spelling of each column and key."""
+    types: dict[str, pl.DataType]
+    """Those of the files' columns, and then those of the keys."""
+    stored: frozenset[str]
+    """The columns that any file has."""
 
 
 def read_parquet(root: Path, paths: list[Path]) -> Source:
-    """Columns are matched by name; one that a file lacks is NULL in its rows."""
-    keys = [partition_keys(path, root) for path in paths]
-    partitions = typed_partitions(keys)
-    files = [
-        _File(path, *_read_footer(path), {key: partitions[key][n] for key in keys[n]}) for n, path in enumerate(paths)
-    ]
-    types = _column_types(files)
-    added = {name: values.dtype for name, values in partitions.items() if name not in types}
-    scans = [
-        _scan([file.path for file in run], stored, schema, _constants(partition, added))
-        for (stored, schema, partition), run in groupby(files, lambda file: (file.stored, file.schema, file.partition))
-    ]
-    columns = [*types, *added]
-    frame = scans[0] if len(scans) == 1 else pl.concat(scans, how="diagonal_relaxed").select(map(_named, columns))
-    native = all(map(_is_read_alike, {dtype for dtypes in types.values() for dtype in dtypes}))
-    # By default, Spark takes names that differ only in case for one.
-    native = native and len({name.lower() for name in columns}) == len(columns)
+    """Columns are matched by name, in any case; one that a file lacks is NULL in its rows."""
+    files = list(open_all({path.relative_to(root).as_posix(): path for path in paths}))
+    partitions = [partition_keys(path, root) for path in paths]
+    names = spellings([*(file.schema for file in files), *partitions])
+    keys = typed_partitions([{names[key]: text for key, text in each.items()} for each in partitions])
+    types = _column_types(files, names)
+    added = {key: values.dtype for key, values in keys.items() if key not in types}
+    table = _Table(root, files, partitions, names, types | added, frozenset(types))
+    values = {key: _key_values(table, key) for key in keys}
+    constants = ({key: each[n] for key, each in values.items()} for n in range(len(files)))
+    runs = groupby(zip(files, constants, strict=True), lambda each: (len(files) > 1 and each[0].layout, each[1]))
+    scans = [_scan(table, [file for file, _ in run], partition) for (_, partition), run in runs]
     return Source(
-        frame,
-        description={"format": "parquet", "files": len(files), "partitions": list(partitions)},
+        scans[0] if len(scans) == 1 else pl.concat(scans),
+        description={"format": "parquet", "files": len(files), "partitions": list(keys)},
         estimated_rows=sum(file.rows for file in files),
-        spark_reader=partial(_read_on_spark, root, files, added, columns) if native else None,
+        spark_reader=partial(_read_on_spark, table),
     )
 
 
-def _constants(partition: dict[str, object], types: dict[str, pl.DataType]) -> list[pl.Expr]:
-    return [pl.lit(partition.get(name), dtype).alias(name) for name, dtype in types.items()]
+def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, object]) -> pl.LazyFrame:
+    """The rows of files of one layout and one partition, with the table's columns."""
+    rows, schema = files[0].scan([file.path for file in files]), files[0].schema
+    if list(schema.items()) == list(table.types.items()):
+        return rows
+    own = {table.names[name]: name for name in schema}
+    values = {}
+    for name, dtype in table.types.items():
+        if name not in own:
+            values[name] = pl.lit(partition.get(name), dtype)
+        elif own[name] != name or schema[name] != dtype:
+            values[name] = converted(named(own[name]), schema[own[name]], dtype)
+    rows = rows.with_columns(value.alias(name) for name, value in values.items())
+    is_in_order = list({**schema, **values}) == list(table.types)
+    return rows if is_in_order else rows.select(pl.selectors.by_name(table.types))
 
 
-def _scan(paths: list[Path], stored: pl.Schema, schema: pl.Schema, added: list[pl.Expr]) -> pl.LazyFrame:
-    rows = pl.scan_parquet(paths, schema=stored, glob=False, hive_partitioning=False)
-    casts = [_named(name).cast(dtype) for name, dtype in schema.items() if dtype != stored[name]]
-    return rows.with_columns(*casts, *added) if casts or added else rows
+def _key_values(table: _Table, key: str) -> list[object]:
+    """A key's value for each file that lacks such a column."""
+    texts = []
+    for file, partition in zip(table.files, table.partitions, strict=True):
+        is_stored = key in table.stored and any(table.names[name] == key for name in file.schema)
+        texts.append(
+            None if is_stored else next((partition[each] for each in partition if table.names[each] == key), None)
+        )
+    values = read_as(pl.Series(texts, dtype=pl.String), table.types[key]).to_list() if any(texts) else texts
+    for file, text, value in zip(table.files, texts, values, strict=True):
+        if text is not None and value is None:
+            raise DataAccessError(f'column "{key}" is {table.types[key]}, which the folder of {file.name} does not fit')
+    return list(values)
 
 
-def _named(name: str) -> pl.Expr:
-    return pl.selectors.by_name(name).as_expr()
-
-
-def _is_read_alike(dtype: pl.DataType | DataTypeClass) -> bool:
-    """Whether Spark's own reader gives this dtype the type and the values that Polars does."""
-    if isinstance(dtype, pl.List | pl.Array):
-        return _is_read_alike(dtype.inner)
-    if isinstance(dtype, pl.Struct):
-        return all(_is_read_alike(field.dtype) for field in dtype.fields)
-    if isinstance(dtype, pl.Datetime):
-        return dtype.time_unit != "ns"
-    return dtype.base_type() not in (pl.Null, pl.Duration, pl.Time, pl.Int128, pl.UInt128, pl.Float16)
-
-
-def _read_footer(path: Path) -> tuple[pl.Schema, pl.Schema, int, bool]:
-    if not path.stat().st_size:
-        raise DataAccessError(f"{path.name} is empty")
-    try:
-        with path.open("rb") as stream:
-            scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-            schema = scan.collect_schema()
-            written_by_spark = pl.read_parquet_metadata(stream).get(_SPARK_SCHEMA)
-    except pl.exceptions.PolarsError:
-        raise DataAccessError(f"{path.name} is not Parquet, or is damaged or cut short") from None
-    rows = estimated_rows(scan) or 0
-    if not written_by_spark:
-        return schema, schema, rows, False
-    columns, spark_type = pl.Struct(schema), json.loads(written_by_spark)
-    stored, meant = (pl.Schema(_as_spark_meant(columns, spark_type, each).to_schema()) for each in (False, True))
-    return stored, meant, rows, True
-
-
-def _as_spark_meant(dtype: Any, spark_type: Any, by_cast: bool) -> Any:
-    """Spark stores an instant as INT96, which Polars takes for wall-clock time, and an interval as an integer.
-
-    A scan can be told of the instants, unless they are in a map. The rest takes a cast.
-    """
-    match dtype, spark_type:
-        case pl.Datetime(time_unit="ns"), "timestamp":
-            return pl.Datetime("us", "UTC")
-        case pl.Int64(), str() if by_cast and spark_type.startswith("interval"):
-            return pl.Duration("us")
-        case pl.List(), {"elementType": element}:
-            return pl.List(_as_spark_meant(dtype.inner, element, by_cast))
-        case pl.Map(), {"keyType": key, "valueType": value} if by_cast:
-            return pl.Map(_as_spark_meant(dtype.key, key, by_cast), _as_spark_meant(dtype.value, value, by_cast))
-        case pl.Struct(), {"fields": fields}:
-            types = {each["name"]: each["type"] for each in fields}
-            return pl.Struct({name: _as_spark_meant(each, types.get(name), by_cast) for name, each in dtype})
-    return dtype
-
-
-def _column_types(files: list[_File]) -> dict[str, list[pl.DataType]]:
-    """Each column's types over all files, provided that one type can hold them."""
-    seen: dict[str, dict[pl.DataType, Path]] = {}
+def _column_types(files: list[ParquetFile], names: Mapping[str, str]) -> dict[str, pl.DataType]:
+    """For each column, the type that holds its values in all files exactly."""
+    if all(file.schema == files[0].schema for file in files[1:]):
+        return dict(files[0].schema)
+    seen: dict[str, dict[pl.DataType, list[tuple[ParquetFile, str]]]] = {}
     for file in files:
         for name, dtype in file.schema.items():
-            seen.setdefault(name, {}).setdefault(dtype, file.path)
-    for name, places in seen.items():
-        if len(places) == 1:
-            continue
-        kinds = {_kind(dtype): f"{dtype} in {path}" for dtype, path in places.items() if dtype != pl.Null}
-        if len(kinds) > 1:
-            raise DataAccessError(f'column "{name}" is {" but ".join(kinds.values())}')
-    return {name: list(places) for name, places in seen.items()}
+            seen.setdefault(names[name], {}).setdefault(dtype, []).append((file, name))
+    return {name: _column_type(name, places) for name, places in seen.items()}
 
 
-def _kind(dtype: pl.DataType) -> object:
-    if isinstance(dtype, pl.Datetime):
-        return "time", dtype.time_zone
-    if isinstance(dtype, pl.Categorical | pl.Enum):
-        return pl.String
-    return "number" if dtype.is_numeric() else dtype.base_type()
+def _column_type(name: str, places: Mapping[pl.DataType, list[tuple[ParquetFile, str]]]) -> pl.DataType:
+    """`places` has, for each of a column's types, the files that have it and the column's name there."""
+
+    def refusal(advice: str = "") -> DataAccessError:
+        each = (f"{dtype} in {found[0][0].path}" for dtype, found in places.items() if dtype != pl.Null)
+        return DataAccessError(f'column "{name}" is {" but ".join(each)}{advice}')
+
+    wanted: pl.DataType = pl.Null()
+    for dtype in places:
+        if (wanted := common_type(wanted, dtype)) is None:
+            raise refusal()
+    for dtype, found in places.items():
+        for file, own in found if dtype != wanted else ():
+            if not is_exact(file.scan(), named(own), dtype, wanted):
+                raise refusal(
+                    f", and {wanted} would change values of {file.name}. Check those files apart, with a glob"
+                )
+    return wanted
 
 
-def _read_on_spark(
-    root: Path, files: list[_File], added: dict[str, pl.DataType], columns: list[str], session: SparkSession
-) -> DataFrame | None:
-    """The files read in place. None if the cluster cannot see them, or would misread their folders' names."""
+def _is_read_alike(table: _Table) -> bool:
+    """Whether Spark's own reader, with a cast, gives the types and the values that Polars does."""
+    types = {(table.names[name], dtype) for file in table.files for name, dtype in file.schema.items()}
+    if any(dtype.is_nested() and dtype != table.types[name] for name, dtype in types):
+        return False
+    for leaf in (leaf for dtype in {*table.types.values(), *(dtype for _, dtype in types)} for leaf in leaves(dtype)):
+        if isinstance(leaf, (pl.BaseExtension, *_UNLIKE_ON_SPARK)) or getattr(leaf, "time_unit", None) == "ns":
+            return False
+    for file, partition in zip(table.files, table.partitions, strict=True):
+        is_key_mixed = any(table.names[key] in table.stored and key not in file.schema for key in partition)
+        if file.is_for_polars_only or is_key_mixed:
+            return False
+    # By default, Spark takes names that differ only in case for one.
+    return len({name.lower() for name in table.types}) == len(table.types)
+
+
+def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
+    """The files read in place. None if the cluster cannot see them, or would misread them or their folders' names."""
     from pyspark.sql.types import StructType
 
-    paths = [file.path for file in files]
+    root, paths = table.root, [file.path for file in table.files]
     corrections = _partition_corrections({folder for path in paths for folder in path.relative_to(root).parts[:-1]})
-    if corrections is None or (scheme := scheme_on_cluster(session, paths)) is None:
+    if corrections is None or not _is_read_alike(table) or (scheme := scheme_on_cluster(session, paths)) is None:
         return None
-    alike: dict[object, list[_File]] = {}
-    for file in files:
-        alike.setdefault((*file.schema.items(), file.is_from_spark, *file.partition), []).append(file)
+    alike: dict[tuple[object, tuple[str, ...]], list[ParquetFile]] = {}
+    for file, partition in zip(table.files, table.partitions, strict=True):
+        alike.setdefault(((*file.schema.items(), file.is_from_spark), tuple(partition)), []).append(file)
     frames = []
-    for group in alike.values():
+    for (_, folder_keys), group in alike.items():
+        schema = group[0].schema
         # Stated types keep Spark from reading the partition `007` as 7, and from inferring by the session's settings.
-        keys = {key: added[key] for key in group[0].partition if key in added}
+        keys = {key: table.types[table.names[key]] for key in folder_keys if key not in schema}
         if group[0].is_from_spark:
             fields = parquet_reader(session).parquet(spark_path(group[0].path, scheme)).schema.fields
         else:
-            fields = _spark_fields(group[0].schema, session)
+            fields = _spark_fields(schema, session)
         reader = parquet_reader(session).schema(StructType([*fields, *_spark_fields(keys, session)]))
         if keys:
             reader = reader.option("basePath", scheme + root.absolute().as_posix())
         frame = reader.parquet(*(spark_path(file.path, scheme) for file in group))
         for key in keys.keys() & corrections.keys():
             frame = frame.replace(corrections[key], subset=[quote_name(key)])
-        frames.append(frame)
+        frames.append(frame if len(alike) == 1 else frame.selectExpr(*_as_in_table({**schema, **keys}, table)))
     if len(frames) == 1:
         return frames[0]
     united = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
-    return united.select(*map(quote_name, columns))
+    return united.select(*map(quote_name, table.types))
+
+
+def _as_in_table(types: Mapping[str, pl.DataType], table: _Table) -> Iterator[str]:
+    """The SQL that gives each column the table's name and type. Spark's own widening may round."""
+    for own, dtype in types.items():
+        name, value = table.names[own], quote_name(own)
+        if dtype != table.types[name]:
+            value = f"CAST({value} AS {type_sql(from_polars(table.types[name]))})"
+        yield f"{value} AS {quote_name(name)}"
 
 
 def _spark_fields(types: Mapping[str, pl.DataType], session: SparkSession) -> list[StructField]:
@@ -205,9 +203,9 @@ def _partition_corrections(folders: Iterable[str]) -> dict[str, dict[Any, Any]] 
     """
     meanings: dict[str, dict[str, str]] = {}
     for key, value in (folder.split("=", 1) for folder in folders if "=" in folder):
-        if not value or unquote(key, "latin-1") != unquote(key):
+        if not value or unquote(key, "latin-1") != unescaped(key):
             return None
-        right, known = unquote(value), meanings.setdefault(unquote(key), {})
+        right, known = unescaped(value), meanings.setdefault(unescaped(key), {})
         if any(known.setdefault(read, right) != right for read in (unquote(value, "latin-1"), right)):
             return None
     wrong = {key: {read: right for read, right in known.items() if read != right} for key, known in meanings.items()}

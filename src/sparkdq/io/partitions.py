@@ -10,13 +10,12 @@ from urllib.parse import unquote
 import polars as pl
 
 from sparkdq.io.opening import is_data_file
-from sparkdq.io.text.plain import PATTERNS
 from sparkdq.locations import before_glob, local_path
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _SHAPES: dict[str, pl.DataType] = {
-    PATTERNS["bigint"]: pl.Int64(),
-    PATTERNS["double"]: pl.Float64(),
+    r"-?[0-9]+": pl.Int64(),
+    r"-?[0-9]+\.[0-9]+": pl.Float64(),
     r"[0-9]{4}-[0-9]{2}-[0-9]{2}": pl.Date(),
 }
 
@@ -49,11 +48,19 @@ def is_date(text: str | None) -> bool:
 
 def _keys(folders: Sequence[str]) -> Partition:
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
-    return {unquote(key): None if value in (_NULL, "") else unquote(value) for key, value in pairs}
+    return {unescaped(key): None if value in (_NULL, "") else unescaped(value) for key, value in pairs}
 
 
-def typed_partitions(keys: Sequence[dict[str, str | None]]) -> dict[str, pl.Series]:
-    """Each key's value for every file. Codes with leading zeros stay text."""
+def unescaped(text: str) -> str:
+    """A key or a value without its `%` escapes. If they are not UTF-8, their meaning is unknown, and they stay."""
+    try:
+        return unquote(text, errors="strict")
+    except UnicodeDecodeError:
+        return text
+
+
+def typed_partitions(keys: Sequence[Partition]) -> dict[str, pl.Series]:
+    """Each key's value for every file, in a type that keeps their spelling. So `007` and `1.10` stay text."""
     names = dict.fromkeys(name for of_file in keys for name in of_file)
     return {name: _typed(pl.Series([of_file.get(name) for of_file in keys], dtype=pl.String)) for name in names}
 
@@ -62,7 +69,19 @@ def _typed(texts: pl.Series) -> pl.Series:
     values = texts.drop_nulls().unique().to_list()
     for shape, dtype in _SHAPES.items():
         if values and all(re.fullmatch(shape, value) for value in values):
-            typed = texts.str.to_date("%F", strict=False) if dtype == pl.Date else texts.cast(dtype)
-            if typed.null_count() == texts.null_count():
+            typed = read_as(texts, dtype)
+            if typed.cast(pl.String).equals(texts):
                 return typed
     return texts
+
+
+def read_as(text: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """Partition values in a given type. One that does not fit is NULL."""
+    if dtype == pl.Boolean:
+        return text.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
+    if dtype == pl.Date:
+        return text.str.to_date("%F", strict=False)
+    if isinstance(dtype, pl.Datetime):
+        times = text.str.replace("T", " ").str.to_datetime("%F %T%.f", time_unit=dtype.time_unit, strict=False)
+        return times.dt.replace_time_zone(dtype.time_zone)
+    return text.cast(dtype, strict=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from sparkdq.backends.spark.clients import is_connect as is_connect
 from sparkdq.backends.spark.clients import is_local as is_local
 from sparkdq.backends.spark.clients import spark_errors as spark_errors
 from sparkdq.backends.spark.listing import escape_glob as escape_glob
-from sparkdq.exceptions import DataAccessError, needs_extra
+from sparkdq.exceptions import DataAccessError, describe_without_values, needs_extra
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.spark_upload import upload
 
@@ -91,10 +91,13 @@ def spark_path(path: Path, scheme: str = "file:") -> str:
     return scheme + escape_glob(path.absolute().as_posix())
 
 
-def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFrame:
+def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str, files: Iterable[Path] = ()) -> DataFrame:
     """The rows as a Spark frame: staged as Parquet where Spark sees the temporary folder, and otherwise uploaded."""
-    import polars as pl
+    from sparkdq.backends.polars.nested import empty_struct_in
+    from sparkdq.backends.polars.unreadable import READ_ERRORS, first_unreadable
 
+    if (empty := empty_struct_in(frame.collect_schema())) is not None:
+        raise DataAccessError(f'{name}: column "{empty}" has a struct with no fields, which cannot be given to Spark')
     rows, names, ddl = _in_spark_types(frame)
     try:
         handed = None if is_local(session) else _uploaded(rows, ddl, session, SMALL_UPLOAD_BYTES)
@@ -103,8 +106,9 @@ def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str) -> DataFram
         raise DataAccessError(f"{name}: {needs_extra('uploading rows to a cluster', 'pandas')}") from None
     except OSError as error:
         raise DataAccessError(f"{name}: cannot stage it for Spark: {error}") from None
-    except pl.exceptions.PolarsError:
-        raise DataAccessError(f"{name}: it is damaged, or has changed") from None
+    except READ_ERRORS as error:
+        place = first_unreadable(map(str, files))
+        raise DataAccessError(place or f"{name}: it cannot be read: {describe_without_values(error)}") from None
     if handed is None:
         raise DataAccessError(
             f"{name}: over 1 GiB is too much to upload. Put it where the cluster can read it as Parquet, "
@@ -146,6 +150,9 @@ def _in_spark_types(frame: pl.LazyFrame) -> tuple[pl.LazyFrame, list[str], str]:
         columns[name] = pl.nth(index) if value is None else value
         if dtype in (pl.Null, pl.Time):
             columns[name] = pl.nth(index).cast(pl.String)
+        elif isinstance(dtype, pl.BaseExtension) and from_polars(dtype).kind == "other":
+            # In a struct, no check can take the storage for the value.
+            columns[name] = pl.when(pl.nth(index).is_not_null()).then(pl.struct(stored=pl.nth(index).ext.storage()))
         if rest is not None:
             rests[f"_dq_rest_{index}"] = rest
     columns |= rests

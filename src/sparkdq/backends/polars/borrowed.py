@@ -19,17 +19,17 @@ from sparkdq.sql import types
 
 try:
     import pyarrow as pa
+
+    from sparkdq.backends.polars.arrow_values import is_opaque, to_series
 except ImportError:
     raise RuntimeCheckConfigurationError(needs_extra("a pandas frame", "pandas")) from None
 
 _POSITION = "_dq_position"
-_BEYOND_POLARS = (pa.types.is_union, pa.types.is_interval, pa.types.is_decimal256, pa.types.is_run_end_encoded)
 
 
 class Borrowed(PolarsStored):
     def __init__(self, dataset: Dataset, names: Sequence[str], arrays: Sequence[Any]) -> None:
-        arrays = [_simplified(array) for array in arrays]
-        opaque = {index: types.other(str(each.type)) for index, each in enumerate(arrays) if _is_opaque(each.type)}
+        opaque = {index: types.other(str(each.type)) for index, each in enumerate(arrays) if is_opaque(each.type)}
         named, height = {f"_dq_column_{index}": each for index, each in enumerate(arrays)}, len(dataset.frame)
         super().__init__(dataset, on_demand(named, height, type(self).converted), names, opaque)
         self.frame, self._opaque = self.frame.with_row_index(_POSITION), opaque
@@ -38,7 +38,7 @@ class Borrowed(PolarsStored):
     @classmethod
     def converted(cls, array: Any) -> pl.Series:
         # Of a type that Polars cannot hold, checks see only which values are NULL.
-        return pl.Series(array.is_valid()).replace(False, None) if _is_opaque(array.type) else pl.Series(array)
+        return pl.Series(array.is_valid()).replace(False, None) if is_opaque(array.type) else to_series(array)
 
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
         extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
@@ -83,11 +83,13 @@ class PandasStored(Borrowed):
         # Rows come back by position, so the caller must not be able to move them. pandas 3 copies on write.
         import pandas as pd
 
+        from sparkdq.backends.polars.pandas_values import to_arrow
+
         frame = dataset.frame.copy(deep=pd.__version__.startswith("2."))
         super().__init__(
             replace(dataset, frame=frame),
             [str(name) for name in frame],
-            [_from_pandas(series) for _, series in frame.items()],
+            [to_arrow(series) for _, series in frame.items()],
         )
 
     @classmethod
@@ -96,12 +98,14 @@ class PandasStored(Borrowed):
         return column.fill_nan(None) if column.dtype.is_float() else column
 
     def labels(self) -> list[pl.Series]:
+        from sparkdq.backends.polars.pandas_values import to_arrow
+
         index = self.dataset.frame.index
         if index.names == [None] and index.dtype.kind == "i":
             return []  # Mere row numbers.
         names = [f"index_{level}" if name is None else str(name) for level, name in enumerate(index.names)]
         return [
-            pl.Series(name, _simplified(_from_pandas(index.get_level_values(level).to_series())))
+            to_series(to_arrow(index.get_level_values(level).to_series())).alias(name)
             for level, name in enumerate(names)
             if name not in self.names
         ]
@@ -127,45 +131,12 @@ def _as_lists(errors: pl.Series) -> list[list[dict[str, str]]]:
     return [list(islice(copies, length)) for length in errors.list.len().to_list()]
 
 
-def _from_pandas(series: Any) -> Any:
-    dense = series.sparse.to_dense() if hasattr(series, "sparse") else series
-    try:
-        return pa.array(dense, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-        # An object column that mixes types, such as 1 and "n/a", is checked as text.
-        return pa.array(dense.astype("string[python]").str.encode("utf-8", "replace"), pa.string(), from_pandas=True)
-
-
-def _simplified(array: Any) -> Any:
-    """The same values, in a layout that Polars imports."""
-    type = array.type
-    if pa.types.is_run_end_encoded(type):
-        from pyarrow.compute import run_end_decode
-
-        return run_end_decode(array)
-    if pa.types.is_dictionary(type) and isinstance(type.value_type, pa.BaseExtensionType):
-        # As `pd.cut` makes. No writer of Polars looks inside such a type.
-        chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]
-        return _simplified(pa.chunked_array([each.dictionary_decode() for each in chunks], type.value_type))
-    if pa.types.is_decimal256(type) and type.precision <= types.MAX_PRECISION:
-        return array.cast(pa.decimal128(type.precision, type.scale))
-    if pa.types.is_timestamp(type) and type.tz:
-        # Polars knows no zone such as +05:30, and an instant is the same in any.
-        return array.cast(pa.timestamp(type.unit, "UTC"))
-    return array.cast(type.storage_type) if isinstance(type, pa.BaseExtensionType) else array
-
-
-def _is_opaque(type: Any) -> bool:
-    nested = (type.field(index).type for index in range(type.num_fields))
-    return any(is_it(type) for is_it in _BEYOND_POLARS) or any(map(_is_opaque, nested))
-
-
 def _take(array: Any, positions: pl.Series) -> Any:
     """Arrow has no `take` for views or for run ends, so these go by way of their plain layout."""
     type, indexes = array.type, positions.to_arrow()
     if pa.types.is_run_end_encoded(type):
-        from pyarrow.compute import run_end_encode
+        from pyarrow.compute import run_end_decode, run_end_encode
 
-        return run_end_encode(_simplified(array).take(indexes), run_end_type=type.run_end_type)
+        return run_end_encode(run_end_decode(array).take(indexes), run_end_type=type.run_end_type)
     plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(type)
     return array.take(indexes) if plain is None else array.cast(plain).take(indexes).cast(type)

@@ -8,6 +8,9 @@ from polars.datatypes import DataTypeClass
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import DataType, types
 
+OPAQUE = "sparkdq.opaque"
+"""The extension type for the text of values that Polars has no type for. Its metadata names their own type."""
+
 _DTYPES: dict[str, pl.DataType] = {
     "void": pl.Null(),
     "boolean": pl.Boolean(),
@@ -52,6 +55,11 @@ def from_polars(dtype: pl.DataType | DataTypeClass) -> DataType:
             return types.array(from_polars(dtype.inner))
         case pl.Map():
             return types.map_of(from_polars(dtype.key), from_polars(dtype.value))
+        case pl.BaseExtension() if dtype.ext_name() == OPAQUE:
+            return types.other(str(dtype.ext_metadata()))
+        case pl.BaseExtension() if dtype.ext_storage().is_numeric():
+            # The number stands for something else, as a period's does.
+            return types.other(dtype.ext_name())
         case pl.BaseExtension():
             return from_polars(dtype.ext_storage())
         case pl.Struct():
@@ -81,7 +89,7 @@ def to_polars(type: DataType) -> pl.DataType:
 def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Expr | None, pl.Expr | None]:
     """A column in the dtype of its Spark type, unless it is already, and whatever that type is too coarse to hold."""
     type = from_polars(dtype)
-    if isinstance(dtype, pl.BaseExtension):
+    if isinstance(dtype, pl.BaseExtension) and type.kind != "other":
         converted, rest = normalize(value.ext.storage(), dtype.ext_storage())
         return value.ext.storage() if converted is None else converted, rest
     if type.holds("other") or dtype == to_polars(type):
@@ -94,3 +102,15 @@ def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Ex
     if isinstance(dtype, pl.Datetime | pl.Duration) and dtype.time_unit == "ns":
         return converted, (value.to_physical() - converted.to_physical() * 1000).cast(pl.Float64)
     return converted, None
+
+
+def named(name: str) -> pl.Expr:
+    """The column of this name, which `pl.col` may take for a pattern."""
+    return pl.selectors.by_name(name).as_expr()
+
+
+def uuid_text(value: pl.Expr) -> pl.Expr:
+    """The usual text of a UUID's 16 bytes."""
+    digits = value.bin.encode("hex")
+    groups = ((0, 8), (8, 4), (12, 4), (16, 4), (20, 12))
+    return pl.concat_str([digits.str.slice(*group) for group in groups], separator="-")

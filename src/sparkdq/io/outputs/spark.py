@@ -27,6 +27,7 @@ _PARTS = "part-*.parquet"
 def fill(draft: Draft, rows: DataFrame, sink: Callable[[Draft, pl.LazyFrame], pl.LazyFrame]) -> int:
     """Gives the number of rows. But for a new Parquet folder, Polars writes the format, so that it is the same."""
     target, session = draft.target, rows.sparkSession
+    require_storable(rows)
     with in_plain_words():
         address = address_on_cluster(session, draft.folder)
         stays_a_folder = target.is_parquet_folder or (target.format == "parquet" and is_local(session))
@@ -45,6 +46,13 @@ def fill(draft: Draft, rows: DataFrame, sink: Callable[[Draft, pl.LazyFrame], pl
             raise DataAccessError("the cluster cannot see this folder. Give one that it shares, or a URL")
     sink(draft, here).collect(engine="streaming")
     return int(here.select(pl.len()).collect().item())
+
+
+def require_storable(rows: DataFrame) -> None:
+    """Spark's own error would not name the column."""
+    for name, type in rows.dtypes:
+        if "struct<>" in type:
+            raise DataAccessError(f'the column "{name}" has a struct with no fields, which Parquet cannot store')
 
 
 def _write_here(rows: DataFrame, address: str, draft: Draft) -> Path:

@@ -9,7 +9,7 @@ from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.polars.types import from_polars
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.partitions import Partition, is_date
+from sparkdq.io.partitions import Partition, is_date, read_as
 
 Types = Mapping[str, pl.DataType]
 
@@ -23,22 +23,11 @@ def with_partition(rows: pl.LazyFrame, partition: Partition, types: Types) -> pl
         name = there.get(key.lower(), key)
         # One value does not tell whether `7` is a number, or a code beside `007`.
         dtype = types.get(name, pl.Date() if is_date(text) else pl.String())
-        value = _read_as(pl.Series([text], dtype=pl.String), dtype)
+        value = read_as(pl.Series([text], dtype=pl.String), dtype)
         if text is not None and value.has_nulls():
             raise DataAccessError(f'it holds "{name}" as {dtype}, which the input\'s path does not fit')
         rows = rows.with_columns(pl.lit(value).first().alias(name))
     return rows
-
-
-def _read_as(text: pl.Series, dtype: pl.DataType) -> pl.Series:
-    if dtype == pl.Boolean:
-        return text.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
-    if dtype == pl.Date:
-        return text.str.to_date("%F", strict=False)
-    if isinstance(dtype, pl.Datetime):
-        times = text.str.replace("T", " ").str.to_datetime("%F %T%.f", time_unit=dtype.time_unit, strict=False)
-        return times.dt.replace_time_zone(dtype.time_zone)
-    return text.cast(dtype, strict=False)
 
 
 def conformed(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:

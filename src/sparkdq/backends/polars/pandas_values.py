@@ -1,0 +1,127 @@
+"""A pandas column as an Arrow array. Arrow's own conversion forces objects into the type of the first one."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+_LISTS = (list, tuple, set, np.ndarray)
+# In order, as a bool is an int, and a datetime is a date.
+_KINDS: dict[str, tuple[type, ...]] = {
+    "null": (type(None), type(pd.NA), type(pd.NaT)),
+    "boolean": (bool, np.bool_),
+    "duration": (dt.timedelta, np.timedelta64),
+    "integer": (int, np.integer),
+    "float": (float, np.floating),
+    "decimal": (Decimal,),
+    "text": (str,),
+    "bytes": (bytes, bytearray),
+    "timestamp": (dt.datetime,),
+    "date": (dt.date,),
+    "time": (dt.time,),
+    "datetime64": (np.datetime64,),
+    "list": _LISTS,
+    "struct": (dict,),
+}
+_EXACT_MIXES = ({"integer", "float"}, {"integer", "decimal"})
+
+
+def to_arrow(series: Any) -> Any:
+    """Values that no one type holds, such as 1 and "n/a", become their text."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes = series.cat.codes.to_numpy()
+        categories = to_arrow(series.cat.categories.to_series())
+        categories = categories.combine_chunks() if isinstance(categories, pa.ChunkedArray) else categories
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), categories)
+    dense = series.sparse.to_dense() if hasattr(series, "sparse") else series
+    with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
+        is_typed = dense.dtype != object or pd.api.types.infer_dtype(dense) == "string"
+        if (array := pa.array(dense, from_pandas=True) if is_typed else _from_objects(dense)) is not None:
+            return array
+    texts = dense.astype(object).map(_text, na_action="ignore")
+    return pa.array(texts.astype(object), pa.large_string(), from_pandas=True)
+
+
+def _from_objects(series: Any) -> Any:
+    """None if Arrow would change a value."""
+    values = series.dropna().tolist()
+    kinds = _kinds(values)
+    if kinds == {"date", "timestamp"}:
+        return _from_objects(pd.Series([_as_timestamp(each) for each in series], dtype=object))
+    if kinds == {"integer", "decimal"}:  # Arrow finds the precision from the decimals alone.
+        decimals = [Decimal(int(each)) if isinstance(each, int | np.integer) else each for each in series]
+        return pa.array(decimals, from_pandas=True)
+    if kinds == {"timestamp"} and len(zoned := _zoned(values)) == 1 and _have_nanoseconds(values):
+        return pa.array(series, pa.timestamp("ns", "UTC" if True in zoned else None), from_pandas=True)
+    if kinds == {"duration"} and _have_nanoseconds(values):
+        return pa.array(series, pa.duration("ns"), from_pandas=True)
+    return pa.array(series, from_pandas=True) if _share_a_type(values, kinds) else None
+
+
+def _kinds(values: Sequence[Any]) -> set[str]:
+    kinds = (
+        next((kind for kind, classes in _KINDS.items() if issubclass(each, classes)), "other")
+        for each in set(map(type, values))
+    )
+    return set(kinds) - {"null"}
+
+
+def _share_a_type(values: Sequence[Any], kinds: set[str]) -> bool:
+    if kinds == {"list"}:
+        # The items of a typed array are all like its first.
+        lists = (each[:1] if getattr(each, "dtype", object) != np.dtype(object) else each for each in values)
+        return _members_share_a_type(list(chain.from_iterable(lists)))
+    if kinds == {"struct"}:
+        fields = defaultdict(list)
+        for name, member in chain.from_iterable(map(dict.items, values)):
+            fields[name].append(member)
+        return all(map(_members_share_a_type, fields.values()))
+    if kinds == {"time"}:
+        return _zoned(values) == {False}
+    if kinds in ({"timestamp"}, {"duration"}):
+        return len(_zoned(values)) == 1 and not _have_nanoseconds(values)
+    return kinds in _EXACT_MIXES or (len(kinds) <= 1 and "other" not in kinds)
+
+
+def _members_share_a_type(members: list[Any]) -> bool:
+    values = pd.Series(members, dtype=object).dropna().tolist()
+    return _share_a_type(values, _kinds(values))
+
+
+def _zoned(values: Sequence[Any]) -> set[bool]:
+    return {getattr(each, "tzinfo", None) is not None for each in values}
+
+
+def _have_nanoseconds(values: Sequence[Any]) -> bool:
+    return any(getattr(each, "nanosecond", 0) or getattr(each, "nanoseconds", 0) for each in values)
+
+
+def _as_timestamp(value: Any) -> Any:
+    is_date = isinstance(value, dt.date) and not isinstance(value, dt.datetime)
+    return dt.datetime.combine(value, dt.time()) if is_date else value
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    text = None
+    if isinstance(value, (dict, *_LISTS)):
+        with suppress(TypeError, ValueError):  # JSON lacks some keys, and cycles.
+            text = json.dumps(value, ensure_ascii=False, default=_as_json)
+    return (text or str(value)).encode(errors="backslashreplace").decode()
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, _LISTS):
+        return list(value)
+    return value.item() if isinstance(value, np.number | np.bool_) else str(value)

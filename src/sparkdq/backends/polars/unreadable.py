@@ -1,0 +1,30 @@
+"""After a pass has failed, find the file and the column that Polars cannot read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from sparkdq.backends.polars.types import named
+from sparkdq.exceptions import describe_without_values
+
+READ_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+
+
+def first_unreadable(files: Iterable[str]) -> str | None:
+    """The first Parquet file and column that cannot be decoded, with the cause. None if there is none."""
+    for file in files:
+        rows = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+        try:
+            names = rows.collect_schema().names()
+        except READ_ERRORS:
+            continue  # It was opened, so it is of another format, or not Polars' to read.
+        for name in names:
+            try:
+                rows.select(named(name).hash().sum()).collect(engine="streaming")
+            except READ_ERRORS as error:
+                is_valid = "not yet supported" in str(error).lower()
+                cause = "Polars lacks its encoding" if is_valid else describe_without_values(error)
+                return f'{file}: column "{name}" cannot be read: {cause}'
+    return None

@@ -1,0 +1,65 @@
+"""A pandas column is judged and written by its values, whatever stores them and whichever comes first."""
+
+import datetime as dt
+import json
+import uuid
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sparkdq
+from tests.faults.support import check, failed_ids
+
+KEY = uuid.UUID(int=1)
+DAY, NOON = dt.date(2024, 1, 1), dt.datetime(2024, 1, 1, 12)
+FINE = pd.Timestamp("2024-01-01 12:00:00.000000001")
+
+
+def objects(*values):
+    return pd.Series(values, dtype=object)
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        (pd.Series(["2024-01", None], dtype="period[M]"), ["2024-01", None]),
+        (pd.Series(["2024-01", None], dtype="period[Q]").astype("category"), ["2024Q1", None]),
+        (objects(pd.Period("2024"), pd.Period("2024-01")), ["2024", "2024-01"]),
+        (pd.Series(pd.interval_range(0, 1, closed="left")), ["[0, 1)"]),
+        (objects(KEY, None, "n/a"), [str(KEY), None, "n/a"]),
+        (objects(KEY, None).astype("category"), [str(KEY), None]),
+        (objects(1, "a", None).astype("category"), ["1", "a", None]),
+        (objects(1.5, True), ["1.5", "True"]),
+        (objects(0.5, 2**53 + 1), ["0.5", str(2**53 + 1)]),
+        (objects(np.float32(0.5), 0.1, 2**24 + 1), [0.5, 0.1, 2**24 + 1]),
+        (objects(np.int8(1), 300, pd.NA), [1, 300, None]),
+        (objects(Decimal("1.5"), Decimal("100.125"), 12345, Decimal("NaN")), [1.5, 100.125, 12345, None]),
+        (objects(Decimal("1.5"), Decimal("Infinity")), ["1.5", "Infinity"]),
+        (objects(Decimal("1.5"), 0.1), ["1.5", "0.1"]),
+        (objects(b"a", "b"), ["a", "b"]),
+        (objects(dt.time(1, tzinfo=dt.UTC)), ["01:00:00+00:00"]),
+        (objects([DAY], [NOON]), ['["2024-01-01"]', '["2024-01-01 12:00:00"]']),
+        (objects({"a": 1.5}, {"a": True}), ['{"a": 1.5}', '{"a": true}']),
+        (objects({"a": 1}, {"b": [2]}), [{"a": 1, "b": None}, {"a": None, "b": [2]}]),
+        (objects(np.array([1, 2]), None, [3]), [[1, 2], None, [3]]),
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1], ids=["forwards", "backwards"])
+def test_values_are_written_as_they_are(tmp_path, column, expected, step):
+    sparkdq.validate(pd.DataFrame({"v": column[::step]}), []).write(passed=tmp_path / "out.jsonl")
+    assert [json.loads(line)["v"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == expected[::step]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [objects(NOON, FINE), objects(DAY, NOON, FINE), objects(dt.timedelta(0), pd.Timedelta(1)), objects([NOON], [FINE])],
+)
+def test_objects_that_differ_by_a_nanosecond_are_distinct(column):
+    assert failed_ids(pd.DataFrame({"id": column.index, "v": column}), [check("unique", columns=["v"])]) == []
+
+
+def test_a_period_is_judged_as_it_is_shown():
+    frame = pd.DataFrame({"id": [1, 2], "v": pd.period_range("2024-01-31", periods=2)})
+    assert failed_ids(frame, [check("date-max", columns=["v"], max_value="2024-02-01")]) == [2]
