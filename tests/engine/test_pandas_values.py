@@ -38,6 +38,8 @@ def objects(*values):
         (objects(Decimal("1.5"), Decimal("100.125"), 12345, Decimal("NaN")), [1.5, 100.125, 12345, None]),
         (objects(Decimal("1.5"), Decimal("Infinity")), ["1.5", "Infinity"]),
         (objects(Decimal("1.5"), 0.1), ["1.5", "0.1"]),
+        (objects(Decimal(10**45), None), [str(10**45), None]),
+        (objects(np.array(1), np.array([[2]])), ["1", "[[2]]"]),
         (objects(b"a", "b"), ["a", "b"]),
         (objects(dt.time(1, tzinfo=dt.UTC)), ["01:00:00+00:00"]),
         (objects([DAY], [NOON]), ['["2024-01-01"]', '["2024-01-01 12:00:00"]']),

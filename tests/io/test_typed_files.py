@@ -256,6 +256,11 @@ def test_a_column_of_empty_structs_that_spark_cannot_take_is_named(spark):
         open_source("in.feather").to_spark(spark)
 
 
+def test_bytes_in_split_streams_are_read():
+    column = pa.array([b"abcde", None], pa.binary(5))
+    assert read(put("in.parquet", {"v": column}, use_dictionary=False, use_byte_stream_split=True)) == [b"abcde", None]
+
+
 def test_a_damaged_file_is_named_with_its_folder():
     put("in/day=1/a.parquet", {"v": [1]})
     put("in/day=2/a.parquet", b"PAR1" + b"\xff" * 20 + (20).to_bytes(4, "little") + b"PAR1")

@@ -62,9 +62,17 @@ class ParquetFile:
 
 def is_plain(footer: Footer) -> bool:
     """Whether Polars reads the file rightly by itself."""
-    if footer.metadata is None or footer.storages or footer.has_offset_zone:
-        return False
-    return not Calendar.of(footer.metadata).has_old_dates and not footer.hides_rows
+    return not (footer.storages or _needs_pyarrow(footer) or Calendar.of(footer.metadata or {}).has_old_dates)
+
+
+def _needs_pyarrow(footer: Footer) -> bool:
+    if footer.metadata is None or footer.hides_rows or footer.has_offset_zone:
+        return True
+    if any("interval" in each for each in footer.storages.values()):
+        return True
+    # Without pyarrow, Polars still reads the other columns of these.
+    is_partly_read = footer.has_split_bytes or pyarrow_scan.register_pandas_types(footer.arrow_schema)
+    return is_partly_read and pyarrow_scan.has_pyarrow()
 
 
 def open_all(paths: Mapping[str, Path], has_microseconds: bool = False) -> Iterator[ParquetFile]:
@@ -72,7 +80,7 @@ def open_all(paths: Mapping[str, Path], has_microseconds: bool = False) -> Itera
     known: dict[object, ParquetFile] = {}
     for name, path in paths.items():
         footer = Footer.read(path, name)
-        key = footer.schema_key if len(paths) > 1 and footer.rows else None
+        key = footer.schema_key if len(paths) > 1 and footer.rows and not footer.has_split_bytes else None
         if like := known.get(key):
             yield replace(like, path=path, name=name, rows=footer.rows)
             continue
@@ -119,9 +127,7 @@ def _open(path: Path, name: str, footer: Footer, has_microseconds: bool) -> Parq
 
 def _open_with_polars(path: Path, name: str, footer: Footer) -> ParquetFile | None:
     """None if it has a type that Polars cannot open."""
-    if footer.metadata is None or footer.hides_rows or any("interval" in each for each in footer.storages.values()):
-        return None
-    if footer.has_offset_zone or pyarrow_scan.register_pandas_types(footer.arrow_schema):
+    if _needs_pyarrow(footer):
         return None
     try:
         schema = pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema()

@@ -6,7 +6,6 @@ import base64
 import io
 import os
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +21,8 @@ Storage = Literal["int96", "uuid", "interval"] | None
 
 # A schema element of the type INT96 or FIXED_LEN_BYTE_ARRAY. Without one, the schema need not be parsed.
 _FIXED_WIDTH_ELEMENT = re.compile(rb"\x15[\x06\x0e](?:\x15[\x80-\xff]*[\x00-\x7f]\x15|\x25)[\x00\x02\x04]\x18")
+# A column chunk of the type FIXED_LEN_BYTE_ARRAY that has BYTE_STREAM_SPLIT among its encodings.
+_SPLIT_BYTES = re.compile(rb"\x15\x0e\x19[\x15\x25\x35\x45][\x00-\x10]{0,3}\x12")
 # What follows the schema: the number of rows, and the list of row groups. No field of the schema has either's type.
 _AFTER_SCHEMA = re.compile(rb"\x00\x16([\x80-\xff]*[\x00-\x7f])\x19")
 # The numbers of fields and of constants in parquet.thrift.
@@ -73,9 +74,7 @@ class Footer:
     @cached_property
     def storages(self) -> dict[str, list[Storage]]:
         """How each leaf is stored, for the columns that have a leaf of such a kind."""
-        if not _FIXED_WIDTH_ELEMENT.search(
-            self.content, 0, self._after_schema.end() if self._after_schema else sys.maxsize
-        ):
+        if not self._has_fixed_widths:
             return {}
         elements = iter(self._elements[1:])
         columns = {each[_NAME].decode(): list(_storages(each, elements)) for each in elements}
@@ -98,6 +97,16 @@ class Footer:
     def names_by_id(self) -> dict[int, str]:
         """The names of the columns and nested fields that have an id."""
         return {each[_FIELD_ID]: each[_NAME].decode() for each in self._elements if _FIELD_ID in each}
+
+    @property
+    def has_split_bytes(self) -> bool:
+        """Whether values of a fixed width are in an encoding that Polars lacks."""
+        return self._has_fixed_widths and bool(_SPLIT_BYTES.search(self.content))
+
+    @cached_property
+    def _has_fixed_widths(self) -> bool:
+        end = self._after_schema.end() if self._after_schema else len(self.content)
+        return bool(_FIXED_WIDTH_ELEMENT.search(self.content, 0, end))
 
     @cached_property
     def _after_schema(self) -> re.Match[bytes] | None:

@@ -12,7 +12,6 @@ from typing import Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from sparkdq.backends.polars.types import OPAQUE
 from sparkdq.exceptions import DataAccessError, needs_extra
 
 _OFFSET_ZONE = re.compile(rb":(?<=[+-]\d\d:)(?!00)\d\d\x00")
@@ -67,13 +66,10 @@ def scan_batches(name: str, schema: Any, read: Callable[[list[str]], Iterable[An
 
 
 def _series(array: Any, field: Any) -> pl.Series:
-    from sparkdq.backends.polars.arrow_values import is_opaque, to_series
+    from sparkdq.backends.polars.arrow_values import to_series
 
-    if is_opaque(field.type):
-        texts = [None if each is None else str(each) for each in array.to_pylist()]
-        return pl.Series(field.name, texts, pl.String).ext.to(pl.Extension(OPAQUE, pl.String, str(field.type)))
     values, about = to_series(array).alias(field.name), field.metadata or {}
-    if extension := about.get(b"ARROW:extension:name"):
+    if (extension := about.get(b"ARROW:extension:name")) and not isinstance(values.dtype, pl.BaseExtension):
         settings = about.get(b"ARROW:extension:metadata", b"").decode(errors="replace")
         return values.ext.to(pl.Extension(extension.decode(), values.dtype, settings))
     return values

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from sparkdq.backends.polars.types import uuid_text
+from sparkdq.backends.polars.types import OPAQUE, uuid_text
 from sparkdq.sql import types
 
 _SHOWN_BY_PANDAS = ("pandas.period", "pandas.interval")
@@ -16,7 +16,10 @@ _OFFSET_SIGNS = frozenset("+-:")
 
 
 def to_series(array: Any) -> pl.Series:
-    """Not for a type that `is_opaque`."""
+    """Of a type that Polars cannot hold, outputs get the text, and checks see only which values are NULL."""
+    if is_opaque(array.type):
+        texts = [None if each is None else str(each) for each in array.to_pylist()]
+        return pl.Series(texts, dtype=pl.String).ext.to(pl.Extension(OPAQUE, pl.String, str(array.type)))
     if not needs_conversion(array.type):
         return pl.Series(array)
     chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]

@@ -15,12 +15,11 @@ from sparkdq.backends.base import ERRORS, Dataset, Layout, View
 from sparkdq.backends.polars.on_demand import on_demand
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, needs_extra
-from sparkdq.sql import types
 
 try:
     import pyarrow as pa
 
-    from sparkdq.backends.polars.arrow_values import is_opaque, to_series
+    from sparkdq.backends.polars.arrow_values import to_series
 except ImportError:
     raise RuntimeCheckConfigurationError(needs_extra("a pandas frame", "pandas")) from None
 
@@ -29,16 +28,14 @@ _POSITION = "_dq_position"
 
 class Borrowed(PolarsStored):
     def __init__(self, dataset: Dataset, names: Sequence[str], arrays: Sequence[Any]) -> None:
-        opaque = {index: types.other(str(each.type)) for index, each in enumerate(arrays) if is_opaque(each.type)}
         named, height = {f"_dq_column_{index}": each for index, each in enumerate(arrays)}, len(dataset.frame)
-        super().__init__(dataset, on_demand(named, height, type(self).converted), names, opaque)
-        self.frame, self._opaque = self.frame.with_row_index(_POSITION), opaque
+        super().__init__(dataset, on_demand(named, height, type(self).converted), names)
+        self.frame = self.frame.with_row_index(_POSITION)
         self.rows = pl.DataFrame(height=height)  # It tells that the rows are in memory, and how many there are.
 
     @classmethod
     def converted(cls, array: Any) -> pl.Series:
-        # Of a type that Polars cannot hold, checks see only which values are NULL.
-        return pl.Series(array.is_valid()).replace(False, None) if is_opaque(array.type) else to_series(array)
+        return to_series(array)
 
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
         extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
@@ -49,10 +46,9 @@ class Borrowed(PolarsStored):
     def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
         labels = {each.name: pl.lit(each).gather(pl.col(_POSITION)) for each in self.labels()}
         names = Counter([*labels, *(name for _, name in layout)])
-        for index, name in layout:
-            if index in self._opaque or names[name] > 1:
-                cause = f"has the type {self._opaque[index]}" if index in self._opaque else "shares its name"
-                raise DataAccessError(f'the column "{name}" {cause}, so it cannot be written.')
+        for _, name in layout:
+            if names[name] > 1:
+                raise DataAccessError(f'the column "{name}" shares its name, so it cannot be written.')
         exported = super().export(rows, layout, {**labels, **added})
         return exported.select(pl.selectors.by_name(*names, *added))
 

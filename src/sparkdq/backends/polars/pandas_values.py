@@ -79,7 +79,7 @@ def _kinds(values: Sequence[Any]) -> set[str]:
 def _share_a_type(values: Sequence[Any], kinds: set[str]) -> bool:
     if kinds == {"list"}:
         # The items of a typed array are all like its first.
-        lists = (each[:1] if getattr(each, "dtype", object) != np.dtype(object) else each for each in values)
+        lists = (each.flat[:1] if getattr(each, "dtype", object) != np.dtype(object) else each for each in values)
         return _members_share_a_type(list(chain.from_iterable(lists)))
     if kinds == {"struct"}:
         fields = defaultdict(list)
@@ -122,6 +122,6 @@ def _text(value: Any) -> str:
 
 
 def _as_json(value: Any) -> Any:
-    if isinstance(value, _LISTS):
-        return list(value)
-    return value.item() if isinstance(value, np.number | np.bool_) else str(value)
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "mM":
+        return value.tolist()
+    return list(value) if isinstance(value, _LISTS) else str(value)

@@ -13,7 +13,7 @@ from sparkdq.backends.base import Dataset, Layout, Stored, View
 from sparkdq.backends.polars.snapshots import snapshot_of
 from sparkdq.backends.polars.types import from_polars, normalize
 from sparkdq.snapshot import Snapshot
-from sparkdq.sql import DataType, Expr
+from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
 from sparkdq.sql.types import DOUBLE
 
@@ -31,7 +31,6 @@ class PolarsStored(Stored):
         dataset: Dataset,
         rows: pl.LazyFrame | pl.DataFrame,
         names: Sequence[str] | None = None,
-        opaque: Mapping[int, DataType] = {},
     ) -> None:
         self.rows = rows
         schema = rows.collect_schema()
@@ -48,7 +47,7 @@ class PolarsStored(Stored):
             value, rest = normalize(pl.col(alias), dtype)
             if value is not None:
                 converted[alias := f"_dq_read_{index}"] = value
-            read = column(alias, opaque.get(index) or from_polars(dtype))
+            read = column(alias, from_polars(dtype))
             if rest is not None:
                 converted[f"_dq_rest_{index}"] = rest
                 read = Expr("precise", [read, column(f"_dq_rest_{index}", DOUBLE)], read.type)
