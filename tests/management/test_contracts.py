@@ -411,6 +411,11 @@ def test_a_variable_takes_its_default_and_one_without_refuses_only_its_rule(cont
         CheckSet.from_file(contract(one("enum: [{value: '${CODE}'}]"), V3_2))
 
 
+def test_a_contracts_variable_can_be_given(contract):
+    checks = CheckSet.from_file(contract(one("enum: [{value: '${CODE}'}]"), V3_2), {"CODE": "a"})
+    assert sparkdq.validate(pl.DataFrame({"x": ["a", "b"]}), checks).fail_df()["x"].to_list() == ["b"]
+
+
 @pytest.mark.parametrize(
     ("property", "cause"),
     [

@@ -41,16 +41,14 @@ def load_file(
         if model is not None:
             mistakes.stop(None, "a model is a table of a data contract, and this is a suite.")
         return _load(root, file, variables, mistakes)
-    if variables:
-        mistakes.stop(None, "a data contract has no variables.")
-    return _load_contract(root, model, skip, mistakes)
+    return _load_contract(root, model, skip, mistakes, variables)
 
 
 def load_data(data: object) -> Suite:
     if expanded_size(data) > MAX_EXPANDED:
         Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
     root = Node.of(data)
-    return _load_contract(root, None, (), Mistakes()) if _is_contract(root) else _load(root, None, {}, Mistakes())
+    return _load_contract(root, None, (), Mistakes(), {}) if _is_contract(root) else _load(root, None, {}, Mistakes())
 
 
 def _is_contract(root: Node) -> bool:
@@ -58,10 +56,12 @@ def _is_contract(root: Node) -> bool:
     return isinstance(root.value, dict) and "checks" not in root.value and not marks.isdisjoint(root.value)
 
 
-def _load_contract(root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes) -> Suite:
+def _load_contract(
+    root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes, variables: Mapping[str, object]
+) -> Suite:
     from sparkdq.management.contracts.contract import load_contract
 
-    return load_contract(root, model, skip, mistakes)
+    return load_contract(root, model, skip, mistakes, variables)
 
 
 def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: Mistakes) -> Suite:
