@@ -70,6 +70,8 @@ def _needs_pyarrow(footer: Footer) -> bool:
         return True
     if any("interval" in each for each in footer.storages.values()):
         return True
+    if b"arrow.uuid" in footer.arrow_schema and not any("uuid" in each for each in footer.storages.values()):
+        return True  # pyarrow 20 marks a UUID only in its own schema.
     # Without pyarrow, Polars still reads the other columns of these.
     is_partly_read = footer.has_split_bytes or pyarrow_scan.register_pandas_types(footer.arrow_schema)
     return is_partly_read and pyarrow_scan.has_pyarrow()
@@ -218,8 +220,11 @@ def _compare_units(
 ) -> tuple[bool, bool]:
     """Whether any time is too far for nanoseconds, which pyarrow lets wrap around, and whether any other has some."""
     fine, coarse = _times(nanoseconds, column, chosen), _times(microseconds, column, chosen)
-    is_far = fine // 1000 != coarse
-    return is_far.any(), (fine.filter(~is_far) % 1000 != 0).any()
+    gap = coarse - fine // 1000
+    # pyarrow 20 writes a time before 1970 with negative nanoseconds, which only that unit reads rightly.
+    is_negative = (fine < 0) & (gap - 2**64 // 1000).is_between(0, 1) & (fine % 1000 != -(2**64) % 1000)
+    is_far = (gap != 0) & ~is_negative
+    return is_far.any(), is_negative.any() or (fine.filter(~is_far) % 1000 != 0).any()
 
 
 def _lacks_only_zones(dtype: Any, meant: Any) -> bool:

@@ -24,7 +24,11 @@ def first_unreadable(files: Iterable[str]) -> str | None:
             try:
                 rows.select(named(name).hash().sum()).collect(engine="streaming")
             except READ_ERRORS as error:
-                is_valid = "not yet supported" in str(error).lower()
-                cause = "Polars lacks its encoding" if is_valid else describe_without_values(error)
-                return f'{file}: column "{name}" cannot be read: {cause}'
+                return f'{file}: column "{name}" cannot be read: {_cause(error)}'
     return None
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, pl.exceptions.PanicException):
+        return "Polars cannot decode its pages"
+    return "Polars lacks its encoding" if "not yet supported" in str(error).lower() else describe_without_values(error)
