@@ -48,8 +48,8 @@ def to_arrow(series: Any) -> Any:
         is_typed = dense.dtype != object or pd.api.types.infer_dtype(dense) == "string"
         if (array := pa.array(dense, from_pandas=True) if is_typed else _from_objects(dense)) is not None:
             return array
-    texts = dense.astype(object).map(_text, na_action="ignore")
-    return pa.array(texts.astype(object), pa.large_string(), from_pandas=True)
+    texts = [None if is_null else _text(each) for each, is_null in zip(dense, dense.isna(), strict=True)]
+    return pa.array(texts, pa.large_string())
 
 
 def _from_objects(series: Any) -> Any:
