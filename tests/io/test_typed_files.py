@@ -300,3 +300,23 @@ def test_a_partitioned_delta_table_with_v2_checkpoints_is_read():
     put(f"table/_delta_log/{1:020}.json", json.dumps(protocol))
     assert open_source("table").frame.collect().sort("v").rows() == [(1, "a/b"), (2, "007"), (3, None)]
     assert read("table/shop=007") == [2]
+
+
+def test_the_file_and_column_that_cannot_be_decoded_are_named(tmp_path):
+    file = tmp_path / two_files([1], [2]) / "b.parquet"
+    start = pq.read_metadata(file).row_group(0).column(1).dictionary_page_offset
+    content = file.read_bytes()
+    file.write_bytes(content[:start] + b"\xff" * 8 + content[start + 8 :])
+    with pytest.raises(DataAccessError, match=r'b.parquet: column "v" cannot be read'):
+        sparkdq.validate("in", [check("unique", columns=["v"])]).report()
+
+
+def test_a_column_of_empty_structs_that_cannot_be_written_is_named():
+    with pytest.raises(DataAccessError, match='"v" has a struct with no fields'):
+        sparkdq.validate(pl.DataFrame({"id": [1], "v": [[{}]]}), []).write(passed="out.parquet")
+
+
+@pytest.mark.spark
+def test_a_column_of_empty_structs_that_spark_cannot_write_is_named(spark):
+    with pytest.raises(DataAccessError, match='"v" has a struct with no fields'):
+        sparkdq.validate(spark.sql("SELECT 1 AS id, array(struct()) AS v"), []).write(passed="out.parquet")

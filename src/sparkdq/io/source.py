@@ -43,4 +43,4 @@ class Source:
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`, read in place if Spark can."""
         in_place = self.spark_reader(session) if self.spark_reader else None
-        return in_place or hand_over(self.frame, session, str(self.description["path"]))
+        return in_place or hand_over(self.frame, session, str(self.description["path"]), self.files.values())

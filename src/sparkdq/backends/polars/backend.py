@@ -14,6 +14,7 @@ from sparkdq.backends.polars.functions.aggregates import with_staged_operands
 from sparkdq.backends.polars.repeats import group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
+from sparkdq.backends.polars.unreadable import READ_ERRORS, first_unreadable
 from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError, describe_without_values, system_cause
 from sparkdq.plan.relations import (
@@ -162,13 +163,14 @@ class PolarsBackend(Backend):
     def _run(self, frames: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
         try:
             return pl.collect_all(frames, engine="streaming") if frames else []
-        except (pl.exceptions.PolarsError, OSError) as error:
+        except READ_ERRORS as error:
             paths = [stored.dataset.path for stored in self.datasets.values()]
             if not all(paths):
                 raise
             cause = describe_without_values(error)
         # Polars' error may quote values. Raised out here, ours does not keep it as its context.
-        raise DataAccessError(f"{' or '.join(map(str, paths))}: it cannot be read: {cause}.")
+        place = first_unreadable(file.name for stored in self.datasets.values() for file in stored.snapshot.files)
+        raise DataAccessError(f"{place}." if place else f"{' or '.join(map(str, paths))}: it cannot be read: {cause}.")
 
     def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
         return [result.row(0) for result in self._run([self._frame_for_now(query) for query in queries])]
@@ -214,7 +216,7 @@ class PolarsBackend(Backend):
     def collect_during(self, jobs: Sequence[pl.LazyFrame], queries: Sequence[Select]) -> list[Sequence[Any]]:
         try:
             results = pl.collect_all([*jobs, *map(self.frame, queries)], engine="streaming")
-        except pl.exceptions.PolarsError as error:
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             if not system_cause(error):
                 # Reading the files by themselves tells a damaged input from an output that failed.
                 self._run(

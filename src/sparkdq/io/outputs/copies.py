@@ -12,7 +12,7 @@ from sparkdq.backends.spark.clients import spark_errors
 from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import Draft
-from sparkdq.io.outputs.spark import in_plain_words
+from sparkdq.io.outputs.spark import in_plain_words, require_storable
 from sparkdq.io.spark import address_on_cluster, in_session, parquet_reader
 from sparkdq.sql.syntax.tokens import quote_name
 
@@ -41,6 +41,7 @@ def copy_into(draft: Draft | ClusterDraft, frame: Any, columns: Collection[str] 
 
 
 def _as_parquet(rows: DataFrame, folder: str) -> DataFrame:
+    require_storable(rows)
     plain = rows.toDF(*(f"c{index}" for index in range(len(rows.columns))))
     # Parquet has no type for a column that is always NULL, and one that a file lacks is read as that.
     storable = [name for name, type in plain.dtypes if type != "void"]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
+from sparkdq.backends.polars.nested import empty_struct_in
 from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.outputs import loads, renaming, tables, text
 from sparkdq.io.outputs.delta import DeltaOutput, in_delta_types
@@ -58,6 +59,8 @@ class Draft:
             return text.sink_csv(rows, self._whole, separator, null_texts, compression)
         if self.target.format == "jsonl":
             return text.sink_json_lines(rows, self._whole, unquoted, compression)
+        if (name := empty_struct_in(rows.collect_schema())) is not None:
+            raise DataAccessError(f'the column "{name}" has a struct with no fields. Use CSV or JSON Lines')
         return rows.sink_parquet(self._rows, metadata=self._footer, row_group_size=self.rows_at_once, lazy=True)
 
     def adopt(self, parquet_folder: Path) -> None:
