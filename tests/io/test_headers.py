@@ -98,3 +98,13 @@ def test_a_broken_record_names_its_own_file_and_line(read_parts):
 
 def test_files_that_share_only_a_title_keep_their_own_headers(read_parts):
     assert texts(read_parts("Our list\na,b\n1,2\n", "Our list\nb,a\n4,3\n")) == {"a": ["1", "3"], "b": ["2", "4"]}
+
+
+def test_many_partitions_are_one_table(tmp_path):
+    for n in range(70):
+        (tmp_path / f"k={n:02}").mkdir()
+        (tmp_path / f"k={n:02}" / "0.csv").write_text(f"a,b\n{n},NA\n" if n < 69 else "c,A\nx,69\ny\n")
+    found = texts(open_source(tmp_path))
+    assert found["a"] == [*map(str, range(70)), None]
+    assert (found["k"][:70], set(found["b"]), found["c"][69]) == ([f"{n:02}" for n in range(70)], {None}, "x")
+    assert found["_dq_record"][70].endswith("0.csv, line 3: expected 2 fields, found 1: y")

@@ -12,7 +12,10 @@ import polars as pl
 from sparkdq.backends.base import RECORD
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys
+from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.measuring import measure
+
+_MOST_SCANS = 32
 
 
 @dataclasses.dataclass(frozen=True)
@@ -115,10 +118,29 @@ def unite(tables: Mapping[Path, TextTable], root: Path, placed: bool = False) ->
             values[RECORD] = pl.col(RECORD) if placed else f"{path.relative_to(root)}, " + pl.col(RECORD)
         return table.scan(nulls).select(**values)
 
+    staged = _staged([scan_file(*each, ()) for each in tables.items()]) if len(tables) > _MOST_SCANS else None
+
+    def scan(nulls: Sequence[str]) -> pl.LazyFrame:
+        if staged is not None:
+            return with_nulls(staged, list(by_name.values()), nulls)
+        return pl.concat([scan_file(*each, nulls) for each in tables.items()], how="diagonal")
+
     return TextTable(
-        lambda nulls: pl.concat([scan_file(*each, nulls) for each in tables.items()], how="diagonal"),
+        scan,
         {field: name for name, field in by_name.items()},
         {key: value for key, value in first.details.items() if all(t.details[key] == value for t in tables.values())},
         empty_rows=sum(table.empty_rows for table in tables.values()),
         broken=sum(table.broken for table in tables.values()),
     )
+
+
+def _staged(frames: Sequence[pl.LazyFrame]) -> pl.LazyFrame:
+    """Frames of text as one scan of temporary files. Hundreds of scans in one query leave Polars hanging."""
+    folder, parts = scratch_folder(), []
+    names: dict[str, type[pl.String]] = {}
+    for start in range(0, len(frames), _MOST_SCANS):
+        rows = pl.concat(frames[start : start + _MOST_SCANS], how="diagonal")
+        names |= dict.fromkeys(rows.collect_schema(), pl.String)
+        parts.append(folder / f"{start}.parquet")
+        rows.sink_parquet(parts[-1], compression="lz4", statistics=False)
+    return pl.scan_parquet(parts, schema=names, missing_columns="insert", glob=False)
