@@ -38,7 +38,7 @@ def test_a_check_that_holds_either_way_runs(path, rule, failed):
         (check("sql", condition="id <= max(id) OVER (ORDER BY day)"), "--date-format"),
         (check("numeric-min", columns=["visits"], min_value=10), "--decimal-mark"),
         (check("sql", condition="visits < 2 * avg(visits) OVER ()"), "--decimal-mark"),
-        (check("foreign-key", column="id", reference_dataset="r", reference_column="visits"), "--decimal-mark"),
+        (check("foreign-key", column="id", reference_dataset="r", reference_column="visits"), "under the reference"),
         (check("null", columns=["country"]), "--null-value"),
     ],
 )

@@ -90,14 +90,17 @@ def infer_types(
         return {name: reading for name in names if (reading := families[name].choose(found[name], hints[name]))}
 
     def try_out(readings: dict[str, Reading]) -> dict[str, Measures]:
-        return measure(
-            frame, _shared(_trial, {name: (readings[name], families[name], hints[name]) for name in readings})
-        )
+        return measure(frame, _shared(_trial, {name: (reading,) for name, reading in readings.items()}))
 
     sure |= {name: readings.pop(name) for name in list(readings) if readings[name].type == proven.get(name)}
     readings |= choose(sample, unread)
     trials = try_out(readings)
-    doubted = {name: None for name, trial in trials.items() if trial["surprise"] or readings[name].question}
+    doubted = {name: None for name, trial in trials.items() if trial.get("surprise") or readings[name].question}
+    with_strays = [name for name, trial in trials.items() if trial["read"] < trial["values"] and name not in doubted]
+    strays = measure(
+        frame, _shared(_strays, {name: (readings[name], families[name], hints[name]) for name in with_strays})
+    )
+    doubted |= {name: None for name, found in strays.items() if found["surprise"]}
     revised = choose(frame, list(doubted))
     trials |= try_out(revised)
     readings = {name: reading for name, reading in readings.items() if name not in doubted} | revised
@@ -156,10 +159,11 @@ def _measures(family: _Family, hints: Hints, text: pl.Expr) -> dict[str, pl.Expr
     return family.measures(text, hints)
 
 
-def _trial(reading: Reading, family: _Family, hints: Hints, text: pl.Expr) -> dict[str, pl.Expr]:
-    value = reading.parse(text)
-    # An `abc` is no surprise: no other choice would read it either.
-    surprise = family.resembles(pl.when(value.is_null()).then(text), hints)
-    if reading.surprise:
-        surprise |= reading.surprise(text)
-    return {"values": text.count(), "read": value.count(), "surprise": surprise.any()}
+def _trial(reading: Reading, text: pl.Expr) -> dict[str, pl.Expr]:
+    counts = {"values": text.count(), "read": reading.parse(text).count()}
+    return counts | ({"surprise": reading.surprise(text).any()} if reading.surprise else {})
+
+
+def _strays(reading: Reading, family: _Family, hints: Hints, text: pl.Expr) -> dict[str, pl.Expr]:
+    """An `abc` is no surprise: no other choice would read it either."""
+    return {"surprise": family.resembles(pl.when(reading.parse(text).is_null()).then(text), hints).any()}
