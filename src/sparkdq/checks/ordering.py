@@ -33,11 +33,13 @@ def require_outside(partition_by: Sequence[str], column: str) -> None:
 
 def parts(value: Expr) -> Sequence[Expr]:
     """A value, and its nanoseconds if it has them."""
-    return value.args if value.op == "precise" else [logic.typed(value)]
+    value = logic.typed(value)
+    return value.args if value.op == "precise" else [value]
 
 
 def each_part(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    return value.with_args(map(change, value.args)) if value.op == "precise" else change(logic.typed(value))
+    value = logic.typed(value)
+    return value.with_args(map(change, value.args)) if value.op == "precise" else change(value)
 
 
 def only(condition: Expr, value: Expr) -> Expr:

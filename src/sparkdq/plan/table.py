@@ -108,7 +108,10 @@ class Table:
     def key(self, name: str) -> Expr:
         """A column in a form that can be grouped by, in which stray text is a value like any other."""
         value = as_written(self.column(name))
-        return or_stray(cast(logic.typed(value), STRING), value) if logic.has_strays(value) else as_key(value)
+        if not logic.has_strays(value):
+            return as_key(value)
+        typed = logic.typed(value)
+        return or_stray(typed if typed.op == "precise" else cast(typed, STRING), value)
 
     def identifier(self, name: str) -> Expr:
         """A key that names something, and that no report shows."""

@@ -11,7 +11,7 @@ from functools import reduce
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import types
 from sparkdq.sql.expression import Expr, literal, null
-from sparkdq.sql.logic import all_of, original, when
+from sparkdq.sql.logic import all_of, as_precise, original, when
 from sparkdq.sql.nested import cast_parts
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.types import BIGINT, DOUBLE, MAX_PRECISION, STRING, DataType
@@ -51,6 +51,7 @@ def cast(value: Expr, target: DataType) -> Expr:
         return _digits_as_time(cast(value, BIGINT), Expr("cast", [value], target))
     if not can_cast(value.type, target):
         raise TypeMismatchError(f"{value.type} cannot be cast to {target}.")
+    value = as_precise(value)
     if value.op == "precise" and target.kind.startswith("timestamp"):
         return Expr("precise", [cast(value.args[0], target), value.args[1]], target)
     if value.is_null:

@@ -89,8 +89,17 @@ def original(value: Expr) -> Expr:
     return value.args[1] if value.op == "parsed" else value
 
 
+def as_precise(value: Expr) -> Expr:
+    """A text file's time with nanoseconds in the form that a frame's has; any other value as it is."""
+    if value.op != "parsed" or typed(value).op != "precise":
+        return value
+    time, rest = typed(value).args
+    return Expr("precise", [value.with_args([time, original(value)]), rest], value.type)
+
+
 def split_precise(value: Expr) -> tuple[Expr, Expr]:
     """A value as Spark's type holds it, and what that leaves over: nanoseconds, or an integer's 39th digit."""
+    value = as_precise(value)
     return (value.args[0], value.args[1]) if value.op == "precise" else (value, literal(0.0))
 
 

@@ -28,6 +28,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def compare(op: str, left: Expr, right: Expr) -> Expr:
+    left, right = logic.as_precise(left), logic.as_precise(right)
     if "precise" in (left.op, right.op):
         (left, left_rest), (right, right_rest) = logic.split_precise(left), logic.split_precise(right)
         tie = logic.is_true(compare("=", left, right))

@@ -11,7 +11,7 @@ from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
 
 def as_key(value: Expr) -> Expr:
     """Maps have no equality, so each becomes the sorted array of its entries."""
-    if value.op == "precise":
+    if (value := logic.as_precise(value)).op == "precise":
         return _with_rest(*value.args)
     return Expr("without_maps", [value], without_maps(value.type)) if value.type.holds("map") else value
 
@@ -37,6 +37,7 @@ def without_maps(type: DataType) -> DataType:
 
 def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
     """Two values in one type, equal just where they mean the same. What cannot match is NULL."""
+    one, two = logic.as_precise(one), logic.as_precise(two)
     if "precise" in (one.op, two.op):
         (one, one_rest), (two, two_rest) = logic.split_precise(one), logic.split_precise(two)
         one, two = matching_keys(one, two)
@@ -65,7 +66,9 @@ def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
 
 def or_stray(key: Expr, value: Expr) -> Expr:
     """A value's key as text, in which a text file's stray, such as `A1` among numbers, is a key like any other."""
-    if key.type == types.TIMESTAMP:
+    if key.op == "precise":
+        key = sql("concat(:time, '+', CAST(:rest AS string))", time=or_stray(key.args[0], key), rest=key.args[1])
+    elif key.type == types.TIMESTAMP:
         # As wall-clock text, two instants in the hour that autumn repeats would be one key.
         key = sql("unix_micros(:time)", time=key)
     elif key.type.is_floating:
