@@ -10,6 +10,7 @@ from sparkdq.sql.syntax.tokens import RefusedSqlError
 from sparkdq.sql.types import BOOLEAN, STRING
 
 _CASTS = (*types.INTEGER_BITS, "float", "double", "decimal", "date", "timestamp", "unix_timestamp")
+_EQUALITIES = ("=", "==", "!=", "<>")
 _ACROSS_ROWS = {"aggregate", "window"}
 
 
@@ -21,7 +22,11 @@ class ImplicitReads:
 
     def note(self, tree: Expr, args: Sequence[Expr], value: Expr) -> None:
         is_implicit = tree.op == "call" and tree.value not in _CASTS and not tree.value.startswith(("to_", "try_to_"))
-        self._bound[tree] = (args, _failed_reads(args, value) if is_implicit else FALSE)
+        failed = _failed_reads(args, value) if is_implicit else FALSE
+        if failed is not FALSE and tree.value in _EQUALITIES and not value.ops & _ACROSS_ROWS:
+            # Beside a text file's strays, text that is no number is compared as text.
+            failed = logic.all_of([failed, logic.is_null(value)])
+        self._bound[tree] = (args, failed)
 
     def failing(self, root: Expr) -> Expr:
         """True on the rows where such a read fails and could change the outcome. Never NULL."""
