@@ -71,8 +71,11 @@ def _or(call: Call, *conditions: pl.Expr) -> pl.Expr:
 
 
 @translates("either")
-def _either(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
+def _either(call: Call, value: pl.Expr, *tests: pl.Expr) -> pl.Expr:
     subject, quick, thorough = call.node.args
+    if subject.is_literal:
+        # A constant cannot stand for a variable: tests of it are worked out at once, and may use it for other ends.
+        return pl.when(value.is_not_null()).then(pl.when(tests[0]).then(True).otherwise(tests[1]))
     return quick_or(
         lambda held: pl.when(call.compile.within({subject: held})(quick)).then(True),
         lambda held: call.compile.within({subject: held})(thorough),
