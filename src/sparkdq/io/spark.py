@@ -98,6 +98,11 @@ def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str, files: Iter
 
     if (empty := empty_struct_in(frame.collect_schema())) is not None:
         raise DataAccessError(f'{name}: column "{empty}" has a struct with no fields, which cannot be given to Spark')
+    if (clash := case_clash_in(frame.collect_schema())) is not None:
+        raise DataAccessError(
+            f'{name}: column "{clash}" has nested keys that differ only in case, which Spark cannot tell apart. '
+            "Check it without Spark, or rename one of the keys."
+        )
     rows, names, ddl = _in_spark_types(frame)
     try:
         handed = None if is_local(session) else _uploaded(rows, ddl, session, SMALL_UPLOAD_BYTES)
@@ -115,6 +120,19 @@ def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str, files: Iter
             "or set TMPDIR to a folder that all its nodes share."
         )
     return handed.toDF(*names)
+
+
+def case_clash_in(schema: pl.Schema) -> str | None:
+    """The first column that holds a struct with two fields whose names differ only in case."""
+    import polars as pl
+
+    from sparkdq.backends.polars.nested import parts
+
+    for name, dtype in schema.items():
+        structs = (part.fields for part in parts(dtype) if isinstance(part, pl.Struct))
+        if any(len({field.name.lower() for field in fields}) < len(fields) for fields in structs):
+            return name
+    return None
 
 
 def _staged(rows: pl.LazyFrame, ddl: str, session: SparkSession) -> DataFrame | None:
