@@ -9,7 +9,7 @@ import pytest
 
 import sparkdq
 from sparkdq.cli.commands import main
-from sparkdq.exceptions import InvalidCheckConfigurationError, MissingColumnError
+from sparkdq.exceptions import DataAccessError, InvalidCheckConfigurationError, MissingColumnError
 from sparkdq.management import CheckSet
 from tests.support.engines import Engine, polars_frame
 
@@ -356,6 +356,13 @@ JSON_RULES = [
     ("logicalType: array, items: {enum: [{value: a}]}", [["a"], []], [["a", "b"]]),
     (COUNTS, [{"a": 1}, {"b": 0, "a": 2}, {}, None], [{"a": -1}, {"abc": 1}, {"b": 1.5}]),
     (COUNTS, [{}, None], []),
+    ("logicalType: map, map: {key: {logicalType: integer}, value: {}}", [{"1": 1}, {"0": 2}], [{"a": 1}, {"1.5": 1}]),
+    ("logicalType: map, map: {key: {logicalType: date}, value: {}}", [{"2024-02-29": 1}], [{"2023-02-29": 1}]),
+    ("logicalType: timestamp", [f"{ISO}.123456789Z", f"{ISO}.1234567Z"], [f"{ISO}.1234567891Z"]),
+    (typed("timestamp", f"maximum: '{ISO}Z'"), [f"{ISO}.000000000Z"], [f"{ISO}.000000001Z"]),
+    (typed("timestamp", f"exclusiveMinimum: '{ISO}Z'"), [f"{ISO}.000000001Z"], [f"{ISO}.000000000Z"]),
+    (typed("timestamp", "format: yyyy-MM-ddTHH:mm:ss.SSSSSSSSSZ"), [f"{ISO}.123456789Z"], [f"{ISO}Z"]),
+    ("logicalType: time", ["23:59:59.999999999"], ["24:00:00.000000001"]),
     ("logicalType: map, map: {key: {}, value: {logicalType: string}}", [{"a": "2024-01-31"}], []),
     (typed("vector", "dimensions: 2, distanceMetric: cosine"), [[1, 0.5], None], [[1], [1, None], [1, "a"]]),
     (typed("vector", "dimensions: 1, elementType: int8"), [[-128], [127]], [[128], [0.5]]),
@@ -438,6 +445,14 @@ def test_required_values_of_a_json_map_are_refused_until_skipped(contract, tmp_p
         sparkdq.validate(data, rules).report()
     report = sparkdq.validate(data, CheckSet.from_file(rules, skip=["x.value.required"])).report()
     assert list(report.skipped) == ["x.value.required"]
+
+
+@pytest.mark.spark
+def test_nested_keys_that_differ_only_in_case_are_refused_on_spark(spark, contract, tmp_path):
+    data = json_lines(tmp_path, [{"x": [{"env": 1}]}, {"x": [{"Env": 2}]}])
+    with pytest.raises(DataAccessError, match='"x" has nested keys that differ only in case') as raised:
+        sparkdq.validate(data, contract(one("logicalType: array")), spark=spark).report()
+    assert "Env" not in str(raised.value)
 
 
 def test_a_nested_rule_keeps_its_name_and_can_be_pickled(contract):

@@ -7,7 +7,7 @@ from sparkdq.sql import DataType, date_patterns, logic, types
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.comparison import compare
-from sparkdq.sql.types import BIGINT, DATE, DOUBLE, FLOAT, STRING, TIMESTAMP, TIMESTAMP_NTZ
+from sparkdq.sql.types import BIGINT, DATE, DOUBLE, FLOAT, STRING, TIMESTAMP
 
 _SURE_DIGITS = {FLOAT: 6, DOUBLE: 15}
 """A number of so many digits always comes back from the type as it went in, unless it is subnormal."""
@@ -19,17 +19,15 @@ _DAY = "[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}"
 _SURE_DAY = f"[0-9]{{4}}-(?:{date_patterns.DAY_OF_ANY_YEAR})"
 _MINUTE = "[ T](?:[01]?[0-9]|2[0-3]):[0-5][0-9]"
 _FRACTION = "[0-9]{1,6}0*"
-_SECOND = rf":[0-5][0-9](?:\.{_FRACTION})?"
+_NANOSECONDS = "[0-9]{1,9}0*"
 _OFFSET = " ?(?:Z|UTC|[+-](?:0[0-9]|1[0-7])(?::?[0-5][0-9])?)"
-_CLOCKS = {
-    DATE: r"(?:[ T]00:00(?::00(?:\.0+)?)?)?",
-    TIMESTAMP_NTZ: f"(?:{_MINUTE}(?:{_SECOND})?)?",
-    TIMESTAMP: f"(?:{_MINUTE}(?:{_SECOND}(?:{_OFFSET})?)?)?",
-}
 
 
-def fits(value: Expr, type: DataType, pattern: str | None = None) -> Expr:
-    """True where a value that is not NULL loses nothing as the type. `pattern` says how text spells a time."""
+def fits(value: Expr, type: DataType, pattern: str | None = None, *, nanoseconds: bool = False) -> Expr:
+    """True where a value that is not NULL loses nothing as the type.
+
+    `pattern` says how text spells a time. With `nanoseconds`, that text may be finer than Spark's microseconds.
+    """
     source = value.type
     if source.is_number and type.is_floating:
         return _number_fits_float(value, type)
@@ -38,15 +36,25 @@ def fits(value: Expr, type: DataType, pattern: str | None = None) -> Expr:
     if not (source == STRING or source.is_number):
         return FALSE
     text = cast(value, STRING)
+    fraction = _NANOSECONDS if nanoseconds else _FRACTION
     if pattern is not None:
-        return _follows(text, pattern, type)
+        return _follows(text, pattern, type, fraction)
     if type.is_temporal:
+        clock = _clock(type, fraction)
         # The pattern vouches for the clock, which leaves only the calendar to ask.
-        exists = logic.all_of([_spells(text, _DAY + _CLOCKS[type]), logic.is_not_null(cast(text, DATE))])
-        return logic.either(text, _spells(text, _SURE_DAY + _CLOCKS[type]), exists)
+        exists = logic.all_of([_spells(text, _DAY + clock), logic.is_not_null(cast(text, DATE))])
+        return logic.either(text, _spells(text, _SURE_DAY + clock), exists)
     if type.is_number:
         return _text_fits_exact(text, type) if type.is_exact else _text_fits_float(text, type)
     return logic.is_not_null(cast(text, type))
+
+
+def _clock(type: DataType, fraction: str) -> str:
+    """The pattern of what may follow the day."""
+    if type == DATE:
+        return r"(?:[ T]00:00(?::00(?:\.0+)?)?)?"
+    offset = f"(?:{_OFFSET})?" if type == TIMESTAMP else ""
+    return rf"(?:{_MINUTE}(?::[0-5][0-9](?:\.{fraction})?{offset})?)?"
 
 
 def _spells(text: Expr, pattern: str) -> Expr:
@@ -126,11 +134,11 @@ def _text_fits_float(text: Expr, type: DataType) -> Expr:
     return logic.either(text, plain, logic.either(forms, compare("=", back, given), thorough))
 
 
-def _follows(text: Expr, pattern: str, type: DataType) -> Expr:
+def _follows(text: Expr, pattern: str, type: DataType, fraction: str) -> Expr:
     pieces = date_patterns.for_reading(pattern)
     time = sql("to_timestamp(:text, :pattern)", text=text, pattern=pattern)
     has_clock = any(piece.letter in ("H", "h", "m", "s", "S") for piece in pieces)
     tests = [_comes_back(time, DATE) if type == DATE and has_clock else logic.is_not_null(time)]
     if any(piece.letter == "S" and len(piece.text) > 6 for piece in pieces):
-        tests.append(sql(":text RLIKE :micros", text=text, micros=date_patterns.regex(pieces, {"S": _FRACTION})))
+        tests.append(sql(":text RLIKE :exact", text=text, exact=date_patterns.regex(pieces, {"S": fraction})))
     return logic.all_of(tests)

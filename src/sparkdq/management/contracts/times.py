@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from sparkdq.checks.lossless import fits
@@ -19,6 +20,9 @@ FIRST_DAY = "1970-01-01 "
 """The day on which a time of day is read, as a format without a date also has it."""
 _OFFSET_WITH_COLON = r"([+-][0-9]{2}):([0-9]{2})\z"
 _OFFSET = r":[0-9]{2}(?:\.[0-9]+)? ?(?:Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)\s*\z"
+_NANOSECONDS = r"[0-9]{2}:?[0-9]{2}[.,][0-9]{6}0*[1-9]"
+_PAST_THE_MICROSECOND = {"<=": "<", ">": ">="}
+"""Text is read to the microsecond. These operators change for a time that lies after what is read."""
 
 
 def spark_pattern(format: str) -> str:
@@ -58,7 +62,8 @@ class TimeTypeCheck(TemporalCheck):
         has_clock = sql("trim(:text) != ''", text=source) if self.type == "time" else TRUE
         if self.type == "timestamp" and written.type.is_temporal:
             return TRUE
-        return logic.all_of([has_clock, fits(written, DATE if self.type == "date" else TIMESTAMP, format)])
+        type = DATE if self.type == "date" else TIMESTAMP
+        return logic.all_of([has_clock, fits(written, type, format, nanoseconds=type == TIMESTAMP)])
 
 
 class TimeZoneCheck(PropertyCheck):
@@ -86,6 +91,13 @@ class TimeBoundCheck(TemporalCheck):
 
     def accepts(self, value: Expr, table: Table) -> Expr:
         written, format = self.written(value)
+        within = partial(self._compare, written, format)
+        if written.type != STRING or self.operator not in _PAST_THE_MICROSECOND:
+            return within(self.operator)
+        is_finer = sql(":text RLIKE :pattern", text=written, pattern=_NANOSECONDS)
+        return logic.when(is_finer, within(_PAST_THE_MICROSECOND[self.operator]), within(self.operator))
+
+    def _compare(self, written: Expr, format: str | None, operator: str) -> Expr:
         time = written
         if format and not written.type.is_temporal:
             time = sql("to_timestamp(:text, :format)", text=cast(written, STRING), format=format)
@@ -93,13 +105,13 @@ class TimeBoundCheck(TemporalCheck):
             return FALSE
         if self.zone is None:
             type = DATE if self.type == "date" else TIMESTAMP
-            return ordered(self.operator, read_as(time, type), cast(literal(self.bound), type))
+            return ordered(operator, read_as(time, type), cast(literal(self.bound), type))
         zone = ZoneInfo(self.zone)
         instant = self.bound.astimezone(zone) if self.bound.tzinfo else self.bound.replace(tzinfo=zone)
         return logic.when(
             _has_zone(written),
-            ordered(self.operator, read_as(time, TIMESTAMP), literal(instant)),
-            ordered(self.operator, read_as(time, TIMESTAMP_NTZ), literal(instant.replace(tzinfo=None))),
+            ordered(operator, read_as(time, TIMESTAMP), literal(instant)),
+            ordered(operator, read_as(time, TIMESTAMP_NTZ), literal(instant.replace(tzinfo=None))),
         )
 
 
