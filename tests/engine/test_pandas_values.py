@@ -28,16 +28,21 @@ def objects(*values):
         (pd.Series(["2024-01", None], dtype="period[Q]").astype("category"), ["2024Q1", None]),
         (objects(pd.Period("2024"), pd.Period("2024-01")), ["2024", "2024-01"]),
         (pd.Series(pd.interval_range(0, 1, closed="left")), ["[0, 1)"]),
+        (
+            pd.Series(pd.interval_range(pd.Timestamp("2020", tz="UTC"), periods=1)).reindex([0, 1]),
+            ["(2020-01-01 00:00:00+00:00, 2020-01-02 00:00:00+00:00]", None],
+        ),
         (objects(KEY, None, "n/a"), [str(KEY), None, "n/a"]),
         (objects(KEY, None).astype("category"), [str(KEY), None]),
         (objects(1, "a", None).astype("category"), ["1", "a", None]),
         (objects(1.5, True), ["1.5", "True"]),
-        (objects(0.5, 2**53 + 1), ["0.5", str(2**53 + 1)]),
         (objects(np.float32(0.5), 0.1, 2**24 + 1), [0.5, 0.1, 2**24 + 1]),
         (objects(np.int8(1), 300, pd.NA), [1, 300, None]),
         (objects(Decimal("1.5"), Decimal("100.125"), 12345, Decimal("NaN")), [1.5, 100.125, 12345, None]),
-        (objects(Decimal("1.5"), Decimal("Infinity")), ["1.5", "Infinity"]),
-        (objects(Decimal("1.5"), 0.1), ["1.5", "0.1"]),
+        (objects(Decimal("1.5"), Decimal("Infinity")), [1.5, "Infinity"]),
+        (objects(Decimal("1.5"), 0.1), [1.5, 0.1]),
+        (objects(2**64, -1, None), [2**64, -1, None]),
+        (objects(10**40 + 1, 0.5), [str(10**40 + 1), "0.5"]),
         (objects(Decimal(10**45), None), [str(10**45), None]),
         (objects(np.array(1), np.array([[2]])), ["1", "[[2]]"]),
         (objects(b"a", "b"), ["a", "b"]),
@@ -65,3 +70,31 @@ def test_objects_that_differ_by_a_nanosecond_are_distinct(column):
 def test_a_period_is_judged_as_it_is_shown():
     frame = pd.DataFrame({"id": [1, 2], "v": pd.period_range("2024-01-31", periods=2)})
     assert failed_ids(frame, [check("date-max", columns=["v"], max_value="2024-02-01")]) == [2]
+
+
+@pytest.mark.parametrize("large", [2**63, 2**64, Decimal("0.5"), 1e300])
+@pytest.mark.parametrize("kind", [int, float, Decimal])
+def test_numbers_of_any_classes_are_compared_as_numbers(large, kind):
+    frame = pd.DataFrame({"id": [1, 2, 3], "v": objects(large, kind(9), 100), "w": objects(large, kind(10), 20)})
+    assert failed_ids(frame, [check("column-less-than", column="v", limit="w", inclusive=True)]) == [3]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_integer_among_floats_keeps_its_digits(tmp_path, step):
+    sparkdq.validate(pd.DataFrame({"v": objects(0.5, 2**53 + 1)[::step]}), []).write(passed=tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split()[1:] == ["0.5", "9007199254740993.0"][::step]
+
+
+@pytest.mark.parametrize(
+    ("index", "expected"),
+    [
+        (pd.Index([90017, 345]), "v\n5\n6\n"),
+        (pd.Index([90017, 345], name="key"), "key,v\n90017,5\n345,6\n"),
+        (pd.Index([5, 6], name="v"), "v\n5\n6\n"),
+        (pd.Index(["a", "b"], name="v"), "index_0,v\na,5\nb,6\n"),
+        (pd.MultiIndex.from_arrays([[1, 2], [3, 4]], names=["k", "k"]), "k,index_1,v\n1,3,5\n2,4,6\n"),
+    ],
+)
+def test_an_index_is_written_unless_it_numbers_the_rows_or_repeats_a_column(tmp_path, index, expected):
+    sparkdq.validate(pd.DataFrame({"v": [5, 6]}, index=index), []).write(passed=tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == expected

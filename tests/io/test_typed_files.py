@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import uuid
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -320,3 +321,54 @@ def test_a_column_of_empty_structs_that_cannot_be_written_is_named():
 def test_a_column_of_empty_structs_that_spark_cannot_write_is_named(spark):
     with pytest.raises(DataAccessError, match='"v" has a struct with no fields'):
         sparkdq.validate(spark.sql("SELECT 1 AS id, array(struct()) AS v"), []).write(passed="out.parquet")
+
+
+def test_a_named_range_index_is_a_column(values):
+    Path("in").mkdir()
+    for name, ids, labels in (("a", [1, 2], range(1001, 1003)), ("b", [3, 4], range(9, 5, -2))):
+        pd.DataFrame({"id": ids}, index=pd.RangeIndex(labels, name="v")).to_parquet(f"in/{name}.parquet")
+    assert values("in") == [1001, 1002, 9, 7]
+
+
+@pytest.mark.parametrize(
+    ("index", "added"),
+    [
+        (pd.RangeIndex(7, 9, name="key"), {"key": [7, 8]}),
+        (pd.RangeIndex(7, 9, name="v"), {"__index_level_0__": [7, 8]}),
+        (pd.RangeIndex(5, 7, name="v"), {}),
+        (pd.RangeIndex(7, 9), {}),
+    ],
+)
+@pytest.mark.parametrize(("name", "write"), [("in.parquet", pq.write_table), ("in.arrow", feather.write_feather)])
+def test_a_range_index_is_saved_if_it_has_a_name_and_fits_the_rows(index, added, name, write):
+    table = pa.Table.from_pandas(pd.DataFrame({"v": [5, 6]}, index=index))
+    write(table, name)
+    sparkdq.validate(name, []).write(passed="out.parquet")
+    assert pq.read_table("out.parquet").to_pydict() == {"v": [5, 6], **added}
+    write(table.slice(1), name)
+    assert open_source(name).frame.collect_schema().names() == ["v"]
+
+
+def test_signed_and_unsigned_integers_are_saved_in_a_type_that_others_read():
+    sparkdq.validate(two_files(pa.array([2**64 - 1], pa.uint64()), [-1]), []).write(passed="out.parquet")
+    assert pq.read_table("out.parquet")["v"] == pa.chunked_array([[2**64 - 1, -1]], pa.decimal128(20, 0))
+
+
+@pytest.mark.parametrize(("name", "write"), [("in.parquet", pq.write_table), ("in.arrow", feather.write_feather)])
+def test_the_zone_z_is_utc(name, write):
+    write(pa.table({"v": pa.array([0], pa.timestamp("us", "Z"))}), name)
+    assert read(name) == [dt.datetime(1970, 1, 1, tzinfo=dt.UTC)]
+
+
+def test_a_column_named_z_is_no_zone():
+    assert not pyarrow_scan.has_offset_zone(pa.schema({"Z": pa.float64()}).serialize().to_pybytes())
+
+
+def test_errors_about_types_name_no_field():
+    with pytest.raises(
+        DataAccessError, match=r'"v" is Struct in \S+ but Struct in \S+ with members of different types'
+    ):
+        read(two_files([{"secret": 1}], [{"secret": "a"}]))
+    sparkdq.validate("in/a.parquet", []).write(passed="out", append=True)
+    with pytest.raises(DataAccessError, match='"v" as Struct, and these rows have values of Struct that'):
+        sparkdq.validate("in/b.parquet", []).write(passed="out", append=True)

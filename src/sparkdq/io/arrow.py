@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,16 +11,22 @@ import polars as pl
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import pyarrow_scan
+from sparkdq.io.pandas_index import with_range_index
 from sparkdq.io.source import Source
 
 _DAMAGED = "it is not Arrow IPC, or is damaged or cut short"
+# pandas' metadata, as it lies in a serialized schema. Only pyarrow, an extra, would look it up by its key.
+_PANDAS_METADATA = re.compile(rb'\{"index_columns": [^\x00]*')
 
 
 def read_arrow(path: Path) -> Source:
     with path.open("rb") as stream:
         is_file = stream.read(6) == b"ARROW1"
     frame = _scan_unusual_types(path, is_file) if pyarrow_scan.has_pyarrow() else None
-    return Source(_scan(path, is_file) if frame is None else frame, description={"format": "arrow", "files": 1})
+    frame = _scan(path, is_file) if frame is None else frame
+    if metadata := _PANDAS_METADATA.search(_serialized_schema(path, is_file)):
+        frame = with_range_index(frame, metadata[0])
+    return Source(frame, description={"format": "arrow", "files": 1})
 
 
 def _scan(path: Path, is_file: bool) -> pl.LazyFrame:

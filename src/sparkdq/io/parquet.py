@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from sparkdq.backends.polars.nested import leaves
-from sparkdq.backends.polars.types import from_polars, named
+from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.spark.render import type_sql
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_file import ParquetFile, open_all
@@ -93,7 +93,8 @@ def _key_values(table: _Table, key: str) -> list[object]:
     values = read_as(pl.Series(texts, dtype=pl.String), table.types[key]).to_list() if any(texts) else texts
     for file, text, value in zip(table.files, texts, values, strict=True):
         if text is not None and value is None:
-            raise DataAccessError(f'column "{key}" is {table.types[key]}, which the folder of {file.name} does not fit')
+            dtype = type_name(table.types[key])
+            raise DataAccessError(f'column "{key}" is {dtype}, which the folder of {file.name} does not fit')
     return list(values)
 
 
@@ -112,18 +113,20 @@ def _column_type(name: str, places: Mapping[pl.DataType, list[tuple[ParquetFile,
     """`places` has, for each of a column's types, the files that have it and the column's name there."""
 
     def refusal(advice: str = "") -> DataAccessError:
-        each = (f"{dtype} in {found[0][0].path}" for dtype, found in places.items() if dtype != pl.Null)
+        each = (f"{type_name(dtype)} in {found[0][0].path}" for dtype, found in places.items() if dtype != pl.Null)
         return DataAccessError(f'column "{name}" is {" but ".join(each)}{advice}')
 
     wanted: pl.DataType = pl.Null()
     for dtype in places:
+        is_same_kind = dtype.is_nested() and dtype.base_type() == wanted.base_type()
         if (wanted := common_type(wanted, dtype)) is None:
-            raise refusal()
+            raise refusal(", with members of different types" if is_same_kind else "")
     for dtype, found in places.items():
         for file, own in found if dtype != wanted else ():
             if not is_exact(file.scan(), named(own), dtype, wanted):
                 raise refusal(
-                    f", and {wanted} would change values of {file.name}. Check those files apart, with a glob"
+                    f", and {type_name(wanted)} would change values of {file.name}. "
+                    "Check those files apart, with a glob"
                 )
     return wanted
 

@@ -16,6 +16,7 @@ from sparkdq.backends.polars.nested import leaf_values, leaves, map_leaves, part
 from sparkdq.backends.polars.types import named, uuid_text
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import pyarrow_scan
+from sparkdq.io.pandas_index import named_range, with_range_index
 from sparkdq.io.parquet_footer import Footer, Storage, damaged
 from sparkdq.io.spark_calendar import Calendar, rebased_date
 from sparkdq.sql.types import MAX_PRECISION
@@ -44,16 +45,20 @@ class ParquetFile:
     decoding: object = None
     """Equal for the files whose columns are decoded alike."""
     through_pyarrow: pl.LazyFrame | None = None
+    with_index: pl.LazyFrame | None = None
+    """Its decoded rows, if they gain a column from pandas' metadata."""
 
     @property
     def layout(self) -> object:
         """Equal for the files that one scan can read."""
-        if self.through_pyarrow is not None:
+        if self.through_pyarrow is not None or self.with_index is not None:
             return self.path
         return self.stored, self.schema, self.decoding
 
     def scan(self, paths: Sequence[Path] = ()) -> pl.LazyFrame:
         """Its rows, or those of several files of its layout."""
+        if self.with_index is not None:
+            return self.with_index
         rows = self.through_pyarrow
         if rows is None:
             rows = pl.scan_parquet(list(paths or [self.path]), schema=self.stored, glob=False, hive_partitioning=False)
@@ -83,6 +88,9 @@ def open_all(paths: Mapping[str, Path], has_microseconds: bool = False) -> Itera
     for name, path in paths.items():
         footer = Footer.read(path, name)
         key = footer.schema_key if len(paths) > 1 and footer.rows and not footer.has_split_bytes else None
+        # Whether pandas' index applies rests on the number of rows.
+        if key and key not in known and named_range((footer.metadata or {}).get("pandas")):
+            key = None
         if like := known.get(key):
             yield replace(like, path=path, name=name, rows=footer.rows)
             continue
@@ -97,6 +105,15 @@ def _open(path: Path, name: str, footer: Footer, has_microseconds: bool) -> Parq
     metadata = footer.metadata or {}
     if file is None:
         file, metadata = _open_with_pyarrow(path, name, "ns")
+    file = _with_decoders(file, footer, metadata, has_microseconds)
+    if "pandas" in metadata and (indexed := with_range_index(rows := file.scan(), metadata["pandas"])) is not rows:
+        return replace(file, with_index=indexed, schema=indexed.collect_schema(), is_for_polars_only=True)
+    return file
+
+
+def _with_decoders(
+    file: ParquetFile, footer: Footer, metadata: Mapping[str, str], has_microseconds: bool
+) -> ParquetFile:
     spark_schema = json.loads(metadata.get(_SPARK_SCHEMA) or "null")
     calendar = Calendar.of(metadata)
     if not (footer.storages or spark_schema or calendar.has_old_dates):
@@ -112,7 +129,7 @@ def _open(path: Path, name: str, footer: Footer, has_microseconds: bool) -> Parq
         file = replace(file, stored=pl.Schema({**file.stored, **told}))
     decoded = {}
     for column, dtype in file.stored.items():
-        place, value = f'{name}: column "{column}"', named(column)
+        place, value = f'{file.name}: column "{column}"', named(column)
         if meant[column] != dtype:
             decoded[column] = value = value.cast(meant[column])
         stored = zip(leaves(meant[column]), footer.storages.get(column) or repeat(None), strict=False)
@@ -121,7 +138,7 @@ def _open(path: Path, name: str, footer: Footer, has_microseconds: bool) -> Parq
     has_uuids = any("uuid" in each for each in footer.storages.values())
     has_times = any(isinstance(leaf, pl.Datetime) for column in decoded for leaf in leaves(meant[column]))
     # An error about early times names its file, so such a file has a scan of its own.
-    decoding = (footer.storages, calendar, has_times and calendar.may_refuse and path) if decoded else None
+    decoding = (footer.storages, calendar, has_times and calendar.may_refuse and file.path) if decoded else None
     file = replace(file, decoded=decoded, decoding=decoding, is_from_spark=bool(spark_schema))
     schema = file.scan().collect_schema() if decoded else file.stored
     return replace(file, schema=schema, is_for_polars_only=file.is_for_polars_only or has_uuids)

@@ -15,6 +15,8 @@ from polars.io.plugins import register_io_source
 from sparkdq.exceptions import DataAccessError, needs_extra
 
 _OFFSET_ZONE = re.compile(rb":(?<=[+-]\d\d:)(?!00)\d\d\x00")
+# The text "Z" right after the offset that points to it, which is where a zone lies and a column's name does not.
+_ZULU_ZONE = b"\x04\x00\x00\x00\x01\x00\x00\x00Z\x00"
 
 
 def has_pyarrow() -> bool:
@@ -27,8 +29,8 @@ def require_pyarrow(subject: str) -> None:
 
 
 def has_offset_zone(arrow_schema: bytes) -> bool:
-    """Whether a serialized schema names a zone such as +05:30, at which Polars panics."""
-    return bool(_OFFSET_ZONE.search(arrow_schema))
+    """Whether a serialized schema names a zone such as +05:30 or Z, at which Polars panics."""
+    return _ZULU_ZONE in arrow_schema or bool(_OFFSET_ZONE.search(arrow_schema))
 
 
 def register_pandas_types(arrow_schema: bytes) -> bool:

@@ -76,7 +76,9 @@ def _common_number(*both: Any) -> Any:
         )
         return pl.Decimal(min(whole + scale, MAX_PRECISION), scale)
     least, greatest = min(_INTEGERS[each][0] for each in both), max(_INTEGERS[each][-1] for each in both)
-    return next((dtype for dtype, values in _INTEGERS.items() if least in values and greatest in values), None)
+    smallest = next((dtype for dtype, values in _INTEGERS.items() if least in values and greatest in values), None)
+    # Only Polars reads an Int128 from Parquet.
+    return pl.Decimal(20, 0) if smallest == pl.Int128 and pl.Int128 not in both else smallest
 
 
 def converted(value: pl.Expr, own: Any, wanted: Any) -> pl.Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -43,9 +44,18 @@ def needs_conversion(type: Any) -> bool:
         or pa.types.is_decimal256(part)
         or pa.types.is_list_view(part)
         or pa.types.is_large_list_view(part)
-        or (pa.types.is_timestamp(part) and not _OFFSET_SIGNS.isdisjoint(part.tz or ""))
+        or (pa.types.is_timestamp(part) and part.tz and not _is_known_zone(part.tz))
         for part in _parts(type)
     )
+
+
+@cache
+def _is_known_zone(zone: str) -> bool:
+    try:
+        pl.Series(dtype=pl.Datetime("us", "UTC")).dt.convert_time_zone(zone)
+    except pl.exceptions.ComputeError:
+        return False
+    return _OFFSET_SIGNS.isdisjoint(zone)
 
 
 def _parts(type: Any) -> Iterator[Any]:
@@ -74,7 +84,7 @@ def _plain(array: Any) -> Any:
     if pa.types.is_decimal256(type):
         return array.cast(pa.decimal128(type.precision, type.scale))
     if pa.types.is_timestamp(type):
-        # Polars knows no zone such as +05:30, and an instant is the same in any.
+        # Polars knows no zone such as +05:30 or Z, and an instant is the same in any.
         return array.cast(pa.timestamp(type.unit, "UTC"))
     if pa.types.is_struct(type):
         fields = [_plain(each) for each in array.flatten()]
@@ -95,6 +105,16 @@ def _extension_values(array: Any) -> Any:
     if name == "arrow.bool8":
         return array.storage.cast(pa.bool_())
     if name in _SHOWN_BY_PANDAS:
-        codes, distinct = array.type.to_pandas_dtype().__from_arrow__(array).factorize()
+        codes, distinct = _in_pandas(array).factorize()
         return pa.array(map(str, distinct), pa.large_string()).take(pa.array(codes, mask=codes < 0))
     return _plain(array.storage)
+
+
+def _in_pandas(array: Any) -> Any:
+    import pandas as pd
+
+    if array.type.extension_name == "pandas.period":
+        return array.type.to_pandas_dtype().__from_arrow__(array)
+    # pandas' own conversion fails on ends that have a zone.
+    left, right = (each.to_pandas() for each in array.storage.flatten())
+    return pd.arrays.IntervalArray.from_arrays(left, right, array.type.closed)

@@ -94,17 +94,24 @@ class PandasStored(Borrowed):
         return column.fill_nan(None) if column.dtype.is_float() else column
 
     def labels(self) -> list[pl.Series]:
+        import pandas as pd
+
         from sparkdq.backends.polars.pandas_values import to_arrow
 
-        index = self.dataset.frame.index
+        frame, index = self.dataset.frame, self.dataset.frame.index
         if index.names == [None] and index.dtype.kind == "i":
-            return []  # Mere row numbers.
-        names = [f"index_{level}" if name is None else str(name) for level, name in enumerate(index.names)]
-        return [
-            to_series(to_arrow(index.get_level_values(level).to_series())).alias(name)
-            for level, name in enumerate(names)
-            if name not in self.names
-        ]
+            return []  # Row numbers, which a filter or a sort leaves in any order.
+        columns, labels = {name: n for n, name in enumerate(self.names)}, {}
+        for level, own in enumerate(index.names):
+            values, name = index.get_level_values(level), f"index_{level}" if own is None else str(own)
+            if name in columns and values.equals(pd.Index(frame.iloc[:, columns[name]], tupleize_cols=False)):
+                continue
+            if name in columns or name in labels:
+                name = f"index_{level}"
+            while name in columns or name in labels:
+                name += "_"
+            labels[name] = to_series(to_arrow(values.to_series())).alias(name)
+        return list(labels.values())
 
     def take(self, positions: pl.Series, kept: list[int], added: Mapping[str, pl.Series]) -> Any:
         import pandas as pd

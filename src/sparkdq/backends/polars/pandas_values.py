@@ -15,6 +15,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sparkdq.backends.polars.arrow_values import is_opaque
+
+_REFUSALS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 _LISTS = (list, tuple, set, np.ndarray)
 # In order, as a bool is an int, and a datetime is a date.
 _KINDS: dict[str, tuple[type, ...]] = {
@@ -33,6 +36,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "list": _LISTS,
     "struct": (dict,),
 }
+_NUMBERS = {"integer", "float", "decimal"}
 _EXACT_MIXES = ({"integer", "float"}, {"integer", "decimal"})
 
 
@@ -44,11 +48,15 @@ def to_arrow(series: Any) -> Any:
         categories = categories.combine_chunks() if isinstance(categories, pa.ChunkedArray) else categories
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), categories)
     dense = series.sparse.to_dense() if hasattr(series, "sparse") else series
-    with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
+    with suppress(*_REFUSALS):
         is_typed = dense.dtype != object or pd.api.types.infer_dtype(dense) == "string"
         if (array := pa.array(dense, from_pandas=True) if is_typed else _from_objects(dense)) is not None:
             return array
-    texts = [None if is_null else _text(each) for each, is_null in zip(dense, dense.isna(), strict=True)]
+    return _texts(dense)
+
+
+def _texts(series: Any) -> Any:
+    texts = [None if is_null else _text(each) for each, is_null in zip(series, series.isna(), strict=True)]
     return pa.array(texts, pa.large_string())
 
 
@@ -58,14 +66,34 @@ def _from_objects(series: Any) -> Any:
     kinds = _kinds(values)
     if kinds == {"date", "timestamp"}:
         return _from_objects(pd.Series([_as_timestamp(each) for each in series], dtype=object))
-    if kinds == {"integer", "decimal"}:  # Arrow finds the precision from the decimals alone.
-        decimals = [Decimal(int(each)) if isinstance(each, int | np.integer) else each for each in series]
-        return pa.array(decimals, from_pandas=True)
+    if kinds and kinds <= _NUMBERS:
+        return _from_numbers(series, kinds)
     if kinds == {"timestamp"} and len(zoned := _zoned(values)) == 1 and _have_nanoseconds(values):
         return pa.array(series, pa.timestamp("ns", "UTC" if True in zoned else None), from_pandas=True)
     if kinds == {"duration"} and _have_nanoseconds(values):
         return pa.array(series, pa.duration("ns"), from_pandas=True)
     return pa.array(series, from_pandas=True) if _share_a_type(values, kinds) else None
+
+
+def _from_numbers(series: Any, kinds: set[str]) -> Any:
+    """None if neither a decimal nor a double holds them all."""
+    if "decimal" not in kinds or len(kinds) == 1:  # Arrow finds a mix's precision from its decimals alone.
+        with suppress(*_REFUSALS):
+            return pa.array(series, from_pandas=True)
+    decimals = [None if is_null else _as_decimal(each) for each, is_null in zip(series, series.isna(), strict=True)]
+    with suppress(*_REFUSALS):
+        if not is_opaque((array := pa.array(decimals)).type):
+            return array
+    if kinds != {"integer"} and all(each is None or _as_decimal(float(each)) == each for each in decimals):
+        return pa.array([None if each is None else float(each) for each in decimals])
+    return None
+
+
+def _as_decimal(number: Any) -> Decimal:
+    """A float has the shortest digits that give it back."""
+    if isinstance(number, float | np.floating):
+        return Decimal(repr(float(number)))
+    return number if isinstance(number, Decimal) else Decimal(int(number))
 
 
 def _kinds(values: Sequence[Any]) -> set[str]:

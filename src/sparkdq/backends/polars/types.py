@@ -104,6 +104,13 @@ def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Ex
     return converted, None
 
 
+def type_name(dtype: pl.DataType) -> str:
+    """A type for an error. The names of fields and of categories may be data, so such a type has only its kind."""
+    return (
+        dtype.base_type().__name__ if dtype.is_nested() or isinstance(dtype, pl.Enum | pl.BaseExtension) else str(dtype)
+    )
+
+
 def named(name: str) -> pl.Expr:
     """The column of this name, which `pl.col` may take for a pattern."""
     return pl.selectors.by_name(name).as_expr()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-from sparkdq.backends.polars.types import from_polars
+from sparkdq.backends.polars.types import from_polars, type_name
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import Partition, is_date, read_as
 
@@ -25,7 +25,7 @@ def with_partition(rows: pl.LazyFrame, partition: Partition, types: Types) -> pl
         dtype = types.get(name, pl.Date() if is_date(text) else pl.String())
         value = read_as(pl.Series([text], dtype=pl.String), dtype)
         if text is not None and value.has_nulls():
-            raise DataAccessError(f'it holds "{name}" as {dtype}, which the input\'s path does not fit')
+            raise DataAccessError(f'it holds "{name}" as {type_name(dtype)}, which the input\'s path does not fit')
         rows = rows.with_columns(pl.lit(value).first().alias(name))
     return rows
 
@@ -45,8 +45,8 @@ def conformed(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:
         survives = casts[name].cast(own, strict=False).eq_missing(value).all()
         if not _may_become(own, wanted) or not rows.select(survives).collect(engine="streaming").item():
             raise DataAccessError(
-                f'it holds "{name}" as {wanted}, and these rows have values of {own} that do not fit. '
-                "Cast the column, or for a text file give its type in `read.types`"
+                f'it holds "{name}" as {type_name(wanted)}, and these rows have values of {type_name(own)} that do '
+                "not fit. Cast the column, or for a text file give its type in `read.types`"
             )
     return rows.with_columns(**casts) if casts else rows
 
