@@ -98,3 +98,20 @@ def test_an_integer_among_floats_keeps_its_digits(tmp_path, step):
 def test_an_index_is_written_unless_it_numbers_the_rows_or_repeats_a_column(tmp_path, index, expected):
     sparkdq.validate(pd.DataFrame({"v": [5, 6]}, index=index), []).write(passed=tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == expected
+
+
+def test_a_mixed_member_leaves_the_rest_of_its_column_readable(tmp_path):
+    rows = [{"n": 1, "note": "a", "tags": [1]}, {"n": -2, "note": 5, "tags": ["x", None]}, None, {"n": 3}]
+    frame = pd.DataFrame({"v": objects(*rows), "id": [1, 2, 3, 4]})
+    suite = [check("sql", condition="v IS NULL OR v.n > 0")]
+    assert failed_ids(frame, suite) == [2]
+    sparkdq.validate(frame, suite).write(failed=tmp_path / "out.jsonl")
+    saved = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (list(saved)[:3], json.loads(saved["v"])) == (["v", "id", "_dq_errors"], rows[1])
+
+
+def test_one_stray_member_fails_one_row_of_a_contract():
+    member = {"name": "v", "logicalType": "object", "properties": [{"name": "n", "logicalType": "integer"}]}
+    contract = {"apiVersion": "v3.2.0", "kind": "DataContract", "schema": [{"name": "t", "properties": [member]}]}
+    frame = pd.DataFrame({"id": [1, 2, 3], "v": objects({"n": 10}, {"n": 11}, {"n": "x"})})
+    assert failed_ids(frame, contract) == [3]

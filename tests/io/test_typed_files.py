@@ -372,3 +372,23 @@ def test_errors_about_types_name_no_field():
     sparkdq.validate("in/a.parquet", []).write(passed="out", append=True)
     with pytest.raises(DataAccessError, match='"v" as Struct, and these rows have values of Struct that'):
         sparkdq.validate("in/b.parquet", []).write(passed="out", append=True)
+
+
+@pytest.mark.parametrize("value", ["'infinity'::date", "['-infinity'::date]", "'infinity'::timestamptz"])
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.xlsx", "out.delta", "out.parquet"])
+def test_an_infinite_date_is_saved_as_it_is_or_refused(value, name):
+    duckdb.sql(f"COPY (SELECT {value} AS v) TO 'in.parquet'")
+    result = sparkdq.validate("in.parquet", [])
+    if name == "out.parquet" or (name == "out.delta" and "timestamp" in value):
+        result.write(passed=name)
+        files = name if name == "out.parquet" else f"{name}/*.parquet"
+        assert duckdb.sql(f"SELECT v = {value} FROM '{files}'").fetchall() == [(True,)]
+    else:
+        with pytest.raises(DataAccessError, match='the column "v" has an infinite date'):
+            result.write(passed=name)
+        assert not Path(name).exists()
+
+
+def test_an_empty_partition_is_not_null(values):
+    pq.write_to_dataset(pa.table({"id": [1, 2], "v": ["", None]}), "in", partition_cols=["v"])
+    assert values("in") == ["", None]

@@ -90,7 +90,8 @@ def _key_values(table: _Table, key: str) -> list[object]:
         texts.append(
             None if is_stored else next((partition[each] for each in partition if table.names[each] == key), None)
         )
-    values = read_as(pl.Series(texts, dtype=pl.String), table.types[key]).to_list() if any(texts) else texts
+    has_texts = any(text is not None for text in texts)
+    values = read_as(pl.Series(texts, dtype=pl.String), table.types[key]).to_list() if has_texts else texts
     for file, text, value in zip(table.files, texts, values, strict=True):
         if text is not None and value is None:
             dtype = type_name(table.types[key])

@@ -48,7 +48,7 @@ def is_date(text: str | None) -> bool:
 
 def _keys(folders: Sequence[str]) -> Partition:
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
-    return {unescaped(key): None if value in (_NULL, "") else unescaped(value) for key, value in pairs}
+    return {unescaped(key): None if value == _NULL else unescaped(value) for key, value in pairs}
 
 
 def unescaped(text: str) -> str:

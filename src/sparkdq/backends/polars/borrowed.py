@@ -79,14 +79,24 @@ class PandasStored(Borrowed):
         # Rows come back by position, so the caller must not be able to move them. pandas 3 copies on write.
         import pandas as pd
 
-        from sparkdq.backends.polars.pandas_values import to_arrow
+        from sparkdq.backends.polars.pandas_values import to_arrow, with_mixed_members_as_text
 
         frame = dataset.frame.copy(deep=pd.__version__.startswith("2."))
-        super().__init__(
-            replace(dataset, frame=frame),
-            [str(name) for name in frame],
-            [to_arrow(series) for _, series in frame.items()],
-        )
+        arrays = [to_arrow(series) for _, series in frame.items()]
+        # Checks reach the members of these columns, while outputs get their JSON, in which 1 is not "1".
+        self._json_texts = {}
+        for index, (_, series) in enumerate(frame.items()):
+            is_text = pa.types.is_large_string(arrays[index].type)
+            if is_text and (nested := with_mixed_members_as_text(series)) is not None:
+                self._json_texts[index], arrays[index] = to_series(arrays[index]), nested
+        super().__init__(replace(dataset, frame=frame), [str(name) for name in frame], arrays)
+
+    def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
+        texts = {name: self._json_texts[index] for index, name in layout if index in self._json_texts}
+        values = {f"_dq_json_{n}": pl.lit(each).gather(pl.col(_POSITION)) for n, each in enumerate(texts.values())}
+        exported = super().export(rows, layout, {**added, **values})
+        replaced = (pl.col(own).alias(name) for own, name in zip(values, texts, strict=True))
+        return exported.with_columns(replaced).drop(*values)
 
     @classmethod
     def converted(cls, array: Any) -> pl.Series:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,37 @@ def to_arrow(series: Any) -> Any:
         if (array := pa.array(dense, from_pandas=True) if is_typed else _from_objects(dense)) is not None:
             return array
     return _texts(dense)
+
+
+def with_mixed_members_as_text(series: Any) -> Any:
+    """A column of dicts, or of lists, in which only the members that no one type holds are text. Otherwise None."""
+    if series.dtype != object or not isinstance(next(iter(series.dropna()), None), (dict, *_LISTS)):
+        return None
+    with suppress(*_REFUSALS, RecursionError):
+        array = pa.array(_unmixed(series.tolist()), from_pandas=True)
+        return array if pa.types.is_nested(array.type) else None
+    return None
+
+
+def _unmixed(values: list[Any]) -> list[Any]:
+    nulls = pd.Series(values, dtype=object).isna()
+    values = [None if is_null else each for each, is_null in zip(values, nulls, strict=True)]
+    present = [each for each in values if each is not None]
+    kinds = _kinds(present)
+    if kinds == {"list"}:
+        items = iter(_unmixed(list(chain.from_iterable(present))))
+        return [None if each is None else list(islice(items, len(each))) for each in values]
+    if kinds == {"struct"}:
+        fields = {name: iter(_unmixed(members)) for name, members in _fields(present).items()}
+        return [None if each is None else {name: next(fields[name]) for name in each} for each in values]
+    return values if _share_a_type(present, kinds) else [None if each is None else _text(each) for each in values]
+
+
+def _fields(structs: Sequence[Any]) -> dict[Any, list[Any]]:
+    fields = defaultdict(list)
+    for name, member in chain.from_iterable(map(dict.items, structs)):
+        fields[name].append(member)
+    return fields
 
 
 def _texts(series: Any) -> Any:
@@ -110,10 +141,7 @@ def _share_a_type(values: Sequence[Any], kinds: set[str]) -> bool:
         lists = (each.flat[:1] if getattr(each, "dtype", object) != np.dtype(object) else each for each in values)
         return _members_share_a_type(list(chain.from_iterable(lists)))
     if kinds == {"struct"}:
-        fields = defaultdict(list)
-        for name, member in chain.from_iterable(map(dict.items, values)):
-            fields[name].append(member)
-        return all(map(_members_share_a_type, fields.values()))
+        return all(map(_members_share_a_type, _fields(values).values()))
     if kinds == {"time"}:
         return _zoned(values) == {False}
     if kinds in ({"timestamp"}, {"duration"}):

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from sparkdq.backends.polars.nested import leaves
 from sparkdq.backends.polars.types import from_polars, to_polars
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import loads
+from sparkdq.io.outputs.far_dates import refusing_far_dates
 from sparkdq.io.outputs.tables import Types, conformed
 from sparkdq.io.outputs.targets import Mode
 from sparkdq.io.outputs.text import flat
@@ -82,6 +84,10 @@ class DeltaOutput:
 
 def in_delta_types(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:
     """The rows in types that Delta has, which are those of the table if they are to join one."""
+    # Delta takes any timestamp, but spells dates in its statistics. It would hide an error raised as it writes.
+    dates = [index for index, dtype in enumerate(rows.collect_schema().dtypes()) if pl.Date in leaves(dtype)]
+    if dates:
+        refusing_far_dates(rows.select(pl.nth(dates))).select(pl.all().count()).collect(engine="streaming")
     rows = rows.select(
         flat(pl.nth(index), dtype).cast(pl.String).alias(name)
         if _lacks_a_delta_type(rows, index, dtype)

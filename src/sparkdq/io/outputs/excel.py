@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.outputs.far_dates import refusing_far_dates
 from sparkdq.io.outputs.text import flat
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -25,6 +26,7 @@ def write_excel(rows: pl.LazyFrame, path: Path) -> None:
     schema = rows.collect_schema()
     if rows.select(pl.len()).collect().item() > MAX_ROWS or len(schema) > MAX_COLUMNS:
         raise DataAccessError(f"a worksheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns. Use CSV or Parquet")
+    rows = refusing_far_dates(rows)
     cells = rows.select(flat(pl.nth(index), dtype).alias(str(index)) for index, dtype in enumerate(schema.dtypes()))
     columns = [_storable(column, name) for column, name in zip(cells.collect(), schema, strict=True)]
 

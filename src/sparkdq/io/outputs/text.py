@@ -12,6 +12,7 @@ import polars as pl
 from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.base import ERRORS
+from sparkdq.io.outputs.far_dates import refusing_far_dates
 from sparkdq.io.text import formulas
 
 Compression = Literal["gzip", "uncompressed"]
@@ -24,7 +25,7 @@ def sink_csv(
     schema = rows.collect_schema()
     positions = {name: pl.nth(index) for index, name in enumerate(schema)}
     hidden = set(null_texts.values())
-    cells = rows.select(
+    cells = refusing_far_dates(rows).select(
         (_as_spelled(value, pl.col(null_texts[name])) if name in null_texts else flat(value, schema[name])).alias(name)
         for name, value in positions.items()
         if name not in hidden
@@ -59,7 +60,7 @@ def sink_json_lines(
         return dtype.is_float() or dtype.is_decimal() or (dtype == pl.String and bool(unquoted.get(name)))
 
     columns = [(name, pl.nth(index), dtype) for index, (name, dtype) in enumerate(rows.collect_schema().items())]
-    members = []
+    rows, members = refusing_far_dates(rows), []
     for are_numbers, run in groupby(columns, has_numbers):
         if are_numbers:
             members += [
