@@ -392,3 +392,14 @@ def test_an_infinite_date_is_saved_as_it_is_or_refused(value, name):
 def test_an_empty_partition_is_not_null(values):
     pq.write_to_dataset(pa.table({"id": [1, 2], "v": ["", None]}), "in", partition_cols=["v"])
     assert values("in") == ["", None]
+
+
+@pytest.mark.parametrize("shape", ["{}::time", "[{}::time]"])
+def test_the_end_of_a_day_stops_only_what_reads_it(shape):
+    Path("in").mkdir()
+    for name, time in (("a", "'23:59:59.999999'"), ("b", "'24:00:00'")):
+        duckdb.sql(f"COPY (SELECT 1 AS id, {shape.format(time)} AS v) TO 'in/{name}.parquet'")
+    assert sparkdq.validate("in/a.parquet", [check("null", columns=["v"])]).passed
+    assert sparkdq.validate("in", [check("null", columns=["id"])]).passed
+    with pytest.raises(DataAccessError, match=r'b\.parquet: column "v" has a time at the very end of the day'):
+        sparkdq.validate("in", [check("null", columns=["v"])]).report()

@@ -95,8 +95,8 @@ def open_all(paths: Mapping[str, Path], has_microseconds: bool = False) -> Itera
             yield replace(like, path=path, name=name, rows=footer.rows)
             continue
         yield (file := _open(path, name, footer, has_microseconds))
-        # Otherwise, how it is read may rest on its values.
-        if key and file.through_pyarrow is None and not file.decoded and (file.is_from_spark or is_plain(footer)):
+        rests_on_values = not key or file.through_pyarrow is not None or file.decoded or _has_times_of_day(file)
+        if not rests_on_values and (file.is_from_spark or is_plain(footer)):
             known[key] = file
 
 
@@ -106,9 +106,28 @@ def _open(path: Path, name: str, footer: Footer, has_microseconds: bool) -> Parq
     if file is None:
         file, metadata = _open_with_pyarrow(path, name, "ns")
     file = _with_decoders(file, footer, metadata, has_microseconds)
+    if _has_times_of_day(file) and (columns := footer.columns_with_end_of_day()):
+        refusals = {each: _refusing_end_of_day(file, each) for each in columns}
+        file = replace(file, decoded={**file.decoded, **refusals}, decoding=path)
     if "pandas" in metadata and (indexed := with_range_index(rows := file.scan(), metadata["pandas"])) is not rows:
         return replace(file, with_index=indexed, schema=indexed.collect_schema(), is_for_polars_only=True)
     return file
+
+
+def _has_times_of_day(file: ParquetFile) -> bool:
+    return any(pl.Time in leaves(dtype) for dtype in set(file.stored.values()))
+
+
+def _refusing_end_of_day(file: ParquetFile, column: str) -> pl.Expr:
+    """The column, which raises only if a query reads it."""
+
+    def refuse(_: pl.Series) -> pl.Series:
+        raise DataAccessError(
+            f'{file.name}: column "{column}" has a time at the very end of the day, which would be read as NULL. '
+            "Store the column as text"
+        )
+
+    return named(column).map_batches(refuse, file.schema[column], is_elementwise=True)
 
 
 def _with_decoders(

@@ -28,6 +28,8 @@ _AFTER_SCHEMA = re.compile(rb"\x00\x16([\x80-\xff]*[\x00-\x7f])\x19")
 # The numbers of fields and of constants in parquet.thrift.
 _SCHEMA, _TYPE, _NAME, _CHILDREN, _CONVERTED_TYPE, _FIELD_ID, _LOGICAL_TYPE = 2, 1, 4, 5, 6, 9, 10
 _ROWS, _ROW_GROUPS = 3, 4
+_CHUNKS, _CHUNK_METADATA, _PATH, _STATISTICS, _OLD_MAX, _MAX = 1, 3, 3, 12, 1, 5
+_TIME, _UNIT, _TIME_MILLIS, _TIME_MICROS = 7, 2, 7, 8
 _INT96, _UUID, _INTERVAL = 3, 14, 21
 
 
@@ -98,6 +100,17 @@ class Footer:
         """The names of the columns and nested fields that have an id."""
         return {each[_FIELD_ID]: each[_NAME].decode() for each in self._elements if _FIELD_ID in each}
 
+    def columns_with_end_of_day(self) -> set[str]:
+        """Those whose statistics show the time 24:00:00, which Polars reads as NULL."""
+        days = [_units_in_a_day(each) for each in self._elements[1:] if not each.get(_CHILDREN)]
+        found = set()
+        for group in dict(_Thrift(self.content).fields())[_ROW_GROUPS]:
+            for day, chunk in zip(days, group[_CHUNKS], strict=False):
+                statistics = chunk.get(_CHUNK_METADATA, {}).get(_STATISTICS, {})
+                if day and int.from_bytes(statistics.get(_MAX, statistics.get(_OLD_MAX, b"")), "little") >= day:
+                    found.add(chunk[_CHUNK_METADATA][_PATH][0].decode())
+        return found
+
     @property
     def has_split_bytes(self) -> bool:
         """Whether values of a fixed width are in an encoding that Polars lacks."""
@@ -131,6 +144,13 @@ def _storages(element: dict[int, Any], following: Iterator[dict[int, Any]]) -> I
         yield "uuid"
     else:
         yield "interval" if element.get(_CONVERTED_TYPE) == _INTERVAL else None
+
+
+def _units_in_a_day(element: dict[int, Any]) -> int | None:
+    """None unless the leaf is a time of day. The units 1, 2 and 3 are milli-, micro- and nanoseconds."""
+    old_unit = {_TIME_MILLIS: 1, _TIME_MICROS: 2}.get(element.get(_CONVERTED_TYPE, -1))
+    unit = next(iter(element.get(_LOGICAL_TYPE, {}).get(_TIME, {}).get(_UNIT, ())), old_unit)
+    return unit and 86_400 * 1000**unit
 
 
 class _Thrift:
