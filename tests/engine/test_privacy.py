@@ -233,11 +233,11 @@ def test_a_sensitive_partition_is_in_no_source_and_no_broken_record(name, conten
     assert TEXT not in repr((whole, part))
 
 
-def test_polars_quotes_no_value_of_a_file():
+def test_files_that_do_not_fit_together_are_refused_without_a_value():
     Path("in").mkdir()
     pl.DataFrame({"pay": pl.Series([Decimal("7" * 30)], dtype=pl.Decimal(38, 0))}).write_parquet("in/a.parquet")
     pl.DataFrame({"pay": pl.Series([Decimal(1)], dtype=pl.Decimal(38, 18))}).write_parquet("in/b.parquet")
-    with pytest.raises(DataAccessError, match="in: it cannot be read: conversion from") as raised:
+    with pytest.raises(DataAccessError, match='in: column "pay" is') as raised:
         sparkdq.validate("in", [check("numeric-max", check_id="c", columns=["pay"], max_value=2)]).summary()
     assert "7777" not in told(raised.value)
 

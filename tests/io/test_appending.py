@@ -37,7 +37,7 @@ def table(request):
 
 def put(path, *ids):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text("id,x\n" + "".join(f"{id},x\n" for id in ids))
+    Path(path).write_text("id,x\n" + "".join(f"{id},a\n" for id in ids))
     return path
 
 
