@@ -25,7 +25,7 @@ def texts(source):
     [
         *(CLEAN.replace(",", separator) for separator in (",", ";", "\t", "|", ", ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", ",\n", "\n\n", "\n  \n", "\n,,\n")),
-        *(top + CLEAN for top in ("\ufeff", "People\n", "People,,\n,,\n", "By,me\nOn,Monday\n\n", "sep=,\n")),
+        *(top + CLEAN for top in ("\ufeff", "People\n", "People,,\n,,\n", "By:,me\nOn:,Monday\n\n", "sep=,\n")),
         CLEAN.replace("\n", "\r\n", 2),
         CLEAN.rstrip(),
         '"id","name","city"\n"1","Ann","Oslo"\n"2","Bo",""\n"3","Cy","Rome"\n',
@@ -74,7 +74,7 @@ def test_a_header_narrower_than_its_records_is_still_the_header(read):
 
 
 def test_a_title_is_told_from_a_header_where_all_is_text(read):
-    assert list(texts(read("Airlines\ncode,name\nAA,American\nDL,Delta\n"))) == ["code", "name"]
+    assert list(texts(read("Our airlines\n\ncode,name\nAA,American\nDL,Delta\n"))) == ["code", "name"]
     assert texts(read("name\nLee, Ann\nBo\nCy\n"))["name"] == ["Lee", "Bo", "Cy"]
 
 

@@ -76,6 +76,9 @@ Types = Annotated[
     Option("--type", metavar="NAME=TYPE", help="A column's working type, such as zip=string. Repeatable."),
 ]
 Delimiter = Annotated[str | None, Option("--delimiter", metavar="CHAR", help="The character between fields.")]
+Quoting = Annotated[
+    str | None, Option("--quoting", metavar="BOOL", help="true if quotes enclose fields, false if they are plain text.")
+]
 Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8.")]
 Header = Annotated[
     str | None,

@@ -22,6 +22,7 @@ class Reading:
     sheet: options.Sheet = None
     encoding: options.Encoding = None
     delimiter: options.Delimiter = None
+    quoting: options.Quoting = None
     header: options.Header = None
     decimal_mark: options.DecimalMark = None
     date_format: options.DateFormat = None

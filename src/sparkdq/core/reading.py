@@ -98,6 +98,7 @@ class ReadOptions(BaseModel):
         default=None, description="Every text that means NULL. Replaces the default list."
     )
     delimiter: str | None = Field(default=None, description="The character between fields.")
+    quoting: bool | None = Field(default=None, description="Whether quotes enclose fields, or are plain text.")
     encoding: str | None = Field(default=None, description="The file's encoding, if it is not UTF-8.")
     header: bool | int | None = Field(
         default=None, description="Whether the first line names the columns, or the number of the line that does."

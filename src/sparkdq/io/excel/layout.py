@@ -12,7 +12,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.excel.cells import read_column
 from sparkdq.io.excel.workbook import Workbook, first_rows
 from sparkdq.io.text.headers import looks_like_data
-from sparkdq.io.text.layout import header_position
+from sparkdq.io.text.titles import Heading, Row, find_heading
 
 _HEAD_ROWS = 200
 
@@ -24,6 +24,8 @@ class Header(NamedTuple):
     """The row's number, as the sheet shows it. 0 if there is no header."""
     rows_before_data: int
     """Counted from the first row that is used."""
+    choices: str = ""
+    """If the header is in doubt, the rows that it could be."""
 
 
 def choose_sheet(book: Workbook, options: ReadOptions) -> CalamineSheet:
@@ -57,16 +59,19 @@ def find_header(sheet: CalamineSheet, options: ReadOptions) -> Header | None:
     if options.header is False:
         return Header(dict.fromkeys(fields, ""), 0, 0)
     rows_above = sheet.start[0] if sheet.start else 0
+    heading: Heading | None = None
     if options.header is None or options.header is True:
-        head = _as_texts(first_rows(sheet, _HEAD_ROWS))
-        filled = (n for n, row in enumerate(head) if any(row))
-        position = next(filled, None) if options.header else header_position(head)
+        head = enumerate(_as_texts(first_rows(sheet, _HEAD_ROWS)), rows_above + 1)
+        rows = [Row(cells, line, line) for line, cells in head if any(cells)]
+        heading = Heading(rows[0]) if options.header and rows else find_heading(rows, options.expected_columns)
+        position = heading.row.first_line - rows_above - 1 if heading else None
     else:
         position = options.header - rows_above - 1
     if position is None or not 0 <= position < sheet.height:
         return None
     (names,) = _as_texts(first_rows(sheet, position + 1)[-1:])
-    header = Header(dict(zip(fields, names, strict=True)), rows_above + position + 1, position + 1)
+    choices = heading.listed_choices if heading and heading.choices else ""
+    header = Header(dict(zip(fields, names, strict=True)), rows_above + position + 1, position + 1, choices)
     return header if any(names) else None
 
 
@@ -74,6 +79,9 @@ def require_header(sheet: CalamineSheet, options: ReadOptions) -> Header:
     """A row of data that was taken for the header would escape the checks."""
     if (header := find_header(sheet, options)) is None:
         raise _ask_for_header(f'the sheet "{sheet.name}" has no header row', "to the row that names the columns")
+    if header.choices:
+        problem = f'the header of the sheet "{sheet.name}" could be row {header.choices}'
+        raise _ask_for_header(problem, "to the row that names the columns. The rows above it are skipped")
     if options.header is None:
         names, *records = _as_texts(first_rows(sheet, header.rows_before_data + _HEAD_ROWS))[
             header.rows_before_data - 1 :

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from sparkdq.core.reading import NULL_VALUES
+
 _KINDS = re.compile(
     r"""(?P<year>(?:19|20)[0-9]{2})
     |(?P<time>[0-9]{1,4}[-/. ](?:[0-9]{1,2}|[A-Za-z]{3})[-/. ][0-9]{2,4}(?:[ T].*)?|[0-9]{1,2}:[0-9]{2}.*)
@@ -36,6 +38,22 @@ def looks_like_data(names: Sequence[str], rows: Sequence[Sequence[str]]) -> bool
     # Files that were glued together repeat their whole header.
     others = (row for row in rows if list(row) != list(names))
     return any(name and column.count(name) > 1 for name, column in zip(names, zip(*others, strict=True), strict=False))
+
+
+def names_values(names: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Whether this row cannot be data: it has a word, or one of several years, above numbers, dates or the like."""
+    has_years = sum(_kind(name) in ("year", "time") for name in names) > 1
+    for n, name in enumerate(names):
+        if name not in NULL_VALUES and any(map(str.isalnum, name)) and (has_years or not is_value(name)):
+            below = [row[n] for row in rows if row[n] not in NULL_VALUES]
+            if below and is_value(below[0]) and name not in below and sum(map(is_value, below)) > len(below) / 2:
+                return not looks_like_data(names, rows)
+    return False
+
+
+def is_value(cell: str) -> bool:
+    """Whether this is a number, a time, an address or the like, which a name seldom is."""
+    return _kind(cell) is not None
 
 
 def _kind(cell: str) -> str | None:

@@ -5,24 +5,21 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.headers import looks_like_data
-from sparkdq.io.text.reading import nearly_all
+from sparkdq.io.text.titles import Heading, Row, find_heading, usual_width
 
 _SEPARATORS = (",", "\t", ";", "|")
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1 << 22
-_DETAIL_ROWS = 20
 _NAME_THE_LINE = "Set `header` under `read`, or --header, to the line that names the columns."
-_VALUE = re.compile(r"[-+]?[0-9][-0-9.,:/ TZ]*")
 
 
 @dataclass(frozen=True)
@@ -35,29 +32,32 @@ class Layout:
     """0 if there is none."""
     lines_before_data: int
     spaced: bool
-    """A space follows every separator, and is no part of the value."""
+    """In every record of the head, a space follows each separator outside quotes."""
+    quoting: bool | None
+    """The option as it was given. Quotes enclose fields unless it is false."""
     newline_only: bool
     """No line of the head ends in a bare carriage return."""
-    first_records: list[list[str]] = field(repr=False)
+    first_records: list[Sequence[str]] = field(repr=False)
 
     @property
     def separator_pattern(self) -> str:
         return rf"\x{ord(self.delimiter):02x}"
 
 
-@dataclass(frozen=True)
-class _Row:
-    cells: list[str]
-    first_line: int
-    last_line: int
+class _Candidate(NamedTuple):
+    """The head of a file, as one separator parts it."""
 
-    @cached_property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
+    separator: str
+    heading: Heading
+    rows: list[Row]
+    """From the header on."""
 
     @property
-    def holds_values(self) -> bool:
-        return any(map(_VALUE.fullmatch, self.cells))
+    def fit(self) -> tuple[int, bool]:
+        """How many rows have the header's width, and whether its names are free of quotes that were cut apart."""
+        names = self.heading.row.cells
+        fitting = sum(len(row.cells) == len(names) for row in self.rows) if len(names) > 1 else 0
+        return fitting, fitting > 0 and not any(name.count('"') % 2 for name in names)
 
 
 def find_layout(path: Path, options: ReadOptions, usual: str) -> Layout:
@@ -74,17 +74,21 @@ def find_layout(path: Path, options: ReadOptions, usual: str) -> Layout:
 
     candidates = []
     for separator in [delimiter] if delimiter else dict.fromkeys((usual, *_SEPARATORS)):
-        if (rows := _split(lines, separator)) and (header := _header(rows, given)):
-            width = len(header.cells)
-            fitting = sum(len(row.cells) == width for row in rows if row.first_line >= header.first_line)
-            candidates.append(((fitting, width) if width > 1 else (0, 0), separator, header, rows))
+        rows = _split(lines, separator, options.quoting)
+        if heading := _heading(rows, options):
+            candidates.append(_Candidate(separator, heading, rows[rows.index(heading.row) :]))
     if not candidates:
         if line is None:
             raise DataAccessError(f"its first {_HEAD_LINES} lines hold no row. {_NAME_THE_LINE}")
         raise DataAccessError(f"line {given} is empty or missing, so it is no header. {_NAME_THE_LINE}")
-    _, separator, header, rows = max(candidates, key=lambda candidate: candidate[0])
-    width = len(header.cells)
-    records = [row.cells for row in rows[rows.index(header) + 1 :] if len(row.cells) == width]
+    separator, heading, rows = _best_fitting(candidates, usual)
+    if heading.choices:
+        raise DataAccessError(
+            f"its header could be line {heading.listed_choices}. Set `header` under `read`, or --header: "
+            "to the line that names the columns, or to false if there is none. The lines above it are skipped."
+        )
+    header, width = heading.row, len(heading.row.cells)
+    records = [row.cells for row in rows[1:] if len(row.cells) == width]
     if given is None and looks_like_data(header.cells, records):
         raise DataAccessError(
             f"line {header.first_line} looks like data, and not like a header. Set `header` under `read`, or --header: "
@@ -95,7 +99,8 @@ def find_layout(path: Path, options: ReadOptions, usual: str) -> Layout:
         tuple(header.cells),
         header.first_line,
         header.last_line,
-        spaced=lines[header.first_line - 1].count(separator + " ") >= width - 1 > 0,
+        spaced=width > 1 and _is_spaced(lines, rows, separator, options.quoting),
+        quoting=options.quoting,
         newline_only=newline_only,
         first_records=records,
     )
@@ -103,6 +108,23 @@ def find_layout(path: Path, options: ReadOptions, usual: str) -> Layout:
         names = tuple(f"_c{n}" for n in range(width))
         return replace(layout, header=names, header_line=0, lines_before_data=skipped, spaced=False)
     return layout
+
+
+def _best_fitting(candidates: list[_Candidate], usual: str) -> _Candidate:
+    fit = max(candidate.fit for candidate in candidates)
+    best, *others = (candidate for candidate in candidates if candidate.fit == fit)
+    # A name such as `.tsv` states the separator, but `.csv` is used for all of them.
+    if others and fit[0] and not best.separator == usual == "\t":
+        listed = " and ".join(f'"{each.separator}"'.replace("\t", r"\t") for each in (best, *others))
+        raise DataAccessError(f"the separators {listed} fit it equally. Set `delimiter` under `read`, or --delimiter.")
+    return best
+
+
+def _is_spaced(lines: list[str], rows: list[Row], separator: str, quoting: bool | None) -> bool:
+    texts = ("".join(lines[row.first_line - 1 : row.last_line]) for row in rows if row.filled)
+    outside_quotes = (text if quoting is False else re.sub('"[^"]*"', '"', text) for text in texts)
+    unspaced = re.compile(rf"{re.escape(separator)}[^ \r\n]")
+    return separator != " " and not any(map(unspaced.search, outside_quotes))
 
 
 def _first_lines(path: Path, above: int) -> list[str]:
@@ -118,61 +140,26 @@ def _first_lines(path: Path, above: int) -> list[str]:
     return lines
 
 
-def _header(rows: list[_Row], given: bool | int | None) -> _Row | None:
+def _heading(rows: list[Row], options: ReadOptions) -> Heading | None:
     """The header row or, if there is none, the first row of the usual width."""
+    given = options.header
     if given is None:
-        return _find_header(rows)
+        return find_heading(rows, options.expected_columns)
     filled = (row for row in rows if row.filled)
     if given is False:
-        width = _usual_width(rows)
-        return next((row for row in filled if len(row.cells) == width), None)
-    return next((row for row in filled if given is True or row.first_line == given), None)
+        width = usual_width(rows)
+        return next((Heading(row) for row in filled if len(row.cells) == width), None)
+    return next((Heading(row) for row in filled if given is True or row.first_line == given), None)
 
 
-def header_position(rows: Iterable[Sequence[str]]) -> int | None:
-    """Which of a sheet's rows is its header."""
-    head = [_Row([cell.strip() for cell in cells], n, n) for n, cells in enumerate(islice(rows, _HEAD_LINES))]
-    return header.first_line if (header := _find_header(head)) else None
-
-
-def _split(lines: list[str], separator: str) -> list[_Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
-    rows: list[_Row] = []
+def _split(lines: list[str], separator: str, quoting: bool | None) -> list[Row]:
+    quote = None if quoting is False else '"'
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=separator != " ")
+    rows: list[Row] = []
     try:
         for cells in reader:
             first_line = rows[-1].last_line + 1 if rows else 1
-            rows.append(_Row([cell.strip() for cell in cells], first_line, reader.line_num))
+            rows.append(Row([cell.strip() for cell in cells], first_line, reader.line_num))
     except csv.Error:
         return rows  # A field past the module's size limit ends the sample.
     return rows
-
-
-def _usual_width(rows: list[_Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows if row.filled)
-    return max(widths, key=lambda width: (widths[width], width), default=0)
-
-
-def _find_header(rows: list[_Row]) -> _Row | None:
-    width = _usual_width(rows)
-    for n, row in enumerate(rows):
-        if row.filled and not _is_above_table(row, rows[n + 1 :], width):
-            return row
-    return None
-
-
-def _is_above_table(row: _Row, below: list[_Row], width: int) -> bool:
-    """Whether this is a title, an export's details or a row of group names."""
-    fuller = next(
-        (n for n, other in enumerate(below[:_DETAIL_ROWS]) if other.filled > max(row.filled, width / 2)), None
-    )
-    if fuller is None or len(below[fuller].cells) != width:
-        return False
-    header, data = below[fuller], [other for other in below[fuller + 1 :] if other.filled]
-    set_apart = any(not other.filled for other in below[:fuller])
-    if header.holds_values:  # Years can be column names, but only a plain title may precede them.
-        return row.filled == 1 and width > 2 and (set_apart or " " in row.cells[0])
-    if set_apart or any(other.holds_values for other in data if len(other.cells) == width):
-        return set_apart or row.filled <= max(2, width / 2)
-    # Where all is text, skipping a true header would cost a row, so the sign must be clear.
-    table_follows = len(data) > 1 and nearly_all(sum(len(other.cells) == width for other in data), len(data))
-    return row.filled == 1 and bool(row.cells[0]) and (table_follows or " " in row.cells[0])

@@ -18,6 +18,7 @@ from sparkdq.backends.base import RECORD
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout
+from sparkdq.io.text.quoting import is_quoting_in_doubt, require_real_quotes, with_line_breaks
 from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.regularity import prove_regular
 from sparkdq.io.text.splitting import is_empty, split_fields, split_records
@@ -65,6 +66,7 @@ class Records:
             has_header=False,
             skip_lines=self.layout.lines_before_data,
             separator=self.layout.delimiter,
+            quote_char=None if self.layout.quoting is False else '"',
             schema=dict.fromkeys(self.fields, pl.String),
             missing_columns="insert",  # An empty line may come first.
             null_values=list(nulls) or None,
@@ -75,16 +77,22 @@ class Records:
 def read_records(path: Path, layout: Layout, nulls: Sequence[str], place: Transform) -> Records:
     """Scan the file where that is safe; otherwise split it into a temporary folder. `place` names a line."""
     if regular := prove_regular(path, layout, nulls):
+        if regular.has_line_breaks and is_quoting_in_doubt(layout):
+            require_real_quotes(split_records(path, layout), layout, place)
         types = {f"c{n}": type for n, type in regular.plain_types.items()}
         return Records(
             path, layout, empty_rows=regular.empty_rows, plain_types=types, has_line_breaks=regular.has_line_breaks
         )
     folder, parts, empty_rows, ragged = scratch_folder(), [], 0, 0
+    in_doubt, of_several_lines = is_quoting_in_doubt(layout), []
     for n, block in enumerate(split_records(path, layout)):
+        if in_doubt:
+            of_several_lines.append(with_line_breaks(block).head(SAMPLE_ROWS))
         kept = block.filter(~is_empty(pl.col("text"), layout))
         rows = split_fields(kept.with_columns(place=place(pl.col("line"))), layout)
         empty_rows += block.height - kept.height
         ragged += rows[RECORD].count()
         parts.append(folder / f"{n}.parquet")
         rows.write_parquet(parts[-1], compression="lz4", statistics=False)
+    require_real_quotes(of_several_lines, layout, place)
     return Records(path, layout, pl.scan_parquet(parts, glob=False), empty_rows, ragged)

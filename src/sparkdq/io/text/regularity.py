@@ -39,7 +39,8 @@ def prove_regular(path: Path, layout: Layout, nulls: Sequence[str]) -> Regular |
         return None
     types = _types_at_the_top(layout, nulls) if width <= _WIDEST_WITH_TYPES else {}
     has_line_breaks = any("\n" in cell for record in layout.first_records for cell in record)
-    for match in (_match_blocks,) if has_line_breaks else (_match_lines, _match_blocks):
+    matches = [_match_blocks] if has_line_breaks else [_match_lines, _match_blocks]
+    for match in [_match_lines] if layout.quoting is False else matches:
         for tried in (types, {}) if types else ({},):
             if (empty_rows := match(path, layout, _record(layout, nulls, tried))) is not None:
                 return Regular(empty_rows, tried, has_line_breaks=match is _match_blocks)
@@ -61,13 +62,14 @@ def _types_at_the_top(layout: Layout, nulls: Sequence[str]) -> dict[int, str]:
 def _record(layout: Layout, nulls: Sequence[str], types: dict[int, str]) -> str:
     """The pattern of a record. That of a wide one leaves the number of fields open."""
     width, separator = len(layout.header), layout.separator_pattern
-    field = rf'(?:{QUOTED}|[^"\r\n{separator}]*)'
+    is_quoted = layout.quoting is not False
+    field = rf'(?:{QUOTED}|[^"\r\n{separator}]*)' if is_quoted else rf"[^\r\n{separator}]*"
     if width > _WIDEST_SPELLED_OUT:
         return f"{field}(?:{separator}{field})*"
     fields = [field] * width
     for n, type in types.items():
         value = "|".join([PATTERNS[type], *map(pl.escape_regex, nulls)])
-        fields[n] = f'(?:{value}|"(?:{value})")'
+        fields[n] = f'(?:{value}|"(?:{value})")' if is_quoted else f"(?:{value})"
     return separator.join(fields)
 
 
@@ -80,7 +82,8 @@ def _match_lines(path: Path, layout: Layout, record: str) -> int | None:
     """The number of empty rows, if every other line is such a record."""
     line, width = pl.col("line"), len(layout.header)
     empty, whole = is_empty(line, layout), line.str.contains(f"^{record}$")
-    separators = line.str.replace_all(QUOTED, "").str.count_matches(layout.delimiter, literal=True)
+    outside_quotes = line if layout.quoting is False else line.str.replace_all(QUOTED, "")
+    separators = outside_quotes.str.count_matches(layout.delimiter, literal=True)
     if width > _WIDEST_SPELLED_OUT:
         whole &= separators == width - 1
     bare = line.str.contains(f"^{layout.separator_pattern}*$") & (line.str.len_bytes() < width)

@@ -24,6 +24,8 @@ def is_empty(text: pl.Expr, layout: Layout) -> pl.Expr:
 
 def _field_pattern(layout: Layout) -> str:
     separator, padding = layout.separator_pattern, "" if layout.delimiter == " " else " *"
+    if layout.quoting is False:
+        return rf"[^\r\n{separator}]*"
     # A quote inside a field is plain text, as in `5" disk`.
     return rf'(?:{padding}{QUOTED}{padding}|[^"\r\n{separator}][^\r\n{separator}]*|)'
 
@@ -60,8 +62,10 @@ def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """The fields `c0` onwards, and `_dq_record` saying what is wrong with a ragged record, after its `place`."""
     width, separator, field = len(layout.header), layout.separator_pattern, _field_pattern(layout)
     text, cells, cell = pl.col("text"), pl.col("cells"), pl.element()
+    if layout.spaced:
+        text = _without_padding(text, layout)
 
-    quoted = pl.when(text.str.contains('"', literal=True)).then(text)
+    quoted = pl.when(text.str.contains('"', literal=True) & (layout.quoting is not False)).then(text)
     well_quoted = quoted.str.contains(f"^{field}(?:{separator}{field})*$")
     inner = cell.str.strip_chars(" ").str.strip_prefix('"').str.strip_suffix('"')
     unquoted = (
@@ -87,7 +91,12 @@ def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         .then(pl.format("expected {} fields, found {}", width, count))
     )
     values = (cells.list.get(n, null_on_oob=True).alias(f"c{n}") for n in range(width))
-    return split.select(
-        *(value.str.strip_prefix(" ") if layout.spaced else value for value in values),
-        pl.format("{}: {}: {}", "place", cause, text).alias(RECORD),
-    ).collect()
+    return split.select(*values, pl.format("{}: {}: {}", "place", cause, "text").alias(RECORD)).collect()
+
+
+def _without_padding(text: pl.Expr, layout: Layout) -> pl.Expr:
+    """A record without the space after each separator, if it has one after all of them."""
+    separator, field = layout.separator_pattern, _field_pattern(layout)
+    outside_quotes = text if layout.quoting is False else text.str.replace_all(QUOTED, '"')
+    unpadded = text.str.replace_all(f"({field}(?:{separator}|$)) ?", "${1}")
+    return pl.when(outside_quotes.str.contains(f"{separator}[^ ]")).then(text).otherwise(unpadded)
