@@ -45,8 +45,8 @@ def names_values(names: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     has_years = sum(_kind(name) in ("year", "time") for name in names) > 1
     for n, name in enumerate(names):
         if name not in NULL_VALUES and any(map(str.isalnum, name)) and (has_years or not is_value(name)):
-            below = [row[n] for row in rows if row[n] not in NULL_VALUES]
-            if below and is_value(below[0]) and name not in below and sum(map(is_value, below)) > len(below) / 2:
+            below = [row[n] for row in rows if row[n] not in NULL_VALUES and row != names]
+            if below and is_value(below[0]) and sum(map(is_value, below)) > len(below) / 2:
                 return not looks_like_data(names, rows)
     return False
 
