@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io import open_source
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ JAN_31 = date(2024, 1, 31)
     [
         (["10", "-9", "", "NA", "N/A", "NULL", r"\N"], "bigint", [10, -9, *[None] * 5]),
         (["1", " 2 ", "+3"], "bigint", [1, 2, 3]),
+        (["-007", "-012"], "string", ["-007", "-012"]),
         (["007", "12"], "string", ["007", "12"]),
         (["401.9", "038.9", "250.1"], "string", ["401.9", "038.9", "250.1"]),
         (["192.168.178.100", "10.100.100.100"], "string", ["192.168.178.100", "10.100.100.100"]),
@@ -47,8 +49,8 @@ JAN_31 = date(2024, 1, 31)
         (["1,5"] * 1000 + ["12,50-"], "double", [1.5] * 1000 + [-12.5]),
         (["(212)", "2-"], "string", ["(212)", "2-"]),
         (["TRUE", "false"], "boolean", [True, False]),
-        (["2024-01-31", "2024/1/31", "31 Jan 2024", "January 31, 2024", "31-JAN-24"], "date", [JAN_31] * 5),
-        (["31/01/2024", "1/2/24"], "date", [JAN_31, date(2024, 2, 1)]),
+        (["2024-01-31", "2024/1/31", "31 Jan 2024", "January 31, 2024", "31-JAN-2024"], "date", [JAN_31] * 5),
+        (["31/01/2024", "1/2/2024"], "date", [JAN_31, date(2024, 2, 1)]),
         (["01/31/2024", "1/2/2024"], "date", [JAN_31, date(2024, 1, 2)]),
         (["03.04.2024"], "date", [date(2024, 4, 3)]),
         (["1.2.10", "1.3.11"], "string", ["1.2.10", "1.3.11"]),
@@ -82,7 +84,8 @@ def test_a_column_gets_the_type_that_its_values_have(column, texts, type, values
         ("1.5", "038.9", "string", "038.9", False),
         ("1.5", "1e400", "double", None, True),
         ("", "5", "bigint", 5, False),
-        ("1,234", "1,5", "double", 1.5, False),
+        ("-1", "-007", "string", "-007", False),
+        ("2024-01-31", "24-01-31", "date", None, True),
         ("2024-01-31", "2024-02-30", "date", None, True),
         ("2024-01-31", "2024-01-31 10:00", "timestamp_ntz", datetime(2024, 1, 31, 10), False),
         ("03/04/2024", "01/31/2024", "date", JAN_31, False),
@@ -114,7 +117,17 @@ def test_the_original_text_is_kept_beside_the_value(read):
     [
         (["03/04/2024", "05/06/2024"], "date-format"),
         (["01/01/2024"] * 3000 + ["01/02/2024"], "date-format"),
+        (["24-01-31", "24-02-15", "23-12-05"], "date-format"),
+        (["99-01-31", "98-02-15"], "date-format"),
+        (["6/17/47", "6/18/47 10:00"], "date-format"),
+        (["10.11.12", "10.12.13"], "date-format"),
+        (["31-JAN-24"], "date-format"),
+        (["2024-01-31"] * 1000 + ["1/31/24"] * 500, "date-format"),
         (["1,234", "5,678"], "decimal-mark"),
+        (["1,250"] * 299 + ["12,50"], "decimal-mark"),
+        (["12,50"] + ["7"] * 1000 + ["1,250"] * 299, "decimal-mark"),
+        (["1.250"] * 299 + ["12.50"], "decimal-mark"),
+        (["1.250", "2.500", "12.000"], "decimal-mark"),
         (["12"] * 3000 + ["1,234"], "decimal-mark"),
         (["1.459"] * 3000 + ["227"], "decimal-mark"),
         (["1,5", "2,5", "1.25", "3.25", "4,5", "1.459"], "decimal-mark"),
@@ -133,6 +146,32 @@ def test_an_ambiguous_column_stays_text_and_names_the_option_that_settles_it(rea
 )
 def test_decimal_mark_settles_a_column(column, mark, texts, values):
     assert column(texts, decimal_mark=mark)[1] == values
+
+
+@pytest.mark.parametrize("type", ["double", "decimal(9,3)"])
+@pytest.mark.parametrize("above", [0, 1500])
+def test_a_declared_type_does_not_say_what_a_comma_marks(column, type, above):
+    texts = ["5"] * above + ["1,234"]
+    with pytest.raises(DataAccessError, match="--decimal-mark"):
+        column(texts, types={"v": type})
+    assert column(texts, types={"v": type}, decimal_mark=".")[1][-1] == 1234
+
+
+@pytest.mark.parametrize(("german", "american"), [("1,5", '"1,234"'), ("1.250", "1.5")])
+def test_a_file_with_another_separator_never_settles_a_decimal_mark(tmp_path, german, american):
+    (tmp_path / "de.csv").write_text("id;v\n" + f"1;{german}\n" * 3)
+    (tmp_path / "us.csv").write_text("id,v\n" + f"2,{american}\n" * 3)
+    assert "--decimal-mark" in open_source(tmp_path).texts["v"].ambiguity.refusal
+
+
+@pytest.mark.parametrize("last", ["1.529", "1.5"])
+def test_points_are_decimal_in_a_comma_separated_file(read, last):
+    source = read("k,v\n" + "x,1.459\n" * 50 + f"x,{last}\n")
+    assert source.frame.collect()[source.texts["v"].twin].to_list() == [1.459] * 50 + [float(last)]
+
+
+def test_a_date_that_does_not_fit_a_pattern_with_two_digit_years_is_a_stray(column):
+    assert column(["24-01-31", "24-01-31", "12-01-45"], date_format="yy-MM-dd") == ("date", [JAN_31, JAN_31, None], True)
 
 
 def test_a_value_with_the_other_mark_does_not_overrule_decimal_mark(column):
@@ -176,6 +215,11 @@ def test_many_columns_are_typed_as_each_would_be_alone(read, rows):
         ("03/04/2024", "MM/dd/yyyy", date(2024, 3, 4)),
         ("03/04/2024 10:00", "MM/dd/yyyy", datetime(2024, 3, 4, 10)),
         ("20240131", "yyyyMMdd", JAN_31),
+        ("24-01-31", "yy-MM-dd", JAN_31),
+        ("24-01-31 10:00", "yy-MM-dd", datetime(2024, 1, 31, 10)),
+        ("31-JAN-24", "dd-MMM-yy", JAN_31),
+        ("6/17/69", "M/d/yy", date(2069, 6, 17)),
+        ("6/17/70", "M/d/yy", date(1970, 6, 17)),
         ("31.01.2024 um 10.30", "dd.MM.yyyy 'um' HH.mm", datetime(2024, 1, 31, 10, 30)),
     ],
 )
@@ -189,7 +233,8 @@ def test_date_format_says_how_dates_are_spelled(column, text, pattern, value):
         ("string", ["1"], ["1"]),
         ("int", ["007", "12.0", "1.5", "abc"], [7, 12, None, None]),
         ("bigint", ["1,234"], [1234]),
-        ("double", ["1,234"], [1.234]),
+        ("bigint", ["1,250", "2,250", "12,50"], [1250, 2250, None]),
+        ("double", ["1,234", "1,5"], [1.234, 1.5]),
         ("decimal(5,2)", ["1.50", "1.239", "12345"], [Decimal("1.5"), None, None]),
         ("boolean", ["Y", "0", "?"], [True, False, None]),
         ("date", ["soon", ""], [None, None]),

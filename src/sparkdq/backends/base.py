@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,11 +18,12 @@ from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import null
 from sparkdq.sql.null_texts import NullTexts
-from sparkdq.sql.schema import AMBIGUOUS, RESERVED_PREFIX, Schema
+from sparkdq.sql.schema import AMBIGUOUS, Schema
 from sparkdq.sql.syntax.type_names import parse_type
 
 ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
 ERROR_FIELDS = ("check", "check-id", "severity")
+_OURS = re.compile(rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{RECORD}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+", re.IGNORECASE)
 
 View = Literal["all", "passed", "failed", "warned"]
 Layout = Sequence[tuple[int, str]]
@@ -32,6 +34,11 @@ VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
     "failed": (ERRORS, PASSED, VALIDATED_AT),
     "warned": (ERRORS, VALIDATED_AT),
 }
+
+
+def is_ours(name: str) -> bool:
+    """Whether a column is one that a run writes or a reader hides, and so no part of the user's data."""
+    return bool(_OURS.fullmatch(name))
 
 
 class Ambiguity(NamedTuple):
@@ -125,7 +132,7 @@ class Stored(ABC):
     def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
         self.dataset = dataset
         self.names = list(names)
-        self.inputs = [index for index, name in enumerate(names) if not name.lower().startswith(RESERVED_PREFIX)]
+        self.inputs = [index for index, name in enumerate(names) if not is_ours(name)]
         """The positions of the user's own columns."""
 
     @abstractmethod

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from sparkdq.backends.base import is_ours
 from sparkdq.io.opening import is_data_file
 from sparkdq.locations import before_glob, local_path
 
@@ -38,7 +39,7 @@ def partition_in_path(address: str | None, target: str) -> Partition:
         folders = tuple(name for name in before_glob(names) if not is_data_file(name))
     theirs = _keys(PurePosixPath(target).parts)
     return {
-        key: text for key, text in _keys(folders).items() if key and key not in theirs and not key.startswith("_dq_")
+        key: text for key, text in _keys(folders).items() if key and key not in theirs and not is_ours(key)
     }
 
 

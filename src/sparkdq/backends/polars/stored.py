@@ -15,6 +15,7 @@ from sparkdq.backends.polars.types import from_polars, normalize
 from sparkdq.snapshot import Snapshot
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
+from sparkdq.sql.schema import RESERVED_PREFIX
 from sparkdq.sql.types import DOUBLE
 
 # Polars takes these names for selectors.
@@ -35,11 +36,10 @@ class PolarsStored(Stored):
         self.rows = rows
         schema = rows.collect_schema()
         super().__init__(dataset, schema.names() if names is None else names)
-        own = set(self.inputs)
         renamed = {
             name: f"_dq_column_{index}"
             for index, name in enumerate(schema)
-            if index not in own or _SELECTOR.fullmatch(name)
+            if name.lower().startswith(RESERVED_PREFIX) or _SELECTOR.fullmatch(name)
         }
         self._aliases = [renamed.get(name, name) for name in schema]
         self._columns, converted = [], {}

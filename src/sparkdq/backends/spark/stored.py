@@ -16,6 +16,7 @@ from sparkdq.plan.relations import Extend, Filter, Flag, Relation, Scan, Select
 from sparkdq.snapshot import UNKNOWN, Snapshot
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
+from sparkdq.sql.schema import RESERVED_PREFIX
 from sparkdq.sql.syntax.tokens import quote_name
 
 
@@ -27,10 +28,10 @@ class SparkStored(Stored):
         self._files: tuple[DataFrame, Files | None] | None = None
         self._fields = frame.schema.fields
         super().__init__(dataset, [field.name for field in self._fields])
-        spellings, own = Counter(name.lower() for name in self.names), set(self.inputs)
+        spellings = Counter(name.lower() for name in self.names)
         # SQL text cannot tell `a` from `A` or hold `${`, and our own `_dq_` names must stay free.
         self.aliases = [
-            name if index in own and spellings[name.lower()] == 1 and "${" not in name else f"_dq_column_{index}"
+            f"_dq_column_{index}" if spellings[name.lower()] > 1 or "${" in name or name.lower().startswith(RESERVED_PREFIX) else name
             for index, name in enumerate(self.names)
         ]
         self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)

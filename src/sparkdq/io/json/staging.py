@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD
+from sparkdq.backends.base import RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import Block
 from sparkdq.io.json.syntax import BOOLEAN, NUMBER, TOO_DEEP, as_text, members, too_deep
@@ -41,7 +41,7 @@ class Staged:
         if found is None or len(self.fields.keys() | found.values.keys()) > MOST_COLUMNS:
             raise DataAccessError(f"its records have over {MOST_COLUMNS:,} different keys")
         folders = {self._field(key, file): pl.lit(value, pl.String) for key, value in partition.items()}
-        written = {self._field(key, file): each for key, each in found.values.items() if not key.startswith("_dq_")}
+        written = {self._field(key, file): each for key, each in found.values.items() if not is_ours(key)}
         columns = self._texts(written, found.faults)
         # An earlier run's quarantine says here why a record was broken.
         earlier = found.values.get(RECORD, pl.repeat(None, len(block.texts), dtype=pl.String, eager=True))

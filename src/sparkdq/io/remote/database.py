@@ -14,7 +14,8 @@ from sparkdq.io.source import Source
 if TYPE_CHECKING:
     import polars as pl
 
-    from sparkdq.core.reading import ReadOptions
+    from sparkdq.backends.base import is_ours
+from sparkdq.core.reading import ReadOptions
 
 # SQLAlchemy's URLs name a driver, as in postgresql+psycopg://.
 _SCHEME = re.compile(r"(sqlite|postgres)(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
@@ -78,7 +79,7 @@ def _typed(frame: pl.LazyFrame, untyped: list[str], options: ReadOptions) -> Sou
     from sparkdq.io.text.working_types import typed_source
 
     schema, nulls = frame.collect_schema(), options.null_values or ()
-    names = {f"c{n}": name for n, name in enumerate(schema) if not name.startswith("_dq_")}
+    names = {f"c{n}": name for n, name in enumerate(schema) if not is_ours(name)}
     declared = {name.lower() for name in options.types}
     texts = [field for field, name in names.items() if name in untyped or name.lower() in declared]
     if nulls:  # As text columns they keep each NULL's spelling, for a check that names one.

@@ -72,6 +72,7 @@ def _as_table(records: Records, options: ReadOptions, nulls: Sequence[str]) -> T
         empty_rows=records.empty_rows,
         broken=records.ragged,
         plain_types=records.plain_types,
+        delimiters=frozenset([layout.delimiter]),
         top=top,
     )
     return still_broken(table, header)

@@ -16,11 +16,14 @@ _FLOATS = {"float": pl.Float32, "double": pl.Float64}
 _FLOAT_DIGITS = 15
 _DECIMAL_DIGITS = 38
 _GROUPING = {".": r"[,' \u00a0\u202f’]", ",": r"[.' \u00a0\u202f’]"}
-_CODE = r"^\s*(?:0[0-9]|\+[0-9]{8,}\s*$)"  # A postcode, a diagnosis such as 038.9, or a phone number.
+_CODE = r"^\s*(?:[-+−]?0[0-9]|\+[0-9]{8,}\s*$)"  # A postcode, a diagnosis such as 038.9, or a phone number.
+_NEGATIVES = pl.lit("-1"), pl.lit("-:")  # As text, -1 to -9 and all that start so lie between these.
 _OCTET = "(?:[01]?[0-9]{1,2}|2[0-4][0-9]|25[0-5])"
 _ADDRESS = rf"^\s*{_OCTET}(?:\.{_OCTET}){{3}}\s*$"
 _LETTERED_CODE = r"^\s*[0-9]+E[0-9]+\s*$"  # Programs write 1e5, 1E+5 or 1.0E5.
 _FAR_EXPONENT = "[eE][-+]?[0-9]{3}"
+_EITHER_WAY = r"^\s*[-+−(]?[1-9][0-9]{{0,2}}[{}][0-9]{{3}}[-)]?\s*$"  # 1,234 or 1.234
+_MOST_SETTLED_BY_EACH = 20
 _QUESTION = "its {} may mark thousands or decimals. Set `decimal-mark` under `read`, or --decimal-mark."
 _OR_DECLARE = (
     " If they mark thousands, you can instead declare it bigint under `read.types`, or with --type NAME=bigint."
@@ -61,7 +64,7 @@ def plain_measures(text: pl.Expr) -> dict[str, pl.Expr]:
     return {
         "values": text.count(),
         **{type: text.str.contains(f"^(?:{PATTERNS[type]})$").sum() for type in ("bigint", "double")},
-        "shows a point": text.str.contains(r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?(?:0|[0-9]{4,})\.").any(),
+        "shows a point": text.str.contains(r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?(?:0|[0-9]{4,})\.").sum(),
     }
 
 
@@ -69,8 +72,14 @@ def choose_plain(found: Measures, hints: Hints) -> Reading | None:
     """What `choose` gives, if every value is written as programs write them and the mark is certain."""
     if found["values"] and found["bigint"] == found["values"]:
         return _reading("bigint")
-    has_point = hints.decimal_mark == "." or (found["shows a point"] and not hints.decimal_mark)
-    return _reading("double") if found["values"] and found["double"] == found["values"] and has_point else None
+    if not found["values"] or found["double"] < found["values"]:
+        return None
+    if hints.decimal_mark:
+        return _reading("double") if hints.decimal_mark == "." else None
+    shown = found["shows a point"]
+    may_group = found["bigint"] or ";" in hints.delimiters
+    is_settled = _settles(shown, found["values"] - found["bigint"] - shown) if may_group else True
+    return _reading("double") if shown and is_settled and len(hints.delimiters) < 2 else None
 
 
 def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
@@ -82,8 +91,8 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
         "addresses": text.str.contains(_ADDRESS).sum(),
         "lettered codes": text.str.contains(_LETTERED_CODE).any(),
         "fractions": text.str.contains("[0-9][.,][0-9]").sum(),
-        "commas": text.str.contains(r"^\s*[-+−(]?[1-9][0-9]{0,2},[0-9]{3}[-)]?\s*$").sum(),
-        "points": text.str.contains(r"^\s*[-+−(]?[1-9][0-9]{0,2}\.[0-9]{3}[-)]?\s*$").sum(),
+        "commas": text.str.contains(_EITHER_WAY.format(",")).sum(),
+        "points": text.str.contains(_EITHER_WAY.format(".")).sum(),
         "padded": text.str.contains(r"\.[0-9]{2}0[-)]?\s*$").any(),
         "longest integer": text.str.extract(r"^\s*[-+−]?([0-9]+)\s*$").str.len_bytes().max(),
         "unusual": (text.cast(pl.Float64, strict=False).is_null() & resembles(text, hints)).any(),
@@ -115,8 +124,10 @@ def _significant(number: pl.Expr) -> pl.Expr:
 
 def choose(found: Measures, hints: Hints) -> Reading | None:
     mark, question = _decimal_mark(found, hints)
+    # Further down, values may yet show which mark the column has, or outnumber those that show it here.
+    is_open = not hints.decimal_mark and (len(hints.delimiters) > 1 or not _settles(found[mark], found["values"]))
     if hints.declared:
-        return _declared_reading(hints.declared, mark, question)
+        return _declared_reading(hints.declared, mark, is_open and hints.declared not in _INTEGERS, question)
     if _holds_codes(found, hints):
         return None
     whole_digits, scale = found[f"whole digits{mark}"] or 0, found[f"scale{mark}"] or 0
@@ -132,8 +143,7 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
     else:
         type = "double"
     rewritten = found["unusual"] or (mark == "," and found["fractions"] > 0)
-    # Further down, a value may yet show which mark the column has.
-    unproven = not (hints.decimal_mark or found["."] or found[","]) and (rewritten or found["points"] > 0)
+    unproven = is_open and (rewritten or found["points"] > 0 or (len(hints.delimiters) > 1 and scale > 0))
     return _reading(type, mark if rewritten else None, unproven, found["far exponents"], not exact, question)
 
 
@@ -165,14 +175,19 @@ def _reading(
             return text.is_not_null()
         if type == "double":
             return _may_outgrow_a_float(text) | text.str.contains(f"{_CODE}|{_FAR_EXPONENT}")
-        return text.str.contains(_CODE) if mark else (text < "1") & (text != "0") & ~text.str.starts_with("-")
+        return text.str.contains(_CODE) if mark else (text < "1") & (text != "0") & ~text.is_between(*_NEGATIVES)
 
     return Reading(type, parse, surprise, inexact=inexact, question=question)
 
 
 @lru_cache(maxsize=256)
-def _declared_reading(type: str, mark: str, question: str | None) -> Reading:
-    return Reading(type, partial(_parse_declared, mark=mark, type=type), question=question)
+def _declared_reading(type: str, mark: str, unproven: bool, question: str | None) -> Reading:
+    surprise = _has_comma if unproven else None
+    return Reading(type, partial(_parse_declared, mark=mark, type=type), surprise, question=question)
+
+
+def _has_comma(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(",", literal=True)
 
 
 def _dtype(type: str) -> pl.DataType:
@@ -194,19 +209,27 @@ def _decimal_mark(found: Measures, hints: Hints) -> tuple[str, str | None]:
     if hints.decimal_mark:
         return hints.decimal_mark, None
     likelier = max(".,", key=lambda mark: found[mark])
-    if not (found["commas"] or found["points"]) or nearly_all(found[likelier], found["."] + found[","]):
+    shown, either_way = found[likelier], found["commas"] + found["points"]
+    agree = nearly_all(shown, found["."] + found[","])
+    files_differ = len(hints.delimiters) > 1
+    if not either_way or (agree and _settles(shown, either_way) and not files_differ):
         return likelier, None
     # Only values such as 1,234 or 1.234 are left to go by.
     seen, other, name = (",", ".", "commas") if found["commas"] else (".", ",", "points")
     question = _QUESTION.format(name)
-    if found[likelier] or (found["commas"] and found["points"]):
+    if (shown and not agree) or (found["commas"] and found["points"]):
         return likelier, question
     if hints.declared in _INTEGERS:
         return other, None
-    if hints.declared:
-        return seen, question if other in hints.marks_nearby else None
-    in_doubt = seen == "," or other in hints.marks_nearby or _points_may_group(found)
-    return ".", question + _OR_DECLARE if in_doubt else None
+    commas_nearby = ";" in hints.delimiters or files_differ or found[","] or ("," in hints.marks_nearby and not shown)
+    if seen == "," or commas_nearby or (not hints.declared and _points_may_group(found)):
+        return likelier, question if hints.declared else question + _OR_DECLARE
+    return ".", None
+
+
+def _settles(shown: int, either_way: int) -> bool:
+    """Whether so many values that show a mark speak for so many that do not. A few among many may be slips."""
+    return either_way <= (shown * _MOST_SETTLED_BY_EACH if shown > 1 else shown)
 
 
 def _points_may_group(found: Measures) -> bool:

@@ -50,6 +50,8 @@ class Hints:
     """Whether the format itself holds its numbers as numbers."""
     marks_nearby: frozenset[str] = frozenset()
     """Those that other columns show. They can put a mark in doubt, but never settle one."""
+    delimiters: frozenset[str] = frozenset()
+    """Those of its files. `;` goes with decimal commas, and files that differ in it may differ in their marks."""
 
 
 def nearly_all(part: int, whole: int) -> bool:

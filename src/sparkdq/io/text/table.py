@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD
+from sparkdq.backends.base import RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys
 from sparkdq.io.scratch import scratch_folder
@@ -36,6 +36,8 @@ class TextTable:
     """The fields that the format itself holds numbers in, so that a point is a decimal point."""
     nested: Collection[str] = ()
     """The fields that are structs or arrays, and not text."""
+    delimiters: frozenset[str] = frozenset()
+    """Those of its files, if they have any."""
     top: pl.LazyFrame | None = None
     """Enough of the first records for a sample, where the reader has a quicker way to them than `scan`."""
 
@@ -72,7 +74,7 @@ def column_names(header: Mapping[str, str], rows: pl.LazyFrame) -> dict[str, str
     fields: dict[str, str] = {}
     written = set(header.values())
     for n, (field, name) in enumerate(header.items()):
-        if field in unused or name.startswith("_dq_"):
+        if field in unused or is_ours(name):
             continue
         unique = name or f"_c{n}"
         while unique in fields or (unique != name and unique in written):
@@ -131,6 +133,7 @@ def unite(tables: Mapping[Path, TextTable], root: Path, placed: bool = False) ->
         {key: value for key, value in first.details.items() if all(t.details[key] == value for t in tables.values())},
         empty_rows=sum(table.empty_rows for table in tables.values()),
         broken=sum(table.broken for table in tables.values()),
+        delimiters=frozenset().union(*(table.delimiters for table in tables.values())),
     )
 
 

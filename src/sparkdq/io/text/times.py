@@ -25,11 +25,15 @@ _DIRECTIVES = {
 }
 _DIRECTIVE = "(%[.#]?.)"
 _UNAMBIGUOUS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%B/%Y", "%d. %B %Y"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d-%B-%Y", "%d/%B/%Y", "%d. %B %Y"),
     *("%B %d, %Y", "%B %d %Y", "%A, %d %B %Y", "%A, %B %d, %Y"),
 )
-_DAY_FIRST = ("%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y")
-_MONTH_FIRST = tuple(f"%m{day[2]}%d{day[5:]}" for day in _DAY_FIRST)
+_DAY_FIRST = ("%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y")
+_MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y")
+_SHORT_YEARS = (
+    *(gap.join(order) for gap in "/-." for order in (("%d", "%m", "%y"), ("%m", "%d", "%y"), ("%y", "%m", "%d"))),
+    "%d-%B-%y",
+)
 _CLOCK = (
     r"(?P<gap>T| |, | at )[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?:\.[0-9]{1,9})?)?"
     rf"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:UTC|GMT|{_DIRECTIVES['%#z']}))?"
@@ -41,11 +45,20 @@ def _pattern(format: str) -> str:
     return "".join(_DIRECTIVES.get(part) or re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", part) for part in parts)
 
 
-_SPELLING = f"^(?P<date>{'|'.join(map(_pattern, _UNAMBIGUOUS + _DAY_FIRST))})(?:{_CLOCK})?$"
+def _spelling(dates: Sequence[str]) -> str:
+    return f"^(?P<date>{'|'.join(dict.fromkeys(map(_pattern, dates)))})(?:{_CLOCK})?$"
+
+
+_SPELLING = _spelling(_UNAMBIGUOUS + _DAY_FIRST + _SHORT_YEARS)
+_SHORT_YEAR = _spelling(_SHORT_YEARS)
 _VERSION = r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$"  # 1.2.10 is no date.
 _QUESTION = (
     "its dates may put the day or the month first. "
     "Set `date-format` under `read`, or --date-format, to a pattern such as dd/MM/yyyy."
+)
+_YEAR_QUESTION = (
+    "if it holds dates, their years have two digits, which show neither the century nor which part is the year. "
+    "Set `date-format` under `read`, or --date-format, to a pattern such as dd/MM/yy."
 )
 _NANOSECONDS = r"[0-9]\.[0-9]{6}0{0,2}[1-9]"
 
@@ -59,9 +72,11 @@ def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
 def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
     text = text.str.strip_chars()
     spelled = pl.when(text.str.contains(_SPELLING)).then(text)
-    pair = spelled.str.extract(r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]", 0).str.replace_all("[/.]", "-").str.split("-")
+    pair = spelled.str.extract(r"^([0-9]{1,2}[-/.][0-9]{1,2})[-/.][0-9]{4}").str.replace_all("[/.]", "-").str.split("-")
     first, second = (pair.list.get(n).cast(pl.Int8) for n in (0, 1))
     found = {
+        "values": text.count(),
+        "short years": text.str.contains(_SHORT_YEAR).sum(),
         "shapes": spelled.str.replace_many(list("023456789"), ["1"]).unique().implode(),
         "nanoseconds": _has_nanoseconds(text).any(),
         "day first": ((first > 12) & (second <= 12)).sum(),
@@ -75,9 +90,15 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
 
 def choose(found: Measures, hints: Hints) -> Reading | None:
     dates, question = _date_formats(found, hints)
-    formats = sorted({format for shape in found["shapes"] if shape and (format := _format_of(shape, dates))})
+    dates += tuple(short for short in _SHORT_YEARS if (hints.date_format or "").startswith(short))
+    formats = _formats_of(found["shapes"], dates)
     if hints.date_format and found["as given"]:
         formats.insert(0, hints.date_format)
+    # A few two-digit years among others are strays.
+    has_short_years = found["short years"] and not nearly_all(found["values"] - found["short years"], found["values"])
+    if has_short_years and not any("%y" in format for format in formats):
+        question = _YEAR_QUESTION
+        formats += (format for short in _SHORT_YEARS for format in _formats_of(found["shapes"], (short,)))
     if hints.declared == "date":
         type, formats = "date", [format for format in formats if "%M" not in format]
     elif hints.declared != "timestamp_ntz" and any(map(_is_zoned, formats)):
@@ -86,7 +107,7 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
         formats = [format for format in formats if not _is_zoned(format)]
         type = "timestamp_ntz" if hints.declared or any("%M" in format for format in formats) else "date"
     # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
-    unproven = not found["day first"] + found["month first"] and any(f[:2] == "%d" and f[3:5] == "%m" for f in formats)
+    unproven = not found["day first"] + found["month first"] and any(f.startswith(_DAY_FIRST) for f in formats)
     return _reading(type, tuple(formats), unproven, type != "date" and found["nanoseconds"], question)
 
 
@@ -112,6 +133,10 @@ def _date_formats(found: Measures, hints: Hints) -> tuple[tuple[str, ...], str |
         day_first = day >= month
         settled = nearly_all(max(day, month), day + month) or not found["order matters"]
     return _UNAMBIGUOUS + (_DAY_FIRST if day_first else _MONTH_FIRST), None if settled else _QUESTION
+
+
+def _formats_of(shapes: Sequence[str | None], dates: tuple[str, ...]) -> list[str]:
+    return sorted({format for shape in shapes if shape and (format := _format_of(shape, dates))})
 
 
 def _format_of(shape: str, dates: tuple[str, ...]) -> str | None:
