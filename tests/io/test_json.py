@@ -107,7 +107,6 @@ def test_nested_values_are_those_of_a_json_parser(read):
         ('\n// export\n[{"a": 1}]', "line 2 is a comment"),
         ('```json\n[\n{\n"a": 1\n}\n]\n```', "line 1 is a Markdown fence"),
         ('{"a": 1}'.encode("utf-16"), "`encoding`"),
-        ('{"a": {"b": "03/04/2024"}}', '"a.b" is ambiguous'),
     ],
 )
 def test_an_unreadable_file_is_refused_with_its_cause(read, content, cause):

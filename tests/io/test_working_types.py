@@ -150,11 +150,12 @@ def test_decimal_mark_settles_a_column(column, mark, texts, values):
 
 @pytest.mark.parametrize("type", ["double", "decimal(9,3)"])
 @pytest.mark.parametrize("above", [0, 1500])
-def test_a_declared_type_does_not_say_what_a_comma_marks(column, type, above):
-    texts = ["5"] * above + ["1,234"]
+@pytest.mark.parametrize(("text", "mark"), [("1,234", "."), ("1.234", ",")])
+def test_a_declared_type_does_not_say_which_mark_a_column_has(column, type, above, text, mark):
+    texts = ["5"] * above + [text]
     with pytest.raises(DataAccessError, match="--decimal-mark"):
         column(texts, types={"v": type})
-    assert column(texts, types={"v": type}, decimal_mark=".")[1][-1] == 1234
+    assert column(texts, types={"v": type}, decimal_mark=mark)[1][-1] == 1234
 
 
 @pytest.mark.parametrize(("german", "american"), [("1,5", '"1,234"'), ("1.250", "1.5")])
@@ -171,7 +172,11 @@ def test_points_are_decimal_in_a_comma_separated_file(read, last):
 
 
 def test_a_date_that_does_not_fit_a_pattern_with_two_digit_years_is_a_stray(column):
-    assert column(["24-01-31", "24-01-31", "12-01-45"], date_format="yy-MM-dd") == ("date", [JAN_31, JAN_31, None], True)
+    assert column(["24-01-31", "24-01-31", "12-01-45"], date_format="yy-MM-dd") == (
+        "date",
+        [JAN_31, JAN_31, None],
+        True,
+    )
 
 
 def test_a_value_with_the_other_mark_does_not_overrule_decimal_mark(column):

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from sparkdq.locations import Location
@@ -23,7 +23,9 @@ from sparkdq.sql.syntax.type_names import parse_type
 
 ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
 ERROR_FIELDS = ("check", "check-id", "severity")
-_OURS = re.compile(rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{RECORD}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+", re.IGNORECASE)
+_OURS = re.compile(
+    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{RECORD}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+", re.IGNORECASE
+)
 
 View = Literal["all", "passed", "failed", "warned"]
 Layout = Sequence[tuple[int, str]]
@@ -74,6 +76,17 @@ class TextColumn:
     ambiguity: Ambiguity | None = None
 
 
+class NestedColumn(NamedTuple):
+    """A struct or an array of a JSON file, and the hidden columns that go with it."""
+
+    json: str
+    """The one that has its JSON text."""
+    twin: str | None
+    """The one that checks read, if some of its quoted values have a working type."""
+    ambiguous: Mapping[str, Ambiguity]
+    """By path, such as `items[*].day`."""
+
+
 @dataclass(frozen=True)
 class Dataset:
     """An engine's frame. From a text file it holds text, with hidden columns that read it as other types."""
@@ -87,6 +100,7 @@ class Dataset:
     """Taken when its path was opened. A user's own frame gets one for each run."""
     scratch: Any = None
     """Owns the temporary copy that was staged for Spark, if any."""
+    nested: Mapping[str, NestedColumn] = field(default_factory=dict)
 
 
 class Marks(NamedTuple):
@@ -151,6 +165,8 @@ class Stored(ABC):
         columns, unreadable, null_texts, ambiguous = [], {}, {}, {}
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
+            if (nested := self.dataset.nested.get(name)) and nested.twin:
+                value = self.column(self.position(nested.twin))
             about = self.dataset.texts.get(name)
             if about and about.null_text and about.null_values:
                 null_texts[value] = NullTexts(self.column(self.position(about.null_text)), about.null_values)
@@ -168,7 +184,12 @@ class Stored(ABC):
                 ambiguous[value] = self._ambiguous(about.ambiguity, value)
             columns.append((name, value))
         broken = self.column(self.position(RECORD)) if self._has_records else None
-        return Schema(columns, unreadable, broken, null_texts, ambiguous)
+        paths = {
+            path: partial(self._ambiguous, ambiguity)
+            for nested in self.dataset.nested.values()
+            for path, ambiguity in nested.ambiguous.items()
+        }
+        return Schema(columns, unreadable, broken, null_texts, ambiguous, paths)
 
     @property
     def _has_records(self) -> bool:
@@ -209,7 +230,12 @@ class Stored(ABC):
         """A view's columns as their file had them, and the hidden ones that spell its NULLs."""
         hidden = [about.null_text for about in self.dataset.texts.values() if about.null_text]
         shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
-        return [*shown, *((self.position(name), name) for name in hidden)]
+        return [*self.with_json_text(shown), *((self.position(name), name) for name in hidden)]
+
+    def with_json_text(self, layout: Layout) -> Layout:
+        """The layout with a JSON file's own text in place of its structs and arrays."""
+        nested = self.dataset.nested
+        return [(self.position(nested[name].json) if name in nested else index, name) for index, name in layout]
 
     @cached_property
     def snapshot(self) -> Snapshot:

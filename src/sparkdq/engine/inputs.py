@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.backends.base import Backend, Dataset
+from sparkdq.backends.base import Ambiguity, Backend, Dataset
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.exceptions import (
     DataAccessError,
@@ -145,12 +145,20 @@ def blaming_reference(name: str) -> Iterator[None]:
 
 def _with_advice_for_reference(dataset: Dataset, name: str) -> Dataset:
     """An ambiguous column is refused only once a check reads it, by a message that is kept until then."""
+
+    def advised(doubt: Ambiguity) -> Ambiguity:
+        return doubt._replace(refusal=_advice_for_reference(doubt.refusal, name))
+
     texts = {
-        column: replace(text, ambiguity=doubt._replace(refusal=_advice_for_reference(doubt.refusal, name)))
+        column: replace(text, ambiguity=advised(text.ambiguity))
         for column, text in dataset.texts.items()
-        if (doubt := text.ambiguity)
+        if text.ambiguity
     }
-    return replace(dataset, texts={**dataset.texts, **texts}) if texts else dataset
+    nested = {
+        column: each._replace(ambiguous={path: advised(doubt) for path, doubt in each.ambiguous.items()})
+        for column, each in dataset.nested.items()
+    }
+    return replace(dataset, texts={**dataset.texts, **texts}, nested=nested) if texts or nested else dataset
 
 
 def _advice_for_reference(message: str, name: str) -> str:
@@ -188,7 +196,9 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
         with scratch.collecting(), data.snapshot.unchanged():
             frame = data.frame if spark is None else data.to_spark(spark)
         path = str(data.description["path"])
-        return Dataset(frame, data.texts, data.has_broken_records, path, data.estimated_rows, data.snapshot, scratch)
+        return Dataset(
+            frame, data.texts, data.has_broken_records, path, data.estimated_rows, data.snapshot, scratch, data.nested
+        )
     if _library_of(data) not in (("polars", "pandas", "pyarrow") if spark is None else ("pyspark",)):
         kinds = "a Spark DataFrame" if spark else "a Polars or pandas frame, an Arrow table"
         found = f"{type(data).__module__}.{type(data).__name__}"

@@ -107,9 +107,10 @@ def _fill(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]:
     separator = str(inputs.source.description.get("delimiter", ",") if inputs.source else ",").replace("\t", ",")
 
     def sink(draft: Draft, rows: Any) -> Any:
-        texts = inputs.backend.datasets[None].dataset.texts
-        null_texts = {name: each.null_text for name, each in texts.items() if each.null_text}
-        return draft.sink(rows, null_texts, separator, inputs.source.unquoted if inputs.source else {})
+        dataset = inputs.backend.datasets[None].dataset
+        null_texts = {name: each.null_text for name, each in dataset.texts.items() if each.null_text}
+        unquoted = {**(inputs.source.unquoted if inputs.source else {}), **dict.fromkeys(dataset.nested, r"^[\[{]")}
+        return draft.sink(rows, null_texts, separator, unquoted)
 
     if inputs.session is None:
         local = {view: draft for view, draft in drafts.items() if isinstance(draft, Draft)}
@@ -138,7 +139,7 @@ def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
     if target.keeps_text:
         return stored.as_text(view)
     if view != "passed":
-        return stored.outputs(view)
+        return stored.with_json_text(stored.outputs(view)) if target.format == "jsonl" else stored.outputs(view)
     # A column whose strays have all been quarantined can have its type after all.
     strays = {name: logic.is_stray(value) for name, value in stored.schema.columns.items() if logic.has_strays(value)}
     typed = stored.outputs(view, without_strays=evaluation.never_passed(strays))
@@ -146,7 +147,7 @@ def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
         return typed
     # JSON has types of its own, which only a declared one overrides.
     own = {name for name in inputs.source.unquoted if not stored.dataset.texts[name].declared}
-    texts = {name: index for index, name in stored.as_text(view) if name in own}
+    texts = {name: index for index, name in stored.as_text(view) if name in own or name in stored.dataset.nested}
     return [(texts.get(name, index), name) for index, name in typed]
 
 

@@ -38,9 +38,7 @@ def partition_in_path(address: str | None, target: str) -> Partition:
     else:
         folders = tuple(name for name in before_glob(names) if not is_data_file(name))
     theirs = _keys(PurePosixPath(target).parts)
-    return {
-        key: text for key, text in _keys(folders).items() if key and key not in theirs and not is_ours(key)
-    }
+    return {key: text for key, text in _keys(folders).items() if key and key not in theirs and not is_ours(key)}
 
 
 def is_date(text: str | None) -> bool:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
-    from sparkdq.backends.base import TextColumn
+    from sparkdq.backends.base import NestedColumn, TextColumn
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Source:
     """Whether `_dq_record` has the line and the text of records that could not be read."""
     unquoted: Mapping[str, str | None] = field(default_factory=dict)
     """For each column of plain JSON values, the pattern of the texts that had no quotes, if any did."""
+    nested: Mapping[str, NestedColumn] = field(default_factory=dict)
+    """The structs and arrays that were read from JSON."""
     estimated_rows: int | None = None
     """If that is known without reading them. It only tells whether shortcuts would pay."""
     snapshot: Snapshot = field(default_factory=Snapshot)

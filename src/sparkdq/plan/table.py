@@ -121,6 +121,7 @@ class Table:
         """Whether the condition, which is never NULL, is true of a column's value, or of any in `items[*].price`."""
         if not self._is_array_path(name):
             return condition(self.column(name))
+        read = self.schema.ambiguous_paths.get(name.lower(), lambda value: value)
 
         def below(value: Expr, steps: Sequence[str]) -> Expr:
             fields, *deeper = steps
@@ -132,7 +133,7 @@ class Table:
                 raise RuntimeCheckConfigurationError(
                     f'in "{name}", {EVERY} follows {value.type}, which is not an array.'
                 )
-            return any_element(value, lambda element: below(element, deeper)) if deeper else condition(value)
+            return any_element(value, lambda element: below(element, deeper)) if deeper else condition(read(value))
 
         first, *rest = name.split(EVERY)
         return below(self.column(first), ["", *rest])
@@ -191,7 +192,7 @@ class Table:
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not. Refuses an ambiguous one."""
         expressions = list(expressions)
-        if any(schema.ambiguous for schema in self._catalog.schemas.values()):
+        if any(schema.ambiguous or schema.ambiguous_paths for schema in self._catalog.schemas.values()):
             refuse_ambiguous(expressions)
         typed = find(expressions, "parsed")
         return logic.any_of(self.schema.unreadable[value] for value in typed if value in self.schema.unreadable)

@@ -41,6 +41,7 @@ class Schema:
         broken_record: Expr | None,
         null_texts: Mapping[Expr, NullTexts] = {},
         ambiguous: Mapping[Expr, Expr] = {},
+        ambiguous_paths: Mapping[str, Callable[[Expr], Expr]] = {},
     ) -> None:
         self.names = [name for name, _ in columns]
         self.columns = dict(columns)
@@ -49,10 +50,15 @@ class Schema:
         """For a text file's typed column that may hold stray text: the condition that finds it."""
         self.broken_record = broken_record
         """For a text file with records that could not be split into its columns: each one's line and text."""
-        self.ambiguous = ambiguous
+        self.ambiguous = dict(ambiguous)
         """For a text file's column that can be read in two ways: what a check gets in place of its text."""
         self._null_texts = null_texts
         self._names = Names(self.names)
+        self.ambiguous_paths = {path.lower(): read for path, read in ambiguous_paths.items()}
+        """The same for nested text such as `items[*].day`, as a function of that text."""
+        for path, read in ambiguous_paths.items():
+            if (value := self.resolve(path.split("."))) is not None:
+                self.ambiguous[value] = read(value)
 
     def has(self, name: str) -> bool:
         return self._names.has(name)

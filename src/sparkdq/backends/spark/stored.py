@@ -31,7 +31,9 @@ class SparkStored(Stored):
         spellings = Counter(name.lower() for name in self.names)
         # SQL text cannot tell `a` from `A` or hold `${`, and our own `_dq_` names must stay free.
         self.aliases = [
-            f"_dq_column_{index}" if spellings[name.lower()] > 1 or "${" in name or name.lower().startswith(RESERVED_PREFIX) else name
+            f"_dq_column_{index}"
+            if spellings[name.lower()] > 1 or "${" in name or name.lower().startswith(RESERVED_PREFIX)
+            else name
             for index, name in enumerate(self.names)
         ]
         self.frame = frame if self.aliases == self.names else frame.toDF(*self.aliases)

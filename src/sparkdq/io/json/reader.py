@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD
+from sparkdq.backends.base import RECORD, NestedColumn
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import SPACE, Block, split_records
@@ -42,6 +42,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         record = pl.coalesce(pl.format("{}: {}: {}", "place", "fault", "text"), record)
     broken = rows.select(record.count()).collect().item()
     absent = {f"absent{n}": key for n, key in enumerate(_absent_keys(staged.fields, options))}
+    hidden = rows.select(name for column in nested.values() for name in (column.json, column.twin) if name)
     rows = rows.select(
         *staged.fields.values(),
         *(pl.lit(None, pl.String).alias(name) for name in absent),
@@ -63,7 +64,14 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         for name, kinds in staged.bare_kinds.items()
         if name not in nested and table.names[name].lower() not in strings
     }
-    return replace(source, unquoted=unquoted)
+    if not nested:
+        return replace(source, unquoted=unquoted)
+    return replace(
+        source,
+        frame=pl.concat([source.frame, hidden], how="horizontal"),
+        unquoted=unquoted,
+        nested={table.names[name]: column for name, column in nested.items()},
+    )
 
 
 def _blocks(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Iterator[tuple[Path, Block]]:
@@ -108,10 +116,13 @@ def _first_fault(blocks: Iterable[tuple[Path, Block]], staged: Staged, label: Ca
     return f": {place} is {cause}"
 
 
-def _with_nested_values(rows: pl.LazyFrame, staged: Staged, options: ReadOptions) -> tuple[pl.LazyFrame, set[str]]:
+def _with_nested_values(
+    rows: pl.LazyFrame, staged: Staged, options: ReadOptions
+) -> tuple[pl.LazyFrame, dict[str, NestedColumn]]:
     """The rows, and their nested fields. A record whose value does not fit its column's shape joins the faults."""
     nested, declared = {}, {name.lower() for name in options.types}
-    for key, name in staged.fields.items():
+    columns: dict[str, pl.Series] = {}
+    for n, (key, name) in enumerate(staged.fields.items()):
         if name not in staged.with_nesting or key.lower() in declared:
             continue
         # A block with no nested value in this column has only its text, which is a plain value's.
@@ -122,12 +133,19 @@ def _with_nested_values(rows: pl.LazyFrame, staged: Staged, options: ReadOptions
         )
         deep = [row for row, cause in staged.faults.items() if cause == TOO_DEEP]
         if shaped := shape(values.collect().to_series().scatter(deep, None), key, options):
-            nested[name] = shaped.values
+            twin = None if shaped.typed is None else f"_dq_typed_{n}"
+            nested[name] = NestedColumn(f"_dq_json_{n}", twin, shaped.ambiguous)
+            columns |= {name: shaped.values} | ({twin: shaped.checked} if twin else {})
             misfits = dict.fromkeys(shaped.misfits, f'"{key}" has another shape than in most records')
             staged.faults = misfits | staged.faults
     if nested:
-        rows = _beside(rows.drop(*nested), pl.DataFrame(nested), staged.folder / "nested.parquet")
-    return rows, set(nested)
+        rows = _beside(rows.drop(*nested), pl.DataFrame(columns), staged.folder / "nested.parquet")
+    return rows.with_columns(_on_one_line(name).alias(column.json) for name, column in nested.items()), nested
+
+
+def _on_one_line(field: str) -> pl.Expr:
+    """A nested field's JSON text. No string holds a bare line break, so only indentation goes."""
+    return pl.when(pl.col(field).is_not_null()).then(pl.col(f"{field} json").str.replace_all(r"[\r\n][ \t]*", ""))
 
 
 def _beside(rows: pl.LazyFrame, columns: pl.DataFrame, path: Path) -> pl.LazyFrame:

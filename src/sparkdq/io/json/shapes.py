@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import polars as pl
 
+from sparkdq.backends.base import Ambiguity
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.io.json.records import BLOCK_RECORDS
 from sparkdq.io.json.syntax import as_text, elements, members, owners
@@ -18,16 +19,34 @@ MOST_FIELDS = 1000
 
 class Shaped(NamedTuple):
     values: pl.Series
-    misfits: pl.Series
+    """What was written. A quoted value keeps its text, unless its type spells it the same."""
+    misfits: pl.Series = pl.Series(dtype=pl.UInt32)
     """The positions of the values that have lost a part to the shape."""
+    typed: pl.Series | None = None
+    """What checks read, if some of that text has a working type."""
+    ambiguous: Mapping[str, Ambiguity] = {}
+    """By path, such as `items[*].day`, the text that can be read in two ways."""
+
+    @property
+    def checked(self) -> pl.Series:
+        return self.values if self.typed is None else self.typed
 
 
 def shape(values: pl.Series, name: str, options: ReadOptions) -> Shaped | None:
     """None unless most values are objects, or most are arrays."""
+    shaped = _shape(values, name, options, strict=True)
+    if shaped and 2 * shaped.misfits.n_unique() >= values.count():
+        # Where records commonly mix depths, as TopoJSON does, none of them is the odd one.
+        return _shape(values, name, options, strict=False)
+    return shaped
+
+
+def _shape(values: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped | None:
+    """None unless most values are objects, or most are arrays. If `strict`, neither fits among numbers or booleans."""
     for bracket, build in (("{", _structs), ("[", _arrays)):
         fits = values.str.starts_with(bracket)
-        if 2 * fits.sum() > values.count() and (shaped := build(values.set(~fits, None), name, options)):
-            return Shaped(shaped.values, pl.concat([shaped.misfits, (~fits).arg_true()]))
+        if 2 * fits.sum() > values.count() and (shaped := build(values.set(~fits, None), name, options, strict)):
+            return shaped._replace(misfits=pl.concat([shaped.misfits, (~fits).arg_true()]))
     return None
 
 
@@ -37,7 +56,7 @@ def _blocks(values: pl.Series, empty: str) -> Iterator[tuple[int, list[str]]]:
         yield start, values.slice(start, BLOCK_RECORDS).fill_null(empty).to_list()
 
 
-def _structs(objects: pl.Series, name: str, options: ReadOptions) -> Shaped | None:
+def _structs(objects: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped | None:
     written: dict[str, pl.Series] = {}
     repeats: list[int] = []
     for start, texts in _blocks(objects, "{}"):
@@ -49,11 +68,19 @@ def _structs(objects: pl.Series, name: str, options: ReadOptions) -> Shaped | No
         repeats += (start + row for row in found.faults)
     if not written:
         return None
-    fields = {key: _inner(_padded(values, len(objects)), f"{name}.{key}", options) for key, values in written.items()}
-    structs = pl.DataFrame({key: field.values for key, field in fields.items()}).to_struct()
+    fields = {
+        key: _inner(_padded(values, len(objects)), f"{name}.{key}", options, strict) for key, values in written.items()
+    }
+
+    def join(parts: Mapping[str, pl.Series]) -> pl.Series:
+        return pl.select(pl.when(objects.is_not_null()).then(pl.DataFrame(parts).to_struct())).to_series()
+
+    has_typed = any(field.typed is not None for field in fields.values())
     return Shaped(
-        pl.select(pl.when(objects.is_not_null()).then(structs)).to_series(),
+        join({key: field.values for key, field in fields.items()}),
         pl.concat([pl.Series(repeats, dtype=pl.UInt32), *(field.misfits for field in fields.values())]),
+        join({key: field.checked for key, field in fields.items()}) if has_typed else None,
+        {path: ambiguity for field in fields.values() for path, ambiguity in field.ambiguous.items()},
     )
 
 
@@ -61,34 +88,48 @@ def _padded(values: pl.Series, length: int) -> pl.Series:
     return values.extend_constant(None, length - len(values))
 
 
-def _arrays(arrays: pl.Series, name: str, options: ReadOptions) -> Shaped:
+def _arrays(arrays: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped:
     values, sizes = map(pl.concat, zip(*(elements(texts) for _, texts in _blocks(arrays, "[]")), strict=True))
-    inner, rows = _inner(values, f"{name}[*]", options), arrays.to_frame("array").with_row_index("row")
-    items = pl.DataFrame({"row": owners(sizes), "filled": inner.values})
-    filled = items.group_by("row").agg("filled")
-    rows = rows.join(filled, on="row", how="left", maintain_order="left")
-    lists = pl.when(pl.col("array").is_not_null()).then(pl.col("filled").fill_null(pl.lit([], filled["filled"].dtype)))
-    return Shaped(rows.select(lists).to_series(), items["row"].gather(inner.misfits))
+    inner, rows = _inner(values, f"{name}[*]", options, strict), arrays.to_frame("array").with_row_index("row")
+    owner = owners(sizes)
+
+    def join(items: pl.Series) -> pl.Series:
+        filled = pl.DataFrame({"row": owner, "filled": items}).group_by("row").agg("filled")
+        lists = pl.col("filled").fill_null(pl.lit([], filled["filled"].dtype))
+        joined = rows.join(filled, on="row", how="left", maintain_order="left")
+        return joined.select(pl.when(pl.col("array").is_not_null()).then(lists)).to_series()
+
+    typed = None if inner.typed is None else join(inner.typed)
+    return Shaped(join(inner.values), owner.gather(inner.misfits), typed, inner.ambiguous)
 
 
-def _inner(values: pl.Series, name: str, options: ReadOptions) -> Shaped:
-    return shape(values, name, options) or Shaped(_scalars(values, name, options), pl.Series(dtype=pl.UInt32))
+def _inner(values: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped:
+    if shaped := _shape(values, name, options, strict):
+        return shaped
+    is_nested = values.str.starts_with("{") | values.str.starts_with("[")
+    # As JSON text, these would turn the numbers or booleans of every other record into text too.
+    if strict and is_nested.any() and 2 * (~is_nested & ~values.str.starts_with('"')).sum() > values.count():
+        return _scalars(values.set(is_nested, None), name, options)._replace(misfits=is_nested.arg_true())
+    return _scalars(values, name, options)
 
 
-def _scalars(values: pl.Series, name: str, options: ReadOptions) -> pl.Series:
-    """A nested value has no text beside it, so it gets a type only where that loses nothing."""
-    texts = as_text(values).to_frame("value")
-    quoted = values.drop_nulls().str.starts_with('"').all()
-    if quoted and _stays_text(name, options):
-        return texts.to_series()
+def _scalars(values: pl.Series, name: str, options: ReadOptions) -> Shaped:
+    """A nested value cannot be a stray, so the values get a type only if it reads them all exactly."""
+    text, is_quoted = as_text(values), values.drop_nulls().str.starts_with('"')
+    if is_quoted.all() and _stays_text(name, options):
+        return Shaped(text)
+    texts = text.to_frame("value").lazy()
     date_format = options.date_format and strptime_format(options.date_format)
-    column = infer_types(texts.lazy(), take_sample(texts.lazy()), {}, date_format, {}, ["value"]).get("value")
-    if column is None or column.strays or column.reading.inexact:
-        return texts.to_series()
-    if not column.reading.type.startswith(("date", "timestamp")) and quoted:
-        return texts.to_series()
-    column.reading.require_settled(name)
-    return texts.select(column.reading.parse(pl.col("value"))).to_series()
+    column = infer_types(texts, take_sample(texts), {}, date_format, {}, ["value"]).get("value")
+    if column is None or (is_quoted.all() and not column.reading.type.startswith(("date", "timestamp"))):
+        return Shaped(text)
+    if refusal := column.reading.refusal(name):
+        return Shaped(text, ambiguous={name: Ambiguity(refusal, column.reading.type)})
+    if column.strays or column.reading.inexact:
+        return Shaped(text)
+    typed = texts.select(column.reading.parse(pl.col("value"))).collect().to_series()
+    is_unchanged = not is_quoted.any() or (typed.dtype == pl.Date and typed.cast(pl.String).equals(text))
+    return Shaped(typed) if is_unchanged else Shaped(text, typed=typed)
 
 
 def _stays_text(name: str, options: ReadOptions) -> bool:

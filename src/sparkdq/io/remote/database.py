@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from sparkdq.backends.base import is_ours
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from sparkdq.backends.base import is_ours
-from sparkdq.core.reading import ReadOptions
+    from sparkdq.core.reading import ReadOptions
 
 # SQLAlchemy's URLs name a driver, as in postgresql+psycopg://.
 _SCHEME = re.compile(r"(sqlite|postgres)(?:ql)?(?:\+\w+)?://", re.IGNORECASE)

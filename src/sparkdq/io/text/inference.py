@@ -71,7 +71,13 @@ def infer_types(
     """The typed columns among `sample`'s. `proven` gives the types already known to read every row."""
     with_point = set(with_point)
     hints = {
-        name: Hints(declared.get(name), date_format, "." if name in with_point else decimal_mark, name in with_point, delimiters=delimiters)
+        name: Hints(
+            declared.get(name),
+            date_format,
+            "." if name in with_point else decimal_mark,
+            name in with_point,
+            delimiters=delimiters,
+        )
         for name in sample.columns
     }
     free = [name for name, hint in hints.items() if not (hint.declared or date_format)]

@@ -91,8 +91,8 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
         "addresses": text.str.contains(_ADDRESS).sum(),
         "lettered codes": text.str.contains(_LETTERED_CODE).any(),
         "fractions": text.str.contains("[0-9][.,][0-9]").sum(),
-        "commas": text.str.contains(_EITHER_WAY.format(",")).sum(),
-        "points": text.str.contains(_EITHER_WAY.format(".")).sum(),
+        "commas": _reads_either_way(text, ",").sum(),
+        "points": _reads_either_way(text, ".").sum(),
         "padded": text.str.contains(r"\.[0-9]{2}0[-)]?\s*$").any(),
         "longest integer": text.str.extract(r"^\s*[-+−]?([0-9]+)\s*$").str.len_bytes().max(),
         "unusual": (text.cast(pl.Float64, strict=False).is_null() & resembles(text, hints)).any(),
@@ -127,7 +127,10 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
     # Further down, values may yet show which mark the column has, or outnumber those that show it here.
     is_open = not hints.decimal_mark and (len(hints.delimiters) > 1 or not _settles(found[mark], found["values"]))
     if hints.declared:
-        return _declared_reading(hints.declared, mark, is_open and hints.declared not in _INTEGERS, question)
+        doubted = ",." if _points_are_doubted(hints) else ","
+        return _declared_reading(
+            hints.declared, mark, doubted if is_open and hints.declared not in _INTEGERS else None, question
+        )
     if _holds_codes(found, hints):
         return None
     whole_digits, scale = found[f"whole digits{mark}"] or 0, found[f"scale{mark}"] or 0
@@ -181,13 +184,18 @@ def _reading(
 
 
 @lru_cache(maxsize=256)
-def _declared_reading(type: str, mark: str, unproven: bool, question: str | None) -> Reading:
-    surprise = _has_comma if unproven else None
+def _declared_reading(type: str, mark: str, doubted_marks: str | None, question: str | None) -> Reading:
+    surprise = partial(_reads_either_way, marks=doubted_marks) if doubted_marks else None
     return Reading(type, partial(_parse_declared, mark=mark, type=type), surprise, question=question)
 
 
-def _has_comma(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(",", literal=True)
+def _reads_either_way(text: pl.Expr, marks: str) -> pl.Expr:
+    return text.str.contains(_EITHER_WAY.format(marks))
+
+
+def _points_are_doubted(hints: Hints) -> bool:
+    """Whether the files' separators suggest that some of them have decimal commas."""
+    return ";" in hints.delimiters or len(hints.delimiters) > 1
 
 
 def _dtype(type: str) -> pl.DataType:
@@ -221,7 +229,7 @@ def _decimal_mark(found: Measures, hints: Hints) -> tuple[str, str | None]:
         return likelier, question
     if hints.declared in _INTEGERS:
         return other, None
-    commas_nearby = ";" in hints.delimiters or files_differ or found[","] or ("," in hints.marks_nearby and not shown)
+    commas_nearby = _points_are_doubted(hints) or found[","] or ("," in hints.marks_nearby and not shown)
     if seen == "," or commas_nearby or (not hints.declared and _points_may_group(found)):
         return likelier, question if hints.declared else question + _OR_DECLARE
     return ".", None

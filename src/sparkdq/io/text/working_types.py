@@ -30,7 +30,14 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
     named = _declared(options.types, table.names)
     declared = {field: "string" for field, name in names.items() if name.lower() in as_text} | named
     columns = infer_types(
-        rows, sample, declared, date_format, table.plain_types, table.stored_numbers, options.decimal_mark, table.delimiters
+        rows,
+        sample,
+        declared,
+        date_format,
+        table.plain_types,
+        table.stored_numbers,
+        options.decimal_mark,
+        table.delimiters,
     )
     doubts = {field: Ambiguity(refusal) for field, refusal in codes.items() if refusal}
     for field in [field for field, column in columns.items() if column.reading.question]:
@@ -56,7 +63,8 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
             empty=field in empty,
             declared=field in named,
         )
-        for n, field in enumerate(names)
+        for n, field in enumerate(table.names)
+        if field in names
     }
     but_na = [each for each in nulls if each != "NA"]
     null_texts = {
