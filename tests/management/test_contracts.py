@@ -356,6 +356,19 @@ JSON_RULES = [
     ("logicalType: array, items: {enum: [{value: a}]}", [["a"], []], [["a", "b"]]),
     (COUNTS, [{"a": 1}, {"b": 0, "a": 2}, {}, None], [{"a": -1}, {"abc": 1}, {"b": 1.5}]),
     (COUNTS, [{}, None], []),
+    (typed("array", "uniqueItems: true"), [[1, "1"], [True, "true"], [10, 1]], [["a", "a"], [1, 1.0]]),
+    ("logicalType: object", [{"a": 1}, {"a": 2}, {"a": {"b": 1}}], []),
+    ("items: {logicalType: timestamp}", [[f"{ISO}.123456789Z"]], [["soon"]]),
+    ("logicalType: string", ["a", '{"a":1}', "[1]", "5", None], [{"a": 1}, [1], 5, True]),
+    ("logicalType: string", ["a"], [{"a": 1}, {"a": 2}]),
+    ("logicalType: string", ["5"], [5]),
+    ("properties: [{name: a, logicalType: string}]", [{"a": "{}"}, {"a": None}], [{"a": {}}, {"a": [1]}, {"a": 5}]),
+    ("items: {logicalType: string}", [["a", "1"]], [["a", 1], [["a"]]]),
+    ("map: {key: {}, value: {logicalType: string}}", [{"a": "1"}], [{"a": 1}, {"b": {"c": 1}}]),
+    ("logicalType: object", [{"a": 1}], ["text", 5]),
+    ("logicalType: object", [{"a": {"b": 1}}, {"a": {"b": 2}}, {"a": "text"}], []),
+    ("logicalType: array", [[{"a": 1}, {"a": 2}, 3]], []),
+    ("properties: [{name: a, logicalType: date}]", [{"a": None}], [{"a": "31/01/2024"}]),
     ("logicalType: map, map: {key: {logicalType: integer}, value: {}}", [{"1": 1}, {"0": 2}], [{"a": 1}, {"1.5": 1}]),
     ("logicalType: map, map: {key: {logicalType: date}, value: {}}", [{"2024-02-29": 1}], [{"2023-02-29": 1}]),
     ("logicalType: timestamp", [f"{ISO}.123456789Z", f"{ISO}.1234567Z"], [f"{ISO}.1234567891Z"]),
@@ -445,6 +458,29 @@ def test_required_values_of_a_json_map_are_refused_until_skipped(contract, tmp_p
         sparkdq.validate(data, rules).report()
     report = sparkdq.validate(data, CheckSet.from_file(rules, skip=["x.value.required"])).report()
     assert list(report.skipped) == ["x.value.required"]
+
+
+def test_a_json_value_that_is_no_string_says_so_and_changes_no_other(contract, tmp_path):
+    result = sparkdq.validate(json_lines(tmp_path, [{"x": "5"}, {"x": 5}]), contract(one("logicalType: string")))
+    result.write(passed=tmp_path / "passed.jsonl", failed=tmp_path / "failed.jsonl")
+    assert json.loads((tmp_path / "passed.jsonl").read_text()) == {"x": "5"}
+    assert "than the contract" in json.loads((tmp_path / "failed.jsonl").read_text())["_dq_record"]
+
+
+def test_a_reference_is_not_held_to_the_kinds_of_the_table(contract, tmp_path):
+    (codes := tmp_path / "codes.jsonl").write_text(json.dumps({"id": "a", "x": {f"k{n}": 1 for n in range(1001)}}))
+    table = one("logicalType: object") + "  - {name: code, relationships: [{to: codes.id}]}\n"
+    rules = CheckSet.from_file(contract(table + "- {name: codes, properties: [{name: id}]}\n"), model="t")
+    data = json_lines(tmp_path, [{"x": {"a": 1}, "code": "a"}])
+    assert sparkdq.validate(data, rules, references={"codes": codes}).report().passed
+
+
+def test_a_json_map_past_the_limit_of_keys_is_refused_by_its_rule(contract, tmp_path):
+    rules = contract(one("logicalType: map, map: {key: {}, value: {}}"), V3_2)
+    rows = [{"x": {f"sku{n}": 1}} for n in range(1001)]
+    assert sparkdq.validate(json_lines(tmp_path, rows[1:]), rules).report().passed
+    with pytest.raises(DataAccessError, match=r'"x\.logicalType" cannot be enforced.*1,000 different keys'):
+        sparkdq.validate(json_lines(tmp_path, rows), rules).report()
 
 
 @pytest.mark.spark

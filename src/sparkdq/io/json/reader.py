@@ -13,7 +13,7 @@ from sparkdq.backends.base import RECORD, NestedColumn
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import SPACE, Block, split_records
-from sparkdq.io.json.shapes import shape
+from sparkdq.io.json.shapes import non_strings, shape
 from sparkdq.io.json.staging import Staged
 from sparkdq.io.json.syntax import NUMBER, TOO_DEEP
 from sparkdq.io.partitions import partition_keys
@@ -21,11 +21,14 @@ from sparkdq.io.source import Source
 from sparkdq.io.text.decoding import naming, open_text
 from sparkdq.io.text.table import TextTable, with_nulls
 from sparkdq.io.text.working_types import typed_source
+from sparkdq.management.contracts.outline import Outline
 from sparkdq.management.contracts.reading import ContractReadOptions
 
 
 def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Source:
-    staged, blocks = Staged(), partial(_blocks, root, paths, options, format)
+    outlines = options.outlines if isinstance(options, ContractReadOptions) else {}
+    strings = {key for key, outline in outlines.items() if outline.is_string}
+    staged, blocks = Staged(strings), partial(_blocks, root, paths, options, format)
     for path, block in blocks():
         with naming(path, root, len(paths)):
             staged.add(block, path, partition_keys(path, root))
@@ -35,7 +38,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
 
     if not staged.bare_kinds:
         raise DataAccessError(f"no record in it is a JSON object with a key{_first_fault(blocks(), staged, label)}")
-    rows, nested = _with_nested_values(staged.finish(), staged, options)
+    rows, nested = _with_nested_values(staged.finish(), staged, options, outlines)
     record: pl.Expr = pl.when(pl.col(RECORD) != "").then(RECORD)
     if staged.faults:
         rows = _beside(rows, _broken_records(blocks(), staged.faults, label), staged.folder / "broken.parquet")
@@ -58,7 +61,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         nested=nested,
     )
     source = typed_source(table, options, options.null_values or (), format, len(paths))
-    strings = {name.lower() for name, type in options.types.items() if type == "string"}
+    strings |= {name.lower() for name, type in options.types.items() if type == "string"}
     unquoted = {
         table.names[name]: f"^(?:{'|'.join(sorted(kinds))})$" if kinds else None
         for name, kinds in staged.bare_kinds.items()
@@ -117,7 +120,7 @@ def _first_fault(blocks: Iterable[tuple[Path, Block]], staged: Staged, label: Ca
 
 
 def _with_nested_values(
-    rows: pl.LazyFrame, staged: Staged, options: ReadOptions
+    rows: pl.LazyFrame, staged: Staged, options: ReadOptions, outlines: Mapping[str, Outline]
 ) -> tuple[pl.LazyFrame, dict[str, NestedColumn]]:
     """The rows, and their nested fields. A record whose value does not fit its column's shape joins the faults."""
     nested, declared = {}, {name.lower() for name in options.types}
@@ -132,12 +135,15 @@ def _with_nested_values(
             pl.when(pl.col(name).is_not_null(), ~pl.col(name).is_in(options.null_values or ())).then(written)
         )
         deep = [row for row, cause in staged.faults.items() if cause == TOO_DEEP]
-        if shaped := shape(values.collect().to_series().scatter(deep, None), key, options):
+        texts, outline = values.collect().to_series().scatter(deep, None), outlines.get(key.lower())
+        cause = f'"{key}" has another shape than {"the contract gives it" if outline else "in most records"}'
+        if outline and outline.is_string:
+            staged.faults = dict.fromkeys(non_strings(texts), cause) | staged.faults
+        elif shaped := shape(texts, key, options, outline):
             twin = None if shaped.typed is None else f"_dq_typed_{n}"
             nested[name] = NestedColumn(f"_dq_json_{n}", twin, shaped.ambiguous)
             columns |= {name: shaped.values} | ({twin: shaped.checked} if twin else {})
-            misfits = dict.fromkeys(shaped.misfits, f'"{key}" has another shape than in most records')
-            staged.faults = misfits | staged.faults
+            staged.faults = dict.fromkeys(shaped.misfits, cause) | staged.faults
     if nested:
         rows = _beside(rows.drop(*nested), pl.DataFrame(columns), staged.folder / "nested.parquet")
     return rows.with_columns(_on_one_line(name).alias(column.json) for name, column in nested.items()), nested

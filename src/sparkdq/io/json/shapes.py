@@ -10,9 +10,11 @@ import polars as pl
 
 from sparkdq.backends.base import Ambiguity
 from sparkdq.core.reading import ReadOptions, strptime_format
+from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import BLOCK_RECORDS
 from sparkdq.io.json.syntax import as_text, elements, members, owners
 from sparkdq.io.text.inference import infer_types, take_sample
+from sparkdq.management.contracts.outline import Outline
 
 MOST_FIELDS = 1000
 
@@ -32,22 +34,36 @@ class Shaped(NamedTuple):
         return self.values if self.typed is None else self.typed
 
 
-def shape(values: pl.Series, name: str, options: ReadOptions) -> Shaped | None:
-    """None unless most values are objects, or most are arrays."""
-    shaped = _shape(values, name, options, strict=True)
+def shape(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None) -> Shaped | None:
+    """None unless the values are to be structs or arrays. `outline` is what a contract says of them, if one does."""
+    shaped = _shape(values, name, options, outline, strict=True)
     if shaped and 2 * shaped.misfits.n_unique() >= values.count():
         # Where records commonly mix depths, as TopoJSON does, none of them is the odd one.
-        return _shape(values, name, options, strict=False)
+        return _shape(values, name, options, outline, strict=False)
     return shaped
 
 
-def _shape(values: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped | None:
-    """None unless most values are objects, or most are arrays. If `strict`, neither fits among numbers or booleans."""
+def _shape(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped | None:
+    """As `shape`. If `strict`, no object or array fits among numbers or booleans."""
     for bracket, build in (("{", _structs), ("[", _arrays)):
         fits = values.str.starts_with(bracket)
-        if 2 * fits.sum() > values.count() and (shaped := build(values.set(~fits, None), name, options, strict)):
+        if _is_chosen(bracket, fits, outline) and (
+            shaped := build(values.set(~fits, None), name, options, outline, strict)
+        ):
             return shaped._replace(misfits=pl.concat([shaped.misfits, (~fits).arg_true()]))
     return None
+
+
+def non_strings(values: pl.Series) -> pl.Series:
+    """The positions of the values that are neither strings nor NULL."""
+    return (~values.str.starts_with('"')).arg_true()
+
+
+def _is_chosen(bracket: str, fits: pl.Series, outline: Outline | None) -> bool:
+    if outline is None:
+        return 2 * fits.sum() > fits.count()
+    # Where a contract leaves the kind open, no value may fail for it.
+    return fits.any() and (bracket == outline.opening if outline.rule else fits.all())
 
 
 def _blocks(values: pl.Series, empty: str) -> Iterator[tuple[int, list[str]]]:
@@ -56,12 +72,19 @@ def _blocks(values: pl.Series, empty: str) -> Iterator[tuple[int, list[str]]]:
         yield start, values.slice(start, BLOCK_RECORDS).fill_null(empty).to_list()
 
 
-def _structs(objects: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped | None:
+def _structs(
+    objects: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool
+) -> Shaped | None:
     written: dict[str, pl.Series] = {}
     repeats: list[int] = []
     for start, texts in _blocks(objects, "{}"):
         found = members(texts, MOST_FIELDS)
         if found is None or len(written.keys() | found.values.keys()) > MOST_FIELDS:
+            if outline and outline.rule:
+                raise DataAccessError(
+                    f'rule "{outline.rule}" cannot be enforced: its JSON objects have more than the limit of '
+                    f"{MOST_FIELDS:,} different keys. Check the records in smaller parts, or as a map in Parquet"
+                )
             return None
         for key, values in found.values.items():
             written[key] = _padded(written.get(key, values.clear()), start).append(values)
@@ -69,7 +92,8 @@ def _structs(objects: pl.Series, name: str, options: ReadOptions, strict: bool) 
     if not written:
         return None
     fields = {
-        key: _inner(_padded(values, len(objects)), f"{name}.{key}", options, strict) for key, values in written.items()
+        key: _inner(_padded(values, len(objects)), f"{name}.{key}", options, outline and outline.member(key), strict)
+        for key, values in written.items()
     }
 
     def join(parts: Mapping[str, pl.Series]) -> pl.Series:
@@ -88,9 +112,10 @@ def _padded(values: pl.Series, length: int) -> pl.Series:
     return values.extend_constant(None, length - len(values))
 
 
-def _arrays(arrays: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped:
+def _arrays(arrays: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped:
     values, sizes = map(pl.concat, zip(*(elements(texts) for _, texts in _blocks(arrays, "[]")), strict=True))
-    inner, rows = _inner(values, f"{name}[*]", options, strict), arrays.to_frame("array").with_row_index("row")
+    inner = _inner(values, f"{name}[*]", options, outline and outline.items, strict)
+    rows = arrays.to_frame("array").with_row_index("row")
     owner = owners(sizes)
 
     def join(items: pl.Series) -> pl.Series:
@@ -103,14 +128,26 @@ def _arrays(arrays: pl.Series, name: str, options: ReadOptions, strict: bool) ->
     return Shaped(join(inner.values), owner.gather(inner.misfits), typed, inner.ambiguous)
 
 
-def _inner(values: pl.Series, name: str, options: ReadOptions, strict: bool) -> Shaped:
-    if shaped := _shape(values, name, options, strict):
+def _inner(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped:
+    if outline and outline.is_string:
+        return Shaped(as_text(values), non_strings(values))
+    if shaped := _shape(values, name, options, outline, strict):
         return shaped
+    if outline and outline.is_only_compared and values.str.starts_with('"').any():
+        return Shaped(as_text(values), typed=_comparable(values))
+    if outline and not outline.rule:
+        return _scalars(values, name, options)
     is_nested = values.str.starts_with("{") | values.str.starts_with("[")
     # As JSON text, these would turn the numbers or booleans of every other record into text too.
     if strict and is_nested.any() and 2 * (~is_nested & ~values.str.starts_with('"')).sum() > values.count():
         return _scalars(values.set(is_nested, None), name, options)._replace(misfits=is_nested.arg_true())
     return _scalars(values, name, options)
+
+
+def _comparable(values: pl.Series) -> pl.Series:
+    """Text in which a string differs from a bare value of the same spelling, and `1.0` is `1`."""
+    bare = values.str.replace(r"^(-?[0-9]+)(?:(\.[0-9]*[1-9])0*|\.0+)$", "${1}${2}")
+    return ('"' + as_text(values)).zip_with(values.str.starts_with('"'), bare)
 
 
 def _scalars(values: pl.Series, name: str, options: ReadOptions) -> Shaped:

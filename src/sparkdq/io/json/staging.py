@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import polars as pl
@@ -19,14 +19,17 @@ _DIGITS = frozenset(b"-0123456789")
 
 
 class Staged:
-    def __init__(self) -> None:
+    def __init__(self, strings: Collection[str] = ()) -> None:
+        """`strings` are the keys, in lower case, whose values must be strings."""
+        self._strings = strings
+        self._string_fields: set[str] = set()
         self.folder = scratch_folder()
         self.fields: dict[str, str] = {}
         """By key, its field: `c0` onwards."""
         self.bare_kinds: dict[str, set[str]] = {}
         """By field, which of `NUMBER` and `BOOLEAN` its values hold without quotes."""
         self.with_nesting: set[str] = set()
-        """The fields that hold an object or an array, and have their JSON text as `<field> json`."""
+        """The fields that hold an object, an array or what should be a string. Their JSON text is `<field> json`."""
         self.faults: dict[int, str] = {}
         """By row, why its record is broken."""
         self.rows = self.empty_rows = 0
@@ -61,7 +64,7 @@ class Staged:
             kinds = self.bare_kinds.setdefault(name, set())
             kinds.update(kind for kind, first in ((NUMBER, _DIGITS), (BOOLEAN, b"tf")) if not starts.isdisjoint(first))
             columns[name] = as_text(values) if ord('"') in starts else values
-            if not starts.isdisjoint(b"[{"):
+            if not starts.isdisjoint(b"[{") or (name in self._string_fields and starts - {ord('"')}):
                 self.with_nesting.add(name)
                 # In its text, the string "[1]" could not be told from an array.
                 columns[f"{name} json"] = values
@@ -70,7 +73,10 @@ class Staged:
 
     def _field(self, key: str, file: Path) -> str:
         self._files[key].add(file)
-        return self.fields.setdefault(key, f"c{len(self.fields)}")
+        name = self.fields.setdefault(key, f"c{len(self.fields)}")
+        if key.lower() in self._strings:
+            self._string_fields.add(name)
+        return name
 
     def finish(self) -> pl.LazyFrame:
         """All the rows. Keys that differ only in case become one field, unless a file has more than one of them."""
