@@ -489,6 +489,9 @@ def test_nested_keys_that_differ_only_in_case_are_refused_on_spark(spark, contra
     with pytest.raises(DataAccessError, match='"x" has nested keys that differ only in case') as raised:
         sparkdq.validate(data, contract(one("logicalType: array")), spark=spark).report()
     assert "Env" not in str(raised.value)
+    pl.DataFrame({"x": [{"env": 1, "Env": 2}]}).write_parquet(tmp_path / "in.parquet")
+    with pytest.raises(DataAccessError, match='"x" has nested keys that differ only in case'):
+        sparkdq.validate(tmp_path / "in.parquet", [], spark=spark)
 
 
 def test_a_nested_rule_keeps_its_name_and_can_be_pickled(contract):

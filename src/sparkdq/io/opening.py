@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path
+from sparkdq.io.finding import find_files, fixed_part
 from sparkdq.io.lazy import on_each_run
 from sparkdq.io.remote.addresses import shown
 from sparkdq.io.remote.cluster import CATALOG
@@ -20,7 +21,6 @@ from sparkdq.io.remote.database import is_database, read_database, sqlite_file
 from sparkdq.io.remote.objects import mirrored
 from sparkdq.io.remote.store import is_s3
 from sparkdq.io.scratch import Scratch, scratch_folder
-from sparkdq.io.snapshot import find_files, fixed_part
 from sparkdq.io.table_formats import DELTA, is_never_in_a_table, table_around
 from sparkdq.locations import Location, local_path
 from sparkdq.snapshot import Snapshot

@@ -19,7 +19,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_file import ParquetFile, open_all
 from sparkdq.io.partitions import Partition, partition_keys, read_as, typed_partitions, unescaped
 from sparkdq.io.source import Source
-from sparkdq.io.spark import parquet_reader, scheme_on_cluster, spark_path
+from sparkdq.io.spark import case_clash_in, parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.io.widening import common_type, converted, is_exact, spellings
 from sparkdq.sql.syntax.tokens import quote_name
 
@@ -134,6 +134,8 @@ def _column_type(name: str, places: Mapping[pl.DataType, list[tuple[ParquetFile,
 
 def _is_read_alike(table: _Table) -> bool:
     """Whether Spark's own reader, with a cast, gives the types and the values that Polars does."""
+    if case_clash_in(pl.Schema(table.types)) is not None:
+        return False
     types = {(table.names[name], dtype) for file in table.files for name, dtype in file.schema.items()}
     if any(dtype.is_nested() and dtype != table.types[name] for name, dtype in types):
         return False

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.finding import is_hidden
 from sparkdq.io.remote.store import Bucket, locate
 from sparkdq.io.scratch import scratch_folder
-from sparkdq.io.snapshot import is_hidden
 from sparkdq.io.table_formats import DELTA, STREAM_SINK, HasMarker, TableFormat, find_tables
 from sparkdq.locations import before_glob, is_within
 
