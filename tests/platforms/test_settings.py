@@ -154,7 +154,7 @@ def test_settings_change_nothing_that_is_read_from_parquet(classic_spark, tmp_pa
     [
         {"c.y=M%C3%BCnchen": "München", "c.y=ü%C3%BC%2F": "üü/", "c.y=Paris": "Paris"},
         {"c.y=%C3%BC": "ü", "c.y=Ã¼": "Ã¼"},
-        {"c.y=": None, "c.y=a": "a"},
+        {"c.y=": "", "c.y=a": "a", "c.y=__HIVE_DEFAULT_PARTITION__": None},
     ],
     ids=["mended", "two that Spark reads alike", "empty"],
 )
