@@ -28,7 +28,8 @@ def snapshot_of(frame: DataFrame) -> Snapshot:
     while plan.nodeName() in ("Project", "Filter"):
         plan = plan.child()
     if is_parquet_scan(plan):
-        return Snapshot(files=_files_now(frame), list_again=partial(_files_now, frame))
+        list_files_now = partial(_files_now, frame, plan.catalogTable().isDefined())
+        return Snapshot(files=list_files_now(), list_again=list_files_now)
     return Snapshot(is_repeatable=plan.nodeName() in ("LocalRelation", "Range"))
 
 
@@ -80,9 +81,9 @@ def _has_rdd_of_files(frame: DataFrame) -> bool:
     return any(re.search("(Hadoop|File|FileScan|DataSource)RDD", rdd.toDebugString()) for rdd in rdds)
 
 
-def _files_now(frame: DataFrame) -> list[FileId]:
+def _files_now(frame: DataFrame, is_in_catalog: bool) -> list[FileId]:
     """A commit to a catalog's table changes which files its frames read, so a new query lists them."""
-    names, session = _input_files(frame.select("*")), frame.sparkSession
+    names, session = _input_files(frame.select("*") if is_in_catalog else frame), frame.sparkSession
     paths = [path for name in names if (path := local_path(name))]
     if not names or (len(paths) == len(names) and is_local(session)):
         return list(Snapshot.of_local_files((), paths).files)
