@@ -7,7 +7,8 @@ import pytest
 from pyspark import cloudpickle
 
 import sparkdq
-from sparkdq.io.spark import address_on_cluster, is_local
+from sparkdq.backends.spark.clients import is_local
+from sparkdq.io.spark import address_on_cluster
 from tests.platforms.tour import tour
 from tests.support.engines import check
 from tests.support.serverless import restrict

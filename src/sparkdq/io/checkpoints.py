@@ -11,8 +11,8 @@ import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.spark import escape_glob
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

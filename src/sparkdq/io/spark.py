@@ -8,11 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.backends.spark.clients import connect_frame
-from sparkdq.backends.spark.clients import is_connect as is_connect
-from sparkdq.backends.spark.clients import is_local as is_local
-from sparkdq.backends.spark.clients import spark_errors as spark_errors
-from sparkdq.backends.spark.listing import escape_glob as escape_glob
+from sparkdq.backends.spark.clients import connect_frame, is_local, spark_errors
+from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.exceptions import DataAccessError, describe_without_values, needs_extra
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.spark_upload import upload

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from sparkdq.backends.base import Selection
 from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.backends.polars.shortcuts import Run
 from sparkdq.plan.relations import name_of
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
@@ -17,8 +18,6 @@ from sparkdq.sql.functions.keys import presentable
 
 # Polars plans a shared scan again for each query on it, so the cost grows with the queries times the columns.
 _MOST_SHARING, _AT_ONCE = 128, 32
-
-Run = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
 
 def commonest(

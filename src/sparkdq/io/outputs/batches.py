@@ -10,8 +10,10 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from sparkdq.backends.base import ERRORS, PASSED, VALIDATED_AT, View
+from sparkdq.backends.spark.clients import spark_errors
+from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.io.outputs.targets import Key, Target, overlap, target_at
-from sparkdq.io.spark import escape_glob, parquet_reader, spark_errors
+from sparkdq.io.spark import parquet_reader
 from sparkdq.sql import literal
 
 if TYPE_CHECKING:
