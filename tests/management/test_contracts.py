@@ -451,8 +451,8 @@ def test_a_rule_of_v3_2_that_cannot_be_enforced_is_refused(contract, property, c
         CheckSet.from_file(contract(one(property), V3_2))
 
 
-def test_required_values_of_a_json_map_are_refused_until_skipped(contract, tmp_path):
-    data = json_lines(tmp_path, [{"x": {"a": None, "b": 1}}])
+def test_required_values_of_a_map_in_a_struct_are_refused_until_skipped(contract):
+    data = pl.DataFrame([{"x": {"a": None, "b": 1}}])
     rules = contract(one("logicalType: map, map: {key: {}, value: {required: true}}"), V3_2)
     with pytest.raises(InvalidCheckConfigurationError, match=r"x\.value\.required.*absent key"):
         sparkdq.validate(data, rules).report()
@@ -475,8 +475,8 @@ def test_a_reference_is_not_held_to_the_kinds_of_the_table(contract, tmp_path):
     assert sparkdq.validate(data, rules, references={"codes": codes}).report().passed
 
 
-def test_a_json_map_past_the_limit_of_keys_is_refused_by_its_rule(contract, tmp_path):
-    rules = contract(one("logicalType: map, map: {key: {}, value: {}}"), V3_2)
+def test_a_json_object_past_the_limit_of_keys_is_refused_by_its_rule(contract, tmp_path):
+    rules = contract(one("logicalType: object"))
     rows = [{"x": {f"sku{n}": 1}} for n in range(1001)]
     assert sparkdq.validate(json_lines(tmp_path, rows[1:]), rules).report().passed
     with pytest.raises(DataAccessError, match=r'"x\.logicalType" cannot be enforced.*1,000 different keys'):

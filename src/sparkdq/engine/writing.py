@@ -139,12 +139,13 @@ def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
     if target.keeps_text:
         return stored.as_text(view)
     if view != "passed":
-        return stored.with_json_text(stored.outputs(view)) if target.format == "jsonl" else stored.outputs(view)
+        shown = stored.outputs(view)
+        return stored.with_json_text(shown) if target.format in ("jsonl", "excel") else shown
     # A column whose strays have all been quarantined can have its type after all.
     strays = {name: logic.is_stray(value) for name, value in stored.schema.columns.items() if logic.has_strays(value)}
     typed = stored.outputs(view, without_strays=evaluation.never_passed(strays))
     if target.format != "jsonl" or not inputs.source:
-        return typed
+        return stored.with_json_text(typed) if target.format == "excel" else typed
     # JSON has types of its own, which only a declared one overrides.
     own = {name for name in inputs.source.unquoted if not stored.dataset.texts[name].declared}
     texts = {name: index for index, name in stored.as_text(view) if name in own or name in stored.dataset.nested}

@@ -1,8 +1,7 @@
-"""Turn a column of JSON objects or arrays into structs or arrays of the shape that most of them have."""
+"""Turn a column of JSON objects or arrays into structs, maps or arrays, by a contract or by their commonest shape."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,11 +11,13 @@ from sparkdq.backends.base import Ambiguity
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import BLOCK_RECORDS
-from sparkdq.io.json.syntax import as_text, elements, members, owners
+from sparkdq.io.json.syntax import BRACKETED, STRING, as_text, elements, members, owners
 from sparkdq.io.text.inference import infer_types, take_sample
+from sparkdq.management.contracts.elements import VALUES
 from sparkdq.management.contracts.outline import Outline
 
 MOST_FIELDS = 1000
+_KEY_OR_VALUE = rf'{STRING}|{BRACKETED}|[^\s,:"\[\]{{}}]+'
 
 
 class Shaped(NamedTuple):
@@ -35,7 +36,7 @@ class Shaped(NamedTuple):
 
 
 def shape(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None) -> Shaped | None:
-    """None unless the values are to be structs or arrays. `outline` is what a contract says of them, if one does."""
+    """None unless the values are to be structs, maps or arrays. `outline` is what a contract says of them."""
     shaped = _shape(values, name, options, outline, strict=True)
     if shaped and 2 * shaped.misfits.n_unique() >= values.count():
         # Where records commonly mix depths, as TopoJSON does, none of them is the odd one.
@@ -45,7 +46,7 @@ def shape(values: pl.Series, name: str, options: ReadOptions, outline: Outline |
 
 def _shape(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped | None:
     """As `shape`. If `strict`, no object or array fits among numbers or booleans."""
-    for bracket, build in (("{", _structs), ("[", _arrays)):
+    for bracket, build in (("{", _maps if outline and outline.is_map else _structs), ("[", _arrays)):
         fits = values.str.starts_with(bracket)
         if _is_chosen(bracket, fits, outline) and (
             shaped := build(values.set(~fits, None), name, options, outline, strict)
@@ -83,7 +84,7 @@ def _structs(
             if outline and outline.rule:
                 raise DataAccessError(
                     f'rule "{outline.rule}" cannot be enforced: its JSON objects have more than the limit of '
-                    f"{MOST_FIELDS:,} different keys. Check the records in smaller parts, or as a map in Parquet"
+                    f"{MOST_FIELDS:,} different keys. If its keys are data, give it the logicalType map"
                 )
             return None
         for key, values in found.values.items():
@@ -115,17 +116,36 @@ def _padded(values: pl.Series, length: int) -> pl.Series:
 def _arrays(arrays: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped:
     values, sizes = map(pl.concat, zip(*(elements(texts) for _, texts in _blocks(arrays, "[]")), strict=True))
     inner = _inner(values, f"{name}[*]", options, outline and outline.items, strict)
-    rows = arrays.to_frame("array").with_row_index("row")
     owner = owners(sizes)
+    typed = None if inner.typed is None else _as_lists(inner.typed, owner, arrays)
+    return Shaped(_as_lists(inner.values, owner, arrays), owner.gather(inner.misfits), typed, inner.ambiguous)
+
+
+def _maps(objects: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped:
+    """Unlike a struct, a map tells a `null` value from an absent key, and may have any number of different keys."""
+    assert outline is not None
+    if outline.has_properties:
+        raise DataAccessError(f'rule "{outline.rule}" cannot be enforced: give it "map" or "properties", not both')
+    # The objects are valid JSON, so after the opening brace their keys and values alternate.
+    pieces = objects.fill_null("{}").str.slice(1).str.extract_all(_KEY_OR_VALUE)
+    owner, texts = owners(pieces.list.len() // 2), pieces.explode(empty_as_null=False)
+    keys, values = as_text(texts.gather_every(2)), texts.gather_every(2, offset=1)
+    inner = _inner(values.set(values == "null", None), name + VALUES, options, outline.values, strict)
+    repeats = pl.DataFrame({"row": owner, "key": keys}).is_duplicated().arg_true()
 
     def join(items: pl.Series) -> pl.Series:
-        filled = pl.DataFrame({"row": owner, "filled": items}).group_by("row").agg("filled")
-        lists = pl.col("filled").fill_null(pl.lit([], filled["filled"].dtype))
-        joined = rows.join(filled, on="row", how="left", maintain_order="left")
-        return joined.select(pl.when(pl.col("array").is_not_null()).then(lists)).to_series()
+        return _as_lists(pl.DataFrame({"key": keys, "value": items}).to_struct(), owner, objects).list.to_map()
 
     typed = None if inner.typed is None else join(inner.typed)
-    return Shaped(join(inner.values), owner.gather(inner.misfits), typed, inner.ambiguous)
+    return Shaped(join(inner.values), owner.gather(pl.concat([repeats, inner.misfits])), typed, inner.ambiguous)
+
+
+def _as_lists(items: pl.Series, owner: pl.Series, containers: pl.Series) -> pl.Series:
+    """For each container that is not NULL, the items that have its position as their `owner`."""
+    filled = pl.DataFrame({"row": owner, "filled": items}).group_by("row").agg("filled")
+    lists = pl.col("filled").fill_null(pl.lit([], filled["filled"].dtype))
+    joined = containers.to_frame("text").with_row_index("row").join(filled, on="row", how="left", maintain_order="left")
+    return joined.select(pl.when(pl.col("text").is_not_null()).then(lists)).to_series()
 
 
 def _inner(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped:
@@ -153,7 +173,7 @@ def _comparable(values: pl.Series) -> pl.Series:
 def _scalars(values: pl.Series, name: str, options: ReadOptions) -> Shaped:
     """A nested value cannot be a stray, so the values get a type only if it reads them all exactly."""
     text, is_quoted = as_text(values), values.drop_nulls().str.starts_with('"')
-    if is_quoted.all() and _stays_text(name, options):
+    if is_quoted.all() and name.lower() in map(str.lower, options.text_columns):
         return Shaped(text)
     texts = text.to_frame("value").lazy()
     date_format = options.date_format and strptime_format(options.date_format)
@@ -167,9 +187,3 @@ def _scalars(values: pl.Series, name: str, options: ReadOptions) -> Shaped:
     typed = texts.select(column.reading.parse(pl.col("value"))).collect().to_series()
     is_unchanged = not is_quoted.any() or (typed.dtype == pl.Date and typed.cast(pl.String).equals(text))
     return Shaped(typed) if is_unchanged else Shaped(text, typed=typed)
-
-
-def _stays_text(name: str, options: ReadOptions) -> bool:
-    """Whether `text_columns` has the path. There, `tags.*` stands for any field of `tags`."""
-    paths = (re.escape(path).replace(r"\.\*", r"\..*") for path in options.text_columns)
-    return any(re.fullmatch(path, name, re.IGNORECASE | re.DOTALL) for path in paths)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from sparkdq.backends.base import RECORD, Ambiguity, TextColumn
+from sparkdq.backends.polars.types import from_polars
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.source import Source
@@ -49,7 +50,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
     empty = {column.name for column in sample if not column.count() and column.name not in declared}
     types = dict.fromkeys(empty, "void") | {field: column.reading.type for field, column in columns.items()}
     schema = table.scan(()).collect_schema() if table.nested else {}
-    types |= {field: "array" if schema[field] == pl.List else "struct" for field in table.nested}
+    types |= {field: from_polars(schema[field]).kind for field in table.nested}
     texts = {
         field: TextColumn(
             twin=f"_dq_typed_{n}" if field in columns else None,

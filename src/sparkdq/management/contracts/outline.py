@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sparkdq.management.contracts.elements import KEYS, VALUES, Element
+from sparkdq.management.contracts.elements import EACH, KEYS, VALUES, Element
 from sparkdq.management.contracts.rules import get, label
 from sparkdq.plan.table import EVERY
 
@@ -24,6 +24,7 @@ class Outline:
     """By the step that leads to each, in lower case."""
     is_only_compared: bool = False
     """Whether it is an item that no rule reads but `uniqueItems`, for which `1` and `"1"` differ."""
+    is_map: bool = False
 
     @property
     def is_string(self) -> bool:
@@ -33,8 +34,16 @@ class Outline:
     def items(self) -> Outline:
         return self.parts.get(EVERY, Outline())
 
+    @property
+    def values(self) -> Outline:
+        return self.parts.get(VALUES, Outline())
+
+    @property
+    def has_properties(self) -> bool:
+        return not self.parts.keys() <= EACH.keys()
+
     def member(self, key: str) -> Outline:
-        return self.parts.get(f".{key.lower()}") or self.parts.get(VALUES, Outline())
+        return self.parts.get(f".{key.lower()}", Outline())
 
 
 def outline(element: Element) -> Outline:
@@ -42,11 +51,12 @@ def outline(element: Element) -> Outline:
     if type := label(element.node, "logicalType"):
         if _has_unique_items(element):
             parts.setdefault(EVERY, Outline(is_only_compared=True))
-        return Outline(_OPENINGS.get(type), f"{element.prefix}logicalType", parts)
+        is_map = KEYS in parts or (type == "map" and not parts)
+        return Outline(_OPENINGS.get(type), f"{element.prefix}logicalType", parts, is_map=is_map)
     if not parts:
         return Outline()
     key = "items" if EVERY in parts else "map" if KEYS in parts else "properties"
-    return Outline("[" if EVERY in parts else "{", element.prefix + key, parts)
+    return Outline("[" if EVERY in parts else "{", element.prefix + key, parts, is_map=KEYS in parts)
 
 
 def _has_unique_items(element: Element) -> bool:
