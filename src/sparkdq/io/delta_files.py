@@ -16,6 +16,7 @@ from sparkdq.backends.polars.types import named
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_file import ParquetFile, is_plain, open_all
 from sparkdq.io.parquet_footer import Footer
+from sparkdq.io.parquet_maps import refusing_repeated_keys
 from sparkdq.io.widening import converted
 from sparkdq.locations import local_path
 
@@ -40,8 +41,7 @@ def scan_files(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
     is_for_polars = protocol.min_reader_version != 2 and features <= _FEATURES_OF_POLARS
     if is_for_polars and all(is_plain(Footer.read(path, name)) for name, path in paths.items()):
         frame = pl.scan_delta(table)
-        frame.collect_schema()
-        return frame
+        return refusing_repeated_keys(frame, frame.collect_schema(), paths)
     return _scan_each(table, paths)
 
 
@@ -62,7 +62,7 @@ def _scan_each(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
     scans = []
     for (partition, ids, *_), run in groupby(open_all(dict(sorted(paths.items())), has_microseconds=True), run_key):
         files = list(run)
-        rows = files[0].scan([file.path for file in files])
+        rows = files[0].scan(files)
         if (positions := deleted.get(files[0].path.resolve())) is not None:
             rows = rows.with_row_index(_POSITION).filter(~pl.col(_POSITION).is_in(positions.implode()))
         values = {key: pl.lit(value, schema[key]) for key, value in partition.items()}

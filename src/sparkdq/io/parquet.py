@@ -67,7 +67,7 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
 
 def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, object]) -> pl.LazyFrame:
     """The rows of files of one layout and one partition, with the table's columns."""
-    rows, schema = files[0].scan([file.path for file in files]), files[0].schema
+    rows, schema = files[0].scan(files), files[0].schema
     if list(schema.items()) == list(table.types.items()):
         return rows
     own = {table.names[name]: name for name in schema}

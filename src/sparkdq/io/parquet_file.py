@@ -18,6 +18,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io import pyarrow_scan
 from sparkdq.io.pandas_index import named_range, with_range_index
 from sparkdq.io.parquet_footer import Footer, Storage, damaged
+from sparkdq.io.parquet_maps import refusing_repeated_keys
 from sparkdq.io.spark_calendar import Calendar, rebased_date
 from sparkdq.sql.types import MAX_PRECISION
 
@@ -55,13 +56,14 @@ class ParquetFile:
             return self.path
         return self.stored, self.schema, self.decoding
 
-    def scan(self, paths: Sequence[Path] = ()) -> pl.LazyFrame:
+    def scan(self, files: Sequence[ParquetFile] = ()) -> pl.LazyFrame:
         """Its rows, or those of several files of its layout."""
         if self.with_index is not None:
             return self.with_index
-        rows = self.through_pyarrow
+        rows, paths = self.through_pyarrow, {file.name: file.path for file in files or [self]}
         if rows is None:
-            rows = pl.scan_parquet(list(paths or [self.path]), schema=self.stored, glob=False, hive_partitioning=False)
+            rows = pl.scan_parquet(list(paths.values()), schema=self.stored, glob=False, hive_partitioning=False)
+        rows = refusing_repeated_keys(rows, self.stored, paths, self.through_pyarrow is not None)
         return rows.with_columns(each.alias(name) for name, each in self.decoded.items()) if self.decoded else rows
 
 

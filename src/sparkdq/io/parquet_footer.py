@@ -28,7 +28,7 @@ _AFTER_SCHEMA = re.compile(rb"\x00\x16([\x80-\xff]*[\x00-\x7f])\x19")
 # The numbers of fields and of constants in parquet.thrift.
 _SCHEMA, _TYPE, _NAME, _CHILDREN, _CONVERTED_TYPE, _FIELD_ID, _LOGICAL_TYPE = 2, 1, 4, 5, 6, 9, 10
 _ROWS, _ROW_GROUPS = 3, 4
-_CHUNKS, _CHUNK_METADATA, _PATH, _STATISTICS, _OLD_MAX, _MAX = 1, 3, 3, 12, 1, 5
+_CHUNKS, _CHUNK_METADATA, _PATH, _VALUES, _STATISTICS, _OLD_MAX, _MAX = 1, 3, 3, 5, 12, 1, 5
 _TIME, _UNIT, _TIME_MILLIS, _TIME_MICROS = 7, 2, 7, 8
 _INT96, _UUID, _INTERVAL = 3, 14, 21
 
@@ -99,6 +99,12 @@ class Footer:
     def names_by_id(self) -> dict[int, str]:
         """The names of the columns and nested fields that have an id."""
         return {each[_FIELD_ID]: each[_NAME].decode() for each in self._elements if _FIELD_ID in each}
+
+    def count_values(self, column: str) -> int:
+        """How many values all the leaves of a column have, NULLs included."""
+        groups = dict(_Thrift(self.content).fields())[_ROW_GROUPS]
+        chunks = (chunk.get(_CHUNK_METADATA) for group in groups for chunk in group[_CHUNKS])
+        return sum(each[_VALUES] for each in chunks if each and each[_PATH][0] == column.encode())
 
     def columns_with_end_of_day(self) -> set[str]:
         """Those whose statistics show the time 24:00:00, which Polars reads as NULL."""

@@ -17,6 +17,7 @@ from sparkdq.io.outputs import loads, renaming, tables, text
 from sparkdq.io.outputs.delta import DeltaOutput, in_delta_types
 from sparkdq.io.outputs.targets import Target, problem_in_table
 from sparkdq.io.parquet import read_parquet
+from sparkdq.io.parquet_maps import refusing_repeated_keys
 from sparkdq.io.partitions import Partition
 from sparkdq.io.remote.objects import markers_in
 from sparkdq.io.remote.store import Bucket, is_s3, locate
@@ -73,6 +74,7 @@ class Draft:
         if self._whole.exists():
             return
         written = pl.scan_parquet(self._rows, glob=False, hive_partitioning=False)
+        written = refusing_repeated_keys(written, written.collect_schema(), {target.path.name: self._rows})
         types = self._types_there() if target.mode == "append" else {}
         rows = tables.with_partition(written, partition, types)
         if target.format == "excel":
