@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import sparkdq
+from sparkdq.exceptions import SparkDQError
 from tests.faults.support import check, failed_ids
 
 KEY = uuid.UUID(int=1)
@@ -77,6 +78,29 @@ def test_a_period_is_judged_as_it_is_shown():
 def test_numbers_of_any_classes_are_compared_as_numbers(large, kind):
     frame = pd.DataFrame({"id": [1, 2, 3], "v": objects(large, kind(9), 100), "w": objects(large, kind(10), 20)})
     assert failed_ids(frame, [check("column-less-than", column="v", limit="w", inclusive=True)]) == [3]
+
+
+@pytest.mark.parametrize("large", [10**40 + 1, Decimal(10**40 + 1), 10**80 + 1])
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_numbers_past_38_digits_are_told_apart_but_never_ordered_as_text(large, dtype):
+    values = objects(large, 9, int(large) + 1, 100, Decimal("100.0")).astype(dtype)
+    frame = pd.DataFrame({"id": range(5), "v": values, "w": values[::-1].array})
+    assert failed_ids(frame, [check("unique", columns=["v"]), check("null", columns=["v"])]) == [3, 4]
+    known = check("reference", columns=["v"], reference_dataset="known")
+    assert failed_ids(frame, [known], references={"known": pd.DataFrame({"v": objects(large, 100)})}) == [1, 2]
+    for rule in (check("column-less-than", column="v", limit="w"), check("sql", condition="v < w")):
+        with pytest.raises(SparkDQError, match=r'": column "[vw]" has numbers that need over 38 digits'):
+            failed_ids(frame, [rule])
+
+
+def test_members_of_any_classes_are_compared_as_numbers_or_refused():
+    def frame(first):
+        return pd.DataFrame({"id": [1, 2], "v": objects({"a": first, "b": first}, {"a": 100.0, "b": 20.0})})
+
+    rule = [check("sql", condition="v.a <= v.b")]
+    assert failed_ids(frame(Decimal("0.5")), rule) == failed_ids(frame(2**64), rule) == [2]
+    with pytest.raises(SparkDQError):
+        failed_ids(frame(Decimal(10**40 + 1)), rule)
 
 
 @pytest.mark.parametrize("step", [1, -1])

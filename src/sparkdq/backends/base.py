@@ -49,6 +49,8 @@ class Ambiguity(NamedTuple):
     refusal: str
     type: str | None = None
     """Its type either way. None if the doubt is which of its values are NULL."""
+    canonical: bool = False
+    """Whether equal values have equal text, so that keys can still be looked up."""
 
 
 @dataclass(frozen=True)
@@ -197,11 +199,12 @@ class Stored(ABC):
         return RECORD in self.names and self.column(self.position(RECORD)).type == types.STRING
 
     def _ambiguous(self, ambiguity: Ambiguity, text: Expr) -> Expr:
-        refusal = f"{self.dataset.path}: {ambiguity.refusal}"
+        refusal = f"{self.dataset.path}: {ambiguity.refusal}" if self.dataset.path else ambiguity.refusal
         if ambiguity.type is None:
             return Expr(AMBIGUOUS, [text], text.type, refusal)
         twin = Expr(AMBIGUOUS, [text], parse_type(ambiguity.type), refusal)
-        return Expr("parsed", [twin, text], twin.type, logic.Origin(lossy=False, declared=False, iso=False))
+        origin = logic.Origin(lossy=False, declared=False, iso=False, canonical=ambiguity.canonical)
+        return Expr("parsed", [twin, text], twin.type, origin)
 
     def _twin(self, about: TextColumn, text: Expr) -> Expr:
         if about.twin is None:

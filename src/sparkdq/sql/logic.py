@@ -73,6 +73,8 @@ class Origin(NamedTuple):
     lossy: bool
     declared: bool
     iso: bool
+    canonical: bool = False
+    """Whether equal values have equal text, so that the text serves as their key."""
 
 
 def has_strays(value: Expr) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import ERRORS, Dataset, Layout, View
+from sparkdq.backends.base import ERRORS, Ambiguity, Dataset, Layout, TextColumn, View
 from sparkdq.backends.polars.on_demand import on_demand
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, needs_extra
@@ -24,6 +24,10 @@ except ImportError:
     raise RuntimeCheckConfigurationError(needs_extra("a pandas frame", "pandas")) from None
 
 _POSITION = "_dq_position"
+_TOO_LONG = (
+    'column "{}" has numbers that need over 38 digits, so they can be told apart but not computed with. '
+    "Round them with astype(float), or check their text with astype(str)"
+)
 
 
 class Borrowed(PolarsStored):
@@ -79,17 +83,19 @@ class PandasStored(Borrowed):
         # Rows come back by position, so the caller must not be able to move them. pandas 3 copies on write.
         import pandas as pd
 
-        from sparkdq.backends.polars.pandas_values import to_arrow, with_mixed_members_as_text
+        from sparkdq.backends.polars.pandas_values import holds_only_numbers, to_arrow, with_mixed_members_as_text
 
         frame = dataset.frame.copy(deep=pd.__version__.startswith("2."))
         arrays = [to_arrow(series) for _, series in frame.items()]
         # Checks reach the members of these columns, while outputs get their JSON, in which 1 is not "1".
-        self._json_texts = {}
-        for index, (_, series) in enumerate(frame.items()):
-            is_text = pa.types.is_large_string(arrays[index].type)
+        self._json_texts, texts = {}, {}
+        for index, (name, series) in enumerate(frame.items()):
+            is_text = pa.types.is_large_string(type := arrays[index].type)
             if is_text and (nested := with_mixed_members_as_text(series)) is not None:
                 self._json_texts[index], arrays[index] = to_series(arrays[index]), nested
-        super().__init__(replace(dataset, frame=frame), [str(name) for name in frame], arrays)
+            elif pa.large_string() in (type, getattr(type, "value_type", None)) and holds_only_numbers(series):
+                texts[str(name)] = TextColumn(ambiguity=Ambiguity(_TOO_LONG.format(name), "double", canonical=True))
+        super().__init__(replace(dataset, frame=frame, texts=texts), [str(name) for name in frame], arrays)
 
     def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
         texts = {name: self._json_texts[index] for index, name in layout if index in self._json_texts}

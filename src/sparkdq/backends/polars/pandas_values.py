@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from itertools import chain, islice
 from typing import Any
 
@@ -37,6 +37,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "struct": (dict,),
 }
 _NUMBERS = {"integer", "float", "decimal"}
+_UNROUNDED = Context(prec=MAX_PREC)
 _EXACT_MIXES = ({"integer", "float"}, {"integer", "decimal"})
 
 
@@ -53,6 +54,14 @@ def to_arrow(series: Any) -> Any:
         if (array := pa.array(dense, from_pandas=True) if is_typed else _from_objects(dense)) is not None:
             return array
     return _texts(dense)
+
+
+def holds_only_numbers(series: Any) -> bool:
+    """Whether it has Python objects, and all of them are numbers."""
+    values = series.cat.categories if isinstance(series.dtype, pd.CategoricalDtype) else series
+    if values.dtype != object or isinstance(next(iter(values), None), str):
+        return False
+    return bool(kinds := _kinds(values.dropna().tolist())) and kinds <= _NUMBERS
 
 
 def with_mixed_members_as_text(series: Any) -> Any:
@@ -76,6 +85,11 @@ def _unmixed(values: list[Any]) -> list[Any]:
     if kinds == {"struct"}:
         fields = {name: iter(_unmixed(members)) for name, members in _fields(present).items()}
         return [None if each is None else {name: next(fields[name]) for name in each} for each in values]
+    if kinds and kinds <= _NUMBERS:
+        numbers = _from_numbers(pd.Series(values, dtype=object), kinds)
+        # As decimals, numbers that no type holds are refused, where text would be ordered by the alphabet.
+        is_text = pa.types.is_large_string(numbers.type)
+        return [each and Decimal(each) for each in numbers.to_pylist()] if is_text else list(numbers.to_pylist())
     return values if _share_a_type(present, kinds) else [None if each is None else _text(each) for each in values]
 
 
@@ -107,7 +121,7 @@ def _from_objects(series: Any) -> Any:
 
 
 def _from_numbers(series: Any, kinds: set[str]) -> Any:
-    """None if neither a decimal nor a double holds them all."""
+    """If neither a decimal nor a double holds them all, their text, which is the same for equal numbers."""
     if "decimal" not in kinds or len(kinds) == 1:  # Arrow finds a mix's precision from its decimals alone.
         with suppress(*_REFUSALS):
             return pa.array(series, from_pandas=True)
@@ -117,7 +131,8 @@ def _from_numbers(series: Any, kinds: set[str]) -> Any:
             return array
     if kinds != {"integer"} and all(each is None or _as_decimal(float(each)) == each for each in decimals):
         return pa.array([None if each is None else float(each) for each in decimals])
-    return None
+    texts = [None if each is None else f"{_UNROUNDED.normalize(_UNROUNDED.plus(each)):f}" for each in decimals]
+    return pa.array(texts, pa.large_string())
 
 
 def _as_decimal(number: Any) -> Decimal:

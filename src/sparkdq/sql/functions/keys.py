@@ -37,7 +37,7 @@ def without_maps(type: DataType) -> DataType:
 
 def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
     """Two values in one type, equal just where they mean the same. What cannot match is NULL."""
-    one, two = logic.as_precise(one), logic.as_precise(two)
+    one, two = (logic.original(each) if _is_canonical(each) else logic.as_precise(each) for each in (one, two))
     if "precise" in (one.op, two.op):
         (one, one_rest), (two, two_rest) = logic.split_precise(one), logic.split_precise(two)
         one, two = matching_keys(one, two)
@@ -62,6 +62,10 @@ def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
         return cast(one, narrow), cast(two, narrow)
     left, right = unify([one, two])
     return as_key(left), as_key(right)
+
+
+def _is_canonical(value: Expr) -> bool:
+    return value.op == "parsed" and value.value.canonical
 
 
 def or_stray(key: Expr, value: Expr) -> Expr:
