@@ -68,6 +68,61 @@ def test_a_check_that_reads_ambiguous_text_as_a_date_is_refused(path, rule):
         sparkdq.validate(path, [ID | rule])
 
 
+DAYS = {"items": [{"day": "03/04/2024", "sku": "b"}], "days": ["03/04/2024"], "grid": [[{"day": "03/04/2024"}]]}
+LATE = [
+    "items[0].day > '2024-04-01'",
+    "items[0]['DAY'] > '2024-04-01'",
+    "items.day[0] > '2024-04-01'",
+    "element_at(days, -1) > '2024-04-01'",
+    "get(slice(days, 1, 1), 0) > '2024-04-01'",
+    "coalesce(items, items)[0].day > '2024-04-01'",
+    "named_struct('a', array(days)).a[0][0] > '2024-04-01'",
+    "forall(items, x -> x.day > '2024-04-01')",
+    "exists(days, x -> month(x) = 4)",
+    "exists(grid, x -> exists(x, x -> x.day > '2024-04-01'))",
+    "filter(items, (x, n) -> n = 0)[0].day > '2024-04-01'",
+    "transform(grid, x -> x[0])[0].day > '2024-04-01'",
+    "flatten(grid)[0].day > '2024-04-01'",
+    "aggregate(items, 0, (total, x) -> total + month(x.day)) = 4",
+    "array_max(items.day) > '2024-04-01'",
+    "sort_array(days)[0] > '2024-04-01'",
+    "CAST(days AS array<date>)[0] > '2024-04-01'",
+]
+
+
+@pytest.fixture
+def days(tmp_path):
+    (tmp_path / "days.jsonl").write_text(json.dumps(DAYS))
+    return tmp_path / "days.jsonl"
+
+
+@pytest.mark.parametrize("condition", LATE)
+def test_an_ambiguous_date_is_refused_or_settled_however_sql_reaches_it(days, condition):
+    checks = [ID | check("sql", condition=condition)]
+    with pytest.raises(DataAccessError, match=r"is ambiguous.*--date-format"):
+        sparkdq.validate(days, checks)
+    for pattern, is_late in (("dd/MM/yyyy", True), ("MM/dd/yyyy", False)):
+        assert sparkdq.validate(days, {"read": {"date-format": pattern}, "checks": checks}).report().passed is is_late
+
+
+def test_an_ambiguous_date_is_not_sought_in_another_spelling(days):
+    with pytest.raises(DataAccessError, match="is ambiguous"):
+        sparkdq.validate(days, [ID | check("sql", condition="NOT array_contains(days, '2024-04-03')")])
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "items[0].sku > 'a' AND array_max(items.sku) = 'b' AND size(days) = 1",
+        "items[0].day = '03/04/2024' AND array_contains(days, '03/04/2024')",
+        "forall(items, x -> x.day IS NOT NULL AND length(x.day) = 10)",
+        "CAST(days[0] AS string) < '1'",
+    ],
+)
+def test_sql_that_holds_either_way_may_reach_an_ambiguous_date(engine, days, condition):
+    assert engine.open(days, [ID | check("sql", condition=condition)]).report().passed
+
+
 def test_a_deeper_array_among_numbers_breaks_only_its_own_record(read):
     rows = read('{"c":[[1,2]]}\n{"c":[[3,4]]}\n{"c":[[[5,6]]]}', "d.jsonl").frame.collect()
     assert rows["c"].to_list()[:2] == [[[1, 2]], [[3, 4]]]

@@ -59,8 +59,9 @@ class Binder:
         """Its errors are no TypeMismatchError, so that Spark runs the text as written."""
         if tree.value not in HIGHER_ORDER:
             raise UnsupportedExpressionError(f'the function "{tree.value}" with a lambda runs on Spark only.')
+        array = self.bind(tree.args[0])
         args: list[Any] = [
-            Lambda(len(arg.value), partial(self._body, arg)) if arg.op == "lambda" else self.bind(arg)
+            Lambda(len(arg.value), partial(self._body, arg, array)) if arg.op == "lambda" else self.bind(arg)
             for arg in tree.args
         ]
         try:
@@ -69,7 +70,8 @@ class Binder:
             error.within(f'"{tree.value}"')
             raise UnsupportedExpressionError(str(error)) from None
 
-    def _body(self, tree: Expr, *values: Expr) -> Expr:
+    def _body(self, tree: Expr, array: Expr, *values: Expr) -> Expr:
+        """A lambda's body. `array` is what its function runs over."""
         outside = self._variables, self._bound
         self._variables, self._bound = self._variables | dict(zip(tree.value, values, strict=True)), {}
         try:

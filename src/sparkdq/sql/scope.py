@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import logic, types
+from sparkdq.sql.ambiguous_parts import column_parts, element_parts, parts_of, with_ambiguity
 from sparkdq.sql.binder import Binder, within_limits
 from sparkdq.sql.coercion import TypeMismatchError, cast
 from sparkdq.sql.constants import is_text, require_readable_constants
@@ -58,6 +59,7 @@ class Scope(Binder):
         """What has a meaning in Spark's SQL, but not the one that a check's author had in mind."""
         self._text = ""
         self._reads = ImplicitReads()
+        self._ambiguous_parts = column_parts(schema)
         self.misread = FALSE
         """True on the rows where the latest expression fails to read text as a number or a time, with no cast."""
         self.used: dict[str, Expr] = {}
@@ -103,11 +105,19 @@ class Scope(Binder):
 
     def _node(self, tree: Expr, args: list[Expr]) -> Expr:
         value = super()._node(tree, args)
+        if self._ambiguous_parts:
+            value = with_ambiguity(tree, args, value, self._ambiguous_parts)
         self._reads.note(tree, args, value)
         if any(map(is_text, args)):
             with self._noting_slips():
                 require_readable_constants(value, known=args)
         return value
+
+    def _body(self, tree: Expr, array: Expr, *values: Expr) -> Expr:
+        if self._ambiguous_parts:
+            elements = (each for each in values if (each.type,) == array.type.parts)
+            self._ambiguous_parts |= dict.fromkeys(elements, element_parts(array, self._ambiguous_parts))
+        return super()._body(tree, array, *values)
 
     @contextmanager
     def _noting_slips(self) -> Iterator[None]:
@@ -133,6 +143,8 @@ class Scope(Binder):
 
     def _matched(self, path: Sequence[str]) -> Expr | None:
         value = self.match[1].resolve(path) if self.match else None
+        if self.match and value is not None and (parts := parts_of(value, column_parts(self.match[1]))):
+            self._ambiguous_parts[Expr("matched", (), value.type, value)] = parts
         if self.match and value is not None and value in self.match[1].ambiguous:
             text = Expr("matched", (), value.type, value)
             return replace([self.match[1].ambiguous[value]], {value: text})[0]
