@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
@@ -14,7 +17,7 @@ from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import SPACE, Block, split_records
 from sparkdq.io.json.shapes import non_strings, shape
-from sparkdq.io.json.staging import Staged
+from sparkdq.io.json.staging import Parsed, Staged, parse
 from sparkdq.io.json.syntax import NUMBER, TOO_DEEP
 from sparkdq.io.partitions import partition_keys
 from sparkdq.io.source import Source
@@ -24,14 +27,14 @@ from sparkdq.io.text.working_types import typed_source
 from sparkdq.management.contracts.outline import Outline
 from sparkdq.management.contracts.reading import ContractReadOptions
 
+_Item = TypeVar("_Item")
+
 
 def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Source:
     outlines = options.outlines if isinstance(options, ContractReadOptions) else {}
     strings = {key for key, outline in outlines.items() if outline.is_string}
     staged, blocks = Staged(strings), partial(_blocks, root, paths, options, format)
-    for path, block in blocks():
-        with naming(path, root, len(paths)):
-            staged.add(block, path, partition_keys(path, root))
+    empty_rows = _stage(blocks(), staged, root, len(paths))
 
     def label(path: Path) -> str:
         return f"{path.relative_to(root)}, " if len(paths) > 1 else ""
@@ -55,7 +58,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         lambda nulls: with_nulls(rows, [name for name in staged.fields.values() if name not in nested], nulls),
         {name: key or f"_{name}" for key, name in staged.fields.items()} | absent,
         {"encoding": options.encoding or "utf-8"},
-        empty_rows=staged.empty_rows,
+        empty_rows=empty_rows,
         broken=broken,
         stored_numbers={name for name, kinds in staged.bare_kinds.items() if NUMBER in kinds},
         nested=nested,
@@ -75,6 +78,32 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         unquoted=unquoted,
         nested={table.names[name]: column for name, column in nested.items()},
     )
+
+
+def _stage(blocks: Iterator[tuple[Path, Block]], staged: Staged, root: Path, files: int) -> int:
+    """Add the records to `staged`, and count the empty lines. Reading, parsing and storing go on side by side."""
+    empty_lines = 0
+
+    def runs() -> Iterator[tuple[Path, list[Parsed]]]:
+        nonlocal empty_lines
+        for path, block in _ahead(blocks, pool):
+            empty_lines += block.empty_lines
+            with naming(path, root, files):
+                yield from zip(repeat(path), parse(block))
+
+    with ThreadPoolExecutor(2) as pool:
+        for path, parts in _ahead(runs(), pool):
+            with naming(path, root, files):
+                staged.add(parts, path, partition_keys(path, root))
+    return empty_lines
+
+
+def _ahead(items: Iterator[_Item], pool: Executor) -> Iterator[_Item]:
+    """The items, each made in another thread while the one before it is in use."""
+    coming = pool.submit(lambda: next(items, None))
+    while (item := coming.result()) is not None:
+        coming = pool.submit(lambda: next(items, None))
+        yield item
 
 
 def _blocks(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Iterator[tuple[Path, Block]]:

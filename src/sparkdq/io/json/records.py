@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
 import msgspec
@@ -13,19 +13,19 @@ import polars as pl
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.syntax import BRACKETED, DEEPEST, INVALID, STRING, as_series
 
-_BLOCK = 1 << 21
+_BLOCK = 1 << 24
 BLOCK_RECORDS = 20_000
-# Each block costs something for each column, so wide records get longer blocks.
-_FEWEST_LINES, _LONGEST_BLOCK = 250, 1 << 24
 SPACE = " \t\r\n"
 _PIECE = rf'{STRING}|{BRACKETED}|[^ \t\r\n,:"\[\]{{}}]+'
 
 
 class Block(NamedTuple):
-    texts: list[str]
-    lines: Sequence[int]
+    texts: pl.Series
+    lines: pl.Series
     """The line that each text starts on."""
     empty_lines: int = 0
+    joined: bytes | None = None
+    """The texts as JSON Lines, where the file has them so."""
 
 
 def split_records(stream: TextIO, format: str) -> Iterator[Block]:
@@ -36,24 +36,22 @@ def split_records(stream: TextIO, format: str) -> Iterator[Block]:
         raise UnicodeError
     if _is_document(head, format):
         for records in _split_document(head + stream.read()).iter_slices(BLOCK_RECORDS):
-            yield Block(records["text"].to_list(), records["line"].to_list())
+            yield Block(records["text"], records["line"])
         return
     line = 1
     while head:
-        texts = head.split("\n")
-        if not texts[-1]:
-            texts.pop()
-        yield _without_empty_lines(texts, range(line, line + len(texts)))
+        # The first line break keeps Polars from taking the text's start for the mark of a compressed file.
+        joined = f"\n{head}".encode()
+        texts = pl.read_lines(joined).to_series().slice(1)
+        lines = pl.int_range(line, line + len(texts), eager=True)
+        is_filled = texts.str.starts_with("{")
+        if is_filled.all():
+            yield Block(texts, lines, joined=joined)
+        else:
+            is_filled = texts.str.strip_chars_start(SPACE) != ""
+            yield Block(texts.filter(is_filled), lines.filter(is_filled), int((~is_filled).sum()))
         line += len(texts)
-        size = max(_BLOCK, min(_FEWEST_LINES * len(head) // len(texts), _LONGEST_BLOCK))
-        head = stream.read(size) + stream.readline()
-
-
-def _without_empty_lines(texts: list[str], lines: range) -> Block:
-    if all(texts) and not any(map(str.isspace, texts)):
-        return Block(texts, lines)
-    kept = pl.DataFrame({"text": texts, "line": lines}).filter(pl.col("text").str.strip_chars(SPACE) != "")
-    return Block(kept["text"].to_list(), kept["line"].to_list(), len(texts) - kept.height)
+        head = stream.read(_BLOCK) + stream.readline()
 
 
 def _is_document(head: str, format: str) -> bool:

@@ -3,19 +3,54 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from sparkdq.backends.base import RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.json.flat import read_flat
 from sparkdq.io.json.records import Block
-from sparkdq.io.json.syntax import BOOLEAN, NUMBER, TOO_DEEP, as_text, members, too_deep
+from sparkdq.io.json.syntax import BOOLEAN, NESTED, NUMBER, QUOTED, TOO_DEEP, Column, as_columns, members, too_deep
 from sparkdq.io.scratch import scratch_folder
 
 MOST_COLUMNS = 5000
-_DIGITS = frozenset(b"-0123456789")
+_TOO_WIDE = f"its records have over {MOST_COLUMNS:,} different keys"
+# Each run costs something for each column, so wide records get longer runs.
+_RUN_BYTES, _FEWEST_RECORDS = 1 << 21, 250
+
+
+class Parsed(NamedTuple):
+    """Some of a run's records."""
+
+    rows: pl.Series
+    """Their positions in the run."""
+    columns: Mapping[str, Column]
+    faults: Mapping[int, str]
+    """By position among `rows`, why a record is broken."""
+
+
+def parse(block: Block) -> Iterator[list[Parsed]]:
+    """Each run of records in at most two parts: those that Polars is proven to read exactly, and the others."""
+    records = block.texts
+    if records.is_empty():
+        return
+    flat = read_flat(block)
+    is_read = flat.is_read if flat else pl.repeat(False, len(records), eager=True)
+    # Any of the others may have new keys, and each key is a column as long as the run.
+    step = len(records) * _RUN_BYTES // int(records.str.len_bytes().sum())
+    step = len(records) if is_read.all() else max(step, _FEWEST_RECORDS)
+    for start in range(0, len(records), step):
+        read, parts = is_read.slice(start, step), []
+        if flat and read.any():
+            parts.append(Parsed(read.arg_true(), flat.columns(start, step), {}))
+        if not read.all():
+            if (rest := members(records.slice(start, step).filter(~read).to_list(), MOST_COLUMNS)) is None:
+                raise DataAccessError(_TOO_WIDE)
+            parts.append(Parsed((~read).arg_true(), as_columns(rest.values), rest.faults))
+        yield parts
 
 
 class Staged:
@@ -32,44 +67,40 @@ class Staged:
         """The fields that hold an object, an array or what should be a string. Their JSON text is `<field> json`."""
         self.faults: dict[int, str] = {}
         """By row, why its record is broken."""
-        self.rows = self.empty_rows = 0
+        self.rows = 0
         self._parts: list[Path] = []
         self._files: dict[str, set[Path]] = defaultdict(set)
 
-    def add(self, block: Block, file: Path, partition: Mapping[str, str | None]) -> None:
-        self.empty_rows += block.empty_lines
-        if not block.texts:
-            return
-        found = members(block.texts, MOST_COLUMNS)
-        if found is None or len(self.fields.keys() | found.values.keys()) > MOST_COLUMNS:
-            raise DataAccessError(f"its records have over {MOST_COLUMNS:,} different keys")
+    def add(self, parsed: Sequence[Parsed], file: Path, partition: Mapping[str, str | None]) -> None:
         folders = {self._field(key, file): pl.lit(value, pl.String) for key, value in partition.items()}
-        written = {self._field(key, file): each for key, each in found.values.items() if not is_ours(key)}
-        columns = self._texts(written, found.faults)
-        # An earlier run's quarantine says here why a record was broken.
-        earlier = found.values.get(RECORD, pl.repeat(None, len(block.texts), dtype=pl.String, eager=True))
-        part = pl.DataFrame({**columns, RECORD: as_text(earlier)})
-        part = part.with_columns(**{name: value for name, value in folders.items() if name not in columns})
+        parts = [self._stored(each, file) for each in parsed]
+        part = pl.concat(parts, how="diagonal").sort("row") if len(parts) > 1 else parts[0]
+        part = part.with_columns(**{name: value for name, value in folders.items() if name not in part})
         self._parts.append(self.folder / f"{len(self._parts)}.parquet")
-        part.write_parquet(self._parts[-1], compression="lz4", statistics=False)
-        self.faults |= {self.rows + row: cause for row, cause in found.faults.items()}
-        self.rows += len(block.texts)
+        part.drop("row").write_parquet(self._parts[-1], compression="uncompressed", statistics=False)
+        self.rows += part.height
 
-    def _texts(self, written: Mapping[str, pl.Series], faults: dict[int, str]) -> dict[str, pl.Series]:
-        """The columns to store for JSON values. It notes their kinds, and adds those that are too deep to `faults`."""
-        columns = {}
-        for name, values in written.items():
-            # A value's first character tells its kind.
-            starts = set(values.cast(pl.Binary).bin.get(0).unique().drop_nulls())
-            kinds = self.bare_kinds.setdefault(name, set())
-            kinds.update(kind for kind, first in ((NUMBER, _DIGITS), (BOOLEAN, b"tf")) if not starts.isdisjoint(first))
-            columns[name] = as_text(values) if ord('"') in starts else values
-            if not starts.isdisjoint(b"[{") or (name in self._string_fields and starts - {ord('"')}):
+    def _stored(self, parsed: Parsed, file: Path) -> pl.DataFrame:
+        """What to store for these records. It notes their faults, and the kinds of their values."""
+        rows, columns = parsed.rows.cast(pl.Int64) + self.rows, parsed.columns
+        self.faults |= zip(rows.gather(list(parsed.faults)), parsed.faults.values(), strict=True)
+        if len(self.fields.keys() | columns.keys()) > MOST_COLUMNS:
+            raise DataAccessError(_TOO_WIDE)
+        stored = {"row": rows, RECORD: pl.repeat(None, len(rows), dtype=pl.String, eager=True)}
+        for key, column in columns.items():
+            if key == RECORD:  # An earlier run's quarantine says here why a record was broken.
+                stored[RECORD] = column.text
+            if is_ours(key):
+                continue
+            name = self._field(key, file)
+            stored[name] = column.text
+            self.bare_kinds.setdefault(name, set()).update(column.kinds & {NUMBER, BOOLEAN})
+            if NESTED in column.kinds or (name in self._string_fields and column.kinds - {QUOTED}):
                 self.with_nesting.add(name)
                 # In its text, the string "[1]" could not be told from an array.
-                columns[f"{name} json"] = values
-                faults |= dict.fromkeys(too_deep(values), TOO_DEEP)
-        return columns
+                stored[f"{name} json"] = column.json
+                self.faults |= dict.fromkeys(rows.gather(too_deep(column.json)), TOO_DEEP)
+        return pl.DataFrame(stored)
 
     def _field(self, key: str, file: Path) -> str:
         self._files[key].add(file)

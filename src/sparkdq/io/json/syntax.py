@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import chain
 from operator import methodcaller
@@ -20,6 +20,13 @@ from msgspec import Raw
 
 BOOLEAN = "true|false"
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+QUOTED, NESTED, NOT_FINITE = "quoted", "nested", "not finite"
+_KINDS = {
+    start: kind
+    for kind, starts in {NUMBER: b"-0123456789", BOOLEAN: b"tf", QUOTED: b'"', NESTED: b"[{", NOT_FINITE: b"NI"}.items()
+    for start in starts
+}
+"""A value's kind, by its first byte."""
 DEEPEST = 32
 STRING = r'"(?:[^"\\]|\\.)*"'
 BRACKETED = reduce(lambda inner, _: rf'[\[{{](?:[^"\[\]{{}}]|{STRING}|{inner})*[\]}}]', range(DEEPEST), STRING)
@@ -30,6 +37,7 @@ INVALID = (msgspec.DecodeError, RecursionError)
 _OBJECT, _ARRAY = msgspec.json.Decoder(dict[str, Raw]), msgspec.json.Decoder(list[Raw])
 _ENCODER = msgspec.json.Encoder()
 _SAMPLE = 20
+_CELLS_AT_ONCE = 200_000
 # Python writes these words, which JSON lacks. While it is parsed, each is a number that no file holds, and a space.
 _STAND_INS = {word: f"-0e-{secrets.randbits(128):039}" for word in ("-Infinity", "Infinity", "NaN")}
 
@@ -39,6 +47,15 @@ class Members(NamedTuple):
     """By key, each object's value as JSON text. It is NULL where the key is absent or `null`."""
     faults: dict[int, str]
     """By position, why a text cannot be read as an object."""
+
+
+class Column(NamedTuple):
+    text: pl.Series
+    """A string's content, and any other value as it was written."""
+    json: pl.Series
+    """Each value as it was written. It may be the same as `text` if all are strings."""
+    kinds: set[str]
+    """Which of `NUMBER`, `BOOLEAN`, `QUOTED`, `NESTED` and `NOT_FINITE` it holds."""
 
 
 def members(objects: Sequence[str], most_keys: int) -> Members | None:
@@ -72,6 +89,20 @@ def as_text(values: pl.Series) -> pl.Series:
         return bare
     strings = pl.when(escaped & values.str.starts_with('"')).then(values)
     return pl.select(pl.coalesce(strings.str.json_decode(pl.String), bare)).to_series()
+
+
+def as_columns(values: Mapping[str, pl.Series]) -> dict[str, Column]:
+    """Short columns are taken end to end, since each call to Polars has a cost of its own."""
+    keys, height = list(values), max(map(len, values.values()), default=1)
+    columns, step = {}, max(1, _CELLS_AT_ONCE // height)
+    for some in (keys[start : start + step] for start in range(0, len(keys), step)):
+        stacked = pl.concat([values[key] for key in some], rechunk=True)
+        texts, starts = as_text(stacked), stacked.cast(pl.Binary).bin.get(0)
+        kinds = starts.reshape((len(some), height)).arr.unique().to_list()
+        for n, key in enumerate(some):
+            found = {_KINDS[start] for start in kinds[n] if start}
+            columns[key] = Column(texts.slice(n * height, height), values[key], found)
+    return columns
 
 
 def too_deep(values: pl.Series) -> pl.Series:
@@ -166,9 +197,11 @@ def _without_nulls(values: pl.Series) -> pl.Series:
     return values.set(values == "null", None)
 
 
-def _with_stand_ins(texts: Iterable[str]) -> Iterable[str]:
+def _with_stand_ins(texts: Sequence[str]) -> Sequence[str]:
+    joined = "".join(texts)
     for word, number in _STAND_INS.items():
-        texts = map(methodcaller("replace", word, f"{number} "), texts)
+        if word in joined:
+            texts = list(map(methodcaller("replace", word, f"{number} "), texts))
     return texts
 
 
