@@ -1,6 +1,7 @@
 """A workbook's cells by their stored types, its header, and the choice of its sheet."""
 
 import datetime as dt
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -99,6 +100,16 @@ def test_dates_on_either_side_of_the_epoch_keep_their_day(column, epoch):
     assert column(days, epoch=epoch) == (list(map(str, days)), "date")
     times = [dt.datetime(1850, 3, 4, 6), dt.datetime(2024, 2, 29), dt.datetime(2024, 2, 29, 23, 59, 59)]
     assert column(times, epoch=epoch) == (list(map(str, times)), "timestamp_ntz")
+
+
+@pytest.mark.parametrize("name", ["1900", "1904"])
+def test_dates_before_the_epoch_of_an_xls_keep_their_day(name):
+    epoch = {"1900": dt.datetime(1899, 12, 30), "1904": dt.datetime(1904, 1, 1)}[name]
+    assert rows_of(Path(__file__).parent / "stored" / "xls" / f"{name}.xls") == {
+        "day": [str(epoch.date() + dt.timedelta(days)) for days in (-18198, -2, 45351)],
+        "at": [str(epoch + dt.timedelta(days)) for days in (-1.75, -2, 45351.5)],
+        "clock": ["00:00:00", "12:00:00", "-06:00:00"],
+    }
 
 
 @pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#SPILL!", "#CALC!", "#GETTING_DATA", "#YET_TO_COME!"])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import io
-import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,8 +13,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sparkdq.exceptions import DataAccessError
-
-_STYLES = ("xl/styles.xml", "xl/styles.bin")
+from sparkdq.io.excel.serials import before_epoch, without_styles
 
 
 class Workbook:
@@ -33,34 +31,16 @@ class Workbook:
         """The cells of each column, less the first `skip` rows."""
         columns = _columns(sheet, skip)
         timed = [n for n, cells in enumerate(columns) if dt.time in set(map(type, cells))]
-        # The library gives any date or time below zero as a time of day. Without its format, it gives the number.
-        if timed and (unstyled := self._without_styles()):
-            serials, epoch = _columns(_sheet(_open(unstyled), sheet.name), skip), self._epoch()
+        with _as_refusal():
+            unstyled = without_styles(self._content) if timed else None
+        if unstyled:
+            serials = _columns(_sheet(_open(unstyled.content), sheet.name), skip)
             for n in timed:
                 columns[n] = [
-                    _before_epoch(serial, epoch) if type(cell) is dt.time and _is_negative(serial) else cell
+                    before_epoch(serial, unstyled.epoch) if type(cell) is dt.time and _is_negative(serial) else cell
                     for cell, serial in zip(columns[n], serials[n], strict=True)
                 ]
         return columns
-
-    def _without_styles(self) -> bytes | None:
-        """None for an .ods, which stores dates as they are, and for an .xls, which is no archive."""
-        if not self._content.startswith(b"PK"):
-            return None
-        copy = io.BytesIO()
-        with _as_refusal(), zipfile.ZipFile(io.BytesIO(self._content)) as parts:
-            kept = [name for name in parts.namelist() if name.lower() not in _STYLES]
-            if len(kept) == len(parts.namelist()):
-                return None
-            with zipfile.ZipFile(copy, "w") as unstyled:
-                for name in dict.fromkeys(kept):
-                    unstyled.writestr(name, parts.read(name))
-        return copy.getvalue()
-
-    def _epoch(self) -> dt.datetime:
-        with zipfile.ZipFile(io.BytesIO(self._content)) as parts:
-            settings = parts.read("xl/workbook.xml") if "xl/workbook.xml" in parts.namelist() else b""
-        return dt.datetime(1904, 1, 1) if re.search(rb"date1904=.(1|true)", settings) else dt.datetime(1899, 12, 30)
 
 
 def first_rows(sheet: CalamineSheet, count: int | None) -> Sequence[Sequence[Any]]:
@@ -85,16 +65,6 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 def _is_negative(serial: object) -> bool:
     return isinstance(serial, int | float) and serial < 0
-
-
-def _before_epoch(days: float, epoch: dt.datetime) -> dt.date | dt.timedelta | float:
-    """Less than a day is a negative time. What is off the calendar stays a number."""
-    if days < (dt.datetime.min - epoch).days:
-        return days
-    offset = dt.timedelta(milliseconds=round(days * 86_400_000))
-    if days > -1:
-        return offset
-    return epoch + offset if days % 1 else (epoch + offset).date()
 
 
 @contextmanager
