@@ -35,6 +35,12 @@ def holds(condition):
     return check("sql", condition=condition)
 
 
+@pytest.mark.parametrize(("read", "failed"), [({}, [0]), ({"first-year": 1900}, [])])
+def test_two_digit_years_have_one_century_on_every_engine(engine, save, read, failed):
+    path = save(born=["6/17/47", "6/17/70"])
+    expect(engine, path, (holds("year(born) IN (1947, 1970)"), failed), read=read | {"date-format": "M/d/yy"})
+
+
 def test_many_strays_leave_the_other_values_their_type(save):
     days = ["31 Jan 2024", "1 Feb 2024", "2 Feb 2024", "soon", "late"]
     expect(

@@ -233,6 +233,19 @@ def test_date_format_says_how_dates_are_spelled(column, text, pattern, value):
 
 
 @pytest.mark.parametrize(
+    ("texts", "pattern", "first_year", "values"),
+    [
+        (["6/17/29", "6/17/30"], "M/d/yy", 1930, [date(2029, 6, 17), date(1930, 6, 17)]),
+        (["000228", "991231", "000229"], "yyMMdd", 1900, [date(1900, 2, 28), date(1999, 12, 31), None]),
+        (["31-12-99 23:00"], "dd-MM-yy HH:mm", 2000, [datetime(2099, 12, 31, 23)]),
+        (["Tue 17 Jun 47"], "E d MMM yy", 1900, [date(1947, 6, 17)]),
+    ],
+)
+def test_first_year_settles_the_century(column, texts, pattern, first_year, values):
+    assert column(texts, date_format=pattern, first_year=first_year)[1] == values
+
+
+@pytest.mark.parametrize(
     ("type", "texts", "values"),
     [
         ("string", ["1"], ["1"]),

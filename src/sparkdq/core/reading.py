@@ -13,6 +13,8 @@ from sparkdq.core.fields import Tolerance, kebab
 
 NULL_VALUES = ("", "NA", "N/A", "NULL", r"\N")
 """What means NULL in a format that has no word of its own for it."""
+FIRST_YEAR = 1970
+"""The earliest year that `yy` stands for, unless `first-year` says otherwise."""
 _PLAIN_TYPES = (
     *("string", "boolean", "tinyint", "smallint", "int", "bigint"),
     *("float", "double", "date", "timestamp", "timestamp_ntz"),
@@ -105,6 +107,9 @@ class ReadOptions(BaseModel):
     )
     decimal_mark: Literal[".", ","] | None = Field(default=None, description="What starts a number's fraction.")
     date_format: str | None = Field(default=None, description="A Spark date pattern, such as `dd/MM/yyyy`.")
+    first_year: int = Field(
+        default=FIRST_YEAR, ge=1000, le=9900, description="The earliest year that `yy` in `date-format` stands for."
+    )
     sheet: str | None = Field(default=None, description="The name of a workbook's sheet.")
     tolerance: Tolerance = Field(
         default=0, description='How many unreadable rows leave the gate open: a count, or a share such as `"0.5%"`.'

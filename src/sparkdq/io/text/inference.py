@@ -13,6 +13,7 @@ from typing import Protocol
 
 import polars as pl
 
+from sparkdq.core.reading import FIRST_YEAR
 from sparkdq.io.text import booleans, numbers, plain, times
 from sparkdq.io.text.measuring import Measurer, Measures, measure
 from sparkdq.io.text.reading import Hints, Reading
@@ -67,6 +68,7 @@ def infer_types(
     with_point: Collection[str] = (),
     decimal_mark: str | None = None,
     delimiters: frozenset[str] = frozenset(),
+    first_year: int = FIRST_YEAR,
 ) -> dict[str, TypedColumn]:
     """The typed columns among `sample`'s. `proven` gives the types already known to read every row."""
     with_point = set(with_point)
@@ -77,6 +79,7 @@ def infer_types(
             "." if name in with_point else decimal_mark,
             name in with_point,
             delimiters=delimiters,
+            first_year=first_year,
         )
         for name in sample.columns
     }

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from sparkdq.core.reading import FIRST_YEAR
 from sparkdq.exceptions import DataAccessError
 
 Transform = Callable[[pl.Expr], pl.Expr]
@@ -52,6 +53,7 @@ class Hints:
     """Those that other columns show. They can put a mark in doubt, but never settle one."""
     delimiters: frozenset[str] = frozenset()
     """Those of its files. `;` goes with decimal commas, and files that differ in it may differ in their marks."""
+    first_year: int = FIRST_YEAR
 
 
 def nearly_all(part: int, whole: int) -> bool:

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 
 import polars as pl
 
+from sparkdq.core.reading import FIRST_YEAR
 from sparkdq.io.text.measuring import Measures
 from sparkdq.io.text.reading import Hints, Reading, nearly_all
 
@@ -58,7 +59,8 @@ _QUESTION = (
 )
 _YEAR_QUESTION = (
     "if it holds dates, their years have two digits, which show neither the century nor which part is the year. "
-    "Set `date-format` under `read`, or --date-format, to a pattern such as dd/MM/yy."
+    "Set `date-format` under `read`, or --date-format, to a pattern such as dd/MM/yy. "
+    f"Its years start at {FIRST_YEAR}, unless `first-year`, or --first-year, names another."
 )
 _NANOSECONDS = r"[0-9]\.[0-9]{6}0{0,2}[1-9]"
 
@@ -66,7 +68,11 @@ _NANOSECONDS = r"[0-9]\.[0-9]{6}0{0,2}[1-9]"
 def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:
     text = text.str.strip_chars()
     usual = text.str.contains(_SPELLING) & ~text.str.contains(_VERSION)
-    return usual | _parse(text, [hints.date_format], "timestamp").is_not_null() if hints.date_format else usual
+    return usual | _is_as_given(text, hints) if hints.date_format else usual
+
+
+def _is_as_given(text: pl.Expr, hints: Hints) -> pl.Expr:
+    return _parse(text, [str(hints.date_format)], "timestamp", hints.first_year).is_not_null()
 
 
 def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
@@ -84,7 +90,7 @@ def measures(text: pl.Expr, hints: Hints) -> dict[str, pl.Expr]:
         "order matters": ((first != second) & ~spelled.str.contains(r"^[0-9]+\.")).any(),
     }
     if hints.date_format:
-        found["as given"] = _parse(text, [hints.date_format], "timestamp").is_not_null().any()
+        found["as given"] = _is_as_given(text, hints).any()
     return found
 
 
@@ -108,13 +114,15 @@ def choose(found: Measures, hints: Hints) -> Reading | None:
         type = "timestamp_ntz" if hints.declared or any("%M" in format for format in formats) else "date"
     # A file may start with a thousand rows of 01/01/2024, which say nothing of the order.
     unproven = not found["day first"] + found["month first"] and any(f.startswith(_DAY_FIRST) for f in formats)
-    return _reading(type, tuple(formats), unproven, type != "date" and found["nanoseconds"], question)
+    return _reading(type, tuple(formats), unproven, type != "date" and found["nanoseconds"], question, hints.first_year)
 
 
 @lru_cache(maxsize=256)
-def _reading(type: str, formats: tuple[str, ...], unproven: bool, nanoseconds: bool, question: str | None) -> Reading:
+def _reading(
+    type: str, formats: tuple[str, ...], unproven: bool, nanoseconds: bool, question: str | None, first_year: int
+) -> Reading:
     is_mixed = type == "timestamp" and not all(map(_is_zoned, formats))
-    parse = partial(_as_iso_text, formats=formats) if is_mixed else partial(_parse, formats=formats, type=type)
+    parse = partial(_as_iso_text if is_mixed else partial(_parse, type=type), formats=formats, first_year=first_year)
     surprise = pl.Expr.is_not_null if unproven else None if nanoseconds or type == "date" else _has_nanoseconds
     iso = all(format.startswith("%Y-%m-%d") for format in formats)
     return Reading(type, parse, surprise, inexact=nanoseconds, nanoseconds=nanoseconds, iso=iso, question=question)
@@ -153,23 +161,35 @@ def _is_zoned(format: str) -> bool:
     return format.endswith(("%#z", "Z", "UTC", "GMT"))
 
 
-def _as_iso_text(text: pl.Expr, formats: Sequence[str]) -> pl.Expr:
+def _as_iso_text(text: pl.Expr, formats: Sequence[str], first_year: int) -> pl.Expr:
     """Only the run knows its time zone, so wall-clock times among instants are left for the engine to place."""
-    instant = _parse(text, [format for format in formats if _is_zoned(format)], "timestamp")
-    wall_clock = _parse(text, [format for format in formats if not _is_zoned(format)], "timestamp_ntz")
+    instant = _parse(text, [format for format in formats if _is_zoned(format)], "timestamp", first_year)
+    wall_clock = _parse(text, [format for format in formats if not _is_zoned(format)], "timestamp_ntz", first_year)
     return pl.coalesce(instant.dt.to_string("%F %T%.6fZ"), wall_clock.dt.to_string("%F %T%.6f"))
 
 
-def _parse(text: pl.Expr, formats: Sequence[str], type: str) -> pl.Expr:
+def _parse(text: pl.Expr, formats: Sequence[str], type: str, first_year: int) -> pl.Expr:
     text, zone = text.str.strip_chars(), "UTC" if type == "timestamp" else None
     attempts: list[pl.Expr] = [
         # Unguarded, `%Y` would read the 24 of 1/2/24 as the year 24.
         pl.when(text.str.contains(f"^{_pattern(format)}$")).then(
-            text.str.to_date(format, strict=False, cache=False)
+            full.str.to_date(full_format, strict=False, cache=False)
             if type == "date"
-            else text.str.to_datetime(format, time_unit="us", time_zone=zone, strict=False, cache=False)
+            else full.str.to_datetime(full_format, time_unit="us", time_zone=zone, strict=False, cache=False)
         )
         for format in formats
+        for full, full_format in [_with_century(text, format, first_year)]
     ]
     nothing = pl.when(False).then(text).cast(pl.Int64).cast(pl.Date if type == "date" else pl.Datetime("us", zone))
     return pl.coalesce(attempts or [nothing])
+
+
+def _with_century(text: pl.Expr, format: str, first_year: int) -> tuple[pl.Expr, str]:
+    """The text and its format with years of four digits, so that leap days and weekdays are those of the right year."""
+    before, short, after = format.partition("%y")
+    if not short:
+        return text, format
+    parts = f"^({_pattern(before)})([0-9]{{2}})({_pattern(after)})$"
+    century, first = divmod(first_year, 100)
+    early, late = (text.str.replace(parts, f"${{1}}{each}${{2}}${{3}}") for each in (century, century + 1))
+    return pl.when(text.str.extract(parts, 2) >= f"{first:02}").then(early).otherwise(late), f"{before}%Y{after}"

@@ -39,6 +39,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
         table.stored_numbers,
         options.decimal_mark,
         table.delimiters,
+        options.first_year,
     )
     doubts = {field: Ambiguity(refusal) for field, refusal in codes.items() if refusal}
     for field in [field for field, column in columns.items() if column.reading.question]:
