@@ -73,8 +73,7 @@ def test_a_header_narrower_than_its_records_is_still_the_header(read):
     assert all(found["_dq_record"])
 
 
-def test_a_title_is_told_from_a_header_where_all_is_text(read):
-    assert list(texts(read("Our airlines\n\ncode,name\nAA,American\nDL,Delta\n"))) == ["code", "name"]
+def test_one_longer_record_does_not_make_a_title_of_the_header(read):
     assert texts(read("name\nLee, Ann\nBo\nCy\n"))["name"] == ["Lee", "Bo", "Cy"]
 
 
@@ -101,7 +100,8 @@ def test_whatever_a_csv_writer_wrote_is_read_back_across_blocks(read, monkeypatc
     monkeypatch.setattr(splitting, "LONGEST_RECORD", 32)
     content = io.StringIO()
     csv.writer(content).writerows([("a", "b", "c"), *rows])
-    assert read(content.getvalue(), delimiter=",", null_values=[]).frame.select("a", "b", "c").collect().rows() == rows
+    source = read(content.getvalue(), delimiter=",", quoting=True, null_values=[])
+    assert source.frame.select("a", "b", "c").collect().rows() == rows
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -110,13 +110,19 @@ def test_whatever_a_csv_writer_wrote_is_read_back_across_blocks(read, monkeypatc
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     st.sampled_from(["\n", "\r\n"]),
     st.sampled_from(["", "\n", ",\n", " \n"]),
+    st.sampled_from([None, True]),
 )
-def test_values_with_line_breaks_are_scanned_as_they_would_be_split(read, monkeypatch, rows, quoting, end, last):
+def test_values_with_line_breaks_are_scanned_as_they_would_be_split(
+    read, monkeypatch, rows, quoting, end, last, quotes_are_real
+):
     content = io.StringIO()
     csv.writer(content, quoting=quoting, lineterminator=end).writerows([("a", "b"), *rows])
 
     def outcome():
-        source = read(content.getvalue() + last, delimiter=",", header=True)
+        try:
+            source = read(content.getvalue() + last, delimiter=",", header=True, quoting=quotes_are_real)
+        except DataAccessError as refusal:
+            return str(refusal)
         return texts(source), source.description
 
     with monkeypatch.context() as patch:

@@ -12,7 +12,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.excel.cells import read_column
 from sparkdq.io.excel.workbook import Workbook, first_rows
 from sparkdq.io.text.headers import looks_like_data
-from sparkdq.io.text.titles import Heading, Row, find_heading
+from sparkdq.io.text.titles import Heading, Row, find_heading, require_one_row
 
 _HEAD_ROWS = 200
 
@@ -89,6 +89,9 @@ def require_header(sheet: CalamineSheet, options: ReadOptions) -> Header:
         if looks_like_data(names, records):
             problem = f'row {header.line} of the sheet "{sheet.name}" looks like data, and not like a header'
             raise _ask_for_header(problem, f"to {header.line} if that row does name the columns")
+        if records:
+            place = f'row {header.line} of the sheet "{sheet.name}"'
+            require_one_row(names, records[0], options.expected_columns, place)
     return header
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.headers import looks_like_data
-from sparkdq.io.text.titles import Heading, Row, find_heading, usual_width
+from sparkdq.io.text.titles import Heading, Row, find_heading, require_one_row, usual_width
 
 _SEPARATORS = (",", "\t", ";", "|")
 _HEAD_LINES = 200
@@ -94,6 +94,8 @@ def find_layout(path: Path, options: ReadOptions, usual: str) -> Layout:
             f"line {header.first_line} looks like data, and not like a header. Set `header` under `read`, or --header: "
             f"to false if there is none, or to {header.first_line} if that line does name the columns."
         )
+    if given is None and records:
+        require_one_row(header.cells, records[0], options.expected_columns, f"line {header.first_line}")
     layout = Layout(
         separator,
         tuple(header.cells),

@@ -18,7 +18,7 @@ from sparkdq.backends.base import RECORD
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout
-from sparkdq.io.text.quoting import is_quoting_in_doubt, require_real_quotes, with_line_breaks
+from sparkdq.io.text.quoting import holds_records, require_real_header, require_real_quotes
 from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.regularity import prove_regular
 from sparkdq.io.text.splitting import is_empty, split_fields, split_records
@@ -76,23 +76,23 @@ class Records:
 
 def read_records(path: Path, layout: Layout, nulls: Sequence[str], place: Transform) -> Records:
     """Scan the file where that is safe; otherwise split it into a temporary folder. `place` names a line."""
+    require_real_header(layout, place)
     if regular := prove_regular(path, layout, nulls):
-        if regular.has_line_breaks and is_quoting_in_doubt(layout):
-            require_real_quotes(split_records(path, layout), layout, place)
         types = {f"c{n}": type for n, type in regular.plain_types.items()}
-        return Records(
+        records = Records(
             path, layout, empty_rows=regular.empty_rows, plain_types=types, has_line_breaks=regular.has_line_breaks
         )
+        if regular.may_hold_records and holds_records(records.scan(()), layout):
+            for block in split_records(path, layout):
+                require_real_quotes(block, layout, place)
+        return records
     folder, parts, empty_rows, ragged = scratch_folder(), [], 0, 0
-    in_doubt, of_several_lines = is_quoting_in_doubt(layout), []
     for n, block in enumerate(split_records(path, layout)):
-        if in_doubt:
-            of_several_lines.append(with_line_breaks(block).head(SAMPLE_ROWS))
+        require_real_quotes(block, layout, place)
         kept = block.filter(~is_empty(pl.col("text"), layout))
         rows = split_fields(kept.with_columns(place=place(pl.col("line"))), layout)
         empty_rows += block.height - kept.height
         ragged += rows[RECORD].count()
         parts.append(folder / f"{n}.parquet")
         rows.write_parquet(parts[-1], compression="lz4", statistics=False)
-    require_real_quotes(of_several_lines, layout, place)
     return Records(path, layout, pl.scan_parquet(parts, glob=False), empty_rows, ragged)

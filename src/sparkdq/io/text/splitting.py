@@ -58,19 +58,13 @@ def split_records(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
             line += int(records["breaks"].sum())
 
 
-def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """The fields `c0` onwards, and `_dq_record` saying what is wrong with a ragged record, after its `place`."""
-    width, separator, field = len(layout.header), layout.separator_pattern, _field_pattern(layout)
-    text, cells, cell = pl.col("text"), pl.col("cells"), pl.element()
-    if layout.spaced:
-        text = _without_padding(text, layout)
-
-    quoted = pl.when(text.str.contains('"', literal=True) & (layout.quoting is not False)).then(text)
-    well_quoted = quoted.str.contains(f"^{field}(?:{separator}{field})*$")
+def cells_of(text: pl.Expr, layout: Layout) -> pl.Expr:
+    """The values of a record that is quoted properly, as a list."""
+    cell = pl.element()
     inner = cell.str.strip_chars(" ").str.strip_prefix('"').str.strip_suffix('"')
-    unquoted = (
-        (pl.when(well_quoted).then(text) + layout.delimiter)
-        .str.extract_all(field + separator)
+    return (
+        (text + layout.delimiter)
+        .str.extract_all(_field_pattern(layout) + layout.separator_pattern)
         .list.eval(cell.str.strip_suffix(layout.delimiter))
         .list.eval(
             pl.when(cell.str.contains(f"^ *{QUOTED} *$"))
@@ -78,6 +72,18 @@ def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
             .otherwise(cell)
         )
     )
+
+
+def split_fields(records: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """The fields `c0` onwards, and `_dq_record` saying what is wrong with a ragged record, after its `place`."""
+    width, separator, field = len(layout.header), layout.separator_pattern, _field_pattern(layout)
+    text, cells = pl.col("text"), pl.col("cells")
+    if layout.spaced:
+        text = _without_padding(text, layout)
+
+    quoted = pl.when(text.str.contains('"', literal=True) & (layout.quoting is not False)).then(text)
+    well_quoted = quoted.str.contains(f"^{field}(?:{separator}{field})*$")
+    unquoted = cells_of(pl.when(well_quoted).then(text), layout)
     split = records.lazy().with_columns(
         cells=pl.coalesce(unquoted, text.str.split(layout.delimiter)), well_quoted=well_quoted
     )

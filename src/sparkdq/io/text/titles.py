@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.headers import is_value, looks_like_data, names_values
 
 _MOST_TITLES = 20
@@ -58,20 +59,31 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 def find_heading(rows: Sequence[Row], expected: Collection[str]) -> Heading | None:
     """The first row, unless a later one has a claim. `expected` are the names that the suite mentions."""
-    head = _Head([row for row in rows if row.filled], usual_width(rows))
+    mentioned = {name.lower() for name in expected}
+    head = _Head([row for row in rows if row.filled], usual_width(rows), mentioned)
     if not head.rows:
         return None
     rivals = [n for n in range(1, min(len(head.rows), _MOST_TITLES + 1)) if head.is_rival(n)]
     if not rivals:
         return Heading(head.rows[0])
-    mentioned = {name.lower() for name in expected}
     for n in rivals:
         skipped_names = set().union(*(row.names for row in head.rows[:n])) - head.rows[n].names
-        if head.is_header(n) and head.has_only_titles_above(n) and skipped_names.isdisjoint(mentioned):
+        if head.is_settled(n) and head.has_only_titles_above(n) and skipped_names.isdisjoint(mentioned):
             return Heading(head.rows[n])
     likely = [n for n in rivals if head.is_header(n)]
     lines = [head.rows[n].first_line for n in sorted({0, rivals[0], *likely})]
     return Heading(head.rows[(likely or rivals)[0]], lines)
+
+
+def require_one_row(header: Sequence[str], below: Sequence[str], expected: Collection[str], place: str) -> None:
+    """Refuse a header that goes on in the row below it. `place` names the header's own line."""
+    second = set(map(str.lower, below)).difference(map(str.lower, header))
+    if name := next((name for name in expected if name and name.lower() in second), None):
+        raise DataAccessError(
+            f'its header seems to take two rows: the column "{name}" is named below {place}, and not in it. '
+            "Set `header` under `read`, or --header, to the number of the one row that names the columns. "
+            "The rows above it are skipped."
+        )
 
 
 @dataclass(frozen=True)
@@ -80,6 +92,8 @@ class _Head:
 
     rows: list[Row]
     width: int
+    mentioned: set[str]
+    """The names in the suite, in lower case."""
 
     def is_rival(self, n: int) -> bool:
         """Whether this row, and not the first, could be the header."""
@@ -101,17 +115,27 @@ class _Head:
         return follows_a_title or not self._looks_like_data(n)
 
     def is_header(self, n: int) -> bool:
-        """Whether this row cannot be data. Where all is text, only a heading and an empty line show that."""
-        if self._names_values(n):
+        """Whether the suite names a cell of this row, or the row has a word above numbers, dates or the like."""
+        return self._is_mentioned(n) or self._names_values(n)
+
+    def is_settled(self, n: int) -> bool:
+        """Whether this row is surely the header. A word above numbers may be a stray, if a header can be above it."""
+        if self._is_mentioned(n):
             return True
-        follows_a_heading = self._is_set_apart(n) and (" " in self.rows[0].filled[0] or self.rows[0].is_detail)
-        starts_a_table = any(self._is_wide(row) for row in self.rows[n + 1 : n + 2])
-        return follows_a_heading and starts_a_table and not self._looks_like_data(n)
+        wide = [row for row in self.rows[:n] if len(row.cells) == self.width]
+        other = next((row for row in wide if not row.is_detail), None)
+        if self._is_set_apart(n):
+            is_title = other is None or len(other.filled) < self.width / 2
+        else:
+            is_title = other is None and len(wide) != 1  # A lone `Name:` may be a header too.
+        return is_title and self._names_values(n)
 
     def has_only_titles_above(self, n: int) -> bool:
         """Whether no row above this one could be a header, or a row of a narrower table."""
         header, above = self.rows[n], self.rows[:n]
         if any(len(row.filled) >= len(header.filled) or is_value(row.filled[0]) for row in above):
+            return False
+        if any(row.last_line > row.first_line for row in above):  # Stray quotes may have made one row of several.
             return False
         if n > 1 and not header.names.isdisjoint(above[0].names):
             return False
@@ -127,6 +151,9 @@ class _Head:
             or (len(row.filled) <= self.width / 2 and not any(map(is_value, row.filled)))
             for row in split
         )
+
+    def _is_mentioned(self, n: int) -> bool:
+        return not self.rows[n].names.isdisjoint(self.mentioned)
 
     def _is_wide(self, row: Row) -> bool:
         return len(row.cells) == self.width and len(row.filled) > self.width / 2
