@@ -211,6 +211,11 @@ def test_a_value_whose_lines_are_no_records_is_read(read, value, last):
     assert texts(read(f'id,text,n\n1,"{value}",5\n2,x,6\n{last}'))["text"][:2] == [value, "x"]
 
 
+def test_a_long_value_with_a_few_lines_like_records_is_read(read):
+    value = "Two options:\n1) this, or that\n2) neither\nI chose the first.\nIt won."
+    assert texts(read(f'id,text\n1,"{value}"\n'))["text"] == [value]
+
+
 def test_prose_below_numbers_is_no_record(read):
     assert texts(read('id,text\n1,"a\nb, c"\n2,"d\ne"\n'))["text"] == ["a\nb, c", "d\ne"]
 

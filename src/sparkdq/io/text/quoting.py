@@ -45,14 +45,15 @@ def holds_records(fields: pl.LazyFrame, layout: Layout) -> bool:
 
 
 def _first_in_doubt(records: pl.LazyFrame, layout: Layout) -> pl.DataFrame:
-    """The `line` of the first record with a value of two whole lines, of which one after the first is not prose.
+    """The `line` of the first record with a value whose lines are mostly whole records, and two at least.
 
     Each value is judged alone, since a real line break elsewhere says nothing of it.
     """
-    lines = _lines_of_values(records, layout).filter(_is_whole(layout))
-    lines = lines.with_columns(swallowed=~pl.col("is_first") & ~_is_prose(pl.col("text"), layout))
-    values = lines.group_by("line", "field").agg(pl.col("swallowed").any(), whole=pl.len())
-    doubted = values.filter(pl.col("whole") > 1, "swallowed")
+    text, count = pl.col("text"), pl.col("is_record").sum()
+    is_record = _is_whole(layout) & (pl.col("is_first") | ~_is_prose(text, layout))
+    lines = _lines_of_values(records, layout).with_columns(is_record=is_record)
+    filled = lines.filter(pl.col("is_record") | (text.str.strip_chars(f"{layout.delimiter} ") != ""))
+    doubted = filled.group_by("line", "field").agg(doubted=(count > 1) & (2 * count > pl.len())).filter("doubted")
     return doubted.select("line").sort("line").head(1).collect(engine="streaming")
 
 
