@@ -19,7 +19,7 @@ from sparkdq.io.scratch import scratch_folder
 MOST_COLUMNS = 5000
 _TOO_WIDE = f"its records have over {MOST_COLUMNS:,} different keys"
 # Each run costs something for each column, so wide records get longer runs.
-_RUN_BYTES, _FEWEST_RECORDS = 1 << 21, 250
+_RUN_BYTES, _FEWEST_RECORDS = 1 << 20, 250
 
 
 class Parsed(NamedTuple):

@@ -53,7 +53,7 @@ class Column(NamedTuple):
     text: pl.Series
     """A string's content, and any other value as it was written."""
     json: pl.Series
-    """Each value as it was written. It may be the same as `text` if all are strings."""
+    """Each value as it was written. To save memory, it is `text` if all are strings."""
     kinds: set[str]
     """Which of `NUMBER`, `BOOLEAN`, `QUOTED`, `NESTED` and `NOT_FINITE` it holds."""
 
@@ -101,7 +101,8 @@ def as_columns(values: Mapping[str, pl.Series]) -> dict[str, Column]:
         kinds = starts.reshape((len(some), height)).arr.unique().to_list()
         for n, key in enumerate(some):
             found = {_KINDS[start] for start in kinds[n] if start}
-            columns[key] = Column(texts.slice(n * height, height), values[key], found)
+            text = texts.slice(n * height, height)
+            columns[key] = Column(text, text if found <= {QUOTED} else values[key], found)
     return columns
 
 
