@@ -83,3 +83,9 @@ def test_a_workbook_has_each_map_as_it_was_written():
 def test_a_map_that_also_has_properties_is_refused():
     with pytest.raises(DataAccessError, match=r'"x\.logicalType".*"map" or "properties"'):
         sparkdq.validate(lines('{"a":1}'), contract(map_of({}) | {"properties": [{"name": "a"}]}))
+
+
+def test_a_nested_date_takes_its_century_from_first_year():
+    born = {"check": "sql-check", "check-id": "born", "condition": "year(x.born) = 1945"}
+    suite = {"read": {"date-format": "dd/MM/yy", "first-year": 1930}, "checks": [born]}
+    assert failed_ids(lines('{"born":"01/02/45"}', '{"born":"01/02/29"}'), suite) == [1]

@@ -88,6 +88,9 @@ DecimalMark = Annotated[str | None, Option("--decimal-mark", metavar="CHAR", hel
 DateFormat = Annotated[
     str | None, Option("--date-format", metavar="PATTERN", help="A Spark date pattern, such as dd/MM/yyyy.")
 ]
+FirstYear = Annotated[
+    str | None, Option("--first-year", metavar="YEAR", help="The earliest year that yy stands for. Default: 1970.")
+]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet to read, if DATA is a workbook.")]
 ReadTolerance = Annotated[
     str | None,

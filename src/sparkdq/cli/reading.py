@@ -4,15 +4,9 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Any
 
 from sparkdq.cli import options
-
-FirstYear = Annotated[
-    str | None, Option("--first-year", metavar="YEAR", help="The earliest year that yy stands for. Default: 1970.")
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +26,7 @@ class Reading:
     header: options.Header = None
     decimal_mark: options.DecimalMark = None
     date_format: options.DateFormat = None
-    first_year: FirstYear = None
+    first_year: options.FirstYear = None
     types: options.Types = None
     null_values: options.NullValues = None
     tolerance: options.ReadTolerance = None

@@ -177,7 +177,8 @@ def _scalars(values: pl.Series, name: str, options: ReadOptions) -> Shaped:
         return Shaped(text)
     texts = text.to_frame("value").lazy()
     date_format = options.date_format and strptime_format(options.date_format)
-    column = infer_types(texts, take_sample(texts), {}, date_format, {}, ["value"]).get("value")
+    found = infer_types(texts, take_sample(texts), {}, date_format, {}, ["value"], first_year=options.first_year)
+    column = found.get("value")
     if column is None or (is_quoted.all() and not column.reading.type.startswith(("date", "timestamp"))):
         return Shaped(text)
     if refusal := column.reading.refusal(name):
