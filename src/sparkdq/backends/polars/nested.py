@@ -49,17 +49,34 @@ def with_leaves(dtype: Any, new: Iterator[Any]) -> Any:
     return next(new)
 
 
-def map_leaves(value: pl.Expr, dtype: Any, changes: Iterator[Callable[[pl.Expr], pl.Expr] | None]) -> pl.Expr:
+def to_map(entries: pl.Expr) -> pl.Expr:
+    """As `list.to_map`, but a repeated key, which an Arrow map may have, keeps all its values."""
+    return entries.map_batches(_to_map, pl.dtype_of(entries.list.to_map()), is_elementwise=True)
+
+
+def _to_map(entries: pl.Series) -> pl.Series:
+    if (maps := entries.list.to_map()).map.len().sum() == entries.list.len().sum():
+        return maps
+    import pyarrow as pa
+
+    type = maps.clear().to_arrow().type
+    return pl.Series(entries.to_arrow().cast(pa.list_(type.field(0))).view(type))
+
+
+def map_leaves(
+    value: pl.Expr, dtype: Any, changes: Iterator[Callable[[pl.Expr], pl.Expr] | None], keep_repeats: bool = False
+) -> pl.Expr:
     """The value with the next of `changes` applied to each leaf. None leaves one as it is."""
     match dtype:
         case pl.List():
-            return value.list.eval(map_leaves(pl.element(), dtype.inner, changes))
+            return value.list.eval(map_leaves(pl.element(), dtype.inner, changes, keep_repeats))
         case pl.Array():
-            return value.arr.eval(map_leaves(pl.element(), dtype.inner, changes))
+            return value.arr.eval(map_leaves(pl.element(), dtype.inner, changes, keep_repeats))
         case pl.Map():
-            return map_leaves(value.map.entries(), entries_of(dtype), changes).list.to_map()
+            entries = map_leaves(value.map.entries(), entries_of(dtype), changes, keep_repeats)
+            return to_map(entries) if keep_repeats else entries.list.to_map()
         case pl.Struct():
-            fields = [map_leaves(value.struct[n], each, changes).alias(name) for n, (name, each) in enumerate(dtype)]
+            fields = [map_leaves(value.struct[n], t, changes, keep_repeats).alias(k) for n, (k, t) in enumerate(dtype)]
             return pl.when(value.is_not_null()).then(pl.struct(fields)) if fields else value
     change = next(changes)
     return change(value) if change else value

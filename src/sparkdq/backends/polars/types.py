@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import polars as pl
 from polars.datatypes import DataTypeClass
 
+from sparkdq.backends.polars import nested
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import DataType, types
 
@@ -98,6 +101,10 @@ def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Ex
         least, greatest = type.limits
         clipped = value.clip(pl.lit(least if dtype == pl.Int128 else 0, dtype), pl.lit(greatest, dtype))
         return clipped.cast(pl.Int128).cast(to_polars(type)), (value - clipped).cast(pl.Float64)
+    if any(isinstance(part, pl.Map) and part.key != to_polars(from_polars(part.key)) for part in nested.parts(dtype)):
+        # Polars casts no map's keys.
+        casts = (partial(pl.Expr.cast, dtype=each, strict=False) for each in nested.leaves(to_polars(type)))
+        value = nested.map_leaves(value, dtype, casts, keep_repeats=True)
     converted = value.cast(to_polars(type), strict=False)
     if isinstance(dtype, pl.Datetime | pl.Duration) and dtype.time_unit == "ns":
         return converted, (value.to_physical() - converted.to_physical() * 1000).cast(pl.Float64)
