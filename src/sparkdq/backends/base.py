@@ -103,6 +103,8 @@ class Dataset:
     scratch: Any = None
     """Owns the temporary copy that was staged for Spark, if any."""
     nested: Mapping[str, NestedColumn] = field(default_factory=dict)
+    arrays: Mapping[str, Any] = field(default_factory=dict)
+    """Arrow arrays that stand in for a pandas frame's columns of the same names, or are hidden beside them."""
 
 
 class Marks(NamedTuple):

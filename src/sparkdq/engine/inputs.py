@@ -19,6 +19,7 @@ from sparkdq.exceptions import (
     SparkDQError,
 )
 from sparkdq.io import Source, is_for_spark, open_source, read_on_cluster
+from sparkdq.io.pandas_maps import with_maps
 from sparkdq.io.scratch import Scratch, origins_of
 from sparkdq.locations import Location
 from sparkdq.plan.table import Catalog
@@ -94,7 +95,7 @@ def open_inputs(
     data, options = settings.filled(data, settings.read)
     address = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     data = _open(data, options, spark)
-    datasets: dict[str | None, Dataset] = {None: _dataset(data, spark)}
+    datasets: dict[str | None, Dataset] = {None: with_maps(_dataset(data, spark), options)}
     datasets.update(open_references(references, settings, spark).items())
     backend = _backend(datasets, time_zone or settings.time_zone, on_spark=spark is not None)
     instant = _instant(now, backend)

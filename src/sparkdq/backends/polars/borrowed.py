@@ -86,7 +86,8 @@ class PandasStored(Borrowed):
         from sparkdq.backends.polars.pandas_values import holds_only_numbers, to_arrow, with_mixed_members_as_text
 
         frame = dataset.frame.copy(deep=pd.__version__.startswith("2."))
-        arrays = [to_arrow(series) for _, series in frame.items()]
+        names, given = [str(name) for name in frame], dict(dataset.arrays)
+        arrays = [given.pop(str(name)) if str(name) in given else to_arrow(series) for name, series in frame.items()]
         # Checks reach the members of these columns, while outputs get their JSON, in which 1 is not "1".
         self._json_texts, texts = {}, {}
         for index, (name, series) in enumerate(frame.items()):
@@ -95,7 +96,7 @@ class PandasStored(Borrowed):
                 self._json_texts[index], arrays[index] = to_series(arrays[index]), nested
             elif pa.large_string() in (type, getattr(type, "value_type", None)) and holds_only_numbers(series):
                 texts[str(name)] = TextColumn(ambiguity=Ambiguity(_TOO_LONG.format(name), "double", canonical=True))
-        super().__init__(replace(dataset, frame=frame, texts=texts), [str(name) for name in frame], arrays)
+        super().__init__(replace(dataset, frame=frame, texts=texts), [*names, *given], [*arrays, *given.values()])
 
     def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
         texts = {name: self._json_texts[index] for index, name in layout if index in self._json_texts}

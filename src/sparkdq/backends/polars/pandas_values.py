@@ -61,7 +61,7 @@ def holds_only_numbers(series: Any) -> bool:
     values = series.cat.categories if isinstance(series.dtype, pd.CategoricalDtype) else series
     if values.dtype != object or isinstance(next(iter(values), None), str):
         return False
-    return bool(kinds := _kinds(values.dropna().tolist())) and kinds <= _NUMBERS
+    return bool(kinds := kinds_of(values.dropna().tolist())) and kinds <= _NUMBERS
 
 
 def with_mixed_members_as_text(series: Any) -> Any:
@@ -78,7 +78,7 @@ def _unmixed(values: list[Any]) -> list[Any]:
     nulls = pd.Series(values, dtype=object).isna()
     values = [None if is_null else each for each, is_null in zip(values, nulls, strict=True)]
     present = [each for each in values if each is not None]
-    kinds = _kinds(present)
+    kinds = kinds_of(present)
     if kinds == {"list"}:
         items = iter(_unmixed(list(chain.from_iterable(present))))
         return [None if each is None else list(islice(items, len(each))) for each in values]
@@ -108,7 +108,7 @@ def _texts(series: Any) -> Any:
 def _from_objects(series: Any) -> Any:
     """None if Arrow would change a value."""
     values = series.dropna().tolist()
-    kinds = _kinds(values)
+    kinds = kinds_of(values)
     if kinds == {"date", "timestamp"}:
         return _from_objects(pd.Series([_as_timestamp(each) for each in series], dtype=object))
     if kinds and kinds <= _NUMBERS:
@@ -142,7 +142,7 @@ def _as_decimal(number: Any) -> Decimal:
     return number if isinstance(number, Decimal) else Decimal(int(number))
 
 
-def _kinds(values: Sequence[Any]) -> set[str]:
+def kinds_of(values: Sequence[Any]) -> set[str]:
     kinds = (
         next((kind for kind, classes in _KINDS.items() if issubclass(each, classes)), "other")
         for each in set(map(type, values))
@@ -166,7 +166,7 @@ def _share_a_type(values: Sequence[Any], kinds: set[str]) -> bool:
 
 def _members_share_a_type(members: list[Any]) -> bool:
     values = pd.Series(members, dtype=object).dropna().tolist()
-    return _share_a_type(values, _kinds(values))
+    return _share_a_type(values, kinds_of(values))
 
 
 def _zoned(values: Sequence[Any]) -> set[bool]:
