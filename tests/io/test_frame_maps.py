@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import sparkdq
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, InvalidCheckConfigurationError
 from tests.faults.support import check
 from tests.io.test_json_maps import POSITIVE, contract, map_of
 
@@ -87,3 +87,21 @@ def test_keys_of_any_type_keep_each_value(type, key, held_as, path):
     data = held_as(pa.table({"id": range(5), "x": pa.array(maps, type)}))
     positive = check("sql", condition=f"{path} IS NULL OR forall(map_values({path}), v -> v > 0)")
     assert pl.DataFrame(sparkdq.validate(data, [positive]).fail_df())["id"].to_list() == [3, 4]
+
+
+def test_passed_json_lines_have_each_dict_as_an_object(tmp_path):
+    sparkdq.validate(frame({"a": None}), contract(map_of({}))).write(tmp_path / "passed.jsonl")
+    assert json.loads((tmp_path / "passed.jsonl").read_text())["x"] == {"a": None}
+
+
+@pytest.mark.parametrize("type", ["map<int, double>", "map<bigint, bigint>"])
+def test_a_cast_keeps_each_value_of_a_repeated_key(type):
+    data = pa.table({"id": [0, 1], "x": pa.array([[(1, 1)], [(1, -1), (1, 1)]], pa.map_(pa.int32(), pa.int64()))})
+    positive = check("sql", condition=f"forall(map_values(CAST(x AS {type})), v -> v > 0)")
+    assert sparkdq.validate(data, [positive]).fail_df()["id"].to_pylist() == [1]
+
+
+@pytest.mark.parametrize("held_as", [pa.table, pl.DataFrame])
+def test_a_rule_on_the_keys_of_a_struct_is_refused(held_as):
+    with pytest.raises(InvalidCheckConfigurationError, match=r"x\.key\.pattern.*Store it as a map"):
+        sparkdq.validate(held_as({"x": [{"a": 1}, {"BAD": None}]}), contract(map_of({}))).report()

@@ -145,7 +145,7 @@ def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:
     strays = {name: logic.is_stray(value) for name, value in stored.schema.columns.items() if logic.has_strays(value)}
     typed = stored.outputs(view, without_strays=evaluation.never_passed(strays))
     if target.format != "jsonl" or not inputs.source:
-        return stored.with_json_text(typed) if target.format == "excel" else typed
+        return stored.with_json_text(typed) if target.format in ("jsonl", "excel") else typed
     # JSON has types of its own, which only a declared one overrides.
     own = {name for name in inputs.source.unquoted if not stored.dataset.texts[name].declared}
     texts = {name: index for index, name in stored.as_text(view) if name in own or name in stored.dataset.nested}

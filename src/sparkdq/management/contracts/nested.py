@@ -13,7 +13,7 @@ from sparkdq.core import BaseCheck, Expr, RowCheck, Table, ValueCheck, sql
 from sparkdq.management.contracts.elements import EACH, KEYS, VALUES, Element
 from sparkdq.management.contracts.rules import refuse
 from sparkdq.management.contracts.thresholds import ThresholdCheck
-from sparkdq.management.contracts.values import RequiredFieldsCheck, is_empty_object
+from sparkdq.management.contracts.values import LogicalTypeCheck, RequiredFieldsCheck, is_empty_object
 from sparkdq.plan.table import EVERY
 from sparkdq.sql import literal, logic
 from sparkdq.sql.functions.lambdas import any_element
@@ -76,7 +76,9 @@ class NestedCheck(RowCheck):
 
     @property
     def needs_stored_map(self) -> bool:
-        """Whether it looks for NULL values in a map, which a struct cannot tell from absent keys."""
+        """Whether it can fail an entry whose value is NULL, which a struct cannot tell from an absent key."""
+        if self.steps[-1] == KEYS:
+            return not (isinstance(self.rule, LogicalTypeCheck) and self.rule.type == "string")
         return self.steps[-1] == VALUES and self._fails_on_null
 
     def _fails_below(self, table: Table, steps: Sequence[str], value: Expr) -> Expr:
@@ -92,7 +94,7 @@ class NestedCheck(RowCheck):
             if len(steps) == 1 and self.needs_stored_map:
                 refuse(
                     "this map is read as a struct, in which a NULL value cannot be told from an absent key. "
-                    "To run without the rule, name it with --skip."
+                    "Store it as a map, or name the rule with --skip to run without it."
                 )
             entries = ((name, field) for name in value.type.names if (field := member(value, name)) is not None)
             return logic.any_of(

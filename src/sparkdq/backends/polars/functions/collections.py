@@ -7,6 +7,7 @@ from collections.abc import Callable
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.nested import to_map
 from sparkdq.sql import DataType, types
 
 _EACH = pl.element()
@@ -168,7 +169,7 @@ def _fields(call: Call, structs: pl.Expr) -> pl.Expr:
 
 @translates("map_from_entries")
 def _map(call: Call, entries: pl.Expr) -> pl.Expr:
-    return entries.list.to_map()
+    return to_map(entries)
 
 
 @translates("map_entries")
