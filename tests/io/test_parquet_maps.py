@@ -23,7 +23,9 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 
 def refusal(file):
-    return pytest.raises(DataAccessError, match=rf'{file}: column "v" has a map that repeats a key')
+    return pytest.raises(
+        DataAccessError, match=rf'{file}: column "v" has a map that repeats a key.*list of structs\.?\Z'
+    )
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,13 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_footer import Footer
 
 
+class RepeatedKeyError(DataAccessError):
+    """Polars raises a callback's error anew, with its own expression after the message. That part is left out."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message.partition("\n\nThis error occurred in")[0])
+
+
 def refusing_repeated_keys(
     rows: pl.LazyFrame, schema: pl.Schema, files: Mapping[str, Path], through_pyarrow: bool = False
 ) -> pl.LazyFrame:
@@ -25,7 +32,7 @@ def refusing_repeated_keys(
         def look() -> None:
             for name, path in files.items():
                 if _has_repeats(rows, column) if through_pyarrow else _loses_entries(path, name, column):
-                    raise DataAccessError(
+                    raise RepeatedKeyError(
                         f'{name}: column "{column}" has a map that repeats a key, and only its last value would be '
                         "read. Store the entries as a list of structs"
                     )
