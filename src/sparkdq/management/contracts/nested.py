@@ -13,7 +13,7 @@ from sparkdq.core import BaseCheck, Expr, RowCheck, Table, ValueCheck, sql
 from sparkdq.management.contracts.elements import EACH, KEYS, VALUES, Element
 from sparkdq.management.contracts.rules import refuse
 from sparkdq.management.contracts.thresholds import ThresholdCheck
-from sparkdq.management.contracts.values import LogicalTypeCheck, RequiredFieldsCheck, is_empty_object
+from sparkdq.management.contracts.values import KINDS, LogicalTypeCheck, RequiredFieldsCheck, is_empty_object
 from sparkdq.plan.table import EVERY
 from sparkdq.sql import literal, logic
 from sparkdq.sql.functions.lambdas import any_element
@@ -78,7 +78,7 @@ class NestedCheck(RowCheck):
     def needs_stored_map(self) -> bool:
         """Whether it can fail an entry whose value is NULL, which a struct cannot tell from an absent key."""
         if self.steps[-1] == KEYS:
-            return not (isinstance(self.rule, LogicalTypeCheck) and self.rule.type == "string")
+            return not (isinstance(self.rule, LogicalTypeCheck) and "string" in KINDS.get(self.rule.type, ()))
         return self.steps[-1] == VALUES and self._fails_on_null
 
     def _fails_below(self, table: Table, steps: Sequence[str], value: Expr) -> Expr:

@@ -18,6 +18,7 @@ from sparkdq.sql import date_patterns, literal
 from sparkdq.sql.syntax.literals import read_time
 
 _BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]
+_BINARY_TYPE = re.compile(r"(?i)binary|blob|byte_array|\b(?:bytea|bytes|varbyte|raw|image)\b")
 _OPTIONS = {
     "string": ["minLength", "maxLength", "pattern", "format"],
     "integer": [*_BOUNDS, "multipleOf", "format"],
@@ -63,6 +64,12 @@ class _Typed:
         return "time" if (label(self.element.node, "physicalType") or "").lower() == "time" else "timestamp"
 
     @property
+    def _is_binary(self) -> bool:
+        """The standard has no logical type for bytes. Its format `byte` is text, in Base64."""
+        physical = label(self.element.node, "physicalType") or ""
+        return label(self.options, "format") == "binary" or bool(_BINARY_TYPE.search(physical))
+
+    @property
     def _time_format(self) -> str | None:
         if (node := get(self.options, "format")) is None:
             return None
@@ -89,7 +96,8 @@ class _Typed:
             return checks.TypeCheck(
                 check_id=check_id, columns=[path], type=whole if self.type == "integer" else "boolean"
             )
-        return values.LogicalTypeCheck(check_id=check_id, column=path, type=self.type)
+        type = values.STRING_OR_BYTES if self.type == "string" and self._is_binary else self.type
+        return values.LogicalTypeCheck(check_id=check_id, column=path, type=type)
 
     def option(self, check_id: str, key: str, node: Node) -> BaseCheck | None:
         path = self.element.path

@@ -13,7 +13,14 @@ from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.arithmetic import count_true
 from sparkdq.sql.schema import member
 
-KINDS = {"string": ("string", "binary"), "array": ("array",), "object": ("struct", "map"), "map": ("struct", "map")}
+STRING_OR_BYTES = "string or binary"
+KINDS = {
+    "string": ("string",),
+    STRING_OR_BYTES: ("string", "binary"),
+    "array": ("array",),
+    "object": ("struct", "map"),
+    "map": ("struct", "map"),
+}
 _NUMBER = r"\A\s*(?:[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:nan|[+-]?inf(?:inity)?))\s*\z"
 
 
