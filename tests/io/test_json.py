@@ -165,7 +165,42 @@ def test_a_valid_array_tells_the_line_of_a_record_that_is_no_object(read):
     ]
 
 
-def test_keys_that_differ_in_case_are_one_column_between_files_and_two_within_one(tmp_path):
+def test_keys_that_differ_in_case_are_one_column_unless_a_record_has_both(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"to": {"n": 1}, "x": 1, "X": 2}')
     (tmp_path / "b.jsonl").write_text('{"To": {"n": 2}, "x": 3}')
     assert values(open_source(tmp_path)) == [{"to": {"n": 1}, "x": 1, "X": 2}, {"to": {"n": 2}, "x": 3, "X": None}]
+
+
+@pytest.mark.parametrize("block", [10, 1 << 24])
+def test_one_line_is_one_row(read, monkeypatch, block):
+    monkeypatch.setattr(records, "_BLOCK", block)
+    text = '{"a":1}\r\n' * 4 + '{"a":2,\r"b":1}\n\ufeff{"a":3}\n{"b":"x\r{"a":4}\r"}\n\ufeff{"a":5,"b":"\ufeff"}\n'
+    frame = read(text, "d.jsonl").frame.collect()
+    assert frame.select("a", "b").rows()[4:] == [("2", "1"), ("3", None), (None, None), ("5", "\ufeff")]
+    assert frame["_dq_record"].drop_nulls().to_list() == ['line 7: not valid JSON: {"b":"x\r{"a":4}\r"}']
+
+
+def test_cr_ends_the_lines_of_a_file_without_lf(read):
+    assert values(read(LINES.replace("\n", "\r"), "d.jsonl")) == values(read(LINES, "d.jsonl"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "shift_jis"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_cut_inside_a_character_has_one_broken_record(read, encoding, pack):
+    frame = read(pack('{"a":"あ"}\n{"a":"あ'.encode(encoding)[:-1]), "d.jsonl", encoding=encoding).frame.collect()
+    assert frame["a"].to_list() == ["あ", None]
+    assert frame["_dq_record"][1].startswith('line 2: not valid JSON: {"a":"\\x')
+
+
+def test_another_encoding_is_still_refused(read):
+    with pytest.raises(DataAccessError, match="`encoding`"):
+        read('{"a":"é"}\n'.encode("cp1252"), "d.jsonl")
+
+
+def test_an_empty_key_is_written_back(engine, tmp_path):
+    lines = ['{"id":1,"":"a","_c1":2}', '{"id":-1,"":"b","_c1":3}']
+    (path := tmp_path / "d.jsonl").write_text("\n".join(lines))
+    result = engine.open(path, [check("numeric-min", check_id="id", columns=["id"], min_value=0)])
+    result.write(tmp_path / "passed.jsonl", tmp_path / "failed.jsonl")
+    assert (tmp_path / "passed.jsonl").read_text().splitlines() == lines[:1]
+    assert (tmp_path / "failed.jsonl").read_text().startswith(lines[1][:-1])

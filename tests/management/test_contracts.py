@@ -485,7 +485,7 @@ def test_a_json_object_past_the_limit_of_keys_is_refused_by_its_rule(contract, t
 
 @pytest.mark.spark
 def test_nested_keys_that_differ_only_in_case_are_refused_on_spark(spark, contract, tmp_path):
-    data = json_lines(tmp_path, [{"x": [{"env": 1}]}, {"x": [{"Env": 2}]}])
+    data = json_lines(tmp_path, [{"x": [{"env": 1, "Env": 2}]}])
     with pytest.raises(DataAccessError, match='"x" has nested keys that differ only in case') as raised:
         sparkdq.validate(data, contract(one("logicalType: array")), spark=spark).report()
     assert "Env" not in str(raised.value)

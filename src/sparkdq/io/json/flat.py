@@ -16,6 +16,7 @@ import msgspec
 import polars as pl
 
 from sparkdq.io.json.records import Block
+from sparkdq.io.json.spellings import case_variants
 from sparkdq.io.json.syntax import BOOLEAN, INVALID, NUMBER, QUOTED, Column
 
 _FEWEST_RECORDS = 1000
@@ -93,6 +94,8 @@ def _style(sample: list[str]) -> _Style | None:
         return None
     keys = dict.fromkeys(chain.from_iterable(rows))
     if not 0 < len(keys) <= min(_MOST_KEYS, _SPARSEST * sum(map(len, rows)) / len(rows)):
+        return None
+    if case_variants(keys):  # Polars cannot tell whether one record has both, if a value is `null`.
         return None
     types = {key: frozenset(type(row.get(key)) for row in rows) - {type(None)} for key in keys}
     if not all(each in _TYPES for each in types.values()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -17,11 +17,12 @@ from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import SPACE, Block, split_records
 from sparkdq.io.json.shapes import non_strings, shape
+from sparkdq.io.json.spellings import case_variants, require_named_spelling
 from sparkdq.io.json.staging import Parsed, Staged, parse
 from sparkdq.io.json.syntax import NUMBER, TOO_DEEP
 from sparkdq.io.partitions import partition_keys
 from sparkdq.io.source import Source
-from sparkdq.io.text.decoding import naming, open_text
+from sparkdq.io.text.decoding import ESCAPE_CUT_END, naming, open_text
 from sparkdq.io.text.table import TextTable, with_nulls
 from sparkdq.io.text.working_types import typed_source
 from sparkdq.management.contracts.outline import Outline
@@ -41,7 +42,12 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
 
     if not staged.bare_kinds:
         raise DataAccessError(f"no record in it is a JSON object with a key{_first_fault(blocks(), staged, label)}")
-    rows, nested = _with_nested_values(staged.finish(), staged, options, outlines)
+    rows = staged.finish(_named_keys(options))
+    if isinstance(options, ContractReadOptions):
+        for keys in case_variants(staged.fields).values():
+            nulls = rows.select(pl.col(staged.fields[key]).is_null() for key in keys).collect()
+            require_named_spelling(dict(zip(keys, nulls, strict=True)), options.properties)
+    rows, nested = _with_nested_values(rows, staged, options, outlines)
     record: pl.Expr = pl.when(pl.col(RECORD) != "").then(RECORD)
     if staged.faults:
         rows = _beside(rows, _broken_records(blocks(), staged.faults, label), staged.folder / "broken.parquet")
@@ -56,7 +62,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
     )
     table = TextTable(
         lambda nulls: with_nulls(rows, [name for name in staged.fields.values() if name not in nested], nulls),
-        {name: key or f"_{name}" for key, name in staged.fields.items()} | absent,
+        {name: key for key, name in staged.fields.items()} | absent,
         {"encoding": options.encoding or "utf-8"},
         empty_rows=empty_rows,
         broken=broken,
@@ -94,7 +100,7 @@ def _stage(blocks: Iterator[tuple[Path, Block]], staged: Staged, root: Path, fil
     with ThreadPoolExecutor(2) as pool:
         for path, parts in _ahead(runs(), pool):
             with naming(path, root, files):
-                staged.add(parts, path, partition_keys(path, root))
+                staged.add(parts, partition_keys(path, root))
     return empty_lines
 
 
@@ -108,9 +114,16 @@ def _ahead(items: Iterator[_Item], pool: Executor) -> Iterator[_Item]:
 
 def _blocks(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Iterator[tuple[Path, Block]]:
     for path in paths:
-        with naming(path, root, len(paths)), open_text(path, options.encoding) as stream:
+        with naming(path, root, len(paths)), open_text(path, options.encoding, "\n", ESCAPE_CUT_END) as stream:
             for block in split_records(stream, format):
                 yield path, block
+
+
+def _named_keys(options: ReadOptions) -> Collection[str]:
+    """The columns as the checks spell them. Only a contract means two columns by two spellings."""
+    if isinstance(options, ContractReadOptions):
+        return options.properties
+    return {name.lower(): name for name in options.expected_columns}.values()
 
 
 def _absent_keys(keys: Iterable[str], options: ReadOptions) -> list[str]:

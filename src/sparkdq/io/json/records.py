@@ -29,13 +29,15 @@ class Block(NamedTuple):
 
 
 def split_records(stream: TextIO, format: str) -> Iterator[Block]:
-    head = (stream.read(_BLOCK) + stream.readline() + stream.readline() + stream.readline()).removeprefix("\ufeff")
+    """The stream must leave line ends as they are, since a bare CR ends a line only in a file that has no LF."""
+    head = stream.read(_BLOCK) + stream.readline() + stream.readline() + stream.readline()
+    head = _plain_lines(head if "\n" in head else head.replace("\r", "\n"))
     if not head.strip():
         raise DataAccessError("the file is empty")
     if "\0" in head[:4]:
         raise UnicodeError
     if _is_document(head, format):
-        for records in _split_document(head + stream.read()).iter_slices(BLOCK_RECORDS):
+        for records in _split_document(head + _plain_lines(stream.read())).iter_slices(BLOCK_RECORDS):
             yield Block(records["text"], records["line"])
         return
     line = 1
@@ -51,7 +53,14 @@ def split_records(stream: TextIO, format: str) -> Iterator[Block]:
             is_filled = texts.str.strip_chars_start(SPACE) != ""
             yield Block(texts.filter(is_filled), lines.filter(is_filled), int((~is_filled).sum()))
         line += len(texts)
-        head = stream.read(_BLOCK) + stream.readline()
+        head = _plain_lines(stream.read(_BLOCK) + stream.readline())
+
+
+def _plain_lines(lines: str) -> str:
+    """With LF for CRLF, and without the byte order marks that files bring along when they are joined."""
+    if "\r" in lines:  # One character is found much sooner than two.
+        lines = lines.replace("\r\n", "\n")
+    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
 
 
 def _is_document(head: str, format: str) -> bool:

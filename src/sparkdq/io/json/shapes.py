@@ -11,6 +11,7 @@ from sparkdq.backends.base import Ambiguity
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import BLOCK_RECORDS
+from sparkdq.io.json.spellings import case_variants, require_named_spelling, to_unite
 from sparkdq.io.json.syntax import BRACKETED, STRING, as_text, elements, members, owners
 from sparkdq.io.text.inference import infer_types, take_sample
 from sparkdq.management.contracts.elements import VALUES
@@ -78,6 +79,7 @@ def _structs(
 ) -> Shaped | None:
     written: dict[str, pl.Series] = {}
     repeats: list[int] = []
+    in_two_cases: set[str] = set()
     for start, texts in _blocks(objects, "{}"):
         found = members(texts, MOST_FIELDS)
         if found is None or len(written.keys() | found.values.keys()) > MOST_FIELDS:
@@ -90,10 +92,17 @@ def _structs(
         for key, values in found.values.items():
             written[key] = _padded(written.get(key, values.clear()), start).append(values)
         repeats += (start + row for row in found.faults)
+        in_two_cases |= found.in_two_cases
     if not written:
         return None
+    written = {key: _padded(values, len(objects)) for key, values in written.items()}
+    named = outline.names if outline else frozenset()
+    for first, *others in to_unite(written, in_two_cases, named):
+        written[first] = pl.select(pl.coalesce(written[first], *map(written.pop, others))).to_series()
+    for keys in case_variants(written).values():
+        require_named_spelling({key: written[key].is_null() for key in keys}, named, f"{name}.")
     fields = {
-        key: _inner(_padded(values, len(objects)), f"{name}.{key}", options, outline and outline.member(key), strict)
+        key: _inner(values, f"{name}.{key}", options, outline and outline.member(key), strict)
         for key, values in written.items()
     }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from sparkdq.backends.base import RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.flat import read_flat
 from sparkdq.io.json.records import Block
+from sparkdq.io.json.spellings import case_variants, to_unite
 from sparkdq.io.json.syntax import BOOLEAN, NESTED, NUMBER, QUOTED, TOO_DEEP, Column, as_columns, members, too_deep
 from sparkdq.io.scratch import scratch_folder
 
@@ -30,6 +30,8 @@ class Parsed(NamedTuple):
     columns: Mapping[str, Column]
     faults: Mapping[int, str]
     """By position among `rows`, why a record is broken."""
+    in_two_cases: frozenset[str] = frozenset()
+    """The keys, in lower case, that one record has in two spellings."""
 
 
 def parse(block: Block) -> Iterator[list[Parsed]]:
@@ -49,7 +51,7 @@ def parse(block: Block) -> Iterator[list[Parsed]]:
         if not read.all():
             if (rest := members(records.slice(start, step).filter(~read).to_list(), MOST_COLUMNS)) is None:
                 raise DataAccessError(_TOO_WIDE)
-            parts.append(Parsed((~read).arg_true(), as_columns(rest.values), rest.faults))
+            parts.append(Parsed((~read).arg_true(), as_columns(rest.values), rest.faults, rest.in_two_cases))
         yield parts
 
 
@@ -69,18 +71,22 @@ class Staged:
         """By row, why its record is broken."""
         self.rows = 0
         self._parts: list[Path] = []
-        self._files: dict[str, set[Path]] = defaultdict(set)
+        self._in_two_cases: set[str] = set()
 
-    def add(self, parsed: Sequence[Parsed], file: Path, partition: Mapping[str, str | None]) -> None:
-        folders = {self._field(key, file): pl.lit(value, pl.String) for key, value in partition.items()}
-        parts = [self._stored(each, file) for each in parsed]
+    def add(self, parsed: Sequence[Parsed], partition: Mapping[str, str | None]) -> None:
+        folders = {self._field(key): pl.lit(value, pl.String) for key, value in partition.items()}
+        for each in parsed:
+            self._in_two_cases |= each.in_two_cases
+            if partition:  # Every record has its folders' keys.
+                self._in_two_cases |= case_variants({*partition, *each.columns}).keys() & map(str.lower, partition)
+        parts = [self._stored(each) for each in parsed]
         part = pl.concat(parts, how="diagonal").sort("row") if len(parts) > 1 else parts[0]
         part = part.with_columns(**{name: value for name, value in folders.items() if name not in part})
         self._parts.append(self.folder / f"{len(self._parts)}.parquet")
         part.drop("row").write_parquet(self._parts[-1], compression="uncompressed", statistics=False)
         self.rows += part.height
 
-    def _stored(self, parsed: Parsed, file: Path) -> pl.DataFrame:
+    def _stored(self, parsed: Parsed) -> pl.DataFrame:
         """What to store for these records. It notes their faults, and the kinds of their values."""
         rows, columns = parsed.rows.cast(pl.Int64) + self.rows, parsed.columns
         self.faults |= zip(rows.gather(list(parsed.faults)), parsed.faults.values(), strict=True)
@@ -92,7 +98,7 @@ class Staged:
                 stored[RECORD] = column.text
             if is_ours(key):
                 continue
-            name = self._field(key, file)
+            name = self._field(key)
             stored[name] = column.text
             self.bare_kinds.setdefault(name, set()).update(column.kinds & {NUMBER, BOOLEAN})
             if NESTED in column.kinds or (name in self._string_fields and column.kinds - {QUOTED}):
@@ -102,29 +108,23 @@ class Staged:
                 self.faults |= dict.fromkeys(rows.gather(too_deep(column.json)), TOO_DEEP)
         return pl.DataFrame(stored)
 
-    def _field(self, key: str, file: Path) -> str:
-        self._files[key].add(file)
+    def _field(self, key: str) -> str:
         name = self.fields.setdefault(key, f"c{len(self.fields)}")
         if key.lower() in self._strings:
             self._string_fields.add(name)
         return name
 
-    def finish(self) -> pl.LazyFrame:
-        """All the rows. Keys that differ only in case become one field, unless a file has more than one of them."""
+    def finish(self, named: Collection[str]) -> pl.LazyFrame:
+        """All the rows. Keys that differ only in case become one field, as the checks have `named` it."""
         nested = (f"{name} json" for name in self.with_nesting)
         schema = dict.fromkeys([RECORD, *self.fields.values(), *nested], pl.String)
         rows = pl.scan_parquet(self._parts, schema=schema, missing_columns="insert", glob=False)
-        spellings = defaultdict(list)
-        for key in self.fields:
-            spellings[key.lower()].append(key)
         united = {}
-        for keys in spellings.values():
-            files = [file for key in keys for file in self._files[key]]
-            if len(keys) > 1 and len(files) == len(set(files)):
-                first, *others = names = [self.fields[keys[0]], *map(self.fields.pop, keys[1:])]
-                united[first] = pl.coalesce(names)
-                self.bare_kinds.setdefault(first, set()).update(*(self.bare_kinds.pop(name, ()) for name in others))
-                if written := [f"{name} json" for name in names if name in self.with_nesting]:
-                    united[f"{first} json"] = pl.coalesce(written)
-                    self.with_nesting.add(first)
+        for keys in to_unite(self.fields, self._in_two_cases, named):
+            first, *others = names = [self.fields[keys[0]], *map(self.fields.pop, keys[1:])]
+            united[first] = pl.coalesce(names)
+            self.bare_kinds.setdefault(first, set()).update(*(self.bare_kinds.pop(name, ()) for name in others))
+            if written := [f"{name} json" for name in names if name in self.with_nesting]:
+                united[f"{first} json"] = pl.coalesce(written)
+                self.with_nesting.add(first)
         return rows.with_columns(**united)

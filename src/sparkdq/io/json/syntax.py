@@ -18,6 +18,8 @@ import msgspec
 import polars as pl
 from msgspec import Raw
 
+from sparkdq.io.json.spellings import case_variants
+
 BOOLEAN = "true|false"
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 QUOTED, NESTED, NOT_FINITE = "quoted", "nested", "not finite"
@@ -47,6 +49,8 @@ class Members(NamedTuple):
     """By key, each object's value as JSON text. It is NULL where the key is absent or `null`."""
     faults: dict[int, str]
     """By position, why a text cannot be read as an object."""
+    in_two_cases: frozenset[str] = frozenset()
+    """The keys, in lower case, that one object has in two spellings."""
 
 
 class Column(NamedTuple):
@@ -122,7 +126,7 @@ def _alike_members(objects: Sequence[str]) -> Members | None:
         lines = _ENCODER.encode_lines(chain.from_iterable(map(msgspec.structs.astuple, rows)))
     except (*INVALID, ValueError):  # A struct's keys cannot hold a quote, a backslash or a control character.
         return None
-    if not keys or len(values := _split(lines)) != len(keys) * len(objects):
+    if not keys or case_variants(keys) or len(values := _split(lines)) != len(keys) * len(objects):
         return None
     present = values != ""
     if _may_repeat_keys(objects, int(present.sum()), lines.count(b'"')):
@@ -169,7 +173,10 @@ def _any_members(objects: Sequence[str], most_keys: int) -> Members | None:
     for (key,), (places, found) in pairs.partition_by("key", as_dict=True, include_key=False).items():
         picks = pl.repeat(None, len(rows), dtype=pl.UInt32, eager=True)
         columns[key] = found.gather(picks.scatter(places, pl.int_range(len(places), eager=True)))
-    return Members(columns, faults)
+    if not case_variants(columns):
+        return Members(columns, faults)
+    is_twice = pairs.select("row", pl.col("key").str.to_lowercase()).is_duplicated()
+    return Members(columns, faults, frozenset(map(str.lower, keys.filter(is_twice).unique())))
 
 
 def _fault(text: str, error: Exception) -> str:

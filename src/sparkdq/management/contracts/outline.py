@@ -25,6 +25,8 @@ class Outline:
     is_only_compared: bool = False
     """Whether it is an item that no rule reads but `uniqueItems`, for which `1` and `"1"` differ."""
     is_map: bool = False
+    names: frozenset[str] = frozenset()
+    """Its properties, as the contract spells them."""
 
     @property
     def is_string(self) -> bool:
@@ -48,15 +50,16 @@ class Outline:
 
 def outline(element: Element) -> Outline:
     parts = {child.steps[-1].lower(): outline(child) for child in element.children}
+    names = frozenset(child.physical_name for child in element.children if child.steps[-1] not in EACH)
     if type := label(element.node, "logicalType"):
         if _has_unique_items(element):
             parts.setdefault(EVERY, Outline(is_only_compared=True))
         is_map = KEYS in parts or (type == "map" and not parts)
-        return Outline(_OPENINGS.get(type), f"{element.prefix}logicalType", parts, is_map=is_map)
+        return Outline(_OPENINGS.get(type), f"{element.prefix}logicalType", parts, is_map=is_map, names=names)
     if not parts:
         return Outline()
     key = "items" if EVERY in parts else "map" if KEYS in parts else "properties"
-    return Outline("[" if EVERY in parts else "{", element.prefix + key, parts, is_map=KEYS in parts)
+    return Outline("[" if EVERY in parts else "{", element.prefix + key, parts, is_map=KEYS in parts, names=names)
 
 
 def _has_unique_items(element: Element) -> bool:
