@@ -2,11 +2,14 @@
 
 import datetime as dt
 import json
+from decimal import Decimal
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import sparkdq
@@ -27,6 +30,11 @@ def frame(*values):
         (map_of({}), [{}, None], []),
         (map_of({}), [None], []),
         (map_of({}), [], ["text", ["a"]]),
+        (map_of({}), [{"a": 1}, MappingProxyType({"b": 1}), None], ["oops", 5, ["ab"], [("a", 1, 2)], {"B": 1}]),
+        (map_of(POSITIVE), [[("a", 1)], [], {"b": 1}], [[("a", -1)], [("a", -1), ("a", 1)], [([], 1)]]),
+        (map_of(map_of(POSITIVE)), [{"a": [("b", 1)], "c": np.nan}], [{"a": "oops"}]),
+        ({"items": map_of({})}, [[{"a": 1}], np.array([{"a": 1}])], [[1], {"a": 1}]),
+        (map_of(POSITIVE), [{"a": 1}, {"a": Decimal("NaN")}], [{"a": Decimal("-Infinity")}]),
         (map_of({"required": True}), [{"a": 1}, {"b": np.int64(2)}, {}], [{"a": None}, {"a": np.nan}]),
         (map_of(POSITIVE), [{"a": 1.5, "b": 1}], [{"a": -1}, {"a": "x"}, {"a": {}}]),
         (map_of({"logicalType": "date"}), [{"a": dt.date(2024, 2, 29)}], [{"B": None}]),
@@ -57,6 +65,45 @@ def test_rules_hold_for_every_entry_of_a_dict(property, good, bad):
 def test_dicts_that_no_map_holds_are_refused(values, cause):
     with pytest.raises(DataAccessError, match=cause):
         sparkdq.validate(frame(*values), contract(map_of({"logicalType": "string"})))
+
+
+def test_maps_that_pandas_reads_from_parquet_are_maps(tmp_path):
+    maps = pa.array([[("a", 1)], [], None, [("a", -1)]], pa.map_(pa.string(), pa.int64()))
+    pq.write_table(pa.table({"id": range(4), "x": maps}), tmp_path / "in.parquet")
+    result = sparkdq.validate(pd.read_parquet(tmp_path / "in.parquet"), contract(map_of(POSITIVE)))
+    assert result.fail_df()["id"].tolist() == [3]
+
+
+def test_a_cell_that_is_no_map_is_saved_as_a_broken_record(tmp_path):
+    data = frame({"a": 1}, "oops")
+    sparkdq.validate(data, contract(map_of({}))).write(tmp_path / "passed.jsonl", tmp_path / "failed.jsonl")
+    assert json.loads((tmp_path / "passed.jsonl").read_text()) == {"id": 0, "x": {"a": 1}}
+    record = json.loads((tmp_path / "failed.jsonl").read_text())["_dq_record"]
+    assert record == 'row 1: "x" has another shape than the contract gives it: "oops"'
+    assert list(data) == ["id", "x"]
+
+
+def test_a_key_in_another_case_does_not_escape_its_rules():
+    objects = map_of({"properties": [{"name": "q", **POSITIVE}]})
+    with pytest.raises(DataAccessError, match=r'rules on "q".*differs from it in case'):
+        sparkdq.validate(frame({"a": {"Q": -1}}, {"a": {"q": 1}}), contract(objects))
+
+
+@pytest.mark.parametrize(
+    ("more", "passes"),
+    [
+        ({}, False),
+        ({"physicalType": "varchar(5)"}, False),
+        ({"physicalType": "VARBINARY(5)"}, True),
+        ({"physicalType": "bytea"}, True),
+        ({"logicalTypeOptions": {"format": "binary"}}, True),
+    ],
+)
+def test_bytes_are_a_string_only_where_the_contract_says_binary(more, passes):
+    string = {"logicalType": "string", **more}
+    cases = [(string, b"\xff"), (map_of(string), {"a": b"\xff"}), (map_of({}, key=string), {b"\xff": 1})]
+    assert [sparkdq.validate(frame(value), contract(each)).passed for each, value in cases] == [passes] * 3
+    assert sparkdq.validate(frame("text"), contract(string)).passed
 
 
 def test_outputs_give_no_dict_the_keys_of_another(tmp_path):

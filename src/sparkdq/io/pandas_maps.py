@@ -2,30 +2,76 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from itertools import accumulate, chain
 from typing import Any
 
-from sparkdq.backends.base import Dataset, NestedColumn
+from sparkdq.backends.base import RECORD, Dataset, NestedColumn
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.json.spellings import case_variants, require_named_spelling
 from sparkdq.management.contracts.elements import KEYS
 from sparkdq.management.contracts.outline import Outline
 from sparkdq.management.contracts.reading import ContractReadOptions
 
 
+class _MisfitError(Exception):
+    """A value, or a part of it, has another shape than the contract gives it."""
+
+
 def with_maps(dataset: Dataset, options: ReadOptions) -> Dataset:
-    """A pandas frame with an Arrow array for each column that holds maps, and its JSON for outputs in text."""
+    """A pandas frame with an Arrow array for each column that holds maps, and its JSON for outputs in text.
+
+    A row with a value of another shape becomes a broken record, as it would in JSON.
+    """
     if not isinstance(options, ContractReadOptions) or not hasattr(dataset.frame, "iloc"):
         return dataset
     arrays, nested = {}, {}
+    faults: dict[int, list[str]] = {}
     for index, (label, series) in enumerate(dataset.frame.items()):
         outline = options.outlines.get((name := str(label)).lower())
         if outline and _holds_map(outline) and series.dtype == object:
             values, hidden = _with_none(series), f"_dq_json_{index}"
+            for row, value in enumerate(values):
+                try:
+                    values[row] = _fitted(value, outline)
+                except _MisfitError:
+                    values[row], text = None, _json([value], name)[0].as_py()
+                    faults.setdefault(row, []).append(f'"{name}" has another shape than the contract gives it: {text}')
             arrays[hidden], arrays[name] = _json(values, name), _array(values, name, outline)
             nested[name] = NestedColumn(hidden, None, {})
-    return replace(dataset, arrays=arrays, nested=nested)
+    frame = _with_faults(dataset.frame, faults) if faults else dataset.frame
+    return replace(dataset, frame=frame, has_broken_records=bool(faults), arrays=arrays, nested=nested)
+
+
+def _with_faults(frame: Any, faults: Mapping[int, list[str]]) -> Any:
+    records = _with_none(frame[RECORD]) if RECORD in frame else [None] * len(frame)
+    for row, causes in faults.items():
+        records[row] = f"row {row}: {'; '.join(causes)}"
+    return frame.assign(**{RECORD: records})
+
+
+def _fitted(value: Any, outline: Outline) -> Any:
+    """The value, with a dict for each map. From Arrow and Parquet, pandas has a map as a list of pairs."""
+    if value is None or outline.opening not in ("{", "["):
+        return value
+    is_list = isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) > 0
+    if is_list and outline.opening == "[":
+        return [_fitted(each, outline.items) for each in value] if outline.items.opening in ("{", "[") else value
+    if is_list and outline.is_map and all(isinstance(each, tuple) for each in value):
+        with suppress(TypeError, ValueError):  # They are not pairs, or a key cannot be a dict's.
+            value = entries if len(entries := dict(value)) == len(value) else value
+    if isinstance(value, Mapping) and outline.opening == "{":
+        return {
+            key: _fitted(each, outline.values if outline.is_map else outline.member(str(key)))
+            for key, each in value.items()
+        }
+    if _with_none([value])[0] is not None:
+        raise _MisfitError
+    return None
 
 
 def _holds_map(outline: Outline) -> bool:
@@ -64,6 +110,10 @@ def _array(values: list[Any], column: str, outline: Outline) -> Any:
         fields = [
             inner((each.get(key) if each else None for each in values), outline.member(str(key))) for key in names
         ]
+        by_name = dict(zip(map(str, names), fields, strict=True))
+        for spellings in case_variants(by_name).values():
+            is_null = {key: by_name[key].is_null().to_pandas() for key in spellings}
+            require_named_spelling(is_null, outline.names)
         return pa.StructArray.from_arrays(fields, list(map(str, names)), mask=nulls)
     if outline.is_string and len(kinds) > 1:
         raise DataAccessError(
@@ -81,10 +131,26 @@ def _json(values: list[Any], column: str) -> Any:
     import pyarrow as pa
 
     encode = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode
+
+    def text(value: Any) -> bytes:
+        try:
+            return encode(value)
+        except (TypeError, ValueError):
+            return encode(_encodable(value))
+
     try:
-        return pa.array([None if each is None else encode(each) for each in values], pa.large_string())
+        return pa.array([None if each is None else text(each) for each in values], pa.large_string())
     except (TypeError, ValueError, RecursionError):
         raise DataAccessError(f'column "{column}" has a cycle, or text that is not Unicode. Remove that.') from None
+
+
+def _encodable(value: Any) -> Any:
+    """The value with text for each key, and a float for each decimal that is not finite."""
+    if isinstance(value, dict):
+        return {str(key): _encodable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) > 0:
+        return list(map(_encodable, value))
+    return float(value) if isinstance(value, Decimal) and not value.is_finite() else value
 
 
 def _plain(value: Any) -> Any:
