@@ -18,11 +18,10 @@ from benchmarks.case import Counts
 from benchmarks.sweep.suites import Checks
 from benchmarks.sweep.tables import Table, scan
 from sparkdq.engine import BatchValidationResult
-from sparkdq.plan.passes import fuse
 
 FEATURES = ["count", "report", "write", "keys", "references", "groups", "profile", "suggest"]
 PREPARED = "polars-prepared"
-"""One `CheckSet`, built beforehand as the peer's schema is, and run again. All others build theirs in each run."""
+"""Checks that are prepared beforehand, as the peer's schema is. All others build theirs in each run."""
 INTERFACES = ["polars", PREPARED, "pandas", "command", "spark"]
 SPARKDQ = Path(sys.executable).with_name("sparkdq")
 # An installed package has its bytecode.
@@ -63,8 +62,9 @@ def prepare(interface: str, case: Case, feature: str) -> Run | None:
         case "polars":
             return lambda output: _python(case, feature, output, data, other)
         case "polars-prepared" if feature not in ("plan", "profile", "suggest"):
-            checks = sparkdq.CheckSet.of(case.checks(feature))
             inputs = (_polars(data), _polars(other)) if case.in_memory else (data, other)
+            references = {"other": inputs[1]} if case.has_reference(feature) else None
+            checks = sparkdq.prepare(case.checks(feature), references=references)
             return lambda output: _python(case, feature, output, *inputs, checks)
         case "pandas" if not case.is_csv and scan(data).select(pl.len()).collect().item() <= _LARGEST_IN_MEMORY:
             frames = _pandas(data), _pandas(other)
@@ -125,7 +125,10 @@ def _python(
     if feature == "suggest":
         return _suggested(str(sparkdq.suggest(data, **options)))
     references = {"other": other} if case.has_reference(feature) else None
-    result = sparkdq.validate(data, checks or case.checks(feature), references=references, **options)
+    if checks:
+        result = checks.validate(data)
+    else:
+        result = sparkdq.validate(data, case.checks(feature), references=references, **options)
     if feature == "plan":
         _plan(result)
         return {}
@@ -137,8 +140,8 @@ def _python(
 def _plan(result: BatchValidationResult) -> None:
     """Our planning, and the engine's of the counting queries. No public call does the second and then stops."""
     evaluation = result._evaluation
-    for each in fuse(evaluation.measures, evaluation.row_marks.rows):
-        frame = evaluation.rules.inputs.backend.frame(each.query)
+    for query, _ in evaluation.rules.counting.passes:
+        frame = evaluation.inputs.backend.frame(query.input)
         if isinstance(frame, pl.LazyFrame):
             frame.explain()
         else:

@@ -7,21 +7,23 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sparkdq.core import Severity
-    from sparkdq.engine import validate
-    from sparkdq.engine.profiling import profile
-    from sparkdq.engine.streams import BatchHandler
+    from sparkdq.engine import prepare, validate
     from sparkdq.exceptions import DataQualityError
     from sparkdq.management import CheckSet
+    from sparkdq.profiling import profile
+    from sparkdq.streams import BatchHandler
     from sparkdq.suggestions import suggest
 
-__all__ = ["BatchHandler", "CheckSet", "DataQualityError", "Severity", "profile", "suggest", "validate"]
+__version__: str
+__all__ = ["BatchHandler", "CheckSet", "DataQualityError", "Severity", "prepare", "profile", "suggest", "validate"]
 
 _HOMES = {
-    "BatchHandler": "engine.streams",
+    "BatchHandler": "streams",
     "CheckSet": "management",
     "DataQualityError": "exceptions",
     "Severity": "core",
-    "profile": "engine.profiling",
+    "prepare": "engine",
+    "profile": "profiling",
     "suggest": "suggestions",
     "validate": "engine",
 }
@@ -29,6 +31,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> object:
     # Importing on first use keeps `sparkdq --help` quick.
+    if name == "__version__":
+        return import_module("importlib.metadata").version("sparkdq")
     if name not in _HOMES:
         raise AttributeError(f"module 'sparkdq' has no attribute '{name}'")
     return getattr(import_module(f"sparkdq.{_HOMES[name]}"), name)

@@ -7,11 +7,12 @@ import polars as pl
 import pytest
 
 import sparkdq
-from sparkdq.backends.spark.percentiles import merge_far_values
-from sparkdq.backends.spark.render import render
+from sparkdq.backends.choice import backend_for
+from sparkdq.backends.stored import Dataset
 from sparkdq.core import sql
 from sparkdq.exceptions import InvalidCheckConfigurationError
-from sparkdq.plan.relations import named
+from sparkdq.optimize.spark.percentiles import bracket_percentiles
+from sparkdq.plan.relations import Aggregate, Scan, named
 from sparkdq.sql.expression import column
 from sparkdq.sql.types import DOUBLE
 from tests.support.engines import check
@@ -284,7 +285,7 @@ def test_percentiles_of_many_rows_are_exact(classic_spark):
     rows = classic_spark.session.range(30_003, numPartitions=3).selectExpr(f"{x} AS x")
     fractions = [0.25, 0.251, 0.75, 0.95]
     measures = named(sql("percentile(:x, :p)", x=column("x", DOUBLE), p=each) for each in fractions)
-    merged, wanted = merge_far_values(rows, measures)
-    found = merged.selectExpr(*(render(each) for _, each in wanted)).first()
-    assert list(map(repr, found)) == list(map(repr, rows.selectExpr(*(render(each) for _, each in measures)).first()))
-    assert merged.distinct().count() < 1000
+    backend, plain = backend_for({None: Dataset(rows)}), Aggregate(Scan(), (), measures)
+    quick = bracket_percentiles.apply(plain, None)
+    assert list(map(repr, backend.frame(quick).first())) == list(map(repr, backend.frame(plain).first()))
+    assert backend.frame(quick.input).distinct().count() < 1000

@@ -8,8 +8,8 @@ import pytest
 
 import sparkdq
 from sparkdq import CheckSet
-from sparkdq.engine import lint
 from sparkdq.exceptions import InvalidCheckConfigurationError, InvalidSQLExpressionError, SparkDQError
+from sparkdq.linting import lint
 from tests.support.engines import Engine, check, results
 
 DDL = "id int, status string, day date, at timestamp, amount double, ok boolean, tags map<string,int>"

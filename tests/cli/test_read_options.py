@@ -9,8 +9,8 @@ import xlsxwriter
 from sparkdq import CheckSet, profile, suggest, validate
 from sparkdq.core.fields import kebab
 from sparkdq.core.reading import ReadOptions
-from sparkdq.engine import lint
 from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.linting import lint
 
 SPECIAL_FLAGS = {"types": "--type", "null_values": "--null-value", "tolerance": "--read-tolerance"}
 EXPORT = "Export\nid|größe|day|zip\n1|1,500|03/04/2024|10\n2|-|05/06/2024|20\n".encode("cp1252")

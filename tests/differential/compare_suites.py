@@ -18,16 +18,16 @@ def compare_suites(random, sparks, names, rows, grouped=0.5):
         problems += [
             f"{entry}  [{zone}]  Polars gives {one}, and {spark.label} {two}"
             for entry, one, two in zip([*suite, "the summary"], expected, found, strict=True)
-            if not _same(one, two, rough=isinstance(entry, dict) and entry.get("metric") in ROUNDED_METRICS)
+            if not same(one, two, rough=isinstance(entry, dict) and entry.get("metric") in ROUNDED_METRICS)
         ]
     return problems
 
 
-def _same(one, two, rough):
+def same(one, two, rough):
     if isinstance(one, dict) and isinstance(two, dict):
-        return one.keys() == two.keys() and all(_same(one[key], two[key], rough) for key in one)
+        return one.keys() == two.keys() and all(same(one[key], two[key], rough) for key in one)
     if isinstance(one, list | tuple) and isinstance(two, list | tuple):
-        return len(one) == len(two) and all(_same(*pair, rough) for pair in zip(one, two, strict=True))
+        return len(one) == len(two) and all(same(*pair, rough) for pair in zip(one, two, strict=True))
     return evaluation.same(one, two, rough) or (one != one and two != two)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.engine.inputs import open_inputs
+from sparkdq.io.inputs import open_inputs
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.plan.staging import group, select

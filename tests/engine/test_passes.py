@@ -1,6 +1,7 @@
 """How often the data is read. The sources count the rows that they hand out."""
 
 import datetime as dt
+import re
 from decimal import Decimal
 from pathlib import Path
 from unittest import mock
@@ -10,14 +11,15 @@ import pytest
 from polars.io.plugins import register_io_source
 
 import sparkdq
-from sparkdq.backends.polars import shortcuts
-from sparkdq.backends.polars.backend import PolarsBackend
+from sparkdq.backends.polars import estimates
 from sparkdq.checks.keys import UniqueCheck
 from sparkdq.checks.references import ReferenceCheck
 from sparkdq.core import sql
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.outputs.draft import Draft
 from sparkdq.sql.expression import find
 from tests.support.engines import check
+from tests.support.rewrites import conditions_in, queries_run
 
 SCAN_SUITE = sparkdq.CheckSet.from_file(Path(__file__).parents[2] / "benchmarks" / "lineitem.yml").get_all()[:23]
 ROWS = 100
@@ -71,12 +73,9 @@ def test_the_scan_suite_takes_one_pass_on_spark(classic_spark):
 
 
 @pytest.mark.parametrize("stored", ["memory", "parquet", "scan without statistics"])
-def test_shortcuts_on_a_large_input_change_no_count(tmp_path, monkeypatch, stored):
-    proven, prove = {}, shortcuts._proven_false
-    monkeypatch.setattr(shortcuts, "_proven_false", lambda *args: proven.update(prove(*args)) or proven)
-
+def test_rewrites_on_a_large_input_change_no_count(tmp_path, stored):
     def last_is(common, odd, dtype=None):
-        return pl.Series([common] * shortcuts.LARGE + [odd], dtype=dtype)
+        return pl.Series([common] * estimates.LARGE + [odd], dtype=dtype)
 
     frame = pl.DataFrame(
         {
@@ -104,9 +103,11 @@ def test_shortcuts_on_a_large_input_change_no_count(tmp_path, monkeypatch, store
     if stored != "memory":
         frame.write_parquet(tmp_path / "rows.parquet", statistics=stored == "parquet", row_group_size=50_000)
         frame = tmp_path / "rows.parquet" if stored == "parquet" else pl.scan_parquet(tmp_path / "rows.parquet")
-    report = sparkdq.validate(frame, suite).report(samples=0)
+    with queries_run("polars") as queries:
+        report = sparkdq.validate(frame, suite).report(samples=0)
     assert [each.failed_rows for each in report.checks] == [0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0]
-    cleared = {column.value for column in find(proven, "column")}
+    cleared = set(frame.collect_schema() if stored != "parquet" else pl.read_parquet_schema(frame))
+    cleared -= {column.value for column in find(*conditions_in(queries), "column")}
     assert cleared == (set() if stored == "memory" else {"clean", "full", "day"})
 
 
@@ -126,7 +127,7 @@ def test_passes_that_run_side_by_side_stay_in_the_callers_job_group(classic_spar
     assert set(jobs_in(None)) <= ungrouped
 
 
-def test_a_subclass_with_its_own_rule_takes_no_shortcut_of_its_parents(tmp_path, monkeypatch):
+def test_a_subclass_with_its_own_rule_is_not_counted_as_its_parent(tmp_path, monkeypatch):
     class Positive(UniqueCheck):
         def fails(self, table):
             return sql(":fails OR :key < 0", fails=super().fails(table), key=table.column("key"))
@@ -135,10 +136,7 @@ def test_a_subclass_with_its_own_rule_takes_no_shortcut_of_its_parents(tmp_path,
         def fails(self, table):
             return sql(":fails AND :key > 0", fails=super().fails(table), key=table.column("key"))
 
-        def count_failures(self, table):
-            return self.match(table)[0].count_absent(table, table.sql("key > 0"))
-
-    monkeypatch.setattr(shortcuts, "LARGE", 0)
+    monkeypatch.setattr(estimates, "LARGE", 0)
     rows, references = pl.DataFrame({"key": [1, -1, 9]}), {"known": pl.DataFrame({"key": [1]})}
     for own, guilty in (
         (Positive(check_id="own", columns=["key"]), [-1]),
@@ -155,10 +153,37 @@ def test_a_write_that_is_tried_again_does_not_trust_the_keys_of_another_file(tmp
     path, failed = tmp_path / "rows.parquet", tmp_path / "failed.parquet"
     pl.DataFrame({"key": [1, 2, 3]}).write_parquet(path)
     result = sparkdq.validate(path, [check("unique", check_id="key", columns=["key"])])
-    full = mock.patch.object(PolarsBackend, "collect_during", side_effect=OSError("No space left on device"))
+    full = mock.patch.object(Draft, "sink", side_effect=OSError("No space left on device"))
     with full, pytest.raises(DataAccessError):
         result.write(failed=failed)
     pl.DataFrame({"key": [1, 1, 3]}).write_parquet(path)
     with pytest.raises(DataAccessError, match="it changed"):
         result.write(failed=failed)
     assert not failed.exists()
+
+
+def test_explain_and_the_log_give_each_query_its_reason_and_rewrites(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(estimates, "LARGE", 0)
+    pl.DataFrame({"key": [1, 2], "code": ["secret", "b"]}).write_parquet(path := tmp_path / "rows.parquet")
+    suite = [
+        check("unique", check_id="key", columns=["key"]),
+        check("regex-match", check_id="code", column="code", pattern="^s"),
+    ]
+    result = sparkdq.validate(path, suite)
+    with queries_run("polars") as queries:
+        before = str(result.explain())
+    assert queries == []
+    assert "count the rows that break a rule on keys\n     scan the data\n     group by `key`" in before
+    with caplog.at_level("INFO", "sparkdq"):
+        result.summary()
+    for text in (str(result.explain()), caplog.text):
+        assert re.search(
+            r"count the failures.*\n +scan the data\n +evaluate 1 check\n.*\n +rewrites: clear-keys.*known-matches",
+            text,
+        )
+        assert "secret" not in text
+    assert re.search(r"\d\.\d{3} s", caplog.text)
+    plain = sparkdq.validate(path, suite, optimize=False)
+    assert plain.summary().failed_records == 1
+    assert len(plain.explain().passes) == 1
+    assert "rewrites" not in str(plain.explain())

@@ -50,7 +50,7 @@ class Steps:
 
     def __init__(self, monkeypatch, backend):
         self.moment, self.change = -1, None
-        reads = [(backend, name) for name in ("shorten", "collect", "tally", "export", "collect_during")]
+        reads = [(backend, "run"), (Draft, "sink")]
         for owner, name in [*reads, (Draft, "__init__"), (Draft, "adopt"), (Draft, "finish"), (Draft, "publish")]:
             monkeypatch.setattr(owner, name, self._watched(getattr(owner, name)))
 
@@ -134,7 +134,7 @@ def run_changing(table, steps, moment, suite, counts_first, seed, **options):
 @pytest.mark.parametrize("threshold", [0, 10**9], ids=["large", "small"])
 @pytest.mark.parametrize("kind", ["parquet", "rewritten", "csv", "scan", "computed", "live"])
 def test_embedded_no_unchecked_row_is_published(monkeypatch, kind, threshold):
-    monkeypatch.setattr("sparkdq.backends.polars.shortcuts.LARGE", threshold)
+    monkeypatch.setattr("sparkdq.backends.polars.estimates.LARGE", threshold)
     steps, outcomes = Steps(monkeypatch, PolarsBackend), Counter()
     table = {
         "parquet": File("in.parquet", str),
@@ -156,7 +156,7 @@ def test_embedded_no_unchecked_row_is_published(monkeypatch, kind, threshold):
 def test_on_spark_no_unchecked_row_is_published(classic_spark, monkeypatch, request, kind, threshold):
     from sparkdq.backends.spark.backend import SparkBackend
 
-    monkeypatch.setattr("sparkdq.backends.spark.parquet.LARGE", threshold)
+    monkeypatch.setattr("sparkdq.backends.spark.estimates.LARGE", threshold)
     steps, session = Steps(monkeypatch, SparkBackend), classic_spark.session
     table = {
         "path": File("in.parquet", str),

@@ -307,7 +307,7 @@ def test_a_large_suite_saves_the_same_errors_in_two_steps(tmp_path, monkeypatch,
     rows = pl.DataFrame({"n": values, "kind": pl.Series(["a"] * len(values), dtype=pl.Categorical)})
     saved = []
     for limit in (24, 100):
-        monkeypatch.setattr("sparkdq.io.outputs.many_errors._FEW_CHECKS", limit)
+        monkeypatch.setattr("sparkdq.io.outputs.many_errors.FEW_CHECKS", limit)
         sparkdq.validate(rows, suite, now=NOW).write(failed=(path := tmp_path / f"{limit}.{name}"))
         read = {"parquet": pl.read_parquet, "delta": pl.read_delta, "xlsx": pd.read_excel}.get(name)
         saved.append(pl.DataFrame(read(str(path))).sort("n").rows() if read else path.read_text())

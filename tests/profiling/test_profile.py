@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import sparkdq
 from sparkdq.backends.polars.backend import PolarsBackend
 from sparkdq.cli.commands import app
-from sparkdq.engine.profiling import run
+from sparkdq.profiling import run
 
 pytestmark = pytest.mark.costly
 
@@ -71,13 +71,14 @@ def test_a_large_table_has_marked_estimates_and_keeps_its_rare_values(engine, mo
 @pytest.mark.parametrize(("rows", "passes"), [(50, 3), (3000, 4), (30_000, 5)])
 def test_passes_do_not_grow_with_the_columns(monkeypatch, rows, passes):
     monkeypatch.setattr(run, "MOST_HELD", 100)
-    scans, real = [], PolarsBackend._run
+    scans, real = [], PolarsBackend._collect
 
     def counting(backend, frames):
-        scans.append(frames)
+        if frames:
+            scans.append(frames)
         return real(backend, frames)
 
-    monkeypatch.setattr(PolarsBackend, "_run", counting)
+    monkeypatch.setattr(PolarsBackend, "_collect", counting)
     for copies in (1, 10):
         scans.clear()
         row = pl.int_range(rows)

@@ -1,6 +1,6 @@
 import pytest
 
-from sparkdq.engine.inputs import open_inputs
+from sparkdq.io.inputs import open_inputs
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.plan.staging import select

@@ -2,12 +2,13 @@ from random import Random
 
 import pytest
 
-from sparkdq.engine.inputs import open_inputs
+from sparkdq.backends.runner import Runner
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
+from sparkdq.io.inputs import open_inputs
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.plan.measures import shared
-from sparkdq.plan.passes import compute
+from sparkdq.plan.passes import Plan
 from sparkdq.plan.relations import Extend, Scan, steps
 from sparkdq.plan.staging import select
 from tests.differential import evaluation
@@ -26,7 +27,7 @@ def measured(engine, frame, texts, where=None):
     inputs = opened(engine, frame)
     table = Table(inputs.catalog, where=where)
     measures = [shared(table, table.sql(text)) for text in texts]
-    values = compute(measures, Scan(), inputs.backend.collect)
+    values = Runner(inputs.backend).measure(Plan(measures))
     return ["NaN" if values[each] != values[each] else values[each] for each in measures]
 
 

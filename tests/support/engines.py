@@ -13,7 +13,7 @@ import polars as pl
 import sparkdq
 from sparkdq.backends.polars.types import from_polars, to_polars
 from sparkdq.backends.spark.clients import is_connect
-from sparkdq.backends.spark.render import type_sql
+from sparkdq.backends.sql.spark import type_sql
 from sparkdq.sql.syntax.type_names import parse_type
 
 NOW = dt.datetime(2024, 6, 1, 12, tzinfo=dt.UTC)

@@ -1,8 +1,8 @@
 """Chance draws checks that could never fail. Those are refused, so a comparison of verdicts draws again."""
 
 from sparkdq import CheckSet
-from sparkdq.engine import lint
 from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.linting import lint
 from sparkdq.sql.syntax.tokens import RefusedSqlError
 
 

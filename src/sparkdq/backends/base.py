@@ -1,331 +1,48 @@
-"""What the engine asks of a backend."""
+"""All that is asked of an engine."""
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
-from sparkdq.locations import Location
-from sparkdq.plan.relations import Flag, Relation, Select
-from sparkdq.snapshot import Snapshot
-from sparkdq.sql import DataType, Expr, logic, types
-from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import cast
-from sparkdq.sql.expression import null
-from sparkdq.sql.null_texts import NullTexts
-from sparkdq.sql.schema import AMBIGUOUS, Schema
-from sparkdq.sql.syntax.type_names import parse_type
-
-ERRORS, PASSED, VALIDATED_AT, RECORD = "_dq_errors", "_dq_passed", "_dq_validation_ts", "_dq_record"
-ERROR_FIELDS = ("check", "check-id", "severity")
-_OURS = re.compile(
-    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{RECORD}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+", re.IGNORECASE
-)
-
-View = Literal["all", "passed", "failed", "warned"]
-Layout = Sequence[tuple[int, str]]
-"""Columns to show: each one's position, and its name."""
-VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
-    "all": (PASSED, ERRORS),
-    "passed": (),
-    "failed": (ERRORS, PASSED, VALIDATED_AT),
-    "warned": (ERRORS, VALIDATED_AT),
-}
-
-
-def is_ours(name: str) -> bool:
-    """Whether a column is one that a run writes or a reader hides, and so no part of the user's data."""
-    return bool(_OURS.fullmatch(name))
-
-
-class Ambiguity(NamedTuple):
-    """Why a column of text can be read in two ways. It stays text, and a check that depends on which is refused."""
-
-    refusal: str
-    type: str | None = None
-    """Its type either way. None if the doubt is which of its values are NULL."""
-    canonical: bool = False
-    """Whether equal values have equal text, so that keys can still be looked up."""
-
-
-@dataclass(frozen=True)
-class TextColumn:
-    """A column of a text file, and the hidden columns that go with it."""
-
-    twin: str | None = None
-    """The one that reads it as its working type, unless that is text."""
-    null_text: str | None = None
-    """The one that has the text of each NULL, such as `NA`."""
-    null_values: Sequence[str] = ()
-    """The texts that are read as NULL."""
-    strays: bool = False
-    """Whether the twin cannot read some values."""
-    inexact: bool = False
-    """Whether the twin rounds some values."""
-    empty: bool = False
-    """Whether it has no value to tell its type by."""
-    declared: bool = False
-    """Whether the user gave its type."""
-    iso: bool = False
-    """Whether each of its values is a time that starts with an ISO date."""
-    nanoseconds: bool = False
-    """Whether some of its times are finer than the twin's microseconds."""
-    ambiguity: Ambiguity | None = None
-
-
-class NestedColumn(NamedTuple):
-    """A struct or an array of a JSON file, and the hidden columns that go with it."""
-
-    json: str
-    """The one that has its JSON text."""
-    twin: str | None
-    """The one that checks read, if some of its quoted values have a working type."""
-    ambiguous: Mapping[str, Ambiguity]
-    """By path, such as `items[*].day`."""
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """An engine's frame. From a text file it holds text, with hidden columns that read it as other types."""
-
-    frame: Any
-    texts: Mapping[str, TextColumn] = field(default_factory=dict)
-    has_broken_records: bool = False
-    path: str | None = None
-    estimated_rows: int | None = None
-    snapshot: Snapshot | None = None
-    """Taken when its path was opened. A user's own frame gets one for each run."""
-    scratch: Any = None
-    """Owns the temporary copy that was staged for Spark, if any."""
-    nested: Mapping[str, NestedColumn] = field(default_factory=dict)
-    arrays: Mapping[str, Any] = field(default_factory=dict)
-    """Arrow arrays that stand in for a pandas frame's columns of the same names, or are hidden beside them."""
-
-
-class Marks(NamedTuple):
-    """How to annotate rows."""
-
-    rows: Flag
-    errors: Sequence[tuple[str, str, str]]
-    """The error for each of the rows' conditions."""
-    failed: Expr
-    warned: Expr
-    now: Expr
-    numbers_errors: bool = False
-    """Embedded only: whether `_dq_errors` has numbers, which `annotation.errors_of` spells out later."""
-
-
-class Selection(NamedTuple):
-    """Some values, on the rows where a condition is true."""
-
-    condition: Expr
-    values: tuple[Expr, ...]
-
-
-class Commonest(NamedTuple):
-    top: Sequence[tuple[Sequence[Any], int]]
-    """Values and their numbers of rows, commonest first. Ties go by value."""
-    distinct: int
-
-
-class Tally(NamedTuple):
-    groups: int
-    failed_groups: int
-    failed_rows: int
-    first: Sequence[Sequence[Any]]
-    """The first failed groups in the order of their keys, NULLs last: each one's size, keys and other values."""
-
-
-class Stored(ABC):
-    """A dataset as a backend holds it."""
-
-    frame: Any
-    """Its rows, under the names that plans read them by."""
-
-    def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
-        self.dataset = dataset
-        self.names = list(names)
-        self.inputs = [index for index, name in enumerate(names) if not is_ours(name)]
-        """The positions of the user's own columns."""
-
-    @abstractmethod
-    def column(self, index: int) -> Expr:
-        """The expression that reads a column."""
-
-    def position(self, name: str) -> int:
-        return self._positions[name]
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: index for index, name in reversed(list(enumerate(self.names)))}
-
-    @cached_property
-    def schema(self) -> Schema:
-        columns, unreadable, null_texts, ambiguous = [], {}, {}, {}
-        for index in self.inputs:
-            name, value = self.names[index], self.column(index)
-            if (nested := self.dataset.nested.get(name)) and nested.twin:
-                value = self.column(self.position(nested.twin))
-            about = self.dataset.texts.get(name)
-            if about and about.null_text and about.null_values:
-                null_texts[value] = NullTexts(self.column(self.position(about.null_text)), about.null_values)
-            if about and (about.twin or about.empty):
-                text, twin = value, self._twin(about, value)
-                origin = logic.Origin(about.strays or about.inexact, about.declared, about.iso)
-                value = Expr("parsed", [twin, text], twin.type, origin)
-                if origin.lossy:
-                    unreadable[value] = logic.is_stray(value)
-                if about.nanoseconds:
-                    value = value.with_args([_with_nanoseconds(twin, text), text])
-                    if origin.lossy:
-                        unreadable[value] = logic.is_stray(value)
-            if about and about.ambiguity:
-                ambiguous[value] = self._ambiguous(about.ambiguity, value)
-            columns.append((name, value))
-        broken = self.column(self.position(RECORD)) if self._has_records else None
-        paths = {
-            path: partial(self._ambiguous, ambiguity)
-            for nested in self.dataset.nested.values()
-            for path, ambiguity in nested.ambiguous.items()
-        }
-        return Schema(columns, unreadable, broken, null_texts, ambiguous, paths)
-
-    @property
-    def _has_records(self) -> bool:
-        """Whether rows may be broken records: of this reading, or of an earlier run that quarantined them."""
-        return RECORD in self.names and self.column(self.position(RECORD)).type == types.STRING
-
-    def _ambiguous(self, ambiguity: Ambiguity, text: Expr) -> Expr:
-        refusal = f"{self.dataset.path}: {ambiguity.refusal}" if self.dataset.path else ambiguity.refusal
-        if ambiguity.type is None:
-            return Expr(AMBIGUOUS, [text], text.type, refusal)
-        twin = Expr(AMBIGUOUS, [text], parse_type(ambiguity.type), refusal)
-        origin = logic.Origin(lossy=False, declared=False, iso=False, canonical=ambiguity.canonical)
-        return Expr("parsed", [twin, text], twin.type, origin)
-
-    def _twin(self, about: TextColumn, text: Expr) -> Expr:
-        if about.twin is None:
-            # Not a constant, so that it has a value for each row and can be grouped by.
-            return logic.when(logic.is_null(text), null())
-        twin = self.column(self.position(about.twin))
-        # Times with and without offsets come as ISO text, to be placed in the run's zone.
-        return cast(twin, types.TIMESTAMP) if twin.type == types.STRING else twin
-
-    def outputs(self, view: View, replaced: Container[str] = (), without_strays: Container[str] = ()) -> Layout:
-        """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
-        shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
-        if view in ("passed", "warned"):
-            whole = {
-                name: self.position(about.twin)
-                for name, about in self.dataset.texts.items()
-                if about.twin
-                and not (about.inexact or about.nanoseconds)
-                and (not about.strays or name in without_strays)
-            }
-            twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
-            return [(twins.get(name, index), name) for index, name in shown]
-        return [*shown, (self.position(RECORD), RECORD)] if self._has_records else shown
-
-    def as_text(self, view: View) -> Layout:
-        """A view's columns as their file had them, and the hidden ones that spell its NULLs."""
-        hidden = [about.null_text for about in self.dataset.texts.values() if about.null_text]
-        shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
-        return [*self.with_json_text(shown), *((self.position(name), name) for name in hidden)]
-
-    def with_json_text(self, layout: Layout) -> Layout:
-        """The layout with a JSON file's own text in place of its structs and arrays."""
-        nested = self.dataset.nested
-        return [(self.position(nested[name].json) if name in nested else index, name) for index, name in layout]
-
-    @cached_property
-    def snapshot(self) -> Snapshot:
-        return self.dataset.snapshot or self._take_snapshot()
-
-    @abstractmethod
-    def _take_snapshot(self) -> Snapshot:
-        """The snapshot of a user's own frame."""
-
-    def locations(self) -> list[Location] | None:
-        """Where the rows are read from. None if that cannot be listed in full."""
-        return None if self.snapshot.addresses is None else self.snapshot.locations()
-
-    @contextmanager
-    def reading(self, copy: Any) -> Iterator[None]:
-        """Read a private copy of `frame` in its place, for the length of the block."""
-        original = self.frame, self.snapshot
-        self.frame, self.snapshot = copy, Snapshot(self.snapshot.addresses)
-        try:
-            yield
-        finally:
-            self.frame, self.snapshot = original
-
-    @abstractmethod
-    def digest(self) -> str:
-        """A text that is the same for the same rows in any order, and almost surely for no others."""
-
-
-def _with_nanoseconds(time: Expr, text: Expr) -> Expr:
-    """A time, and the seventh to ninth digits of its text's fraction of a second."""
-    digits = "rpad(regexp_extract(:text, :pattern, 1), 3, '0')"
-    rest = sql(f"CAST({digits} AS double)", text=text, pattern=r"[0-9]\.[0-9]{6}([0-9]{1,3})")
-    return Expr("precise", [time, rest], time.type)
+from sparkdq.backends.stored import Stored
+from sparkdq.optimize.rewrite import Rewrite, TableInfo
+from sparkdq.plan.queries import Annotated, Query, WithColumn
+from sparkdq.plan.relations import Relation
+from sparkdq.plan.table import Catalog
+from sparkdq.sql import DataType, Expr
 
 
 class Backend(ABC):
     name: ClassVar[str]
-    time_zone: str
-    datasets: Mapping[str | None, Stored]
-    judge: Callable[[str | None, Expr], DataType] | None = None
-    """Gives the type of SQL that we have no rule for."""
+    shares_scans: ClassVar[bool]
+    """Whether a write and the queries that run with it read their input once between them."""
+    rewrites: Sequence[Rewrite]
+    """Those that pay on this engine, in the order in which they apply."""
+    session: Any = None
+    """What `io` needs to reach the engine's own storage, if it has any."""
+    infer_native_type: Callable[[str | None, Expr], DataType] | None = None
+    """Gives the type of SQL that we have no rule for, if the engine can run that as written."""
+
+    def __init__(self, datasets: Mapping[str | None, Stored], time_zone: str) -> None:
+        self.datasets, self.time_zone = datasets, time_zone
+
+    def catalog(self, now: Expr) -> Catalog:
+        return Catalog({name: each.schema for name, each in self.datasets.items()}, now, self.infer_native_type)
 
     @abstractmethod
-    def admit(self, expressions: Sequence[Expr]) -> None:
+    def describe(self, dataset: str | None) -> TableInfo:
+        """The facts that rewrites go by."""
+
+    @abstractmethod
+    def require_supported(self, expressions: Sequence[Expr]) -> None:
         """Raise unless these can be run with Spark's meaning."""
 
-    def shorten(self, conditions: Sequence[Expr]) -> Sequence[Expr]:
-        """Conditions that are equal to these on the data as it is now, and may be cheaper."""
-        return conditions
+    @abstractmethod
+    def frame(self, plan: Relation | Annotated | WithColumn) -> Any:
+        """The plan as one of the engine's frames. No file is read, though a frame in memory gives one in memory."""
 
     @abstractmethod
-    def has_large_lookups(self, condition: Expr) -> bool:
-        """Whether the condition would be much cheaper with lookups that are known to be small."""
-
-    @abstractmethod
-    def frame(self, relation: Relation) -> Any:
-        """The relation as one of the engine's lazy frames."""
-
-    def forget_frames(self) -> None:  # noqa: B027
-        """Drop any frames that were kept, as a dataset now reads another."""
-
-    @abstractmethod
-    def collect(self, queries: Sequence[Select]) -> list[Sequence[Any]]:
-        """Run queries of one row each."""
-
-    @abstractmethod
-    def tally(self, verdicts: Select, keys: int, limit: int) -> Tally:
-        """One pass over groups, each a row of: whether it failed, its size, so many keys, and any other values."""
-
-    @abstractmethod
-    def commonest(self, rows: Relation, selections: Sequence[Selection], limit: int) -> list[Commonest]:
-        """For each selection, from one pass. The values come `presentable`."""
-
-    @abstractmethod
-    def annotate(self, marks: Marks) -> Callable[[View], Any]:
-        """A function that gives each view of the annotated rows."""
-
-    @abstractmethod
-    def export(self, marks: Marks, layouts: Mapping[View, Layout]) -> Mapping[View, Any]:
-        """Views to be written, as the engine's own lazy frames."""
-
-    def collect_during(self, jobs: Sequence[Any], queries: Sequence[Select]) -> list[Sequence[Any]]:
-        """Run queries in the same pass as some lazy writes of `export`'s frames."""
-        raise NotImplementedError
-
-    @abstractmethod
-    def with_column(self, rows: Relation, name: str, value: Expr) -> Any:
-        """The input's columns and one more."""
+    def run(self, queries: Sequence[Query]) -> list[Any]:
+        """Each query's answer. This is the only method that reads data. A `Write` comes first, if there is one."""

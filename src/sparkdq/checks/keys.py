@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -12,27 +11,13 @@ from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnNames, NotEmpty, Nulls, OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
-from sparkdq.plan.passes import subquery
-from sparkdq.plan.relations import Relation
-from sparkdq.plan.staging import Lookup, group, narrow
+from sparkdq.plan.matches import KeyGroups, is_shared
+from sparkdq.plan.staging import group
 from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 _VARIES = "min(:value) < max(:value) OR count(:value) BETWEEN 1 AND count(*) - 1"
-
-
-def _is_repeated(keys: Sequence[Expr], rows: Relation, their_keys: Sequence[Expr], mostly_unique: bool) -> Expr:
-    """Whether several of the rows have these keys. Only such keys are joined, and they are mostly few."""
-    groups, (*columns, size) = group(rows, their_keys, [ROW_COUNT], mostly_unique)
-    repeated = narrow(groups, logic.all_of([sql(":size > 1", size=size), *map(logic.is_not_null, columns)]))
-    return logic.is_true(Lookup(repeated, tuple(columns)).of(TRUE, keys))
-
-
-def _count_rows(groups: Relation, keys: Sequence[Expr], members: Expr, rows: Expr, nulls: Nulls) -> Expr:
-    """The rows of the groups that have several members."""
-    fails = violation(sql(":members = 1", members=members), keys, nulls)
-    return subquery(narrow(groups, fails), sql("coalesce(sum(:rows), 0)", rows=rows))
 
 
 class UniqueCheck(RowCheck, name="unique-check"):
@@ -66,8 +51,8 @@ class UniqueCheck(RowCheck, name="unique-check"):
     def fails(self, table: Table) -> Expr:
         keys, order = [table.identifier(name) for name in self.columns], [table.column(name) for name in self.order_by]
         if self.keep == "none":
-            repeated = _is_repeated(keys, table.rows, keys, mostly_unique=True)
-            return violation(logic.negate(repeated), keys, self.nulls)
+            rows, (*columns, size) = group(table.rows, keys, [ROW_COUNT], mostly_unique=True)
+            return is_shared(table, keys, KeyGroups(rows, tuple(columns), size, size), null_fails=self.nulls == "fail")
 
         def is_surplus(line: Line) -> Expr:
             return logic.is_not_null(line.previous(TRUE) if self.keep == "first" else line.next(TRUE))
@@ -76,17 +61,6 @@ class UniqueCheck(RowCheck, name="unique-check"):
         tied = logic.all_of([*map(logic.is_not_null, keys), logic.is_not_null(line.next(TRUE)), line.ties_with_next()])
         surplus = line.breaking_ties(is_surplus, matters=tied)
         return logic.any_of([violation(logic.negate(surplus), keys, self.nulls), table.unreadable(order)])
-
-    def count_failures(self, table: Table) -> Expr | None:
-        if self.keep != "none":
-            return None
-        groups, (*keys, size) = group(
-            table.rows, [table.identifier(name) for name in self.columns], [ROW_COUNT], mostly_unique=True
-        )
-        return _count_rows(groups, keys, size, size, self.nulls)
-
-    def fails_if_few(self, table: Table) -> Expr:
-        return self.fails(table)
 
 
 class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
@@ -112,23 +86,13 @@ class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
 
     def fails(self, table: Table) -> Expr:
         keys = [table.identifier(name) for name in self.determinant]
-        pairs, columns = group(table.rows, [*keys, *map(table.key, self.dependent)])
-        ambiguous = _is_repeated(keys, pairs, columns[: len(keys)], mostly_unique=False)
-        return violation(logic.negate(ambiguous), keys, self.nulls)
-
-    def count_failures(self, table: Table) -> Expr:
-        keys = [table.identifier(name) for name in self.determinant]
         values = [logic.typed(table.key(name)) for name in self.dependent]
         if all(value.type.is_exact or value.type.is_temporal for value in values):
             # Extremes save a grouping. For those of text, Spark would sort.
             varies = logic.any_of(sql(_VARIES, value=value) for value in values)
-            groups, (*keys, members, rows) = group(table.rows, keys, [sql("IF(:v, 2, 1)", v=varies), ROW_COUNT])
-            return _count_rows(groups, keys, members, rows, self.nulls)
-        pairs, (*columns, size) = group(table.rows, [*keys, *values], [ROW_COUNT])
-        groups, (*keys, members, rows) = group(
-            pairs, columns[: len(keys)], [sql("count(:size)", size=size), sql("sum(:size)", size=size)]
-        )
-        return _count_rows(groups, keys, members, rows, self.nulls)
-
-    def fails_if_few(self, table: Table) -> Expr:
-        return self.fails(table)
+            rows, (*columns, members, size) = group(table.rows, keys, [sql("IF(:v, 2, 1)", v=varies), ROW_COUNT])
+        else:
+            pairs, (*columns, size) = group(table.rows, [*keys, *values], [ROW_COUNT])
+            totals = [sql("count(:size)", size=size), sql("sum(:size)", size=size)]
+            rows, (*columns, members, size) = group(pairs, columns[: len(keys)], totals)
+        return is_shared(table, keys, KeyGroups(rows, tuple(columns), members, size), null_fails=self.nulls == "fail")

@@ -21,6 +21,9 @@ class NullCheck(RowCheck, name="null-check"):
     def fails(self, table: Table) -> Expr:
         return logic.any_of(table.any_value(name, logic.is_null) for name in self.columns)
 
+    def _dq_fails_only_nulls_of(self) -> list[str]:
+        return list(self.columns)
+
 
 class NotNullCheck(RowCheck, name="not-null-check"):
     """The columns must stay empty: a row fails if a value is *not* NULL. To require values, use `null-check`."""

@@ -11,7 +11,7 @@ from pydantic import Field
 from sparkdq.core import Expr, Table
 from sparkdq.core.fields import OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
-from sparkdq.plan.shortcuts import shortcut
+from sparkdq.plan.alternatives import speculation
 from sparkdq.sql import logic
 from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.comparison import same
@@ -51,7 +51,7 @@ def without_nan(value: Expr) -> Expr:
     return only(logic.negate(is_nan(value) if value.type.is_floating else FALSE), value)
 
 
-def judged(value: Expr, read: Expr, offends: Expr, nulls: str) -> Expr:
+def or_unreadable(value: Expr, read: Expr, offends: Expr, nulls: str) -> Expr:
     """A row fails if it offends, or if its value is there but `read` is NULL."""
     unread = logic.is_null(read)
     return logic.any_of([offends, unread if nulls == "fail" else logic.all_of([unread, logic.is_not_null(value)])])
@@ -91,4 +91,4 @@ class Line:
         """A rule, with ties broken by the other columns. Counting spares that sort if no row has a tie that matters."""
         others = (each for each in self.table.schema.tie_breakers() if is_sortable(each.type))
         general = self.by(*(each for each in others if each not in self.partition_by))
-        return shortcut(rule(self), unless=logic.all_of([self.table.scope, matters]), otherwise=rule(general))
+        return speculation(rule(self), unless=logic.all_of([self.table.scope, matters]), otherwise=rule(general))

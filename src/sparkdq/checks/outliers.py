@@ -14,7 +14,7 @@ from sparkdq.checks.ordering import PartitionBy, require_outside
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnName, Nulls, Number, must
-from sparkdq.plan.shortcuts import shortcut
+from sparkdq.plan.alternatives import speculation
 from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select
 from sparkdq.sql import logic
 from sparkdq.sql.coercion import cast, read_number
@@ -125,7 +125,7 @@ class OutlierCheck(RowCheck, name="outlier-check"):
             middle=middle,
         )
         is_large = logic.is_true(sql("abs(:x) > 1e14", x=number))
-        return shortcut(quick, unless=is_large, otherwise=self._beyond_fences(table, value, distance, keys))
+        return speculation(quick, unless=is_large, otherwise=self._beyond_fences(table, value, distance, keys))
 
     def _beyond_fences(self, table: Table, value: Expr, number: Expr, keys: Sequence[Expr]) -> Expr:
         is_finite = TRUE if value.type.is_exact else sql("abs(:x) < :infinity", x=number, infinity=math.inf)

@@ -12,8 +12,8 @@ from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
 from sparkdq.core.fields import ColumnNames, NotEmpty, OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan import measures
+from sparkdq.plan.alternatives import speculation
 from sparkdq.plan.matches import Side, pair, repeats
-from sparkdq.plan.shortcuts import shortcut
 from sparkdq.sql import DataType, logic
 from sparkdq.sql.coercion import cast, common_type
 from sparkdq.sql.expression import FALSE, column
@@ -73,7 +73,7 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
         if not table.groups:
             repeated = logic.any_of(repeats(side.table, side.keys, with_nulls=True) for side in (ours, theirs))
             quick = self._count(table, ours, theirs, numeric, numbered=False)
-            counts = [shortcut(one, unless=repeated, otherwise=two) for one, two in zip(quick, counts, strict=True)]
+            counts = [speculation(one, unless=repeated, otherwise=two) for one, two in zip(quick, counts, strict=True)]
         unpaired = {} if self.columns else self._unpaired_columns(table, reference)
         passed = FALSE if unpaired else logic.all_of(sql(":count = 0", count=count) for count in counts)
         return Assessment(passed, dict(zip(("missing", "extra", "changed"), counts, strict=True)) | unpaired)

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sparkdq.core import AggregateCheck, Assessment, Expr, RowCheck, Table, sql
-from sparkdq.core.declarative import null_decides, violation
+from sparkdq.core.declarative import null_decides
 from sparkdq.core.fields import ColumnName, ColumnNames, Name, Nulls, SqlText
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan.matches import Match
@@ -80,15 +80,7 @@ class ReferenceCheck(MatchCheck, name="reference-check"):
 
     def fails(self, table: Table) -> Expr:
         match, values = self.match(table)
-        return violation(match.exists(), values, self.nulls)
-
-    def count_failures(self, table: Table) -> Expr:
-        match, values = self.match(table)
-        return match.count_absent(table, logic.all_of(map(logic.is_not_null, values)) if self.nulls == "pass" else TRUE)
-
-    def fails_if_few(self, table: Table) -> Expr:
-        match, values = self.match(table)
-        return violation(match.is_no_orphan(table), values, self.nulls)
+        return match.is_missing(table, logic.all_of(map(logic.is_not_null, values)) if self.nulls == "pass" else TRUE)
 
 
 class LookupCheck(MatchCheck, name="lookup-check"):
@@ -103,10 +95,7 @@ class LookupCheck(MatchCheck, name="lookup-check"):
         return self.condition
 
     def fails(self, table: Table) -> Expr:
-        return self.match(table)[0].any(self._offends(table))
-
-    def count_failures(self, table: Table) -> Expr | None:
-        return self.match(table)[0].count_any(table, self._offends(table))
+        return self.match(table)[0].any(table, self._offends(table))
 
     def _offends(self, table: Table) -> Expr:
         condition = table.sql(self.condition, match=self.reference_dataset)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sparkdq.checks.ordering import Line, PartitionBy, each_part, judged, only, require_outside, without_nan
+from sparkdq.checks.ordering import Line, PartitionBy, each_part, only, or_unreadable, require_outside, without_nan
 from sparkdq.checks.steps import Step, is_gap, read_for
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.fields import AnyCase, ColumnName, Name, NotEmpty, Nulls, OneOrMore
@@ -70,7 +70,9 @@ class MonotonicCheck(SequenceCheck, name="monotonic-check"):
         # Of rows that tie, all but the first follow an equal value. Their order matters if the first fares otherwise.
         differs = logic.negate(is_out_of_order(line)) if self.strict else is_out_of_order(line)
         tied = logic.all_of([differs, logic.is_not_null(read), line.ties_with_next()])
-        return logic.any_of([judged(value, read, line.breaking_ties(is_out_of_order, tied), self.nulls), misplaced])
+        return logic.any_of(
+            [or_unreadable(value, read, line.breaking_ties(is_out_of_order, tied), self.nulls), misplaced]
+        )
 
 
 class NoGapsCheck(SequenceCheck, name="no-gaps-check"):
@@ -105,7 +107,7 @@ class NoGapsCheck(SequenceCheck, name="no-gaps-check"):
 
         line = self.line(table).by(read)
         tied = logic.all_of([follows_gap(line), line.ties_with_next()])
-        return judged(value, read, line.breaking_ties(follows_gap, tied), self.nulls)
+        return or_unreadable(value, read, line.breaking_ties(follows_gap, tied), self.nulls)
 
 
 class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
@@ -148,8 +150,8 @@ class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
         line = self.line(table).by(position)
         covered = _is_covered(line, start, end, is_open)
         overlaps = logic.all_of([spans, logic.any_of([covered, ends_after(line.next(position))])])
-        malformed = judged(bounds[1], end, _is_less(end, start), "pass")
-        return judged(bounds[0], start, logic.any_of([overlaps, malformed]), self.nulls)
+        malformed = or_unreadable(bounds[1], end, _is_less(end, start), "pass")
+        return or_unreadable(bounds[0], start, logic.any_of([overlaps, malformed]), self.nulls)
 
 
 def _is_covered(line: Line, start: Expr, end: Expr, is_open: Expr) -> Expr:

@@ -90,9 +90,9 @@ class Job:
     @contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
-        from sparkdq.engine.inputs import blaming_reference
         from sparkdq.engine.privacy import private_errors
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
+        from sparkdq.io.inputs import blaming_reference
 
         reading = self.reading
         settings = self.checks.settings = settings_for(self.checks, reading)

@@ -86,18 +86,30 @@ def progress(activity: str) -> Iterator[None]:
 
 
 @contextmanager
-def logged_notices() -> Iterator[None]:
-    """Print what the library logs in the block, once that is over and no progress line is in the way."""
-    import logging.handlers
+def logged_notices(verbose: bool = False) -> Iterator[None]:
+    """Print the library's warnings once no progress line is in the way and, if `verbose`, its queries as they end."""
+    import logging
 
-    logger, held = logging.getLogger("sparkdq"), logging.handlers.BufferingHandler(sys.maxsize)
-    logger.addHandler(held)
+    notices: list[str] = []
+
+    class Printer(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.levelno >= logging.WARNING:
+                notices.append(record.getMessage())
+            elif verbose:
+                show_safely(record.getMessage(), sys.stderr)
+
+    logger, printer = logging.getLogger("sparkdq"), Printer()
+    level = logger.level
+    logger.addHandler(printer)
+    logger.setLevel(logging.INFO if verbose else level)
     try:
         yield
     finally:
-        logger.removeHandler(held)
-        for record in held.buffer:
-            show_safely(record.getMessage())
+        logger.removeHandler(printer)
+        logger.setLevel(level)
+        for notice in notices:
+            show_safely(notice)
 
 
 def give_up(message: str) -> NoReturn:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.core.options import Options
@@ -33,6 +33,10 @@ class BaseCheck:
         # Kept under reserved names, because a subclass may have a `tolerance` or a `where` of its own.
         options: Options = vars(self).get("_dq_configured", Options())
         return options
+
+    def _dq_fails_only_nulls_of(self) -> Sequence[str]:
+        """The columns, if a NULL in one of them is all that can fail the check."""
+        return ()
 
     def _dq_parameters(self) -> dict[str, Any]:
         common = ("check_id", "severity")

@@ -9,13 +9,19 @@ from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict
 
+from sparkdq.backends.runner import Runner
+from sparkdq.core.aggregate_rule import bind_aggregate
 from sparkdq.core.base import BaseAggregateCheck, BaseCheck, BaseRowCheck, IntegrityCheckMixin
+from sparkdq.core.binding import binding_alone
 from sparkdq.core.config import BaseAggregateCheckConfig, BaseCheckConfig, BaseRowCheckConfig
 from sparkdq.core.fields import Nulls, kebab
 from sparkdq.core.options import Options
 from sparkdq.core.registry import register
 from sparkdq.core.results import AggregateCheckResult
 from sparkdq.plan import Assessment, Table
+from sparkdq.plan.queries import WithColumn
+from sparkdq.plan.relations import Scan
+from sparkdq.plan.staging import stage
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.coercion import coerce
 from sparkdq.sql.types import BOOLEAN
@@ -57,18 +63,10 @@ class RowCheck(DeclarativeCheck, BaseRowCheckConfig, BaseRowCheck):
     def fails(self, table: Table) -> Expr:
         """True on the rows that fail, and false, never NULL, on the others."""
 
-    def count_failures(self, table: Table) -> Expr | None:
-        """The number of failing rows, as a subquery, if that is much cheaper than `fails`."""
-        return None
-
-    def fails_if_few(self, table: Table) -> Expr | None:
-        """As `fails`, by lookups that hold no more rows than `count_failures` counts."""
-        return None
-
     def validate(self, df: Any) -> Any:  # type: ignore[override]
-        from sparkdq.engine.single import mark_rows
-
-        return mark_rows(self, df)
+        with binding_alone(self, df) as (table, backend):
+            rows, (failing,) = stage(Scan(), [table.failing(self.fails(table))])
+        return backend.frame(WithColumn(rows, self.check_id, failing))
 
 
 class ConditionCheck(RowCheck):
@@ -136,6 +134,6 @@ class AggregateCheck(DeclarativeCheck, BaseAggregateCheckConfig, BaseAggregateCh
         return metrics
 
     def evaluate(self, df: Any) -> AggregateCheckResult:
-        from sparkdq.engine.single import evaluate_alone
-
-        return evaluate_alone(self, df)
+        with binding_alone(self, df) as (table, backend):
+            rule = bind_aggregate(self, table)
+        return self._dq_result(rule.evaluate(Runner(backend)).result)

@@ -1,8 +1,7 @@
-"""Run a suite, and give its results."""
+"""Bind a suite, run it, and give its results."""
 
 from sparkdq.core import ValidationSummary
-from sparkdq.engine.batch import BatchDQEngine, validate
-from sparkdq.engine.linting import lint
+from sparkdq.engine.batch import BatchDQEngine, PreparedChecks, prepare, validate
 from sparkdq.engine.result import BatchValidationResult
 
-__all__ = ["BatchDQEngine", "BatchValidationResult", "ValidationSummary", "lint", "validate"]
+__all__ = ["BatchDQEngine", "BatchValidationResult", "PreparedChecks", "ValidationSummary", "prepare", "validate"]

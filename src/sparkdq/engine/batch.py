@@ -1,87 +1,167 @@
-"""The two ways to start a run."""
+"""The ways to start a run. All go through `PreparedChecks.validate`."""
 
 from __future__ import annotations
 
 import datetime as dt
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from sparkdq.core import Severity
-from sparkdq.engine.binding import Rules
 from sparkdq.engine.broken_records import with_reading_checks
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.explanation import Explanation, explain
-from sparkdq.engine.inputs import open_inputs
 from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
-from sparkdq.engine.reuse import evaluate_reusing
+from sparkdq.engine.rules import Recall, Rule, Rules
+from sparkdq.engine.spark_api import is_written_for_spark
 from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import MissingCheckSetError
-from sparkdq.management import CheckSet
+from sparkdq.io.inputs import Inputs, open_inputs
+from sparkdq.management.check_set import Checks, CheckSet
+from sparkdq.plan.past import Past
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    from pyspark.sql import DataFrame as SparkFrame
     from pyspark.sql import SparkSession
 
+Path: TypeAlias = str | os.PathLike[str]
+Frame = TypeVar("Frame", bound="pl.DataFrame | pl.LazyFrame | SparkFrame | pd.DataFrame")
 
+
+class RunOptions(TypedDict, total=False):
+    """The keywords that `validate` and `prepare` share. `validate` describes them."""
+
+    references: Mapping[str, Any] | None
+    read: Mapping[str, Any] | None
+    fail_levels: Iterable[Severity | str] | None
+    time_zone: str | None
+    now: dt.datetime | str | None
+    allow_empty: bool | None
+    history: Path | None
+    optimize: bool
+
+
+@overload
 def validate(
-    data: Any,
-    checks: Any,
-    *,
-    references: Mapping[str, Any] | None = None,
-    read: Mapping[str, Any] | None = None,
-    fail_levels: Iterable[Severity | str] | None = None,
-    time_zone: str | None = None,
-    now: dt.datetime | str | None = None,
-    allow_empty: bool | None = None,
-    history: str | os.PathLike[str] | None = None,
-    spark: SparkSession | None = None,
-) -> BatchValidationResult:
-    """Bind checks to data. Every config and schema error is raised now; rows are read when a result is asked for.
+    data: Path, checks: Checks, *, spark: None = None, **options: Unpack[RunOptions]
+) -> BatchValidationResult[pl.LazyFrame]: ...
+@overload
+def validate(
+    data: Path, checks: Checks, *, spark: SparkSession, **options: Unpack[RunOptions]
+) -> BatchValidationResult[SparkFrame]: ...
+@overload
+def validate(
+    data: Frame, checks: Checks, *, spark: SparkSession | None = None, **options: Unpack[RunOptions]
+) -> BatchValidationResult[Frame]: ...
+@overload
+def validate(
+    data: object, checks: Checks, *, spark: SparkSession | None = None, **options: Unpack[RunOptions]
+) -> BatchValidationResult[Any]: ...
+def validate(
+    data: Any, checks: Checks, *, spark: SparkSession | None = None, **options: Unpack[RunOptions]
+) -> BatchValidationResult[Any]:
+    """Bind checks to data. Rows are read when a figure or a frame is asked of the result.
 
-    `data` and each reference is a frame or a path. `checks` is a `CheckSet`, a suite file's path, or its list or
-    mapping. A path runs embedded, unless `spark` gives a session to run it on. `history` is a folder, local or on S3,
-    that holds the earlier runs, and gets this one when its summary, verdict or report is first asked for.
-    `read` says how to read the data, as a suite's `read` does, and overrides that key by key.
+    Args:
+        data: A Spark, Polars or pandas frame, an Arrow table or stream, or a path.
+        checks: A `CheckSet`, the path of a suite file or a data contract, or the list or mapping that one holds.
+        spark: A session on which to run paths. Without one, they run embedded.
+        references: Other datasets that checks name, each a frame or a path.
+        read: How to read the data. It overrides the suite's `read` key by key.
+        fail_levels: The severities that fail a row and close the gate. By default only `critical`.
+        time_zone: The zone of times that have no offset.
+        now: The run's time. By default the clock's.
+        allow_empty: Whether data with no rows leaves the gate open.
+        history: A folder of earlier runs. It gets this one when its summary, verdict or report is first asked for.
+        optimize: False turns off every rewrite. The results are the same, and come more slowly.
+
+    Raises:
+        SparkDQError: For any mistake in the checks, any check that does not fit the schema, or an unreadable path.
+
+    Example:
+        result = sparkdq.validate("orders.parquet", "checks.yml")
+        result.raise_on_failure()
     """
-    check_set = CheckSet.of(checks)
-    check_set.require_unique_ids()
-    settings = check_set.run_settings(read)
-    levels = Severity.parse_all(fail_levels)
-    with private_errors(settings.sensitive):
-        inputs = open_inputs(data, references, settings, time_zone, now, spark)
-        if inputs.is_stream and history is not None:
-            raise needs_all_rows("a history")
-        runs = None if history is None else SuiteHistory(history, check_set, inputs)
-        rules = Rules(inputs, past=runs.past if runs else None)
-        wanted = with_reading_checks(check_set.get_all(), inputs, levels, settings.read)
-        # A check may read the history. On Spark, binding asks the session, whose settings and functions may change.
-        # From a text file, a check is bound to the file's spellings of NULL too.
-        has_texts = any(each.dataset.texts for each in inputs.backend.datasets.values())
-        if runs is None and inputs.backend.name == "polars" and not has_texts:
-            evaluation = evaluate_reusing(check_set, wanted, rules, levels)
-        else:
-            for check in wanted:
-                rules.add(check, check_set.origin(check.check_id))
-            evaluation = Evaluation(rules, levels)
-        if runs:
-            runs.guard_secrets(rules)
-        allow_empty = settings.allow_empty if allow_empty is None else allow_empty
-        reporter = Reporter(evaluation, settings, allow_empty, check_set.skipped)
-        return BatchValidationResult(evaluation, reporter, runs)
+    return PreparedChecks(CheckSet.of(checks), spark, options).validate(data)
 
 
-def explain_suite(checks: CheckSet, data: Any, references: Mapping[str, Any] | None = None, **run: Any) -> Explanation:
-    """As `validate(...).explain()`, for a suite whose history is not at hand."""
-    checks.require_unique_ids()
-    settings = checks.run_settings()
-    with private_errors(settings.sensitive):
-        rules, levels = Rules.for_inspection(open_inputs(data, references, settings, **run)), [Severity.CRITICAL]
-        for check in with_reading_checks(checks.get_all(), rules.inputs, levels, settings.read):
-            rules.add(check, checks.origin(check.check_id))
-        return explain(Evaluation(rules, levels))
+def prepare(checks: Checks, *, spark: SparkSession | None = None, **options: Unpack[RunOptions]) -> PreparedChecks:
+    """Load checks once, to run on many batches. It takes what `validate` takes, but for the data.
+
+    Example:
+        prepared = sparkdq.prepare("checks.yml")
+        verdicts = [prepared.validate(batch).passed for batch in batches]
+    """
+    return PreparedChecks(copy(CheckSet.of(checks)), spark, options)
+
+
+class PreparedChecks:
+    """Checks that are bound again only when the schema changes. No rows and no results are kept."""
+
+    def __init__(self, checks: CheckSet, spark: SparkSession | None, options: RunOptions) -> None:
+        if unknown := options.keys() - RunOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+        checks.require_unique_ids()
+        self._checks, self._spark, self._options = checks, spark, options
+        self._settings = checks.run_settings(options.get("read"))
+        self._levels = Severity.parse_all(options.get("fail_levels"))
+        self._bound: tuple[object, Rules] | None = None
+
+    @overload
+    def validate(self, data: Frame, *, now: dt.datetime | str | None = None) -> BatchValidationResult[Frame]: ...
+    @overload
+    def validate(self, data: object, *, now: dt.datetime | str | None = None) -> BatchValidationResult[Any]: ...
+    def validate(self, data: Any, *, now: dt.datetime | str | None = None) -> BatchValidationResult[Any]:
+        """As `sparkdq.validate`, for one batch. References that are paths are opened anew."""
+        settings, history = self._settings, self._options.get("history")
+        with private_errors(settings.sensitive):
+            inputs = self._open(data, now)
+            if inputs.is_stream and history is not None:
+                raise needs_all_rows("a history")
+            runs = None if history is None else SuiteHistory(history, self._checks, inputs)
+            evaluation = self._bind(inputs, runs.past if runs else None)
+            if runs:
+                runs.guard_secrets(evaluation.rules)
+            allow_empty = settings.allow_empty if (given := self._options.get("allow_empty")) is None else given
+            return BatchValidationResult(
+                evaluation, Reporter(evaluation, settings, allow_empty, self._checks.skipped), runs
+            )
+
+    def inspect(self, data: object) -> Evaluation:
+        """A run that is not going to be made, and so needs no history: its checks get an empty one."""
+        with private_errors(self._settings.sensitive):
+            inputs = self._open(data, None)
+            return self._bind(inputs, lambda _: Past(inputs.now))
+
+    def _open(self, data: object, now: dt.datetime | str | None) -> Inputs:
+        references, zone = self._options.get("references"), self._options.get("time_zone")
+        return open_inputs(data, references, self._settings, zone, now or self._options.get("now"), self._spark)
+
+    def _bind(self, inputs: Inputs, recall: Recall | None) -> Evaluation:
+        # This is all that binding can see of a run, but for the clock and the history.
+        schemas = [(name, schema.identity) for name, schema in inputs.catalog.schemas.items()]
+        situation = inputs.backend.session, inputs.backend.time_zone, inputs.is_stream, schemas
+        earlier = self._bound[1] if self._bound and self._bound[0] == situation and not recall else Rules()
+        lasting = {rule.check.check_id: rule for rule in earlier.all if _is_lasting(rule)}
+        rules = earlier
+        if not lasting or len(lasting) < len(earlier.all):
+            rules = Rules(self._levels)
+            for check in with_reading_checks(self._checks.get_all(), inputs, self._levels, self._settings.read):
+                if check.check_id in lasting:
+                    rules.add(lasting[check.check_id])
+                else:
+                    rules.bind(check, inputs, self._checks.origin(check.check_id), recall)
+        self._bound = None if recall else (situation, rules)
+        return Evaluation(rules, inputs, self._options.get("optimize", True))
+
+
+def _is_lasting(rule: Rule) -> bool:
+    return not (rule.table.reads_clock or is_written_for_spark(rule.check))
 
 
 class BatchDQEngine:
@@ -91,7 +171,8 @@ class BatchDQEngine:
         self.check_set = check_set
         self.fail_levels = Severity.parse_all(fail_levels)
 
-    def run_batch(self, df: Any, reference_datasets: Mapping[str, Any] | None = None) -> BatchValidationResult:
+    def run_batch(self, df: Frame, reference_datasets: Mapping[str, Any] | None = None) -> BatchValidationResult[Frame]:
+        """As `sparkdq.validate`, with the set as it is now."""
         if self.check_set is None:
             raise MissingCheckSetError("the engine has no checks: give it a CheckSet.")
         return validate(df, self.check_set, references=reference_datasets, fail_levels=self.fail_levels)

@@ -9,7 +9,7 @@ from sparkdq.checks.lossless import fits
 from sparkdq.core import BaseCheck, Expr, RowCheck, Severity, Table
 from sparkdq.core.declarative import violation
 from sparkdq.core.reading import ReadOptions
-from sparkdq.engine.inputs import Inputs
+from sparkdq.io.inputs import Inputs
 from sparkdq.sql import logic
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.syntax.type_names import parse_type

@@ -9,7 +9,7 @@ from numbers import Number
 from typing import Any
 
 from sparkdq.core import AggregateCheck
-from sparkdq.engine.aggregates import AggregateRule
+from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.engine.privacy import Secrets
 from sparkdq.reports.json_values import to_json_value
 

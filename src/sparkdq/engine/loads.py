@@ -5,15 +5,17 @@ from __future__ import annotations
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.io.outputs.loads import Load, describe_files, digest
 from sparkdq.locations import Location
+from sparkdq.plan.queries import Digest
+from sparkdq.plan.relations import Scan
 
 
 def identify_load(evaluation: Evaluation, load_id: str | None) -> Load:
     """Plain files are known by their addresses and bytes, and any other input by its addresses and rows."""
-    inputs = evaluation.rules.inputs
+    inputs = evaluation.inputs
     checks = [
         (type(each).__name__, each._dq_parameters(), each._dq_options().where, each._dq_options().group_by)
-        for each in evaluation.rules.checks
-        if each.severity in evaluation.fail_levels
+        for each in (rule.check for rule in evaluation.rules.all)
+        if each.severity in evaluation.rules.fail_levels
     ]
     suite = digest(repr(checks))
     if load_id is not None:
@@ -24,5 +26,5 @@ def identify_load(evaluation: Evaluation, load_id: str | None) -> Load:
     if files and not is_table:
         return Load(digest(sorted(files)), suite, files)
     places = [Location.of(inputs.address)] if inputs.address else inputs.locations_of(None) or ()
-    rows = inputs.backend.datasets[None].digest()
+    (rows,) = evaluation.runner.answers(Digest(Scan(), reason="tell this input from those appended before"))
     return Load(digest(sorted(set(map(str, places))), about.get("table"), rows), suite, files)

@@ -55,7 +55,7 @@ class Secrets:
         """Whether a check measures or groups by a sensitive column. One in Spark's own API may read any."""
         if not isinstance(check, DeclarativeCheck):
             return bool(self.names)
-        if any(map(self.covers, table.judged_anywhere)):
+        if any(map(self.covers, table.checked_anywhere)):
             return True
         # SQL that Spark runs as written is bound only to the columns that it spells in their own letter case.
         sql = " ".join(getattr(check, field) or "" for field in sql_fields(type(check)))

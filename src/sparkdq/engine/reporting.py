@@ -25,7 +25,7 @@ class Reporter:
     ) -> None:
         self._skipped = list(skipped)
         self._evaluation, self._settings, self._allow_empty = evaluation, settings, allow_empty
-        catalog = evaluation.rules.inputs.catalog
+        catalog = evaluation.inputs.catalog
         with _setting("key"):
             table = Table(catalog)
             for name in settings.key:
@@ -67,7 +67,7 @@ class Reporter:
         return results
 
     def _report(self, limit: int) -> Report:
-        evaluation, inputs = self._evaluation, self._evaluation.rules.inputs
+        evaluation, inputs = self._evaluation, self._evaluation.inputs
         if limit not in self._evidence:
             self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
         examples, overlaps = self._evidence[limit]
@@ -78,9 +78,9 @@ class Reporter:
             skipped=self._skipped,
             name=self._settings.name,
             engine=inputs.backend.name,
-            summary=evaluation.summary,
-            checks=[checks[check.check_id] for check in evaluation.rules.checks],
-            fail_levels=evaluation.fail_levels,
+            summary=evaluation.summary(),
+            checks=[checks[rule.check.check_id] for rule in evaluation.rules.all],
+            fail_levels=evaluation.rules.fail_levels,
             allow_empty=self._allow_empty,
             source=self._masked(inputs.source.description) if inputs.source else None,
         )

@@ -5,11 +5,9 @@ from __future__ import annotations
 import datetime as dt
 import logging
 import os
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Generic, TypeVar
 
-from sparkdq.backends.base import View
 from sparkdq.core import AggregateCheckResult, ValidationSummary
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
@@ -17,78 +15,68 @@ from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.stream_limits import needs_all_rows, require_lasting_verdicts
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import DataAccessError, DataQualityError
-from sparkdq.io.lazy import is_lazy, on_each_run
+from sparkdq.io.lazy import for_later
 from sparkdq.io.outputs import Saved, find_targets
+from sparkdq.plan.queries import View
 from sparkdq.reports import Report
+from sparkdq.reports.wording import counted, totals
 
 _LOG = logging.getLogger("sparkdq")
 
 
-class BatchValidationResult:
+Frame = TypeVar("Frame")
+
+
+class BatchValidationResult(Generic[Frame]):
     """The rows, the counts and the verdict of one run. Its frames are of the kind that came in."""
 
     def __init__(self, evaluation: Evaluation, reporter: Reporter, history: SuiteHistory | None = None) -> None:
         self._evaluation, self._reporter, self._history = evaluation, reporter, history
-        inputs = evaluation.rules.inputs
+        inputs = evaluation.inputs
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
         self._asked: set[View] = set()
 
-    @cached_property
-    def _views(self) -> Callable[[View], Any]:
-        return self._evaluation.rules.inputs.backend.annotate(self._evaluation.marks)
-
-    def _view(self, view: View) -> Any:
+    def _view(self, view: View) -> Frame:
         with self._reporter.private_errors():
             self._asked.add(view)
-            if self._evaluation.rules.inputs.is_stream and self._asked >= {"passed", "failed"}:
-                require_lasting_verdicts(self._evaluation.rules, self._evaluation.fail_levels)
-            frame = self._views(view)
-            return self._for_later(frame) if is_lazy(frame) else frame
-
-    def _for_later(self, frame: Any) -> Any:
-        """A lazy frame judges its rows when it runs, but verdicts on the whole and a text file's types are settled."""
-        rules = self._evaluation.rules
-        datasets = rules.inputs.backend.datasets.values()
-        settled = [each.snapshot for each in datasets if rules.aggregate_rules or each.dataset.texts]
-
-        def require_unchanged() -> None:
-            for snapshot in settled:
-                snapshot.require_unchanged()
-
-        require_unchanged()
-        if rules.inputs.session is None:
-            return on_each_run(frame, require_unchanged) if any(each.files for each in settled) else frame
-        for each in datasets:
-            if each.dataset.scratch:
-                each.dataset.scratch.keep_until_exit()
-        return frame
+            if self._evaluation.inputs.is_stream and self._asked >= {"passed", "failed"}:
+                require_lasting_verdicts(self._evaluation.rules, self._evaluation.inputs)
+            frame: Frame = self._evaluation.view(view)
+            # A lazy frame evaluates its rows when it runs, but aggregate verdicts and a text file's types are settled.
+            datasets = self._evaluation.inputs.backend.datasets.values()
+            settled = [
+                each.snapshot for each in datasets if self._evaluation.rules.aggregate_rules or each.dataset.texts
+            ]
+            return for_later(frame, settled, [each.dataset.scratch for each in datasets])
 
     @cached_property
-    def df(self) -> Any:
+    def df(self) -> Frame:
         """Every row, with `_dq_passed` and `_dq_errors`."""
         return self._view("all")
 
-    def pass_df(self) -> Any:
+    def pass_df(self) -> Frame:
         """The passed rows, with the input's columns."""
         return self._view("passed")
 
-    def fail_df(self) -> Any:
+    def fail_df(self) -> Frame:
         """The failed rows, with `_dq_errors`, `_dq_passed` and `_dq_validation_ts`."""
         return self._view("failed")
 
-    def warn_df(self) -> Any:
+    def warn_df(self) -> Frame:
         """The passed rows that have a warning, with `_dq_errors` and `_dq_validation_ts`."""
         return self._view("warned")
 
     def summary(self) -> ValidationSummary:
+        """The numbers of rows that passed, failed and have a warning."""
         self._require_an_end("a summary")
         self._record()
         with self._reporter.private_errors():
-            return self._evaluation.summary
+            return self._evaluation.summary()
 
     @property
     def aggregate_results(self) -> list[AggregateCheckResult]:
+        """Each aggregate check's verdict and metrics."""
         self._record()
         return self._reporter.aggregate_results()
 
@@ -107,7 +95,7 @@ class BatchValidationResult:
         return self.passed
 
     def _require_an_end(self, subject: str) -> None:
-        if self._evaluation.rules.inputs.is_stream:
+        if self._evaluation.inputs.is_stream:
             raise needs_all_rows(subject)
 
     def _record(self) -> None:
@@ -136,11 +124,11 @@ class BatchValidationResult:
         self._require_an_end("write()")
         if load_id is not None and not (append and load_id):
             raise DataAccessError("a load's id is a text that is not empty, and goes with append.")
-        inputs = self._evaluation.rules.inputs
+        inputs = self._evaluation.inputs
         paths: dict[View, str | os.PathLike[str] | None] = {"passed": passed, "failed": failed}
         with self._reporter.private_errors():
             read = [*inputs.locations(), *([self._history.location] if self._history else [])]
-            if not (targets := find_targets(paths, read, format, overwrite, append, inputs.session)):
+            if not (targets := find_targets(paths, read, format, overwrite, append, inputs.backend.session)):
                 raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
             saved = write(self._evaluation, targets, load_id, self._record)
         for each in saved.values():
@@ -155,5 +143,17 @@ class BatchValidationResult:
             raise DataQualityError(report.verdict, report)
 
     def explain(self) -> Explanation:
-        """Each check's SQL, and the passes that the counts take. It reads no rows."""
+        """Each check's SQL, and the queries that the counts take. It reads no rows. Print it to see the plan."""
         return explain(self._evaluation)
+
+    def __repr__(self) -> str:
+        evaluation = self._evaluation
+        about = f"{counted(len(evaluation.rules.all), 'check')} on {evaluation.inputs.backend.name}"
+        if evaluation.figures is None or evaluation.figures.summary is None:
+            return f"<BatchValidationResult: {about}, not counted yet>"
+        report = self._reporter.report(0)
+        return f"<BatchValidationResult: {about}. {totals(report)} {report.verdict}>"
+
+    def _repr_html_(self) -> str | None:
+        """A notebook shows the report, with no row's values. That counts the rows, but records no run."""
+        return None if self._evaluation.inputs.is_stream else self._reporter.report(0)._repr_html_()

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sparkdq.backends.base import Selection
-from sparkdq.engine.binding import RowRule
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions
+from sparkdq.engine.rules import RowRule
 from sparkdq.plan import Table
+from sparkdq.plan.passes import Plan
+from sparkdq.plan.queries import Selection, TopValues
 from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks, flagged, several_flags
-from sparkdq.plan.staging import flag
 from sparkdq.reports import TopValue
 from sparkdq.reports.model import Overlap
 from sparkdq.sql import Expr, logic, sql
@@ -40,21 +40,20 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
     wanted = {
         index: [
             _selection(flagged([n]), rule, columns, secrets)
-            for columns in (rule.table.judged, {**key, **rule.table.used})
+            for columns in (rule.table.checked, {**key, **rule.table.used})
         ]
         for n, (index, rule) in enumerate(failing.items())
     }
     together = Selection(several_flags(len(failing)), tuple(flag_masks(len(failing))))
     selections = [selection for pair in wanted.values() for names, selection in pair if names]
-    if not (selections := list(dict.fromkeys(selections + [together] * (len(failing) > 1)))):
+    if not (selections := list(dict.fromkeys([*selections, together] if len(failing) > 1 else selections))):
         return Evidence()
-    rows = flag(rules.rows, [evaluation.keys.failing(index) for index in failing])
-    with rules.inputs.unchanged():
-        found = dict(
-            zip(selections, rules.inputs.backend.commonest(rows, selections, max(limit, _OVERLAPS)), strict=True)
-        )
+    conditions = [rule.failing for rule in failing.values()]
+    plan = Plan((), conditions, rules.rows, keeps_rows=True, held=frozenset(), reason="find samples of the failures")
+    answers, _ = evaluation.runner.stream(plan, lambda rows: TopValues(rows, tuple(selections), max(limit, _OVERLAPS)))
+    found = dict(zip(selections, answers, strict=True))
 
-    is_text_file = any(each.dataset.texts for each in rules.inputs.backend.datasets.values())
+    is_text_file = any(each.dataset.texts for each in evaluation.inputs.backend.datasets.values())
 
     def masked(value: object) -> object:
         if secrets.names and is_text_file and isinstance(value, str) and ("\n" in value or "\r" in value):
@@ -67,8 +66,10 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         return [TopValue(dict(zip(names, map(masked, values), strict=True)), count) for values, count in groups]
 
     examples = {
-        index: Examples(_as_rows(top(*sample), limit), top(*judged), found[judged[1]].distinct if judged[0] else None)
-        for index, (judged, sample) in wanted.items()
+        index: Examples(
+            _as_rows(top(*sample), limit), top(*checked), found[checked[1]].distinct if checked[0] else None
+        )
+        for index, (checked, sample) in wanted.items()
     }
     ids = [rule.check.check_id for rule in failing.values()]
     overlaps = [

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from sparkdq.exceptions import RuntimeCheckConfigurationError
@@ -13,9 +12,9 @@ from sparkdq.sql.expression import walk
 from sparkdq.sql.scope import is_foreign_window
 
 if TYPE_CHECKING:
-    from sparkdq.backends.base import Stored
-    from sparkdq.core import Severity
-    from sparkdq.engine.binding import Rules
+    from sparkdq.backends.stored import Stored
+    from sparkdq.engine.rules import Rules
+    from sparkdq.io.inputs import Inputs
 
 
 def needs_all_rows(subject: str) -> RuntimeCheckConfigurationError:
@@ -25,10 +24,10 @@ def needs_all_rows(subject: str) -> RuntimeCheckConfigurationError:
     )
 
 
-def require_lasting_verdicts(rules: Rules, fail_levels: Container[Severity]) -> None:
+def require_lasting_verdicts(rules: Rules, inputs: Inputs) -> None:
     """Raise if two streaming queries could judge one row differently, so that it reached both or neither."""
-    datasets = rules.inputs.backend.datasets
-    for rule in (each for each in rules.row_rules if each.check.severity in fail_levels):
+    datasets = inputs.backend.datasets
+    for rule in (each for each in rules.row_rules if each.check.severity in rules.fail_levels):
         changing = [name for name in rule.table.references if name in datasets and _may_change(datasets[name])]
         if changing or "current_timestamp" in rule.failing.ops:
             cause = f'the reference "{changing[0]}", which may change' if changing else "the time"
@@ -47,6 +46,6 @@ def reads_other_rows(condition: Expr) -> bool:
     return any(
         node.op in ("window", "subquery")
         or is_foreign_window(node)
-        or (node.op == "lookup" and Scan() in steps(node.value[0].rows))
+        or (node.op == "lookup" and Scan() in steps(node.value.lookup.rows))
         for node in walk(unwrap([condition]))
     )

@@ -16,17 +16,18 @@ from typing import Any
 
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.core import BaseCheck, Severity
+from sparkdq.core.aggregate_rule import AggregateRule
+from sparkdq.core.binding import blaming
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.core.fields import sql_fields
-from sparkdq.engine.aggregates import AggregateRule
-from sparkdq.engine.binding import Rules, blaming
 from sparkdq.engine.disclosure import secret_metrics
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.inputs import Inputs
 from sparkdq.engine.privacy import Secrets, private_errors
+from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.history import Entry, History
 from sparkdq.history.entries import WITHHELD
+from sparkdq.io.inputs import Inputs
 from sparkdq.locations import Location
 from sparkdq.management import CheckSet
 from sparkdq.plan.past import LATEST_RUNS, Group, Past, PastRun
@@ -116,7 +117,7 @@ class SuiteHistory:
         yield run._replace(checked_rows=summary.total_records, failed_rows=summary.failed_records, value_json=sensitive)
         rules = {rule.check.check_id: rule for rule in evaluation.rules.aggregate_rules}
         metrics = {each.check_id: each.metrics for each in evaluation.aggregate_results}
-        for check, outcome in zip(evaluation.rules.checks, report.checks, strict=True):
+        for check, outcome in zip((rule.check for rule in evaluation.rules.all), report.checks, strict=True):
             about = run._replace(status=outcome.status, check_id=check.check_id, series=self._series(check))
             rule = rules.get(check.check_id)
             secret = rule is not None and secret_metrics(rule, metrics[check.check_id], self._secrets)
@@ -125,7 +126,9 @@ class SuiteHistory:
             yield self._described(about._replace(measure=withheld), outcome, rule)
             if rule and rule.recording and rule not in self._withheld:
                 with blaming(check, self._checks.origin(check.check_id)):
-                    recorded = evaluation.recorded(rule)
+                    recorded = rule.recording.collect(
+                        evaluation.count().values, lambda each: evaluation.runner.answers(each)[0]
+                    )
                 yield from _measures(about._replace(level="measure"), recorded)
 
     def _described(self, about: Entry, check: CheckReport, rule: AggregateRule | None) -> Entry:

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from sparkdq.io.scratch import Scratch
+    from sparkdq.snapshot import Snapshot
 
-def is_lazy(frame: object) -> bool:
-    """Whether it is a Polars or a Spark frame that has yet to read its rows."""
-    return type(frame).__name__ == "LazyFrame" or type(frame).__module__.startswith("pyspark.")
+Frame = TypeVar("Frame")
+
+
+def for_later(frame: Frame, settled: Sequence[Snapshot], scratches: Iterable[Scratch | None]) -> Frame:
+    """The frame, made safe to run later if it is lazy. The `settled` snapshots must hold until then."""
+
+    def require_unchanged() -> None:
+        for snapshot in settled:
+            snapshot.require_unchanged()
+
+    if type(frame).__name__ == "LazyFrame":
+        require_unchanged()
+        lazy: Any = frame
+        return cast("Frame", on_each_run(lazy, require_unchanged)) if any(each.files for each in settled) else frame
+    if type(frame).__module__.startswith("pyspark."):
+        require_unchanged()
+        for scratch in filter(None, scratches):
+            scratch.keep_until_exit()
+    return frame
 
 
 def on_each_run(frame: pl.LazyFrame, call: Callable[[], object]) -> pl.LazyFrame:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import accumulate, chain
 from typing import Any
 
-from sparkdq.backends.base import RECORD, Dataset, NestedColumn
+from sparkdq.backends.stored import RECORD, Dataset, NestedColumn
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.spellings import case_variants, require_named_spelling

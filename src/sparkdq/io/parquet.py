@@ -14,7 +14,7 @@ import polars as pl
 
 from sparkdq.backends.polars.nested import leaves
 from sparkdq.backends.polars.types import from_polars, named, type_name
-from sparkdq.backends.spark.render import type_sql
+from sparkdq.backends.sql.spark import type_sql
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_file import ParquetFile, open_all
 from sparkdq.io.partitions import Partition, partition_keys, read_as, typed_partitions, unescaped

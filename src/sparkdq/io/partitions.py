@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from sparkdq.backends.base import is_ours
+from sparkdq.backends.stored import is_ours
 from sparkdq.io.opening import is_data_file
 from sparkdq.locations import before_glob, local_path
 

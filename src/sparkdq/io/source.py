@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
-    from sparkdq.backends.base import NestedColumn, TextColumn
+    from sparkdq.backends.stored import NestedColumn, TextColumn
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ def _in_spark_types(frame: pl.LazyFrame) -> tuple[pl.LazyFrame, list[str], str]:
     import polars as pl
 
     from sparkdq.backends.polars.types import from_polars, normalize
-    from sparkdq.backends.spark.render import type_sql
+    from sparkdq.backends.sql.spark import type_sql
 
     schema = frame.collect_schema()
     columns, rests = {}, {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from typing import Any, Self, TypeAlias
 
 from sparkdq.core import BaseAggregateCheck, BaseCheck, BaseCheckConfig, BaseRowCheck
@@ -111,6 +112,15 @@ class CheckSet:
         selection = self._from_suite(Suite(chosen, self.settings, self._origins, skipped))
         selection.tags = tuple(sorted({*self.tags, *tags}))
         return selection
+
+    def __copy__(self) -> Self:
+        """A set that later changes to this one, or to the lists among its checks' parameters, do not reach."""
+        copied = self.select()
+        copied._checks = [
+            each.model_copy(update=deepcopy(each._dq_parameters())) if isinstance(each, BaseCheckConfig) else each
+            for each in self._checks
+        ]
+        return copied
 
     def __iter__(self) -> Iterator[BaseCheck]:
         return iter(self._checks)

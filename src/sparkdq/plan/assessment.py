@@ -61,7 +61,9 @@ class Assessment:
 def _reveals(values: list[Expr]) -> bool:
     if any(node.value != "count_if" for node in find(values, "aggregate")):
         return True
-    return any(_reveals([node.value[1]]) for op in ("subquery", "lookup") for node in find(values, op))
+    inner = [node.value.measure for node in find(values, "subquery")]
+    inner += [node.value.column for node in find(values, "lookup")]
+    return bool(inner) and _reveals(inner)
 
 
 def _expressions(metrics: Mapping[str, Any]) -> list[Expr]:

@@ -1,8 +1,9 @@
-"""Judge an assessment for each group. The groups stay in the engine, however many there are."""
+"""An assessment's verdict for each group. The groups stay in the engine, however many there are."""
 
 from __future__ import annotations
 
 from sparkdq.plan.assessment import Assessment
+from sparkdq.plan.queries import FailedGroups
 from sparkdq.plan.relations import Join, Relation
 from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select
 from sparkdq.plan.table import Table
@@ -10,6 +11,8 @@ from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.expression import TRUE, replace
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.functions.keys import presentable
+
+LISTED_GROUPS = 100
 
 
 class Groups:
@@ -22,10 +25,17 @@ class Groups:
         columns = columns_of(verdicts)
         keys, (size, passed, *metrics) = columns[:width], columns[width:]
         failed, size = logic.negate(passed), sql("coalesce(:size, 0)", size=size)
-        self.failing = logic.is_true(Lookup(narrow(verdicts, failed), keys, nulls_match=True).of(TRUE, table.groups))
+        self._failed, self._keys, self._groups = narrow(verdicts, failed), keys, table.groups
+        shown = select(verdicts, [failed, size, *map(presentable, keys), passed, *metrics])
+        self.query = FailedGroups(
+            shown, width, LISTED_GROUPS, reason=f"give a verdict for each {', '.join(table.group_by)}"
+        )
+        """Each listed group comes with its keys, and then the assessment's measures."""
+
+    def failing(self, failed_groups: int) -> Expr:
         """True on the rows of a failing group."""
-        self.verdicts = select(verdicts, [failed, size, *map(presentable, keys), passed, *metrics])
-        """For each group: whether it failed, its size, its keys, and the assessment's measures."""
+        failed = Lookup(self._failed, self._keys, nulls_match=True, most_rows=failed_groups)
+        return logic.is_true(failed.of(TRUE, self._groups))
 
 
 def _with_other_groups(

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sparkdq.plan.alternatives import KeyTest, speculation
 from sparkdq.plan.measures import count, count_repeated
 from sparkdq.plan.relations import Join, Relation
-from sparkdq.plan.shortcuts import shortcut
 from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select, stage, unmatched, unwrap
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql, types
@@ -36,11 +36,10 @@ class Match:
         rows, keys = group(self._reference.rows, self._theirs)
         return logic.is_true(Lookup(rows, keys).of(TRUE, self._ours))
 
-    def is_no_orphan(self, table: Table) -> Expr:
-        """As `exists` on the table's rows, but it looks among their keys that have no match."""
-        whole = logic.all_of(map(logic.is_not_null, self._ours))
-        orphans, keys = group(self._absent(table, whole), self._ours)
-        return logic.all_of([whole, logic.is_null(Lookup(orphans, keys).of(TRUE, self._ours))])
+    def is_missing(self, table: Table, among: Expr) -> Expr:
+        """True on the table's rows that have no match, of those where `among` is true."""
+        test = KeyTest(table.scope, self._absent(table, among), keys=self._ours, among=among)
+        return test.of(logic.all_of([among, logic.negate(self.exists())]))
 
     def _absent(self, table: Table, among: Expr) -> Relation:
         return unmatched(narrow(table.rows, among), self._ours, self._reference.rows, self._theirs)
@@ -49,20 +48,15 @@ class Match:
         """The number of the table's rows that have no match, of those where `among` is true."""
         return count(table, self._absent(table, among), table.groups, [TRUE])[0]
 
-    def count_any(self, table: Table, condition: Expr) -> Expr | None:
-        """The number of the table's rows of which `any` is true."""
-        if condition.ops & {"window", "foreign"} or condition.depth > _SHALLOW:
-            return None
+    def _having_match(self, table: Table, condition: Expr) -> Relation:
         reads = find([condition], "matched")
         other = select(self._reference.rows, [*self._theirs, *(read.value for read in reads)], "other")
         keys, values = columns_of(other)[: len(self._theirs)], columns_of(other)[len(self._theirs) :]
         rows, ours = stage(table.rows, self._ours)
         (provided,) = unwrap(replace([condition], dict(zip(reads, values, strict=True))))
-        return count(
-            table, Join(rows, other, tuple(zip(ours, keys, strict=True)), how="semi", provided=provided), (), [TRUE]
-        )[0]
+        return Join(rows, other, tuple(zip(ours, keys, strict=True)), how="semi", provided=provided)
 
-    def any(self, condition: Expr) -> Expr:
+    def any(self, table: Table, condition: Expr) -> Expr:
         """Whether a condition, never NULL, is true for some match. Its `matched` nodes read the match's columns."""
         reads = find([condition], "matched")
         if not reads:
@@ -79,11 +73,35 @@ class Match:
             values = (member(element, name) for name in fields.type.names)
             return replace([condition], {r: v for r, v in zip(reads, values, strict=True) if v is not None})[0]
 
-        return shortcut(
+        found = speculation(
             logic.all_of([logic.is_true(only.of(TRUE, self._ours)), on_only]),
             unless=repeats(self._reference, self._theirs, with_nulls=False),
             otherwise=any_element(Lookup(rows, tuple(keys)).of(matches, self._ours), on_element),
         )
+        if condition.ops & {"window", "foreign"} or condition.depth > _SHALLOW:
+            return found
+        return KeyTest(table.scope, self._having_match(table, condition)).of(found)
+
+
+class KeyGroups(NamedTuple):
+    """A row for each of a table's keys, and its columns."""
+
+    rows: Relation
+    keys: tuple[Expr, ...]
+    members: Expr
+    size: Expr
+    """The number of the table's rows that have the key."""
+
+
+def is_shared(table: Table, keys: Sequence[Expr], groups: KeyGroups, *, null_fails: bool) -> Expr:
+    """True on the rows whose key's group has several members. `null_fails` decides for a key with a NULL."""
+    several = sql(":members > 1", members=groups.members)
+    shared = narrow(groups.rows, logic.all_of([several, *map(logic.is_not_null, groups.keys)]))
+    found = logic.is_true(Lookup(shared, groups.keys).of(TRUE, keys))
+    if not null_fails:
+        return KeyTest(table.scope, shared, groups.size).of(found)
+    offenders = narrow(groups.rows, logic.any_of([several, *map(logic.is_null, groups.keys)]))
+    return KeyTest(table.scope, offenders, groups.size).of(logic.any_of([*map(logic.is_null, keys), found]))
 
 
 def repeats(table: Table, keys: Sequence[Expr], *, with_nulls: bool) -> Expr:

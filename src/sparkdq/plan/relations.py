@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sparkdq.sql import DataType, Expr
@@ -64,6 +64,16 @@ class Aggregate:
     measures: Named
     mostly_unique: bool = False
     """For a search for repeated keys, which are few. A group of one row may be left out, unless a key is NULL."""
+    reads_first: bool = False
+    """Whether to read the keys before the pass that needs their groups."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Any so many of the rows."""
+
+    input: Relation
+    count: int
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,8 @@ class Join:
     """For a semi join: what must also be true of a row and its match."""
     is_small: bool = False
     """Whether `other` is known to have few rows, though it is made from many."""
+    reads_first: bool = False
+    """Whether to read `other` before the pass that joins it."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +110,7 @@ class Custom:
     name: str
 
 
-Relation = Scan | OneRow | Rows | Filter | Extend | Select | Aggregate | Join | Flag | Custom
+Relation = Scan | OneRow | Rows | Filter | Extend | Select | Aggregate | Limit | Join | Flag | Custom
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,9 +143,17 @@ def several_flags(count: int) -> Expr:
     return Expr("several_flags", (), BOOLEAN, count)
 
 
+class _Name(str):
+    """Keeps its expression, and so that serial number, alive. A plan that is built again is then equal to the first."""
+
+    value: Expr
+
+
 def name_of(value: Expr) -> str:
     """The name of the column that holds an expression once it has been computed."""
-    return f"{RESERVED_PREFIX}{value.serial}"
+    name = _Name(f"{RESERVED_PREFIX}{value.serial}")
+    name.value = value
+    return name
 
 
 def computed(value: Expr) -> Expr:
@@ -151,3 +171,13 @@ def steps(relation: Relation) -> Iterator[Relation]:
     if isinstance(relation, Join):
         yield from steps(relation.other)
     yield relation
+
+
+def transform(relation: Relation, change: Callable[[Relation, Any], Relation | None], context: object) -> Relation:
+    """The relation with `change` applied to each step, the sources first. A step stays where `change` gives None."""
+    if not isinstance(relation, Scan | OneRow | Rows):
+        inputs = {name: getattr(relation, name) for name in ("input", "other") if hasattr(relation, name)}
+        changed: dict[str, Any] = {name: transform(each, change, context) for name, each in inputs.items()}
+        if any(changed[name] is not each for name, each in inputs.items()):
+            relation = replace(relation, **changed)
+    return change(relation, context) or relation

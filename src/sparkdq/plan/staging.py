@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sparkdq.plan.relations import (
     Aggregate,
@@ -18,7 +20,6 @@ from sparkdq.plan.relations import (
     name_of,
     named,
 )
-from sparkdq.plan.sharing import shared_while_in_use
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import TRUE, column, find, replace, walk
 from sparkdq.sql.functions.windows import Window
@@ -29,6 +30,7 @@ _MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
 _IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native", "matched"})
 _STAGED = frozenset({"lookup", "window"})
+_WRAPPERS = ("key test", "speculation", "precise", "parsed")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,18 +40,20 @@ class Lookup:
     rows: Relation
     keys: tuple[Expr, ...]
     nulls_match: bool = False
+    most_rows: float = math.inf
     is_small: bool = False
+    """Whether to join it as a table of few rows."""
 
     def of(self, value: Expr, keys: Sequence[Expr]) -> Expr:
         """A `value` of the row that has these keys; NULL if none has."""
-        return Expr("lookup", keys, value.type, (self, value))
+        return Expr("lookup", keys, value.type, LookedUp(self, value))
 
 
-def with_small_lookups(condition: Expr) -> Expr:
-    """For a condition whose lookups have turned out to hold few rows."""
-    nodes = find([condition], "lookup")
-    small = {node: dataclasses.replace(node.value[0], is_small=True).of(node.value[1], node.args) for node in nodes}
-    return replace([condition], small)[0]
+class LookedUp(NamedTuple):
+    """The `value` of a `lookup` node."""
+
+    lookup: Lookup
+    column: Expr
 
 
 def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]:
@@ -65,16 +69,16 @@ def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]
         joins: dict[tuple[Lookup, tuple[Expr, ...]], list[Expr]] = {}
         for node in needed:
             if node.op == "lookup":
-                joins.setdefault((node.value[0], node.args), []).append(node)
+                joins.setdefault((node.value.lookup, node.args), []).append(node)
         for (lookup, keys), wanted in joins.items():
             rows = _join(rows, lookup, keys, wanted)
         values = replace(values, {node: computed(node) for node in ready})
     return rows, list(values)
 
 
-def unwrap(values: Sequence[Expr]) -> Sequence[Expr]:
-    """The values without the notes that only binding and counting use."""
-    for wrapper in ("shortcut", "precise", "parsed"):
+def unwrap(values: Sequence[Expr], wrappers: Sequence[str] = _WRAPPERS) -> Sequence[Expr]:
+    """The values without the notes that only binding and rewrites use."""
+    for wrapper in wrappers:
         values = replace(values, {node: node.args[0] for node in find(values, wrapper)})
     return values
 
@@ -126,7 +130,7 @@ def _with_windows(rows: Relation, nodes: Sequence[Expr]) -> Relation:
 def _join(rows: Relation, lookup: Lookup, keys: Sequence[Expr], wanted: Sequence[Expr]) -> Relation:
     # The keys take names from this join's own nodes, so that a second join to the same rows cannot clash.
     theirs = [column(f"{name_of(wanted[0])}_key_{index}", key.type) for index, key in enumerate(lookup.keys)]
-    other, values = stage(lookup.rows, [*lookup.keys, *(node.value[1] for node in wanted)])
+    other, values = stage(lookup.rows, [*lookup.keys, *(node.value.column for node in wanted)])
     columns = zip([*(key.value for key in theirs), *map(name_of, wanted)], values, strict=True)
     on = tuple(zip(keys, theirs, strict=True))
     return Join(rows, Select(other, tuple(columns)), on, lookup.nulls_match, is_small=lookup.is_small)
@@ -144,12 +148,6 @@ def narrow(rows: Relation, condition: Expr) -> Relation:
         return rows
     rows, (condition,) = stage(rows, [condition])
     return Filter(rows, condition)
-
-
-@shared_while_in_use
-def flag(rows: Relation, conditions: Sequence[Expr]) -> Flag:
-    rows, staged = stage(rows, conditions)
-    return Flag(rows, tuple(staged))
 
 
 def group(

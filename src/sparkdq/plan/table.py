@@ -36,7 +36,7 @@ class Catalog:
 
     schemas: Mapping[str | None, Schema]
     now: Expr
-    judge: Callable[[str | None, Expr], DataType] | None
+    infer_native_type: Callable[[str | None, Expr], DataType] | None
     """Gives the type of SQL that only Spark understands."""
 
 
@@ -54,7 +54,8 @@ class Table:
         self._catalog, self._dataset, self._where = catalog, dataset, where
         self._past = past
         self.schema = catalog.schemas[dataset]
-        self._names = Scope(self.schema, catalog.now, catalog.judge and partial(catalog.judge, dataset))
+        infer = catalog.infer_native_type
+        self._names = Scope(self.schema, catalog.now, infer and partial(infer, dataset))
         self._references: dict[str, Table] = {}
         self.misread = FALSE
         """True on the rows where the check's SQL so far fails to read text as a number or a time, with no cast."""
@@ -72,12 +73,12 @@ class Table:
         self._names.forget_use()
         keys = {logic.typed(self.key(name)): name for name in reversed(group_by)}
         self.groups, self.group_by = list(keys)[::-1], list(keys.values())[::-1]
-        """The keys and the names of the groups that are judged one by one."""
+        """The keys and the names of the groups that are checked one by one."""
         self.other_groups: tuple[Relation, tuple[Expr, ...]] | None = None
-        """The groups of a reference or of earlier runs, which are judged even where the data has no row of theirs."""
+        """The groups of a reference or of earlier runs, which are checked even where the data has no row of theirs."""
 
     def ungrouped(self) -> Table:
-        """The same rows, to be judged as a whole."""
+        """The same rows, to be checked as a whole."""
         return Table(self._catalog, self._dataset, self._where, past=self._past)
 
     @property
@@ -197,20 +198,26 @@ class Table:
         typed = find(expressions, "parsed")
         return logic.any_of(self.schema.unreadable[value] for value in typed if value in self.schema.unreadable)
 
+    def failing(self, fails: Expr) -> Expr:
+        """True on the rows in scope that fail a row check, or hold a value that it cannot read."""
+        failing = logic.all_of([self.scope, logic.any_of([fails, self.unreadable([fails, self.scope]), self.misread])])
+        require_row_level(failing)
+        return failing
+
     @property
     def used(self) -> Mapping[str, Expr]:
         """The columns that the check reads, its filter's last."""
-        return {**self.judged, **self._filtered_by}
+        return {**self.checked, **self._filtered_by}
 
     @property
-    def judged(self) -> Mapping[str, Expr]:
+    def checked(self) -> Mapping[str, Expr]:
         """The columns that the check's own rule reads."""
         return self._names.used
 
     @property
-    def judged_anywhere(self) -> list[Expr]:
+    def checked_anywhere(self) -> list[Expr]:
         """Those, and the columns that it reads of references."""
-        return [value for table in (self, *self._references.values()) for value in table.judged.values()]
+        return [value for table in (self, *self._references.values()) for value in table.checked.values()]
 
     def raise_if_slipped(self) -> None:
         """Raise for SQL that runs, but not as it was meant to."""

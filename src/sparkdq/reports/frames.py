@@ -45,7 +45,7 @@ def frame_of(report: Report, spark: SparkSession | None) -> pl.DataFrame | DataF
     run = (report.name, summary.timestamp.astimezone(dt.UTC), report.engine, report.passed, summary.total_records)
     rows = [tuple(map(_storable, (*run, *_cells(check)))) for check in report.checks]
     if spark is not None:
-        from sparkdq.backends.spark.render import type_sql
+        from sparkdq.backends.sql.spark import type_sql
 
         return spark.createDataFrame(rows, ", ".join(f"{name} {type_sql(type)}" for name, type in COLUMNS.items()))
     from sparkdq.backends.polars.records import frame_from

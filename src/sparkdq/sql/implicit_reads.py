@@ -74,7 +74,7 @@ def refuse_alphabetical_extremes(measures: Iterable[Expr]) -> None:
     """Raise where the least or the greatest text is read as a number: '99' is the greater of '99' and '700'."""
     for node in walk(measures):
         if node.op == "cast" and node.type.is_number and node.args[0].type == STRING:
-            text = node.args[0].value[1] if node.args[0].op == "subquery" else node.args[0]
+            text = node.args[0].value.measure if node.args[0].op == "subquery" else node.args[0]
             if text.op == "aggregate" and text.value in ("min", "max"):
                 raise RefusedSqlError(
                     f"{text.value}() of text goes by the alphabet, but is compared as a number. "

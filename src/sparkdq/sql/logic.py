@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
+from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null, replace
 from sparkdq.sql.types import BOOLEAN
 
 
@@ -29,6 +29,18 @@ def negate(condition: Expr) -> Expr:
     if condition.is_literal:
         return null(BOOLEAN) if condition.is_null else literal(not condition.value)
     return condition.args[0] if condition.op == "not" else Expr("not", [condition], BOOLEAN)
+
+
+def substitute(conditions: Sequence[Expr], constants: Mapping[Expr, Expr]) -> list[Expr]:
+    """The conditions with constants in place of some parts, and folded again."""
+
+    def folded(node: Expr) -> Expr:
+        if node.op == "not":
+            return negate(folded(node.args[0]))
+        return (all_of if node.op == "and" else any_of)(map(folded, node.args)) if node.op in ("and", "or") else node
+
+    pairs = zip(conditions, replace(conditions, constants), strict=True)
+    return [old if new is old else folded(new) for old, new in pairs]
 
 
 def is_null(value: Expr) -> Expr:

@@ -60,6 +60,12 @@ class Schema:
             if (value := self.resolve(path.split("."))) is not None:
                 self.ambiguous[value] = read(value)
 
+    @property
+    def identity(self) -> object:
+        """Equal for two schemas to which every check binds alike."""
+        doubts = self.ambiguous, self.ambiguous_paths
+        return self.names, [*self.columns.values()], self.broken_record, self._null_texts, doubts
+
     def has(self, name: str) -> bool:
         return self._names.has(name)
 

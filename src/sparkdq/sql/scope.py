@@ -50,9 +50,9 @@ _INFIX = {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "<=>", *OPE
 class Scope(Binder):
     """`judge` gives the type of SQL that we have no rule for. Only Spark has one."""
 
-    def __init__(self, schema: Schema, now: Expr, judge: Callable[[Expr], DataType] | None) -> None:
+    def __init__(self, schema: Schema, now: Expr, infer_type: Callable[[Expr], DataType] | None) -> None:
         super().__init__({})
-        self._schema, self._now, self._judge = schema, now, judge
+        self._schema, self._now, self._infer_type = schema, now, infer_type
         self.missing: dict[str, None] = {}
         """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
         self.slips: list[RefusedSqlError] = []
@@ -95,7 +95,7 @@ class Scope(Binder):
                 return value
             except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
                 # Where only our grammar or our table of functions falls short, Spark has the last word.
-                if self._judge is None or self.missing or isinstance(error, RefusedSqlError | TypeMismatchError):
+                if self._infer_type is None or self.missing or isinstance(error, RefusedSqlError | TypeMismatchError):
                     raise
             return self._as_written(text)
 
@@ -203,7 +203,7 @@ class Scope(Binder):
         if self.missing:
             return null()
         # Spark's legacy mode would compare types that its ANSI mode refuses.
-        if self._judge is None or (name in OPERATORS and not any(arg.type.holds("other") for arg in args)):
+        if self._infer_type is None or (name in OPERATORS and not any(arg.type.holds("other") for arg in args)):
             raise error
         if name in _INFIX:
             return self._typed(["(", f" {name} ", ")"], args)
@@ -253,9 +253,9 @@ class Scope(Binder):
                     require_readable_constants(compare("=", self.name((name.value,)), literal(text.value)))
 
     def _typed(self, pieces: Sequence[str], args: Sequence[Expr]) -> Expr:
-        assert self._judge is not None
+        assert self._infer_type is not None
         untyped = Expr("foreign", args, value=tuple(pieces))
-        return Expr("foreign", args, self._judge(untyped), untyped.value)
+        return Expr("foreign", args, self._infer_type(untyped), untyped.value)
 
 
 def is_foreign_window(node: Expr) -> bool:

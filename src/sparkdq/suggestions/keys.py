@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from sparkdq.backends.base import Selection
+from sparkdq.plan.queries import Selection
 from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
 from sparkdq.suggestions.columns import Column
 from sparkdq.suggestions.survey import Survey
@@ -27,7 +27,7 @@ def keys(survey: Survey) -> Iterator[Candidate]:
     singles = sorted(filter(_may_be_key, full), key=lambda column: not column.is_named_as_id)[:_MOST_SINGLES]
     tried = [(column,) for column in singles] + _combinations(full, survey)
     among = survey.earliest(_SCREENED_ROWS)
-    found = survey.commonest({key: Selection(among, tuple(each.value for each in key)) for key in tried}, 1)
+    found = survey.top_values({key: Selection(among, tuple(each.value for each in key)) for key in tried}, 1)
     unique = [key for key in tried if all(rows == 1 for _, rows in found[key].top)]
     if alone := [key[0] for key in unique if len(key) == 1]:
         for column in alone:

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.core import BaseCheck, Severity
 from sparkdq.core.reading import ReadOptions
-from sparkdq.engine.binding import Rules
 from sparkdq.engine.broken_records import DeclaredTypeCheck, with_reading_checks
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.inputs import Inputs, open_inputs
-from sparkdq.engine.profiling import profile_inputs
 from sparkdq.engine.reporting import Reporter
-from sparkdq.engine.result import BatchValidationResult
+from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.io.inputs import Inputs, open_inputs
 from sparkdq.management import CheckSet, Settings
+from sparkdq.profiling import profile_inputs
 from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
 from sparkdq.suggestions.keys import keys
 from sparkdq.suggestions.orderings import orderings
@@ -96,11 +95,11 @@ def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
 
 def _holding(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
     """The ids of those that leave the gate open, in one run as `validate` would make it."""
-    rules = Rules(inputs)
+    rules = Rules()
     for check in checks:
-        rules.add(check, None)
-    evaluation = Evaluation(rules, [Severity.CRITICAL])
-    report = BatchValidationResult(evaluation, Reporter(evaluation, Settings(), False)).report(samples=0)
+        rules.bind(check, inputs)
+    evaluation = Evaluation(rules, inputs)
+    report = Reporter(evaluation, Settings(), False).report(samples=0)
     return {each.check_id for each in report.checks if each.status in ("passed", "tolerated")}
 
 

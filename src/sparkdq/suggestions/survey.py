@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from sparkdq.backends.base import Commonest, Selection
-from sparkdq.engine.inputs import Inputs
-from sparkdq.plan.passes import compute
+from sparkdq.backends.runner import Runner
+from sparkdq.io.inputs import Inputs
+from sparkdq.plan.passes import Plan
+from sparkdq.plan.queries import Frequencies, Selection, TopValues
 from sparkdq.plan.relations import Scan
 from sparkdq.plan.table import Table
 from sparkdq.reports.profiles import Profile
@@ -22,7 +23,7 @@ Key = TypeVar("Key")
 
 class Survey:
     def __init__(self, inputs: Inputs, profile: Profile) -> None:
-        self.rows, self.table, self._backend = profile.rows, Table(inputs.catalog), inputs.backend
+        self.rows, self.table, self._runner = profile.rows, Table(inputs.catalog), Runner(inputs.backend)
         # No check could tell apart two columns of one name.
         uses = Counter(each.name for each in profile.columns)
         self.columns = [
@@ -57,12 +58,12 @@ class Survey:
     def measure(self, wanted: Mapping[Key, Sequence[Expr]]) -> dict[Key, list[Any]]:
         """All the aggregates of the data's own rows share one pass."""
         measures = [each for group in wanted.values() for each in group]
-        values = compute(measures, Scan(), self._backend.collect) if measures else {}
+        values = self._runner.measure(Plan(measures, reason="gather evidence for rules"))
         return {key: [values[each] for each in group] for key, group in wanted.items()}
 
-    def commonest(self, wanted: Mapping[Key, Selection], limit: int) -> dict[Key, Commonest]:
-        # A backend picks among flagged rows only.
-        found = self._backend.commonest(Scan(), list(wanted.values()), limit) if wanted else []
+    def top_values(self, wanted: Mapping[Key, Selection], limit: int) -> dict[Key, Frequencies]:
+        query = TopValues(Scan(), tuple(wanted.values()), limit, reason="find the commonest values")
+        found = self._runner.answers(query)[0] if wanted else []
         return dict(zip(wanted, found, strict=True))
 
 

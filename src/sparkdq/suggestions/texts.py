@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from sparkdq.backends.base import Commonest, Selection
+from sparkdq.plan.queries import Frequencies, Selection
 from sparkdq.sql import logic
 from sparkdq.suggestions.candidates import Candidate, figure, round_down, round_up
 from sparkdq.suggestions.columns import Column
@@ -42,7 +42,7 @@ def texts(survey: Survey) -> Iterator[Candidate]:
     few = [each for each in columns if 1 < each.distinct <= min(_LARGEST_SET, each.present / _ROWS_FOR_EACH_VALUE)]
     halves = survey.halves[1:]
     selections = {each: Selection(logic.is_not_null(each.value), (each.value, *halves)) for each in few}
-    counts = survey.commonest(selections, 2 * _LARGEST_SET)
+    counts = survey.top_values(selections, 2 * _LARGEST_SET)
     for column in columns:
         # These are in order of preference, and share a topic.
         yield from _formats(column)
@@ -57,7 +57,7 @@ def _candidate(column: Column, check: str, evidence: str, /, **parameters: objec
     return Candidate(check, "values", (column.name,), keyed, evidence)
 
 
-def _closed_set(column: Column, found: Commonest, halves: int) -> Iterator[Candidate]:
+def _closed_set(column: Column, found: Frequencies, halves: int) -> Iterator[Candidate]:
     rows = Counter[str]()
     for (value, *_), count in found.top:
         rows[value] += count

@@ -2,64 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import polars as pl
 
-from sparkdq.backends.base import (
-    ERROR_FIELDS,
-    ERRORS,
-    PASSED,
-    VALIDATED_AT,
-    VIEW_COLUMNS,
-    Marks,
-    View,
-)
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
+from sparkdq.plan.queries import ERROR_FIELDS, ERRORS, PASSED, VALIDATED_AT, VIEW_COLUMNS, RowAnnotation, View
+from sparkdq.plan.relations import Flag, Relation
 from sparkdq.sql.expression import FALSE
 
-_ERROR = pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))
+Errors = Sequence[tuple[str, str, str]]
 
 
-def possible_errors(marks: Marks) -> list[int]:
-    """The positions of the conditions that some row may meet."""
-    return [index for index, condition in enumerate(marks.rows.conditions) if condition is not FALSE]
+class PendingWrite(NamedTuple):
+    """What a `Write` hands its sink."""
+
+    frames: Mapping[View, pl.LazyFrame]
+    """In these, `_dq_errors` has positions in `errors`, which `spelled_out` turns into the errors."""
+    errors: Errors
+    run: Callable[[Sequence[pl.LazyFrame]], dict[View, int]]
+    """Runs lazy sinks of the frames, in the one pass over the input. Gives each view's number of rows."""
 
 
-def errors_of(numbers: pl.Expr, marks: Marks) -> pl.Expr:
-    """Lists of errors, from lists of their places among the possible ones."""
-    errors = [marks.errors[index] for index in possible_errors(marks)]
-    fields = {
-        name: pl.element().replace_strict(range(len(errors)), texts, return_dtype=pl.String)
+class Views:
+    def __init__(self, flagged: pl.LazyFrame, plan: Relation, annotation: RowAnnotation, compile: Compiler) -> None:
+        assert isinstance(plan, Flag)
+        self._possible = [index for index, condition in enumerate(plan.conditions) if condition is not FALSE]
+        self.errors = [annotation.errors[index] for index in self._possible]
+        self._rows = flagged.with_columns((~compile(annotation.failed)).alias(PASSED))
+        self._warned, self._now = compile(annotation.warned), compile(annotation.now)
+
+    def rows(self, view: View) -> pl.LazyFrame:
+        """Filtering first means that only the rows in a view pay for their errors."""
+        tests = {"passed": pl.col(PASSED), "failed": ~pl.col(PASSED), "warned": pl.col(PASSED) & self._warned}
+        return self._rows if view == "all" else self._rows.filter(tests[view])
+
+    def counts(self) -> pl.LazyFrame:
+        return self._rows.select(passed=pl.col(PASSED).sum(), failed=(~pl.col(PASSED)).sum())
+
+    def added(self, view: View, numbered: bool = False) -> dict[str, pl.Expr]:
+        """The columns that a view adds to the input's."""
+        numbers = _positions([pl.col(flag_name(index)) for index in self._possible])
+        errors = numbers if numbered else spelled_out(numbers, self.errors)
+        added = {PASSED: pl.col(PASSED), ERRORS: errors, VALIDATED_AT: self._now}
+        return {column: added[column] for column in VIEW_COLUMNS[view]}
+
+
+def spelled_out(positions: pl.Expr, errors: Errors) -> pl.Expr:
+    """Lists of errors, from lists of their positions."""
+    if not errors:
+        return pl.lit([], pl.List(pl.Struct(dict.fromkeys(ERROR_FIELDS, pl.String))))
+    fields = (
+        pl.element().replace_strict(range(len(errors)), texts, return_dtype=pl.String).alias(name)
         for name, texts in zip(ERROR_FIELDS, zip(*errors, strict=True), strict=True)
-    }
-    return numbers.list.eval(pl.struct(field.alias(name) for name, field in fields.items()))
+    )
+    return positions.list.eval(pl.struct(fields))
 
 
-def _errors(marks: Marks) -> pl.Expr:
-    if not (possible := possible_errors(marks)):
-        return pl.lit([], pl.List(_ERROR))
-    numbers = _indexes([pl.col(flag_name(index)) for index in possible])
-    return numbers if marks.numbers_errors else errors_of(numbers, marks)
-
-
-def view(flagged: pl.LazyFrame, marks: Marks, name: View, compile: Compiler) -> tuple[pl.LazyFrame, dict[str, pl.Expr]]:
-    """A view's rows, and the columns that it adds to them."""
-    rows = flagged.with_columns((~compile(marks.failed)).alias(PASSED))
-    added = {PASSED: pl.col(PASSED), ERRORS: _errors(marks), VALIDATED_AT: compile(marks.now)}
-    # Filtering first means that only the rows in a view pay for their errors.
-    chosen = {
-        "all": rows,
-        "passed": rows.filter(PASSED),
-        "failed": rows.filter(~pl.col(PASSED)),
-        "warned": rows.filter(PASSED, compile(marks.warned)),
-    }
-    return chosen[name], {column: added[column] for column in VIEW_COLUMNS[name]}
-
-
-def _indexes(conditions: Sequence[pl.Expr]) -> pl.Expr:
+def _positions(conditions: Sequence[pl.Expr]) -> pl.Expr:
     """For each row, the positions of the conditions that are true."""
+    if not conditions:
+        return pl.lit([], pl.List(pl.UInt32))
     positions = pl.concat_arr([pl.when(each).then(pl.lit(n, pl.UInt32)) for n, each in enumerate(conditions)])
     # `list.drop_nulls` goes row by row, and takes several times as long.
     return positions.arr.to_list().list.eval(pl.element().drop_nulls())

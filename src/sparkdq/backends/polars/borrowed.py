@@ -11,23 +11,35 @@ from typing import Any
 
 import polars as pl
 
-from sparkdq.backends.base import ERRORS, Ambiguity, Dataset, Layout, TextColumn, View
 from sparkdq.backends.polars.on_demand import on_demand
 from sparkdq.backends.polars.stored import PolarsStored
-from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, needs_extra
+from sparkdq.backends.stored import Ambiguity, Dataset, TextColumn, library_of
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, describe_without_values, needs_extra
+from sparkdq.plan.queries import ERRORS, Layout, View
 
 try:
     import pyarrow as pa
 
     from sparkdq.backends.polars.arrow_values import to_series
 except ImportError:
-    raise RuntimeCheckConfigurationError(needs_extra("a pandas frame", "pandas")) from None
+    raise RuntimeCheckConfigurationError(needs_extra("a pandas frame or an Arrow stream", "pandas")) from None
 
 _POSITION = "_dq_position"
 _TOO_LONG = (
     'column "{}" has numbers that need over 38 digits, so they can be told apart but not computed with. '
     "Round them with astype(float), or check their text with astype(str)"
 )
+
+
+def borrow(dataset: Dataset) -> Borrowed:
+    if (library := library_of(dataset.frame)) == "pandas":
+        return PandasStored(dataset)
+    try:
+        return ArrowStored(dataset if library == "pyarrow" else replace(dataset, frame=pa.table(dataset.frame)))
+    except pa.ArrowException as error:
+        raise DataAccessError(
+            f"the Arrow stream cannot be read as a table: {describe_without_values(error)}."
+        ) from None
 
 
 class Borrowed(PolarsStored):

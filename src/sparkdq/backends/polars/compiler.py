@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import polars as pl
 
-from sparkdq.backends.polars.guards import without_guards
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import DataType, Expr
@@ -45,12 +44,9 @@ class Compiler:
         """A compiler for the body of a lambda."""
         return Compiler(self.zone, variables)
 
-    def __call__(self, original: Expr) -> pl.Expr:
-        if (done := self._done.get(original)) is not None:
+    def __call__(self, node: Expr) -> pl.Expr:
+        if (done := self._done.get(node)) is not None:
             return done
-        node = original
-        while (smaller := without_guards(node)) is not node:
-            node = smaller
         op = node.value if node.op == "aggregate" else node.op
         if op not in TRANSLATORS:
             refuse(f'"{op}"')
@@ -59,8 +55,8 @@ class Compiler:
         done = TRANSLATORS[op](Call(node, self), *args)
         if self._is_constant(node):
             done = _computed(done)
-            self._folded.add(original)
-        self._done[original] = done
+            self._folded.add(node)
+        self._done[node] = done
         return done
 
     def _is_constant(self, node: Expr) -> bool:

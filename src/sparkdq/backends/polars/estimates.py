@@ -6,8 +6,36 @@ import re
 
 import polars as pl
 
+from sparkdq.optimize.rewrite import Size, TableInfo
+from sparkdq.snapshot import Snapshot
+
+LARGE, _SMALL = 500_000, 20_000
+"""From so many rows, a look at the data saves more than it costs, and a count of keys does."""
+_BYTES_A_ROW = 50
+
 
 def estimated_rows(scan: pl.LazyFrame) -> int | None:
     """From the footer that it has read to find the schema. A scan that was given its schema has no estimate."""
     estimate = re.search(r"ESTIMATED ROWS: (\d+)\s*\Z", scan.explain(optimized=False))
     return int(estimate[1]) if estimate else None
+
+
+def describe(rows: pl.LazyFrame | pl.DataFrame, known_rows: int | None, snapshot: Snapshot) -> TableInfo:
+    if isinstance(rows, pl.DataFrame):
+        return TableInfo(_size(rows.height), snapshot.is_repeatable, is_cheap=True)
+    by_bytes = sum(each.size for each in snapshot.files) // _BYTES_A_ROW if snapshot.files else None
+    size = _size(known_rows or by_bytes)
+    if not snapshot.is_repeatable or (known_rows and size < Size.LARGE):
+        return TableInfo(size, snapshot.is_repeatable, is_cheap=False)
+    match rows.explain(optimized=False).partition(" ")[0]:
+        case "DF":
+            return TableInfo(_size(rows.select(pl.len()).collect().item()), True, is_cheap=True)
+        case "Parquet":
+            return TableInfo(_size(known_rows or estimated_rows(rows) or by_bytes), True, True, rows.collect_schema())
+    return TableInfo(size, True, is_cheap=False)
+
+
+def _size(rows: int | None) -> Size:
+    if rows is None:
+        return Size.MEDIUM
+    return Size.LARGE if rows >= LARGE else Size.SMALL if rows >= _SMALL else Size.TINY

@@ -10,10 +10,10 @@ _HASH = "_dq_hash"
 # Past this share of repeats, setting them apart costs more than it saves.
 _MAX_REPEATS = 0.1
 
+Collect = Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
 
-def group_sizes(
-    rows: pl.LazyFrame, keys: Sequence[str], size: str, run: Callable[[Sequence[pl.LazyFrame]], list[pl.DataFrame]]
-) -> pl.LazyFrame:
+
+def group_sizes(rows: pl.LazyFrame, keys: Sequence[str], size: str, run: Collect) -> pl.LazyFrame:
     """Each distinct key, and its number of rows in the column `size`. It reads the keys at once."""
 
     def grouped(members: pl.DataFrame) -> pl.LazyFrame:

@@ -9,9 +9,10 @@ from typing import Any
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-from sparkdq.backends.base import Dataset, Layout, Stored, View
 from sparkdq.backends.polars.snapshots import snapshot_of
 from sparkdq.backends.polars.types import from_polars, normalize
+from sparkdq.backends.stored import Dataset, Stored
+from sparkdq.plan.queries import Layout, View
 from sparkdq.snapshot import Snapshot
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
@@ -63,12 +64,6 @@ class PolarsStored(Stored):
         frame = self.dataset.frame
         return snapshot_of(frame) if isinstance(frame, pl.LazyFrame) else Snapshot()
 
-    def digest(self) -> str:
-        rows = self.export(self.frame, self.outputs("all"), {})
-        row = pl.struct(pl.all().name.prefix("_"))
-        sums = rows.select(pl.len(), low=row.hash(1).sum(), high=row.hash(2).sum())
-        return str((list(rows.collect_schema().items()), sums.collect(engine="streaming").row(0)))
-
     def restore(self, rows: pl.LazyFrame, view: View, added: Mapping[str, pl.Expr]) -> Any:
         """A view, in the kind of frame that came in."""
         shown = self.export(rows, self.outputs(view, replaced=added), added)
@@ -81,7 +76,7 @@ class PolarsStored(Stored):
         names.update(zip(extra, added, strict=True))
         return rows.with_columns(**extra).select(*names).rename(names)
 
-    def loosened(self, rows: pl.LazyFrame, layout: Layout) -> pl.LazyFrame:
+    def with_copied_text(self, rows: pl.LazyFrame, layout: Layout) -> pl.LazyFrame:
         """The rows with copies of their text. While a writer gathers sparse rows, each would keep its batch alive."""
         if isinstance(self.rows, pl.DataFrame):
             return rows

@@ -6,22 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sparkdq.backends.base import (
-    ERROR_FIELDS,
-    ERRORS,
-    PASSED,
-    VALIDATED_AT,
-    VIEW_COLUMNS,
-    Layout,
-    Marks,
-    View,
-)
 from sparkdq.backends.spark.clients import has_setting
-from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
-from sparkdq.backends.spark.literals import to_sql, without_escapes
 from sparkdq.backends.spark.masks import batches
-from sparkdq.backends.spark.render import empty_array
 from sparkdq.backends.spark.stored import SparkStored
+from sparkdq.backends.sql.spark import empty_array, to_sql, without_escapes
+from sparkdq.backends.sql.spark.flags import ANY_FLAG, mask_name
+from sparkdq.plan.queries import ERROR_FIELDS, ERRORS, PASSED, VALIDATED_AT, VIEW_COLUMNS, Layout, RowAnnotation, View
 from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql import Expr, types
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
@@ -62,10 +52,20 @@ def _fits_a_filter(conditions: Sequence[Expr], session: SparkSession) -> bool:
 class Views:
     """Each view is a filter on one frame, so that caching that frame serves them all."""
 
-    def __init__(self, flagged: DataFrame, marks: Marks, stored: SparkStored, layouts: Mapping[View, Layout]) -> None:
-        self._stored, self._layouts, self._now = stored, layouts, to_sql(marks.now)
-        self._may_filter = _fits_a_filter(marks.rows.conditions, flagged.sparkSession)
-        added = [f"NOT {to_sql(marks.failed)} AS {PASSED}", f"{without_escapes(_errors(marks.errors))} AS {ERRORS}"]
+    def __init__(
+        self,
+        flagged: DataFrame,
+        conditions: Sequence[Expr],
+        annotation: RowAnnotation,
+        stored: SparkStored,
+        layouts: Mapping[View, Layout],
+    ) -> None:
+        self._stored, self._layouts, self._now = stored, layouts, to_sql(annotation.now)
+        self._may_filter = _fits_a_filter(conditions, flagged.sparkSession)
+        added = [
+            f"NOT {to_sql(annotation.failed)} AS {PASSED}",
+            f"{without_escapes(_errors(annotation.errors))} AS {ERRORS}",
+        ]
         kept = {index for layout in layouts.values() for index, _ in layout}
         self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
 

@@ -1,14 +1,14 @@
-"""Tally the verdicts of a grouped check."""
+"""Count and list the verdicts of a grouped check."""
 
 from __future__ import annotations
 
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
-from sparkdq.backends.base import Tally
+from sparkdq.plan.queries import GroupVerdicts
 
 
-def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:
+def group_verdicts(verdicts: DataFrame, keys: int, limit: int) -> GroupVerdicts:
     """Every group goes to one row of totals, and a failed one to a row of its own too, so one query gives both."""
     failed, size, *others = verdicts.columns
     shown = [size, *others]
@@ -20,4 +20,4 @@ def tally(verdicts: DataFrame, keys: int, limit: int) -> Tally:
         .limit(limit + 1)
     )
     totals, *first = [list(row.asDict(recursive=True).values()) for row in top.collect()] or [[0, 0, 0]]
-    return Tally._make([*totals[-3:], [row[1:-3] for row in first]])
+    return GroupVerdicts._make([*totals[-3:], [row[1:-3] for row in first]])

@@ -9,9 +9,8 @@ from typing import NamedTuple, TypeVar
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import expr
 
-from sparkdq.backends.spark.functions.flags import ANY_FLAG, mask_name
-from sparkdq.backends.spark.literals import to_sql
-from sparkdq.backends.spark.render import empty_array
+from sparkdq.backends.sql.spark import empty_array, to_sql
+from sparkdq.backends.sql.spark.flags import ANY_FLAG, mask_name
 from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql import Expr, logic, types
 from sparkdq.sql.expression import find, replace
@@ -82,7 +81,7 @@ def spread(flagged: DataFrame, conditions: Sequence[Expr], carried: Mapping[str,
     """
     columns = set(flagged.columns)
     first = next(index for index in range(len(columns) + 1) if mask_name(index) not in columns)
-    bits = {each: each.value[0] for each in conditions if each.op == "flagged" and len(each.value) == 1}
+    bits = {each: min(each.value) for each in conditions if each.op == "flagged" and len(each.value) == 1}
     others = [each for each in dict.fromkeys(conditions) if each not in bits]
     tests = [ANY_FLAG] * bool(bits) + [_ANY_OTHER] * bool(others)
     bits |= {each: bit for bit, each in enumerate(others, first * FLAGS_PER_MASK)}

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from pyspark.sql import DataFrame
 
 from sparkdq.backends.spark.clients import is_connect, is_local, spark_errors
+from sparkdq.backends.spark.estimates import is_parquet_scan
 from sparkdq.backends.spark.listing import escape_glob, list_files
-from sparkdq.backends.spark.parquet import is_parquet_scan
 from sparkdq.locations import local_path
 from sparkdq.snapshot import FileId, Snapshot
 

@@ -7,12 +7,11 @@ from collections.abc import Mapping
 
 from pyspark.sql import DataFrame
 
-from sparkdq.backends.base import Dataset, Layout, Stored
-from sparkdq.backends.spark.parquet import Files, files_behind
 from sparkdq.backends.spark.snapshots import addresses_of, snapshot_of
 from sparkdq.backends.spark.types import from_spark
+from sparkdq.backends.stored import Dataset, Stored
 from sparkdq.locations import Location
-from sparkdq.plan.relations import Extend, Filter, Flag, Relation, Scan, Select
+from sparkdq.plan.queries import Layout
 from sparkdq.snapshot import UNKNOWN, Snapshot
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
@@ -25,7 +24,6 @@ class SparkStored(Stored):
 
     def __init__(self, dataset: Dataset) -> None:
         frame: DataFrame = dataset.frame
-        self._files: tuple[DataFrame, Files | None] | None = None
         self._fields = frame.schema.fields
         super().__init__(dataset, [field.name for field in self._fields])
         spellings = Counter(name.lower() for name in self.names)
@@ -44,12 +42,6 @@ class SparkStored(Stored):
             return Expr("precise", [value, self.column(self.position(rest))], value.type)
         return value
 
-    @property
-    def files(self) -> Files | None:
-        if self._files is None or self._files[0] is not self.frame:
-            self._files = self.frame, files_behind(self.frame)
-        return self._files[1]
-
     def _take_snapshot(self) -> Snapshot:
         return UNKNOWN if self.frame.isStreaming else snapshot_of(self.frame)
 
@@ -59,13 +51,6 @@ class SparkStored(Stored):
         addresses = addresses_of(self.dataset.frame)
         return None if addresses is None else [Location.of(each) for each in addresses]
 
-    def digest(self) -> str:
-        # As JSON, a map can be hashed, and a NULL keeps its place among the columns.
-        formats = "'timestampFormat', 'y D H m s SSSSSS XXX', 'timestampNTZFormat', 'y D H m s SSSSSS'"
-        rows = self.frame.selectExpr(f"to_json(struct(*), map({formats}, 'ignoreNullFields', 'false')) AS json")
-        sums = rows.selectExpr("count(1)", "sum(CAST(xxhash64(json) AS decimal(20,0)))")
-        return str(tuple(sums.collect()[0]))
-
     def restore(self, frame: DataFrame, layout: Layout, added: Mapping[str, str]) -> DataFrame:
         """The input's columns under their own names, and then the added ones."""
         shown = [(quote_name(self.aliases[index]), name) for index, name in layout]
@@ -74,15 +59,3 @@ class SparkStored(Stored):
         return (
             frame if all(text == quote_name(name) for text, name in shown) else frame.toDF(*(name for _, name in shown))
         )
-
-
-Datasets = Mapping[str | None, SparkStored]
-
-
-def is_cheap(step: Relation, datasets: Datasets) -> bool:
-    """Whether it may be run again for next to nothing but a read, and gives the same rows."""
-    if isinstance(step, Scan):
-        return datasets[step.dataset].snapshot.is_repeatable
-    if isinstance(step, Extend | Select):
-        return not any(value.ops & {"window", "foreign"} for _, value in step.columns)
-    return isinstance(step, Filter | Flag)

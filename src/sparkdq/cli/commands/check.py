@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import typer
@@ -55,6 +56,8 @@ def check(
     reports: options.Reports = None,
     samples: options.Samples = None,
     history: options.History = None,
+    no_optimize: options.NoOptimize = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Run a suite on data, and report the verdict.
 
@@ -87,9 +90,14 @@ def check(
     job = Job(checks, data, reading, references, now)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     saved = {path: HTML_SAMPLES * is_html(path) if samples is None else samples for path in reports or ()}
-    with job.opened() as keywords, logged_notices(), progress("Checking"):
+    with job.opened() as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
         result = validate(
-            checks=checks, fail_levels=levels, allow_empty=allow_empty or None, history=history, **keywords
+            checks=checks,
+            fail_levels=levels,
+            allow_empty=allow_empty or None,
+            history=history,
+            optimize=not no_optimize,
+            **keywords,
         )
         if writes:
             result.write(passed, failed, format=output_format, overwrite=overwrite, append=append, load_id=load_id)

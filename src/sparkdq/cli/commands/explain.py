@@ -1,7 +1,5 @@
 """The `explain` command."""
 
-import textwrap
-
 from sparkdq.cli import options
 from sparkdq.cli.job import Job, load_suite
 from sparkdq.cli.output import failures_as_messages, show_safely, show_skipped
@@ -22,15 +20,15 @@ def explain(
     model: options.Model = None,
     reading: Reading,
     now: options.Now = None,
+    no_optimize: options.NoOptimize = False,
 ) -> None:
     """Show each check's SQL, and the passes that a run would make."""
-    from sparkdq.engine.batch import explain_suite
+    from sparkdq.engine import explanation, prepare
 
     checks = load_suite(suite, plugins, variables, tags, skip, model)
     job = Job(checks, data, reading, references, now)
     with job.opened() as keywords:
-        plan = explain_suite(checks, **keywords)
-    lines = ["Checks", *(f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in plan.checks)]
-    lines += ["", "Passes", *(f"  {number}. {work}" for number, work in enumerate(plan.passes, 1))]
-    show_safely("\n".join(lines))
+        opened = keywords.pop("data")
+        plan = explanation.explain(prepare(checks, optimize=not no_optimize, **keywords).inspect(opened))
+    show_safely(str(plan))
     show_skipped(checks.skipped)

@@ -23,8 +23,8 @@ def lint(
 
     With DATA, also find the names and types that do not fit it. Exit status: 0 no mistakes; 2 some.
     """
-    from sparkdq.engine import lint as find_mistakes
-    from sparkdq.engine.linting import open_questions
+    from sparkdq.linting import lint as find_mistakes
+    from sparkdq.linting import open_questions
     from sparkdq.reports.wording import counted
 
     checks = load_suite(suite, plugins, variables, skip=skip, model=model)

@@ -24,10 +24,10 @@ def profile(
     reading: Reading,
 ) -> None:
     """Describe each column: NULLs, range, commonest values and more."""
-    from sparkdq.engine.inputs import open_inputs
-    from sparkdq.engine.profiling import profile_inputs
+    from sparkdq.io.inputs import open_inputs
     from sparkdq.io.outputs import require_apart
     from sparkdq.management import CheckSet
+    from sparkdq.profiling import profile_inputs
     from sparkdq.reports.profile_text import render
     from sparkdq.reports.profiles import PROFILE_FILE
 

@@ -13,7 +13,7 @@ from sparkdq.cli.reading import Reading, with_reading_options
 @failures_as_messages()
 def suggest(data: options.Data, *, references: options.References = None, reading: Reading) -> None:
     """Print a suite that fits the data, with the evidence for each check."""
-    from sparkdq.engine.inputs import open_inputs
+    from sparkdq.io.inputs import open_inputs
     from sparkdq.management import CheckSet
     from sparkdq.suggestions.run import suggest_for
 

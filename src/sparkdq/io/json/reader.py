@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD, NestedColumn
+from sparkdq.backends.stored import RECORD, NestedColumn
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import SPACE, Block, split_records

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from sparkdq.backends.base import Ambiguity
+from sparkdq.backends.stored import Ambiguity
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import BLOCK_RECORDS

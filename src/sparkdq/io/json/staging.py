@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD, is_ours
+from sparkdq.backends.stored import RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.flat import read_flat
 from sparkdq.io.json.records import Block

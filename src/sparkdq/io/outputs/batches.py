@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from sparkdq.backends.base import ERRORS, PASSED, VALIDATED_AT, View
 from sparkdq.backends.spark.clients import spark_errors
 from sparkdq.backends.spark.listing import escape_glob
 from sparkdq.io.outputs.targets import Key, Target, overlap, target_at
 from sparkdq.io.spark import parquet_reader
+from sparkdq.plan.queries import ERRORS, PASSED, VALIDATED_AT, View
 from sparkdq.sql import literal
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def split(verdicts: DataFrame, now: dt.datetime) -> dict[View, DataFrame]:
     """The passed and the failed rows of a result's `df`, as its `pass_df()` and `fail_df()` have them."""
     from pyspark.sql.functions import expr
 
-    from sparkdq.backends.spark.literals import to_sql
+    from sparkdq.backends.sql.spark import to_sql
 
     failed = verdicts.filter(f"NOT {PASSED}").drop(PASSED)
     return {

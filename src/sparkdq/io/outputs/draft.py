@@ -28,6 +28,8 @@ from sparkdq.io.table_formats import table_around
 class Draft:
     """`sink` takes the rows, `finish` brings them into the target's format, and `publish` shows them."""
 
+    writes_when_published = False
+
     def __init__(self, target: Target, folder: Path) -> None:
         self.target, self.folder = target, folder
         self._whole, self._rows = folder / "output", folder / "rows.parquet"

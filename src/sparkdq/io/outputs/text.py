@@ -11,9 +11,9 @@ from typing import Literal
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-from sparkdq.backends.base import ERRORS
 from sparkdq.io.outputs.far_dates import refusing_far_dates
 from sparkdq.io.text import formulas
+from sparkdq.plan.queries import ERRORS
 
 Compression = Literal["gzip", "uncompressed"]
 

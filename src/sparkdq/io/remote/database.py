@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from sparkdq.backends.base import is_ours
+from sparkdq.backends.stored import is_ours
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 

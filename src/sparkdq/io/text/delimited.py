@@ -9,7 +9,6 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import ERRORS
 from sparkdq.core.reading import NULL_VALUES, ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.scratch import scratch_folder
@@ -22,6 +21,7 @@ from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.records import Records, read_records
 from sparkdq.io.text.table import TextTable, column_names, still_broken, unite, with_nulls
 from sparkdq.io.text.working_types import typed_source
+from sparkdq.plan.queries import ERRORS
 
 
 def read_delimited(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Source:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD
+from sparkdq.backends.stored import RECORD
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout

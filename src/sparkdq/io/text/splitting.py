@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD
+from sparkdq.backends.stored import RECORD
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.layout import Layout
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD, is_ours
+from sparkdq.backends.stored import RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys
 from sparkdq.io.scratch import scratch_folder

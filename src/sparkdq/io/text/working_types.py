@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from sparkdq.backends.base import RECORD, Ambiguity, TextColumn
 from sparkdq.backends.polars.types import from_polars
+from sparkdq.backends.stored import RECORD, Ambiguity, TextColumn
 from sparkdq.core.reading import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.source import Source

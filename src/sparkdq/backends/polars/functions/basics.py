@@ -8,6 +8,7 @@ from sparkdq.backends.polars.compiler import Call, constant_of, refuse, translat
 from sparkdq.backends.polars.functions.arithmetic import units_in
 from sparkdq.backends.polars.functions.reuse import let_if_deep, quick_or
 from sparkdq.backends.polars.types import to_polars
+from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql.functions.comparison import OPERATORS
 
 
@@ -27,7 +28,7 @@ def _literal(call: Call) -> pl.Expr:
     return constant_of(call.node.value, call.dtype)
 
 
-@translates("parsed", "precise", "shortcut")
+@translates("parsed", "precise", "speculation", "key test")
 def _unwrapped(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
     return value
 
@@ -36,6 +37,14 @@ def _unwrapped(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
 def _planned(call: Call, *keys: pl.Expr) -> pl.Expr:
     """The planner replaces these with columns. They are translated only to vet what is around them."""
     return pl.lit(None, call.dtype)
+
+
+@translates("spark code")
+def _spark_code(call: Call) -> pl.Expr:
+    raise UnsupportedExpressionError(
+        f"{call.node.value} is written against Spark's API, so it runs on Spark only. "
+        "A custom check that returns SQL runs on both engines."
+    )
 
 
 @translates("field")
@@ -87,11 +96,6 @@ def _either(call: Call, value: pl.Expr, *tests: pl.Expr) -> pl.Expr:
 def _not(call: Call, condition: pl.Expr) -> pl.Expr:
     # Polars would rewrite `~` of many flags into a `~` for each. They are never NULL.
     return condition.eq_missing(False) if call.node.args[0].op == "flagged" else ~condition
-
-
-@translates("is false", "is not true")
-def _is(call: Call, condition: pl.Expr) -> pl.Expr:
-    return condition.eq_missing(False) if call.node.op == "is false" else condition.ne_missing(True)
 
 
 @translates("isnull")

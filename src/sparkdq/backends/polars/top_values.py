@@ -1,0 +1,56 @@
+"""The commonest values among some rows, for many sets of rows at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from sparkdq.backends.polars.compiler import Compiler
+from sparkdq.backends.polars.repeats import Collect
+from sparkdq.plan.queries import Selection
+from sparkdq.plan.relations import name_of
+from sparkdq.sql import Expr
+from sparkdq.sql.expression import column
+from sparkdq.sql.functions.keys import presentable
+
+# Polars plans a shared scan again for each query on it, so the cost grows with the queries times the columns.
+_MOST_SHARING, _AT_ONCE = 128, 32
+
+
+def top_values(
+    rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler, run: Collect
+) -> Iterator[pl.DataFrame]:
+    """For each selection, rows of its values, their count, and the number of distinct values. It scans once."""
+
+    def top(rows: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
+        values = [pl.col(name_of(value)).alias(str(index)) for index, value in enumerate(selection.values)]
+        groups = rows.filter(name_of(selection.condition)).group_by(values).len().with_columns(distinct=pl.len())
+        shown = {str(n): compile(presentable(column(str(n), each.type))) for n, each in enumerate(selection.values)}
+        return groups.sort(-pl.col("len").cast(pl.Int64), *shown, nulls_last=True).head(limit).with_columns(**shown)
+
+    def tops(rows: pl.LazyFrame, selections: Sequence[Selection]) -> list[pl.DataFrame]:
+        shared = rows.cache()
+        # With only filters on it, Polars would drop the cache, and scan once for each of them.
+        return run([*(top(shared, each) for each in selections), shared.select(pl.len())])[:-1]
+
+    needed = _needed(selections)
+    rows = rows.with_columns(**{f"{name}_shown": compile(value) for name, value in needed.items()})
+    rows = rows.select(pl.col(f"{name}_shown").alias(name) for name in needed)
+    if len(selections) <= _MOST_SHARING:
+        yield from tops(rows, selections)
+        return
+    with TemporaryDirectory(prefix="sparkdq-") as folder:
+        path, conditions = Path(folder, "rows.parquet"), {name_of(each.condition) for each in selections}
+        chosen = rows.filter(pl.any_horizontal(sorted(conditions)))
+        run([chosen.sink_parquet(path, compression="lz4", statistics=False, lazy=True)])
+        saved = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        for start in range(0, len(selections), _AT_ONCE):
+            batch = selections[start : start + _AT_ONCE]
+            yield from tops(saved.select(list(_needed(batch))), batch)
+
+
+def _needed(selections: Sequence[Selection]) -> dict[str, Expr]:
+    return {name_of(value): value for each in selections for value in (each.condition, *each.values)}

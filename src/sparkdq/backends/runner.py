@@ -1,0 +1,109 @@
+"""Optimise plans, and run them. Every read of a run goes through here."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
+from typing import Any, TypeVar
+
+from sparkdq.backends.base import Backend
+from sparkdq.backends.outline import Outline
+from sparkdq.optimize.rewrite import Facts, optimize_plan, optimize_query
+from sparkdq.plan.passes import Plan
+from sparkdq.plan.queries import Query
+from sparkdq.plan.relations import Relation
+from sparkdq.sql import Expr
+
+_LOG = logging.getLogger("sparkdq")
+_MOST_ROUNDS = 20
+
+Outcome = TypeVar("Outcome")
+
+
+class Runner:
+    """Runs no query twice. Its answers are the facts that later plans are optimised by."""
+
+    def __init__(self, backend: Backend, optimize: bool = True) -> None:
+        self.backend, self.optimizes = backend, optimize
+        self._rewrites = backend.rewrites if optimize else ()
+        self._for_any_rows = [each for each in self._rewrites if each.for_any_rows]
+        self._describe = cache(backend.describe)
+        self._answers: dict[Query, Any] = {}
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Raises unless the reads in the block saw the same files as all the run's other reads."""
+        with ExitStack() as stack:
+            for stored in self.backend.datasets.values():
+                stack.enter_context(stored.snapshot.unchanged())
+            yield
+
+    def measure(self, plan: Plan) -> dict[Expr, Any]:
+        """The value of each of the plan's measures."""
+        with self.unchanged():
+            return self._values(plan, self._settle(lambda facts: optimize_plan(plan, self._rewrites, facts)))
+
+    def answers(self, *queries: Query) -> list[Any]:
+        """Each query's answer. The new ones run together."""
+        if any(query not in self._answers for query in queries):
+            with self.unchanged():
+                self._run([query for query in dict.fromkeys(queries) if query not in self._answers])
+        return [self._answers[query] for query in queries]
+
+    def stream(self, plan: Plan, into: Callable[[Relation], Query]) -> tuple[Any, dict[Expr, Any]]:
+        """The answer to a query on the plan's flagged rows, and the plan's measures from the same pass."""
+        # What a look finds holds for the pass only if both see the same rows.
+        is_repeatable = all(each.snapshot.is_repeatable for each in self.backend.datasets.values())
+        with self.unchanged():
+            if is_repeatable:
+                quick = self._settle(lambda facts: optimize_plan(plan, self._rewrites, facts))
+            else:
+                quick = optimize_plan(plan, self._for_any_rows, self._facts())
+            query = replace(into(quick.flagged), reason=plan.reason, rewrites=quick.rewrites)
+            self._run([query, *(each for each, _ in quick.passes)])
+            return self._answers.pop(query), self._values(plan, quick)
+
+    def lazy_rows(self, plan: Plan) -> Relation:
+        """The plan's flagged rows, for a frame that may run after the data has changed. It reads nothing."""
+        rows = optimize_plan(plan, self._for_any_rows, self._facts()).flagged
+        return optimize_query(Query(rows), self._for_any_rows, self._facts()).input
+
+    def preview(self, plan: Plan, others: Sequence[Query] = ()) -> list[Query]:
+        """The queries that the plan and the others take, as far as is known without reading."""
+        facts = self._facts()
+        passes = [query for query, _ in optimize_plan(plan, self._rewrites, facts).passes]
+        previews = []
+        for query in dict.fromkeys([*facts.asked, *passes, *others]):
+            rewrites = optimize_query(query, self._rewrites, facts := self._facts()).rewrites
+            previews += [*facts.asked, replace(query, rewrites=rewrites)]
+        return previews
+
+    def _facts(self) -> Facts:
+        return Facts(self._describe, self._answers)
+
+    def _settle(self, step: Callable[[Facts], Outcome]) -> Outcome:
+        """Repeat a pure step, and answer what it asks, until it asks nothing new."""
+        for _ in range(_MOST_ROUNDS):
+            outcome = step(facts := self._facts())
+            if not (queries := facts.unanswered):
+                return outcome
+            self._run(queries)
+        raise AssertionError("A rewrite keeps asking new questions.")
+
+    def _values(self, plan: Plan, optimized: Plan) -> dict[Expr, Any]:
+        values = self._settle(lambda facts: optimized.values(facts.ask))
+        return dict(zip(plan.measures, values or (), strict=False))  # A rewrite may add measures at the end.
+
+    def _run(self, queries: Sequence[Query]) -> None:
+        quick = self._settle(lambda facts: [optimize_query(each, self._rewrites, facts) for each in queries])
+        start = time.perf_counter()
+        self._answers.update(zip(queries, self.backend.run(quick), strict=True))
+        if _LOG.isEnabledFor(logging.INFO):
+            # Rewritten steps may hold the data's values, so only the rewrites' names are shown.
+            shown = (replace(query, rewrites=each.rewrites) for query, each in zip(queries, quick, strict=True))
+            outline = Outline(self.backend.datasets[None].schema)
+            _LOG.info("%.3f s\n%s", time.perf_counter() - start, "\n".join(map(outline.of_query, shown)))

@@ -1,0 +1,18 @@
+"""Casts that give NULL on a bad value, whatever the ANSI setting."""
+
+from __future__ import annotations
+
+from sparkdq.backends.sql.spark.dialect import type_sql, writes
+from sparkdq.sql import Expr, types
+
+
+@writes("cast")
+def _cast(node: Expr, value: str) -> str:
+    source, target = node.args[0].type, node.type
+    if {source, target} == {types.TIMESTAMP, types.TIMESTAMP_NTZ}:
+        # Spark's optimizer would move a bare cast to the other side of a comparison, which is wrong around a
+        # change of daylight saving.
+        return f"(CAST({value} AS {type_sql(target)}) + INTERVAL '0' SECOND)"
+    # With ANSI mode off, CAST writes a small decimal in scientific form.
+    certain = (target == types.STRING and not source.holds("decimal")) or (source.is_number and target == types.DOUBLE)
+    return f"{'CAST' if certain else 'try_cast'}({value} AS {type_sql(target)})"

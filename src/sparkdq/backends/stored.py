@@ -1,0 +1,234 @@
+"""A dataset as a reader gives it, and as a backend holds it."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Container, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
+
+from sparkdq.locations import Location
+from sparkdq.plan.queries import ERRORS, PASSED, VALIDATED_AT, Layout, View
+from sparkdq.snapshot import Snapshot
+from sparkdq.sql import Expr, logic, types
+from sparkdq.sql.binder import sql
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.expression import null
+from sparkdq.sql.null_texts import NullTexts
+from sparkdq.sql.schema import AMBIGUOUS, Schema
+from sparkdq.sql.syntax.type_names import parse_type
+
+RECORD = "_dq_record"
+_OURS = re.compile(
+    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{RECORD}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+", re.IGNORECASE
+)
+
+
+def is_ours(name: str) -> bool:
+    """Whether a column is one that a run writes or a reader hides, and so no part of the user's data."""
+    return bool(_OURS.fullmatch(name))
+
+
+def library_of(data: object) -> str:
+    """The library whose frame this is. Of one that we do not know, it is "arrow" if it offers Arrow's stream."""
+    kinds = (cls for cls in type(data).__mro__ if cls.__name__ in ("DataFrame", "LazyFrame", "Table", "RecordBatch"))
+    module = next((cls.__module__ for cls in kinds), "")
+    if module.startswith("pyspark.pandas"):  # As a stream, all its rows would come to the driver.
+        return ""
+    if (library := module.partition(".")[0]) in ("pyspark", "polars", "pandas", "pyarrow"):
+        return library
+    return "arrow" if hasattr(data, "__arrow_c_stream__") else ""
+
+
+class Ambiguity(NamedTuple):
+    """Why a column of text can be read in two ways. It stays text, and a check that depends on which is refused."""
+
+    refusal: str
+    type: str | None = None
+    """Its type either way. None if the doubt is which of its values are NULL."""
+    canonical: bool = False
+    """Whether equal values have equal text, so that keys can still be looked up."""
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    """A column of a text file, and the hidden columns that go with it."""
+
+    twin: str | None = None
+    """The one that reads it as its working type, unless that is text."""
+    null_text: str | None = None
+    """The one that has the text of each NULL, such as `NA`."""
+    null_values: Sequence[str] = ()
+    """The texts that are read as NULL."""
+    strays: bool = False
+    """Whether the twin cannot read some values."""
+    inexact: bool = False
+    """Whether the twin rounds some values."""
+    empty: bool = False
+    """Whether it has no value to tell its type by."""
+    declared: bool = False
+    """Whether the user gave its type."""
+    iso: bool = False
+    """Whether each of its values is a time that starts with an ISO date."""
+    nanoseconds: bool = False
+    """Whether some of its times are finer than the twin's microseconds."""
+    ambiguity: Ambiguity | None = None
+
+
+class NestedColumn(NamedTuple):
+    """A struct or an array of a JSON file, and the hidden columns that go with it."""
+
+    json: str
+    """The one that has its JSON text."""
+    twin: str | None
+    """The one that checks read, if some of its quoted values have a working type."""
+    ambiguous: Mapping[str, Ambiguity]
+    """By path, such as `items[*].day`."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """An engine's frame. From a text file it holds text, with hidden columns that read it as other types."""
+
+    frame: Any
+    texts: Mapping[str, TextColumn] = field(default_factory=dict)
+    has_broken_records: bool = False
+    path: str | None = None
+    estimated_rows: int | None = None
+    snapshot: Snapshot | None = None
+    """Taken when its path was opened. A user's own frame gets one for each run."""
+    scratch: Any = None
+    """Owns the temporary copy that was staged for Spark, if any."""
+    nested: Mapping[str, NestedColumn] = field(default_factory=dict)
+    arrays: Mapping[str, Any] = field(default_factory=dict)
+    """Arrow arrays that stand in for a pandas frame's columns of the same names, or are hidden beside them."""
+
+
+class Stored(ABC):
+    """A dataset as a backend holds it."""
+
+    frame: Any
+    """Its rows, under the names that plans read them by."""
+
+    def __init__(self, dataset: Dataset, names: Sequence[str]) -> None:
+        self.dataset = dataset
+        self.names = list(names)
+        self.inputs = [index for index, name in enumerate(names) if not is_ours(name)]
+        """The positions of the user's own columns."""
+
+    @abstractmethod
+    def column(self, index: int) -> Expr:
+        """The expression that reads a column."""
+
+    def position(self, name: str) -> int:
+        return self._positions[name]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: index for index, name in reversed(list(enumerate(self.names)))}
+
+    @cached_property
+    def schema(self) -> Schema:
+        columns, unreadable, null_texts, ambiguous = [], {}, {}, {}
+        for index in self.inputs:
+            name, value = self.names[index], self.column(index)
+            if (nested := self.dataset.nested.get(name)) and nested.twin:
+                value = self.column(self.position(nested.twin))
+            about = self.dataset.texts.get(name)
+            if about and about.null_text and about.null_values:
+                null_texts[value] = NullTexts(self.column(self.position(about.null_text)), about.null_values)
+            if about and (about.twin or about.empty):
+                text, twin = value, self._twin(about, value)
+                origin = logic.Origin(about.strays or about.inexact, about.declared, about.iso)
+                value = Expr("parsed", [twin, text], twin.type, origin)
+                if origin.lossy:
+                    unreadable[value] = logic.is_stray(value)
+                if about.nanoseconds:
+                    value = value.with_args([_with_nanoseconds(twin, text), text])
+                    if origin.lossy:
+                        unreadable[value] = logic.is_stray(value)
+            if about and about.ambiguity:
+                ambiguous[value] = self._ambiguous(about.ambiguity, value)
+            columns.append((name, value))
+        broken = self.column(self.position(RECORD)) if self._has_records else None
+        paths = {
+            path: partial(self._ambiguous, ambiguity)
+            for nested in self.dataset.nested.values()
+            for path, ambiguity in nested.ambiguous.items()
+        }
+        return Schema(columns, unreadable, broken, null_texts, ambiguous, paths)
+
+    @property
+    def _has_records(self) -> bool:
+        """Whether rows may be broken records: of this reading, or of an earlier run that quarantined them."""
+        return RECORD in self.names and self.column(self.position(RECORD)).type == types.STRING
+
+    def _ambiguous(self, ambiguity: Ambiguity, text: Expr) -> Expr:
+        refusal = f"{self.dataset.path}: {ambiguity.refusal}" if self.dataset.path else ambiguity.refusal
+        if ambiguity.type is None:
+            return Expr(AMBIGUOUS, [text], text.type, refusal)
+        twin = Expr(AMBIGUOUS, [text], parse_type(ambiguity.type), refusal)
+        origin = logic.Origin(lossy=False, declared=False, iso=False, canonical=ambiguity.canonical)
+        return Expr("parsed", [twin, text], twin.type, origin)
+
+    def _twin(self, about: TextColumn, text: Expr) -> Expr:
+        if about.twin is None:
+            # Not a constant, so that it has a value for each row and can be grouped by.
+            return logic.when(logic.is_null(text), null())
+        twin = self.column(self.position(about.twin))
+        # Times with and without offsets come as ISO text, to be placed in the run's zone.
+        return cast(twin, types.TIMESTAMP) if twin.type == types.STRING else twin
+
+    def outputs(self, view: View, replaced: Container[str] = (), without_strays: Container[str] = ()) -> Layout:
+        """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
+        shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
+        if view in ("passed", "warned"):
+            whole = {
+                name: self.position(about.twin)
+                for name, about in self.dataset.texts.items()
+                if about.twin
+                and not (about.inexact or about.nanoseconds)
+                and (not about.strays or name in without_strays)
+            }
+            twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
+            return [(twins.get(name, index), name) for index, name in shown]
+        return [*shown, (self.position(RECORD), RECORD)] if self._has_records else shown
+
+    def as_text(self, view: View) -> Layout:
+        """A view's columns as their file had them, and the hidden ones that spell its NULLs."""
+        hidden = [about.null_text for about in self.dataset.texts.values() if about.null_text]
+        shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
+        return [*self.with_json_text(shown), *((self.position(name), name) for name in hidden)]
+
+    def with_json_text(self, layout: Layout) -> Layout:
+        """The layout with a JSON file's own text in place of its structs and arrays."""
+        nested = self.dataset.nested
+        return [(self.position(nested[name].json) if name in nested else index, name) for index, name in layout]
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.dataset.snapshot or self._take_snapshot()
+
+    @abstractmethod
+    def _take_snapshot(self) -> Snapshot:
+        """The snapshot of a user's own frame."""
+
+    def locations(self) -> list[Location] | None:
+        """Where the rows are read from. None if that cannot be listed in full."""
+        return None if self.snapshot.addresses is None else self.snapshot.locations()
+
+    def on_copy(self, frame: Any) -> Self:
+        """The same dataset, read from a private copy of `frame`."""
+        stored = copy(self)
+        stored.frame, stored.snapshot = frame, Snapshot(self.snapshot.addresses)
+        return stored
+
+
+def _with_nanoseconds(time: Expr, text: Expr) -> Expr:
+    """A time, and the seventh to ninth digits of its text's fraction of a second."""
+    digits = "rpad(regexp_extract(:text, :pattern, 1), 3, '0')"
+    rest = sql(f"CAST({digits} AS double)", text=text, pattern=r"[0-9]\.[0-9]{6}([0-9]{1,3})")
+    return Expr("precise", [time, rest], time.type)

@@ -1,0 +1,97 @@
+"""A suite, bound to a schema. It holds no data, so it serves any rows of that schema."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+from sparkdq.core import AggregateCheck, BaseCheck, BaseRowCheck, RowCheck, Severity
+from sparkdq.core.aggregate_rule import AggregateRule, bind_aggregate
+from sparkdq.core.binding import binding, blaming
+from sparkdq.engine import spark_api
+from sparkdq.engine.stream_limits import needs_all_rows, reads_other_rows
+from sparkdq.io.inputs import Inputs
+from sparkdq.plan import Table
+from sparkdq.plan.passes import Plan
+from sparkdq.plan.past import Past
+from sparkdq.plan.relations import Relation, Scan, flagged
+from sparkdq.sql import Expr, literal, logic
+from sparkdq.sql.expression import FALSE
+from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
+
+
+class RowRule(NamedTuple):
+    check: BaseRowCheck
+    table: Table
+    failing: Expr
+    """True on the rows that carry the check's error."""
+
+
+Rule = RowRule | AggregateRule
+Recall = Callable[[BaseCheck], Past]
+
+
+class Rules:
+    def __init__(self, fail_levels: Sequence[Severity] = (Severity.CRITICAL,)) -> None:
+        self.fail_levels = fail_levels
+        self.all: list[Rule] = []
+        self.row_rules: list[RowRule] = []
+        self.aggregate_rules: list[AggregateRule] = []
+        self.rows: Relation = Scan()
+        """The data, with the columns that row checks in Spark's API add."""
+
+    def add(self, rule: Rule) -> None:
+        self.all.append(rule)
+        self.row_rules.append(rule) if isinstance(rule, RowRule) else self.aggregate_rules.append(rule)
+
+    def bind(self, check: BaseCheck, inputs: Inputs, origin: str | None = None, recall: Recall | None = None) -> None:
+        """Add a check. `recall` gives what it recorded in earlier runs, if the run has a history."""
+        with blaming(check, origin):
+            if inputs.is_stream and not isinstance(check, BaseRowCheck):
+                raise needs_all_rows("it")
+            with binding(check, inputs.catalog, cache(partial(recall, check)) if recall else None) as table:
+                rule = self._rule(check, table, inputs)
+            expressions = [rule.failing] if isinstance(rule, RowRule) else rule.measures
+            if inputs.is_stream and spark_api.reshaping(self.rows):
+                raise needs_all_rows("its validate(df) builds a frame of its own, and proving that it drops no row")
+            if inputs.is_stream and any(map(reads_other_rows, expressions)):
+                raise needs_all_rows("it")
+            inputs.backend.require_supported([table.scope, *expressions])
+            if isinstance(rule, AggregateRule) and rule.groups:
+                inputs.backend.frame(rule.groups.query.input)  # Refuses what the engine cannot run.
+        self.add(rule)
+
+    def _rule(self, check: BaseCheck, table: Table, inputs: Inputs) -> Rule:
+        if isinstance(check, AggregateCheck):
+            return bind_aggregate(check, table)
+        if not isinstance(check, BaseRowCheck):
+            return spark_api.aggregate_rule(check, table, inputs.backend)
+        if isinstance(check, RowCheck) and not spark_api.is_written_for_spark(check):
+            return RowRule(check, table, table.failing(check.fails(table)))
+        self.rows, fails = spark_api.marked(check, self.rows, inputs.backend)
+        return RowRule(check, table, table.failing(fails))
+
+    def failed_and_warned(self, checks: Sequence[BaseCheck]) -> tuple[Expr, Expr]:
+        """Given the check behind each flag: whether a row has an error that fails it, and whether it has a warning."""
+        failed = flagged(index for index, check in enumerate(checks) if check.severity in self.fail_levels)
+        return failed, flagged(index for index, check in enumerate(checks) if check.severity == Severity.WARNING)
+
+    def outcomes(self, checks: Sequence[BaseCheck]) -> list[Expr]:
+        """The same as counts: of the failed rows, and of the passed rows that have a warning."""
+        failed, warned = self.failed_and_warned(checks)
+        conditions = failed, logic.all_of([logic.negate(failed), warned])
+        return [literal(0) if each is FALSE else count_if(each) for each in conditions]
+
+    @cached_property
+    def counting(self) -> Plan:
+        """Every count and every measure of the whole table. It begins with the row rules' `outcomes`."""
+        measures = [
+            *self.outcomes([rule.check for rule in self.row_rules]),
+            ROW_COUNT,
+            *(count_if(flagged([index])) for index in range(len(self.row_rules))),
+            *map(count_if, dict.fromkeys(rule.table.scope for rule in self.all)),
+            *(each for rule in self.aggregate_rules for each in rule.measures),
+        ]
+        conditions = [rule.failing for rule in self.row_rules]
+        return Plan(measures, conditions, self.rows, reason="count the failures, and take the measures")

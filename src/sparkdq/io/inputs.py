@@ -1,0 +1,195 @@
+"""Open a run's data and references on the backend that fits them."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from sparkdq.backends.base import Backend
+from sparkdq.backends.choice import backend_for, require_frame
+from sparkdq.backends.stored import Ambiguity, Dataset, library_of
+from sparkdq.backends.zones import as_tzinfo
+from sparkdq.exceptions import (
+    DataAccessError,
+    InvalidCheckConfigurationError,
+    RuntimeCheckConfigurationError,
+    SparkDQError,
+)
+from sparkdq.io.opening import open_source
+from sparkdq.io.pandas_maps import with_maps
+from sparkdq.io.remote.cluster import is_for_spark, read_on_cluster
+from sparkdq.io.scratch import Scratch, origins_of
+from sparkdq.io.source import Source
+from sparkdq.locations import Location
+from sparkdq.plan.table import Catalog
+from sparkdq.sql import Expr, literal
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.syntax.literals import read_time
+from sparkdq.sql.types import TIMESTAMP
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from sparkdq.core.reading import ReadOptions
+    from sparkdq.management import Settings
+
+_READ_SECTION = re.compile(r"`read(\.[a-z-]+)?`")
+_FLAG_ADVICE = re.compile(
+    r"with --table or --query, or |,? or (?:with |each with )?--[a-z-]+(?: \S+=\w+)?(?:,(?= to | names ))?"
+)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    backend: Backend
+    catalog: Catalog
+    now: dt.datetime
+    source: Source | None
+    """The file or files under test, if the data came from a path."""
+    is_stream: bool = False
+    address: str | None = None
+    """The path or the URL of the data, if it came from one."""
+
+    def locations(self) -> list[Location | None]:
+        """Where the data and the references are read from. None stands for what cannot be listed."""
+        found: list[Location | None] = [Location.of(self.address)] if self.address and not self.source else []
+        for name in self.backend.datasets:
+            found += [None] if (locations := self.locations_of(name)) is None else locations
+        return found
+
+    def locations_of(self, dataset: str | None) -> list[Location] | None:
+        """A frame that an earlier run gave may read a temporary copy, which stands for what it is a copy of."""
+        if (locations := self.backend.datasets[dataset].locations()) is None:
+            return None
+        return [origin for each in locations for origin in origins_of(each)]
+
+
+def open_inputs(
+    data: Any,
+    references: Mapping[str, Any] | None,
+    settings: Settings,
+    time_zone: str | None = None,
+    now: dt.datetime | str | None = None,
+    spark: SparkSession | None = None,
+) -> Inputs:
+    spark = data.sparkSession if library_of(data) == "pyspark" else spark
+    data, options = settings.filled(data, settings.read)
+    address = os.fspath(data) if isinstance(data, str | os.PathLike) else None
+    data = _open(data, options, spark)
+    datasets: dict[str | None, Dataset] = {None: with_maps(_dataset(data, spark), options)}
+    datasets.update(open_references(references, settings, spark).items())
+    backend = backend_for(datasets, time_zone or settings.time_zone)
+    instant = _instant(now, backend)
+    is_stream = _is_stream(data)
+    # On a stream, Spark gives `current_timestamp()` each micro-batch's time.
+    clock = Expr("current_timestamp", (), TIMESTAMP) if is_stream and now is None else cast(literal(instant), TIMESTAMP)
+    catalog = backend.catalog(clock)
+    if isinstance(data, Source):
+        return Inputs(backend, catalog, instant, data, address=str(data.description["path"]))
+    return Inputs(backend, catalog, instant, None, is_stream, address)
+
+
+def open_references(
+    references: Mapping[str, Any] | None, settings: Settings, spark: SparkSession | None
+) -> dict[str, Dataset]:
+    """Those that the suite declares, and those given. One that is already open stays as it is."""
+    datasets: dict[str, Dataset] = {}
+    declared = settings.references
+    for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
+        with blaming_reference(name):
+            if _is_stream(reference):
+                raise RuntimeCheckConfigurationError(
+                    "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
+                    "another sink, and give that table."
+                )
+            opened = _open(*settings.filled(reference, settings.reference_options(name)), spark)
+            is_open = isinstance(opened, Dataset)
+            datasets[name] = opened if is_open else _with_advice_for_reference(_dataset(opened, spark), name)
+            if datasets[name].has_broken_records:
+                raise DataAccessError(
+                    f"{datasets[name].path}: a record has too many or too few fields, or is broken. "
+                    "Check it as data to see which."
+                )
+    return datasets
+
+
+@contextmanager
+def blaming_reference(name: str) -> Iterator[None]:
+    """Name the reference in an error, and turn any advice on reading to it."""
+    try:
+        yield
+    except SparkDQError as error:
+        error.args = (_advice_for_reference(str(error), name),)
+        error.within(f'the reference "{name}"')
+        raise
+
+
+def _with_advice_for_reference(dataset: Dataset, name: str) -> Dataset:
+    """An ambiguous column is refused only once a check reads it, by a message that is kept until then."""
+
+    def advised(doubt: Ambiguity) -> Ambiguity:
+        return doubt._replace(refusal=_advice_for_reference(doubt.refusal, name))
+
+    texts = {
+        column: replace(text, ambiguity=advised(text.ambiguity))
+        for column, text in dataset.texts.items()
+        if text.ambiguity
+    }
+    nested = {
+        column: each._replace(ambiguous={path: advised(doubt) for path, doubt in each.ambiguous.items()})
+        for column, each in dataset.nested.items()
+    }
+    return replace(dataset, texts={**dataset.texts, **texts}, nested=nested) if texts or nested else dataset
+
+
+def _advice_for_reference(message: str, name: str) -> str:
+    """The readers advise the suite's `read` and its flags, which would change how the data is read."""
+    message, advised = _READ_SECTION.subn(r"the reference's own `read\1`", message)
+    if not advised:
+        return message
+    place = f"references: {{{name}: {{path: ..., read: {{...}}}}}}"
+    return f"{_FLAG_ADVICE.sub('', message).rstrip('.')}. In a suite, that is `{place}`."
+
+
+def _is_stream(data: Any) -> bool:
+    return library_of(data) == "pyspark" and bool(data.isStreaming)
+
+
+def _open(data: Any, options: ReadOptions, spark: SparkSession | None) -> Any:
+    if not isinstance(data, str | os.PathLike):
+        return data
+    if spark and is_for_spark(data, spark):
+        return read_on_cluster(spark, str(data), options)
+    return open_source(data, options)
+
+
+def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
+    if isinstance(data, Dataset):
+        return data
+    if isinstance(data, Source):
+        scratch = Scratch(data.snapshot.addresses or ())
+        with scratch.collecting(), data.snapshot.unchanged():
+            frame = data.frame if spark is None else data.to_spark(spark)
+        path = str(data.description["path"])
+        return Dataset(
+            frame, data.texts, data.has_broken_records, path, data.estimated_rows, data.snapshot, scratch, data.nested
+        )
+    require_frame(data, on_spark=spark is not None)
+    return Dataset(data)
+
+
+def _instant(now: dt.datetime | str | None, backend: Backend) -> dt.datetime:
+    if now is None:
+        return dt.datetime.now(dt.UTC)
+    if (time := read_time(str(now))) is None:
+        raise InvalidCheckConfigurationError(
+            f'"now" must be an ISO timestamp, such as 2024-06-01T12:00:00Z, not "{now}".'
+        )
+    if time.year in (dt.MINYEAR, dt.MAXYEAR):  # Another zone, or the weeks before it, would be off Python's calendar.
+        raise InvalidCheckConfigurationError(f'"now" must be in the years 2 to 9998, not "{now}".')
+    return (time if time.tzinfo else time.replace(tzinfo=as_tzinfo(backend.time_zone))).astimezone(dt.UTC)

@@ -1,0 +1,75 @@
+"""Find all of a suite's mistakes, and check no rows."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from sparkdq.core import BaseCheck, BaseRowCheck
+from sparkdq.core.binding import blaming
+from sparkdq.core.idle_sql import refuse_idle_sql, written_sql
+from sparkdq.engine.privacy import private_errors
+from sparkdq.engine.rules import Rules
+from sparkdq.exceptions import MissingReferenceDatasetError, SparkDQError, did_you_mean
+from sparkdq.io.inputs import open_inputs
+from sparkdq.management import CheckSet
+from sparkdq.management.mentions import named_columns, reference_of
+from sparkdq.plan.past import Past
+from sparkdq.sql.binder import unknown_function
+from sparkdq.sql.scope import check_without_data
+
+
+def lint(
+    check_set: CheckSet,
+    data: Any = None,
+    *,
+    references: Mapping[str, Any] | None = None,
+    read: Mapping[str, Any] | None = None,
+    **run: Any,
+) -> list[SparkDQError]:
+    """Without data, the mistakes that no data could make right. With it, those in names and types too."""
+    check_set.require_unique_ids()
+    settings, rules, inputs = check_set.run_settings(read), Rules(), None
+    if data is not None:
+        run = {name: run.get(name) for name in ("time_zone", "now", "spark")}
+        with private_errors(settings.sensitive):
+            inputs = open_inputs(data, references, settings, **run)
+    known = {*settings.references, *(references or ())}
+    columns = {name.lower() for name in (*settings.key, *settings.read.types, *named_columns(check_set))}
+    mistakes = []
+    for check in check_set.get_all():
+        origin = check_set.origin(check.check_id)
+        try:
+            if inputs is None:
+                with blaming(check, origin):
+                    _lint_without_data(check, known, columns)
+            else:
+                with private_errors(settings.sensitive):
+                    rules.bind(check, inputs, origin, lambda _: Past(inputs.now))
+        except SparkDQError as error:
+            mistakes.append(error)
+    return mistakes
+
+
+def open_questions(check_set: CheckSet, references: Collection[str] = ()) -> Iterator[str]:
+    """What only a run can settle, in a suite without mistakes: references to give, and functions of Spark's."""
+    for check in check_set.get_all():
+        place = ": ".join(filter(None, [check_set.origin(check.check_id), f'check "{check.check_id}"']))
+        if (name := reference_of(check)) and name not in {*check_set.settings.references, *references}:
+            yield f'{place}: the reference "{name}" is not in the suite, so it is left to the run.'
+        for _, text in written_sql(check):
+            for name in check_without_data(text, lambda _: False):
+                yield f"{place}: {unknown_function(name)}"
+
+
+def _lint_without_data(check: BaseCheck, references: Collection[str], columns: Collection[str]) -> None:
+    def is_column(name: str) -> bool:
+        return name.lower() in columns
+
+    for name, text in written_sql(check):
+        if not is_column(text):
+            check_without_data(text, is_column, row_level=name == "where" or isinstance(check, BaseRowCheck))
+    refuse_idle_sql(check, is_column)
+    wanted = reference_of(check)
+    if wanted and wanted not in references and (hint := did_you_mean(wanted, references)):
+        raise MissingReferenceDatasetError(f'the reference dataset "{wanted}" was not given.{hint}')

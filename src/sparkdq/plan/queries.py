@@ -1,0 +1,112 @@
+"""What a backend can be asked for: answers to queries, and rows with their errors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from sparkdq.plan.relations import Relation
+from sparkdq.sql import Expr
+
+ERRORS, PASSED, VALIDATED_AT = "_dq_errors", "_dq_passed", "_dq_validation_ts"
+ERROR_FIELDS = ("check", "check-id", "severity")
+
+View = Literal["all", "passed", "failed", "warned"]
+VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
+    "all": (PASSED, ERRORS),
+    "passed": (),
+    "failed": (ERRORS, PASSED, VALIDATED_AT),
+    "warned": (ERRORS, VALIDATED_AT),
+}
+Layout = Sequence[tuple[int, str]]
+"""Columns to show: each one's position, and its name."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """Its answer is the rows of `input`, which are few, as tuples. Each subclass has an answer of its own."""
+
+    input: Relation
+    reason: str = field(default="", compare=False, kw_only=True)
+    rewrites: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
+    """The names of those that shaped it."""
+
+
+@dataclass(frozen=True)
+class FailedGroups(Query):
+    """`input` has a row for each group: whether it failed, its size, so many `keys`, and any other values."""
+
+    keys: int
+    limit: int
+
+
+class GroupVerdicts(NamedTuple):
+    """The answer to `FailedGroups`."""
+
+    groups: int
+    failed_groups: int
+    failed_rows: int
+    first: Sequence[Sequence[Any]]
+    """The first failed groups in the order of their keys, NULLs last: each one's size, keys and other values."""
+
+
+class Selection(NamedTuple):
+    """Some values, on the rows where a condition is true."""
+
+    condition: Expr
+    values: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class TopValues(Query):
+    """Its answer has the `Frequencies` of each selection, from one pass. The values come `presentable`."""
+
+    selections: tuple[Selection, ...]
+    limit: int
+
+
+class Frequencies(NamedTuple):
+    top: Sequence[tuple[Sequence[Any], int]]
+    """Values and their numbers of rows, commonest first. Ties go by value."""
+    distinct: int
+
+
+@dataclass(frozen=True)
+class Digest(Query):
+    """Of the data under test. Its answer is the same text for the same rows in any order, and for no others."""
+
+
+class RowAnnotation(NamedTuple):
+    """How the flags of a `Flag` relation become `_dq_errors` and the views."""
+
+    errors: tuple[tuple[str, str, str], ...]
+    """The `ERROR_FIELDS` for each condition."""
+    failed: Expr
+    warned: Expr
+    now: Expr
+
+
+@dataclass(frozen=True)
+class Write(Query):
+    """Hands views of the flagged rows to `sink`, as the engine's lazy frames. Its answer is each view's row count."""
+
+    annotation: RowAnnotation
+    layouts: Mapping[View, Layout] = field(compare=False)
+    sink: Callable[..., Mapping[View, int]]
+
+
+class Annotated(NamedTuple):
+    """One view of flagged rows, in the kind of frame that came in."""
+
+    input: Relation
+    annotation: RowAnnotation
+    view: View
+
+
+class WithColumn(NamedTuple):
+    """The data's own columns and one more, in the kind of frame that came in."""
+
+    input: Relation
+    name: str
+    value: Expr
