@@ -130,7 +130,7 @@ def test_text_files_are_one_table(tmp_path, suffix, first, second):
 
 def test_points_that_may_mark_thousands_are_not_guessed(read, tmp_path):
     def numbers(source):
-        return source.frame.collect()[source.texts["v"].twin].to_list()
+        return source.frame.collect()[source.texts["v"].parsed_column].to_list()
 
     text = "v\n227\n1.400\n"
     book = open_source(save_workbook(tmp_path / "d.xlsx", A=[["v"], ["227"], ["1.400"]]))

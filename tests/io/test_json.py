@@ -19,7 +19,9 @@ LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
 def values(source):
     """The rows, each column as its working type."""
     frame = source.frame.collect()
-    names = {name: getattr(source.texts.get(name), "twin", None) or name for name in source.description["types"]}
+    names = {
+        name: getattr(source.texts.get(name), "parsed_column", None) or name for name in source.description["types"]
+    }
     return [{name: row[column] for name, column in names.items()} for row in frame.to_dicts()]
 
 

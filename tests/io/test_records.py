@@ -40,7 +40,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
         "name": ["Ann", "Bo", "Cy"],
         "city": ["Oslo", None, "Rome"],
     }
-    assert [name for name, text in source.texts.items() if text.twin] == ["id"]
+    assert [name for name, text in source.texts.items() if text.parsed_column] == ["id"]
 
 
 def test_the_description_says_how_the_file_was_read(read):

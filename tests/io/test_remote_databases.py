@@ -56,7 +56,7 @@ def test_sqlite_values_keep_their_types_and_digits(tmp_path):
     assert rows["r"] == [0.1 + 0.2, 2.0, float("inf")]
     assert rows["t"] == ["NA", "", "007"]
     assert rows["b"] == [b"\x00\xff", None, b""]
-    assert rows[source.texts["big"].twin] == [Decimal(9007199254740993), Decimal("0.5"), None]
+    assert rows[source.texts["big"].parsed_column] == [Decimal(9007199254740993), Decimal("0.5"), None]
     assert source.description["types"] == {"^n.*$": "void", "big": "decimal(38,1)"}
     assert open_table(file, query='SELECT i FROM "a.""b" WHERE 0; ').frame.collect().height == 0
 

@@ -79,12 +79,12 @@ def test_a_number_has_its_shortest_digits(column):
 def test_the_point_of_a_stored_number_never_marks_thousands(book, read):
     path = book(Data=[["amount", "other"], [1.459, "1,5"], [227, "2,5"], ["1,5", "3,5"], ["2,5", "4,5"], [3, "5,5"]])
     source = open_source(path, ReadOptions(**read))
-    assert source.frame.collect()[source.texts["amount"].twin].to_list()[:2] == [1.459, 227]
+    assert source.frame.collect()[source.texts["amount"].parsed_column].to_list()[:2] == [1.459, 227]
 
 
 def test_the_decimal_mark_is_that_of_the_text_cells(book):
     source = open_source(book(Data=[["v"], [1.459], ["1,500"], ["2.000"]]), ReadOptions(decimal_mark=","))
-    assert source.frame.collect()[source.texts["v"].twin].to_list() == [1.459, 1.5, 2000]
+    assert source.frame.collect()[source.texts["v"].parsed_column].to_list() == [1.459, 1.5, 2000]
 
 
 @both_epochs

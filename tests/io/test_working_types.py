@@ -16,7 +16,7 @@ def column(read):
 
     def column(texts, **options):
         source = read("k;v\n" + "".join(f"x;{text}\n" for text in texts), **options)
-        values = source.frame.collect()[source.texts["v"].twin or "v"].to_list()
+        values = source.frame.collect()[source.texts["v"].parsed_column or "v"].to_list()
         return source.description["types"]["v"], values, source.texts["v"].strays or source.texts["v"].inexact
 
     return column
@@ -104,7 +104,7 @@ def test_most_values_decide_the_type_wherever_they_stand(column, numbers, type):
 
 def test_the_original_text_is_kept_beside_the_value(read):
     source = read("v\n1.50\n2\nabc\n")
-    rows = source.frame.select("v", source.texts["v"].twin).collect().rows()
+    rows = source.frame.select("v", source.texts["v"].parsed_column).collect().rows()
     assert rows == [
         ("1.50", 1.5),
         ("2", 2.0),
@@ -136,7 +136,7 @@ def test_the_original_text_is_kept_beside_the_value(read):
 def test_an_ambiguous_column_stays_text_and_names_the_option_that_settles_it(read, texts, remedy):
     source = read("k;v\n" + "".join(f"x;{text}\n" for text in texts))
     assert source.frame.collect()["v"].to_list() == texts
-    assert (source.description["types"]["v"], source.texts["v"].twin) == ("string", None)
+    assert (source.description["types"]["v"], source.texts["v"].parsed_column) == ("string", None)
     assert re.match(f'column "v" is ambiguous.*`{remedy}`.*--{remedy}', source.texts["v"].ambiguity.refusal)
 
 
@@ -168,7 +168,7 @@ def test_a_file_with_another_separator_never_settles_a_decimal_mark(tmp_path, ge
 @pytest.mark.parametrize("last", ["1.529", "1.5"])
 def test_points_are_decimal_in_a_comma_separated_file(read, last):
     source = read("k,v\n" + "x,1.459\n" * 50 + f"x,{last}\n")
-    assert source.frame.collect()[source.texts["v"].twin].to_list() == [1.459] * 50 + [float(last)]
+    assert source.frame.collect()[source.texts["v"].parsed_column].to_list() == [1.459] * 50 + [float(last)]
 
 
 def test_a_date_that_does_not_fit_a_pattern_with_two_digit_years_is_a_stray(column):
@@ -297,6 +297,6 @@ def test_impossible_options_are_refused(options):
 @pytest.mark.parametrize(("day", "exists"), [("2024-02-29", True), ("1900-02-29", False), ("2023-04-31", False)])
 def test_an_impossible_day_far_down_a_plain_file_is_a_stray(read, clock, day, exists):
     source = read("id,v\n" + f"1,2023-12-31{clock}\n" * 1500 + f"2,{day}{clock}\n")
-    values = source.frame.collect()[source.texts["v"].twin]
+    values = source.frame.collect()[source.texts["v"].parsed_column]
     assert str(values[0]).startswith("2023-12-31")
     assert (source.texts["v"].strays, values.null_count()) == (not exists, not exists)

@@ -57,16 +57,16 @@ class Ambiguity(NamedTuple):
 class TextColumn:
     """A column of a text file, and the hidden columns that go with it."""
 
-    twin: str | None = None
+    parsed_column: str | None = None
     """The one that reads it as its working type, unless that is text."""
     null_text: str | None = None
     """The one that has the text of each NULL, such as `NA`."""
     null_values: Sequence[str] = ()
     """The texts that are read as NULL."""
     strays: bool = False
-    """Whether the twin cannot read some values."""
+    """Whether the parsed column cannot read some values."""
     inexact: bool = False
-    """Whether the twin rounds some values."""
+    """Whether the parsed column rounds some values."""
     empty: bool = False
     """Whether it has no value to tell its type by."""
     declared: bool = False
@@ -74,7 +74,7 @@ class TextColumn:
     iso: bool = False
     """Whether each of its values is a time that starts with an ISO date."""
     nanoseconds: bool = False
-    """Whether some of its times are finer than the twin's microseconds."""
+    """Whether some of its times are finer than the parsed column's microseconds."""
     ambiguity: Ambiguity | None = None
 
 
@@ -83,7 +83,7 @@ class NestedColumn(NamedTuple):
 
     json: str
     """The one that has its JSON text."""
-    twin: str | None
+    parsed_column: str | None
     """The one that checks read, if some of its quoted values have a working type."""
     ambiguous: Mapping[str, Ambiguity]
     """By path, such as `items[*].day`."""
@@ -135,19 +135,19 @@ class Stored(ABC):
         columns, unreadable, null_texts, ambiguous = [], {}, {}, {}
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
-            if (nested := self.dataset.nested.get(name)) and nested.twin:
-                value = self.column(self.position(nested.twin))
+            if (nested := self.dataset.nested.get(name)) and nested.parsed_column:
+                value = self.column(self.position(nested.parsed_column))
             about = self.dataset.texts.get(name)
             if about and about.null_text and about.null_values:
                 null_texts[value] = NullTexts(self.column(self.position(about.null_text)), about.null_values)
-            if about and (about.twin or about.empty):
-                text, twin = value, self._twin(about, value)
+            if about and (about.parsed_column or about.empty):
+                text, parsed = value, self._parsed(about, value)
                 origin = logic.Origin(about.strays or about.inexact, about.declared, about.iso)
-                value = Expr("parsed", [twin, text], twin.type, origin)
+                value = Expr("parsed", [parsed, text], parsed.type, origin)
                 if origin.lossy:
                     unreadable[value] = logic.is_stray(value)
                 if about.nanoseconds:
-                    value = value.with_args([_with_nanoseconds(twin, text), text])
+                    value = value.with_args([_with_nanoseconds(parsed, text), text])
                     if origin.lossy:
                         unreadable[value] = logic.is_stray(value)
             if about and about.ambiguity:
@@ -170,31 +170,31 @@ class Stored(ABC):
         refusal = f"{self.dataset.path}: {ambiguity.refusal}" if self.dataset.path else ambiguity.refusal
         if ambiguity.type is None:
             return Expr(AMBIGUOUS, [text], text.type, refusal)
-        twin = Expr(AMBIGUOUS, [text], parse_type(ambiguity.type), refusal)
+        parsed = Expr(AMBIGUOUS, [text], parse_type(ambiguity.type), refusal)
         origin = logic.Origin(lossy=False, declared=False, iso=False, canonical=ambiguity.canonical)
-        return Expr("parsed", [twin, text], twin.type, origin)
+        return Expr("parsed", [parsed, text], parsed.type, origin)
 
-    def _twin(self, about: TextColumn, text: Expr) -> Expr:
-        if about.twin is None:
+    def _parsed(self, about: TextColumn, text: Expr) -> Expr:
+        if about.parsed_column is None:
             # Not a constant, so that it has a value for each row and can be grouped by.
             return logic.when(logic.is_null(text), null())
-        twin = self.column(self.position(about.twin))
+        parsed = self.column(self.position(about.parsed_column))
         # Times with and without offsets come as ISO text, to be placed in the run's zone.
-        return cast(twin, types.TIMESTAMP) if twin.type == types.STRING else twin
+        return cast(parsed, types.TIMESTAMP) if parsed.type == types.STRING else parsed
 
     def outputs(self, view: View, replaced: Container[str] = (), without_strays: Container[str] = ()) -> Layout:
         """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
         shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
         if view in ("passed", "warned"):
             whole = {
-                name: self.position(about.twin)
+                name: self.position(about.parsed_column)
                 for name, about in self.dataset.texts.items()
-                if about.twin
+                if about.parsed_column
                 and not (about.inexact or about.nanoseconds)
                 and (not about.strays or name in without_strays)
             }
-            twins = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
-            return [(twins.get(name, index), name) for index, name in shown]
+            typed = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
+            return [(typed.get(name, index), name) for index, name in shown]
         return [*shown, (self.position(RECORD), RECORD)] if self._has_records else shown
 
     def as_text(self, view: View) -> Layout:

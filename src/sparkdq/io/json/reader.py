@@ -54,7 +54,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         record = pl.coalesce(pl.format("{}: {}: {}", "place", "fault", "text"), record)
     broken = rows.select(record.count()).collect().item()
     absent = {f"absent{n}": key for n, key in enumerate(_absent_keys(staged.fields, options))}
-    hidden = rows.select(name for column in nested.values() for name in (column.json, column.twin) if name)
+    hidden = rows.select(name for column in nested.values() for name in (column.json, column.parsed_column) if name)
     rows = rows.select(
         *staged.fields.values(),
         *(pl.lit(None, pl.String).alias(name) for name in absent),

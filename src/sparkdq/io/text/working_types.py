@@ -54,7 +54,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
     types |= {field: from_polars(schema[field]).kind for field in table.nested}
     texts = {
         field: TextColumn(
-            twin=f"_dq_typed_{n}" if field in columns else None,
+            parsed_column=f"_dq_typed_{n}" if field in columns else None,
             null_text=f"_dq_null_{n}",
             null_values=nulls,
             strays=field in columns and columns[field].strays,
@@ -78,7 +78,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
     return Source(
         values.select(
             *(pl.col(field).alias(name) for field, name in table.names.items()),
-            *(twins[field].alias(text.twin) for field, text in texts.items() if text.twin),
+            *(twins[field].alias(text.parsed_column) for field, text in texts.items() if text.parsed_column),
             *(text.null_text for text in texts.values()),
             *([RECORD] if table.broken else []),
         ),
