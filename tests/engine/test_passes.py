@@ -187,3 +187,13 @@ def test_explain_and_the_log_give_each_query_its_reason_and_rewrites(tmp_path, m
     assert plain.summary().failed_records == 1
     assert len(plain.explain().passes) == 1
     assert "rewrites" not in str(plain.explain())
+
+
+def test_the_readmes_example_with_outputs_and_samples_takes_three_rounds_of_queries(tmp_path, caplog):
+    example = Path(__file__).parents[2] / "examples" / "flights"
+    with caplog.at_level("INFO", "sparkdq"):
+        result = sparkdq.validate(example / "flights.csv", example / "checks.yml")
+        result.write(tmp_path / "passed.parquet", tmp_path / "failed.parquet")
+        assert result.report().summary.warning_records == 742
+    reasons = [record.getMessage().splitlines()[1] for record in caplog.records]
+    assert reasons == ["count the failures, and take the measures", "write the rows", "find samples of the failures"]

@@ -12,6 +12,7 @@ from sparkdq.sql.expression import FALSE, column, find, replace
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.syntax.tokens import quote_name
 
+_UNNAMED = "`?`"
 _JOINS = {"anti": "keep the rows with no match in", "semi": "keep the rows with a bad match in"}
 
 
@@ -37,7 +38,9 @@ class Outline:
             for node in find([value], "subquery")
         }
         # The planner's own columns have numbers for names, which would only distract.
-        return re.sub(r"`_dq_(?:value_)?\d+`", "_", SPARK.render(replace([value], {**self._names, **subqueries})[0]))
+        return re.sub(
+            r"`_dq_(?:[a-z]+_)?\d+`", _UNNAMED, SPARK.render(replace([value], {**self._names, **subqueries})[0])
+        )
 
     def _steps(self, rows: Relation) -> list[str]:
         if isinstance(rows, Scan):
@@ -47,7 +50,8 @@ class Outline:
         steps = self._steps(rows.input)
         match rows:
             case Filter(_, condition):
-                steps.append(f"keep {self.sql(condition)}")
+                text = self.sql(condition)
+                steps.append("filter them" if _UNNAMED in text else f"keep {text}")
             case Limit(_, count):
                 steps.append(f"stop at {_counted(count, 'row')}")
             case Flag(_, conditions):

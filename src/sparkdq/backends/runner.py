@@ -42,16 +42,18 @@ class Runner:
                 stack.enter_context(stored.snapshot.unchanged())
             yield
 
-    def measure(self, plan: Plan) -> dict[Expr, Any]:
-        """The value of each of the plan's measures."""
+    def measure(self, plan: Plan, beside: Sequence[Query] = ()) -> dict[Expr, Any]:
+        """The value of each of the plan's measures. Other queries may run beside its passes, and share their scan."""
         with self.unchanged():
-            return self._values(plan, self._settle(lambda facts: optimize_plan(plan, self._rewrites, facts)))
+            quick = self._settle(lambda facts: optimize_plan(plan, self._rewrites, facts))
+            self._run([*(query for query, _ in quick.passes), *beside])
+            return self._values(plan, quick)
 
     def answers(self, *queries: Query) -> list[Any]:
         """Each query's answer. The new ones run together."""
         if any(query not in self._answers for query in queries):
             with self.unchanged():
-                self._run([query for query in dict.fromkeys(queries) if query not in self._answers])
+                self._run(queries)
         return [self._answers[query] for query in queries]
 
     def stream(self, plan: Plan, into: Callable[[Relation], Query]) -> tuple[Any, dict[Expr, Any]]:
@@ -99,6 +101,8 @@ class Runner:
         return dict(zip(plan.measures, values or (), strict=False))  # A rewrite may add measures at the end.
 
     def _run(self, queries: Sequence[Query]) -> None:
+        if not (queries := [query for query in dict.fromkeys(queries) if query not in self._answers]):
+            return
         quick = self._settle(lambda facts: [optimize_query(each, self._rewrites, facts) for each in queries])
         start = time.perf_counter()
         self._answers.update(zip(queries, self.backend.run(quick), strict=True))

@@ -20,7 +20,7 @@ from sparkdq.plan.queries import Annotated, Layout, RowAnnotation, View, Write
 from sparkdq.plan.relations import flagged
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import TRUE
-from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
 
 @dataclass
@@ -28,7 +28,8 @@ class Figures:
     values: Values
     """Those of the measures of `Rules.counting`."""
     verdicts: Mapping[AggregateRule, Verdict]
-    summary: ValidationSummary | None = None
+    outcomes: Sequence[int] | None = None
+    """The numbers of failed rows and of passed rows with a warning. None while that takes another pass."""
 
 
 class Evaluation:
@@ -37,14 +38,11 @@ class Evaluation:
         self.figures: Figures | None = None
 
     def count(self) -> Figures:
-        """Reads: the pass that counts and measures, and one for each grouped check."""
-        if self.figures is None:
-            rules, runner = self.rules, self.runner
-            require_every_row(rules.rows, runner)
-            values = runner.measure(rules.counting)
-            runner.answers(*(rule.groups.query for rule in rules.aggregate_rules if rule.groups))
-            self.figures = Figures(values, {rule: rule.conclude(values, runner) for rule in rules.aggregate_rules})
-        return self.figures
+        """Reads: the pass that counts and measures, and beside it one for each grouped check."""
+        if self.figures is not None:
+            return self.figures
+        require_every_row(self.rules.rows, self.runner)
+        return self._conclude(self.runner.measure(self.rules.counting, beside=self.rules.group_queries))
 
     def rows_where(self, scope: Expr) -> int:
         """The number of rows in a rule's scope."""
@@ -91,16 +89,25 @@ class Evaluation:
         return self.inputs.backend.frame(Annotated(rows, self._annotation(checks), view))
 
     def summary(self) -> ValidationSummary:
-        if (figures := self.count()).summary is None:
-            total = self.rows_where(TRUE)
-            failed, warned = self._failed_and_warned(total)
-            rate = (total - failed) / total if total else 0.0
-            figures.summary = ValidationSummary(total, total - failed, failed, warned, rate, self.inputs.now)
-        return figures.summary
-
-    def _failed_and_warned(self, total: int) -> Sequence[int]:
         """Reads: one more pass, if the rows of a filtered or a grouped check may overlap with other errors."""
-        failed, warned = (self.count().values[each] for each in self.rules.counting.measures[:2])
+        if (figures := self.count()).outcomes is None:
+            plan, checks = self._errors("count the failed rows, with those of the aggregate checks that failed")
+            measures = self.rules.outcomes(checks)
+            values = self.runner.measure(replace(plan, measures=measures, held=self._held()))
+            figures.outcomes = [values[each] for each in measures]
+        total, (failed, warned) = self.rows_where(TRUE), figures.outcomes
+        return ValidationSummary(
+            total, total - failed, failed, warned, (total - failed) / (total or 1), self.inputs.now
+        )
+
+    def _conclude(self, values: Values) -> Figures:
+        verdicts = {rule: rule.conclude(values, self.runner) for rule in self.rules.aggregate_rules}
+        self.figures = Figures(values, verdicts)
+        self.figures.outcomes = self._outcomes_by_arithmetic(values)
+        return self.figures
+
+    def _outcomes_by_arithmetic(self, values: Values) -> Sequence[int] | None:
+        total, (failed, warned) = values[ROW_COUNT], (values[each] for each in self.rules.counting.measures[:2])
         hits = [(rule.check.severity, rows) for rule in self._verdicts() if (rows := self.rows_carrying(rule))]
         if any(severity in self.rules.fail_levels and rows == total for severity, rows in hits):
             return total, 0
@@ -109,11 +116,7 @@ class Evaluation:
         if len(hits) == 1 and not failed and not warned:
             ((severity, rows),) = hits
             return (rows, 0) if severity in self.rules.fail_levels else (0, rows if severity == Severity.WARNING else 0)
-        plan, checks = self._errors("count the failed rows, with those of the aggregate checks that failed")
-        values = self.runner.measure(
-            replace(plan, measures=(outcomes := self.rules.outcomes(checks)), held=self._held())
-        )
-        return [values[each] for each in outcomes]
+        return None
 
     def never_passed(self, conditions: Mapping[str, Expr]) -> list[str]:
         """The names of the conditions that are true of no passed row. Reads: one pass, if there are conditions."""
@@ -128,13 +131,14 @@ class Evaluation:
     def write(self, layouts: Mapping[View, Layout], sink: Callable[..., Any], is_fresh: bool) -> dict[View, int]:
         """Reads: one pass, which also counts if that is still to do. `is_fresh` if any counts are this write's own."""
         plan, checks = self._errors("write the rows")
-        plan = replace(plan, keeps_rows=True)
-        if self.figures is None:
-            plan = replace(plan, measures=self.rules.counting.measures, reason="write the rows, and count the failures")
-        elif is_fresh:
-            plan = replace(plan, held=self._held())
+        if (figures := self.figures) is None:
+            plan = replace(plan, measures=self.rules.counting.measures, keeps_rows=True)
+        else:
+            measures = () if figures.outcomes else self.rules.outcomes(checks)
+            plan = replace(plan, measures=measures, keeps_rows=True, held=self._held() if is_fresh else None)
         written, values = self.runner.stream(plan, lambda rows: Write(rows, self._annotation(checks), layouts, sink))
-        self.figures = self.figures or Figures(values, {})
+        figures = figures or self._conclude(values)
+        figures.outcomes = figures.outcomes or [values[each] for each in plan.measures]
         return dict(written)
 
     @contextmanager
@@ -161,4 +165,8 @@ class Evaluation:
     def _comparable(self, given: Figures) -> object:
         """The counts and the verdicts, as far as they were among those given."""
         counts = [self.rows_where(TRUE), *map(self.rows_failing, range(len(self.rules.row_rules)))]
-        return counts, [each.result.passed for each in self.count().verdicts.values()], given.summary and self.summary()
+        return (
+            counts,
+            [each.result.passed for each in self.count().verdicts.values()],
+            given.outcomes and self.summary(),
+        )

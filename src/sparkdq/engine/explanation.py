@@ -26,7 +26,7 @@ class Explanation(NamedTuple):
 def explain(evaluation: Evaluation) -> Explanation:
     rules, outline = evaluation.rules, Outline(evaluation.inputs.catalog.schemas[None])
     aggregates = rules.aggregate_rules
-    queries = evaluation.runner.preview(rules.counting, [rule.groups.query for rule in aggregates if rule.groups])
+    queries = evaluation.runner.preview(rules.counting, rules.group_queries)
     passes = list(map(outline.of_query, queries))
     passes += [
         f'"{rule.check.check_id}" runs its own Spark code' for rule in aggregates if not (rule.groups or rule.measures)

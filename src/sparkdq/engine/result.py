@@ -149,7 +149,7 @@ class BatchValidationResult(Generic[Frame]):
     def __repr__(self) -> str:
         evaluation = self._evaluation
         about = f"{counted(len(evaluation.rules.all), 'check')} on {evaluation.inputs.backend.name}"
-        if evaluation.figures is None or evaluation.figures.summary is None:
+        if evaluation.figures is None or evaluation.figures.outcomes is None:
             return f"<BatchValidationResult: {about}, not counted yet>"
         report = self._reporter.report(0)
         return f"<BatchValidationResult: {about}. {totals(report)} {report.verdict}>"

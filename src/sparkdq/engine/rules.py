@@ -15,6 +15,7 @@ from sparkdq.io.inputs import Inputs
 from sparkdq.plan import Table
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.past import Past
+from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Relation, Scan, flagged
 from sparkdq.sql import Expr, literal, logic
 from sparkdq.sql.expression import FALSE
@@ -82,6 +83,10 @@ class Rules:
         failed, warned = self.failed_and_warned(checks)
         conditions = failed, logic.all_of([logic.negate(failed), warned])
         return [literal(0) if each is FALSE else count_if(each) for each in conditions]
+
+    @property
+    def group_queries(self) -> list[Query]:
+        return [rule.groups.query for rule in self.aggregate_rules if rule.groups]
 
     @cached_property
     def counting(self) -> Plan:

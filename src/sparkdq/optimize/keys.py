@@ -18,7 +18,7 @@ FEW = 100_000
 
 def count_offenders(test: KeyTest, facts: Facts) -> int | None:
     """The number of rows that fail a test. None if that is not known, or not worth a query."""
-    if all(table.size is Size.TINY for table in facts.sources(test.offenders)):
+    if facts.is_tiny(test.offenders):
         return None
     total = ROW_COUNT if test.size is None else sql("coalesce(sum(:size), 0)", size=test.size)
     count: int | None = facts.measure(subquery(test.offenders, total), "count the rows that break a rule on keys")

@@ -10,13 +10,15 @@ from sparkdq.sql.functions.windows import is_sortable
 
 
 @rewrite("read-first", on_steps=True)
-def read_first(step: Relation, _: Facts) -> Relation | None:
+def read_first(step: Relation, facts: Facts) -> Relation | None:
     """Read one row of totals, a small side of a join, or the keys of a search for repeats, ahead of the pass."""
     match step:
         case Join(on=()) | Join(is_small=True):
-            return replace(step, reads_first=True)
-        case Join(on=[(key, _)], how="anti") if key.type.is_integer:
-            return replace(step, reads_first=True)
-        case Aggregate(keys=keys, mostly_unique=True) if all(is_sortable(key.type) for _, key in keys):
-            return replace(step, reads_first=True)
-    return None
+            pays = True
+        case Join(on=[(key, _)], how="anti"):
+            pays = key.type.is_integer
+        case Aggregate(keys=keys, mostly_unique=True):
+            pays = all(is_sortable(key.type) for _, key in keys)
+        case _:
+            return None
+    return replace(step, reads_first=True) if pays and not facts.is_tiny(step) else None

@@ -55,6 +55,9 @@ class Facts:
         """The tables that a relation reads."""
         return [self.table(step.dataset) for step in steps(rows) if isinstance(step, Scan)]
 
+    def is_tiny(self, rows: Relation) -> bool:
+        return all(table.size is Size.TINY for table in self.sources(rows))
+
     def table_behind(self, rows: Relation) -> TableInfo | None:
         """The repeatable table that the rows come from, if they are only a filter or a projection of it."""
         source, *others = steps(rows)
