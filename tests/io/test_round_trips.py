@@ -32,6 +32,35 @@ def test_json_values_keep_their_digits_and_their_quotes(tmp_path):
     assert [line.partition(',"_dq_')[0] + "}" for line in failed] == lines[1:]
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        ['"a"', '"1.10"', '"0"', "0", "1.10", "true", '"true"', "null", '"null"', '"[1]"', "[1]", '"\\"\\n"'],
+        ['"0"'] * 1200 + ["0"],
+        ["0"] * 1200 + ['"0"'],
+    ],
+    ids=["mixed", "one number", "one string"],
+)
+def test_each_json_value_keeps_its_own_quotes(engine, tmp_path, values):
+    lines = [f'{{"n":{n},"v":{value}}}' for n in (1, -1) for value in values]
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    engine.open(tmp_path / "in.jsonl", SUITE).write(tmp_path / "passed.jsonl", tmp_path / "failed.jsonl")
+    passed, failed = ((tmp_path / f"{name}.jsonl").read_text().splitlines() for name in ("passed", "failed"))
+    assert sorted(passed + [line.partition(',"_dq_')[0] + "}" for line in failed]) == sorted(lines)
+
+
+@pytest.mark.parametrize("key", ["v", "V"])
+def test_quotes_are_kept_across_files_and_stay_out_of_csv(tmp_path, key):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.jsonl").write_text('{"n":1,"v":"1"}')
+    (folder / "b.jsonl").write_text(f'{{"n":2,"{key}":1}}')
+    result = sparkdq.validate(folder, SUITE)
+    result.write(tmp_path / "out.jsonl")
+    result.write(tmp_path / "out.csv")
+    assert (tmp_path / "out.jsonl").read_text() == '{"n":1,"v":"1"}\n{"n":2,"v":1}\n'
+    assert (tmp_path / "out.csv").read_text() == "n,v\n1,1\n2,1\n"
+
+
 def test_instants_are_written_in_utc(tmp_path):
     at = pl.Series([dt.datetime(2024, 1, 1, 5)]).dt.replace_time_zone("Europe/Berlin")
     save(tmp_path / "out.jsonl", at=at, within=at.implode())

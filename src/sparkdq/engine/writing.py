@@ -104,9 +104,22 @@ def _begin_append(drafts: Drafts, load: Load) -> dict[View, Share]:
 def _fill(evaluation: Evaluation, drafts: Drafts, is_fresh: bool) -> dict[View, int]:
     """Gives the number of rows that each draft got."""
     if not evaluation.inputs.backend.shares_scans:
+<<<<<<< ours
         evaluation.summary()  # Each output then reads the input again, and can leave out the checks that held.
     layouts = {view: _layout(evaluation, view, draft.target) for view, draft in drafts.items()}
+=======
+        evaluation.count()  # Each output then reads the input again, and can leave out the checks that held.
+    layouts = {view: _with_own_quotes(evaluation, view, draft.target) for view, draft in drafts.items()}
+>>>>>>> theirs
     return evaluation.write(layouts, partial(fill, drafts, evaluation.inputs, partial(_counted, evaluation)), is_fresh)
+
+
+def _with_own_quotes(evaluation: Evaluation, view: View, target: Target) -> Layout:
+    """A view's layout. From JSON to JSON Lines, a column that mixes strings with other values is its JSON text."""
+    inputs, layout = evaluation.inputs, _layout(evaluation, view, target)
+    hidden = inputs.source.json_texts if inputs.source and target.format == "jsonl" else {}
+    position = inputs.backend.datasets[None].position
+    return [(position(hidden[name]) if name in hidden else index, name) for index, name in layout]
 
 
 def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:

@@ -32,6 +32,8 @@ class Source:
     """Whether `_dq_record` has the line and the text of records that could not be read."""
     unquoted: Mapping[str, str | None] = field(default_factory=dict)
     """For each column of plain JSON values, the pattern of the texts that had no quotes, if any did."""
+    json_texts: Mapping[str, str] = field(default_factory=dict)
+    """For such a column with both strings and other values, the hidden column that has each as JSON."""
     nested: Mapping[str, NestedColumn] = field(default_factory=dict)
     """The structs and arrays that were read from JSON."""
     estimated_rows: int | None = None

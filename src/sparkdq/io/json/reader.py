@@ -54,7 +54,22 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         record = pl.coalesce(pl.format("{}: {}: {}", "place", "fault", "text"), record)
     broken = rows.select(record.count()).collect().item()
     absent = {f"absent{n}": key for n, key in enumerate(_absent_keys(staged.fields, options))}
+<<<<<<< ours
     hidden = rows.select(name for column in nested.values() for name in (column.json, column.parsed_column) if name)
+=======
+    strings |= {name.lower() for name, type in options.types.items() if type == "string"}
+    plain = {name: key for key, name in staged.fields.items() if name not in nested and key.lower() not in strings}
+    declared = set(map(str.lower, options.types))
+    mixed = {
+        name: f"_dq_json_{n}"
+        for n, (key, name) in enumerate(staged.fields.items())
+        if name in plain and name in staged.mixed and key.lower() not in declared
+    }
+    hidden = rows.select(
+        *(name for column in nested.values() for name in (column.json, column.twin) if name),
+        *(_as_written(name, options).alias(json) for name, json in mixed.items()),
+    )
+>>>>>>> theirs
     rows = rows.select(
         *staged.fields.values(),
         *(pl.lit(None, pl.String).alias(name) for name in absent),
@@ -70,18 +85,19 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         nested=nested,
     )
     source = typed_source(table, options, options.null_values or (), format, len(paths))
-    strings |= {name.lower() for name, type in options.types.items() if type == "string"}
     unquoted = {
         table.names[name]: f"^(?:{'|'.join(sorted(kinds))})$" if kinds else None
         for name, kinds in staged.bare_kinds.items()
-        if name not in nested and table.names[name].lower() not in strings
+        if name in plain
     }
-    if not nested:
+    unquoted |= {plain[name]: "^" for name in mixed}
+    if not (nested or mixed):
         return replace(source, unquoted=unquoted)
     return replace(
         source,
         frame=pl.concat([source.frame, hidden], how="horizontal"),
         unquoted=unquoted,
+        json_texts={plain[name]: json for name, json in mixed.items()},
         nested={table.names[name]: column for name, column in nested.items()},
     )
 
@@ -172,7 +188,7 @@ def _with_nested_values(
             continue
         # A block with no nested value in this column has only its text, which is a plain value's.
         plain = pl.when(pl.col(f"{name} json").is_null()).then(name)
-        written = pl.coalesce(f"{name} json", pl.struct(v=plain).struct.json_encode().str.slice(5).str.head(-1))
+        written = pl.coalesce(f"{name} json", _in_quotes(plain))
         values = rows.select(
             pl.when(pl.col(name).is_not_null(), ~pl.col(name).is_in(options.null_values or ())).then(written)
         )
@@ -188,12 +204,28 @@ def _with_nested_values(
             staged.faults = dict.fromkeys(shaped.misfits, cause) | staged.faults
     if nested:
         rows = _beside(rows.drop(*nested), pl.DataFrame(columns), staged.folder / "nested.parquet")
-    return rows.with_columns(_on_one_line(name).alias(column.json) for name, column in nested.items()), nested
+    jsons = {
+        column.json: pl.when(pl.col(name).is_not_null()).then(_on_one_line(pl.col(f"{name} json")))
+        for name, column in nested.items()
+    }
+    return rows.with_columns(**jsons), nested
 
 
-def _on_one_line(field: str) -> pl.Expr:
-    """A nested field's JSON text. No string holds a bare line break, so only indentation goes."""
-    return pl.when(pl.col(field).is_not_null()).then(pl.col(f"{field} json").str.replace_all(r"[\r\n][ \t]*", ""))
+def _as_written(field: str, options: ReadOptions) -> pl.Expr:
+    """Each value as JSON, with quotes if it had them. JSON has no bare NaN or Infinity, so those get quotes too."""
+    text = pl.col(field)
+    is_quoted = pl.col(f"{field} quoted") | text.is_in(["NaN", "Infinity", "-Infinity"])
+    written = pl.when(is_quoted).then(_in_quotes(text)).otherwise(_on_one_line(text))
+    return pl.when(text.is_not_null(), ~text.is_in(options.null_values or ())).then(written)
+
+
+def _in_quotes(text: pl.Expr) -> pl.Expr:
+    return pl.struct(v=text).struct.json_encode().str.slice(5).str.head(-1)
+
+
+def _on_one_line(json: pl.Expr) -> pl.Expr:
+    """No string holds a bare line break, so only indentation goes."""
+    return json.str.replace_all(r"[\r\n][ \t]*", "")
 
 
 def _beside(rows: pl.LazyFrame, columns: pl.DataFrame, path: Path) -> pl.LazyFrame:

@@ -67,11 +67,14 @@ class Staged:
         """By field, which of `NUMBER` and `BOOLEAN` its values hold without quotes."""
         self.with_nesting: set[str] = set()
         """The fields that hold an object, an array or what should be a string. Their JSON text is `<field> json`."""
+        self.mixed: set[str] = set()
+        """The fields with both strings and other values. `<field> quoted` tells them apart."""
         self.faults: dict[int, str] = {}
         """By row, why its record is broken."""
         self.rows = 0
         self._parts: list[Path] = []
         self._in_two_cases: set[str] = set()
+        self._usually_quoted: dict[str, bool] = {}
 
     def add(self, parsed: Sequence[Parsed], partition: Mapping[str, str | None]) -> None:
         folders = {self._field(key): pl.lit(value, pl.String) for key, value in partition.items()}
@@ -101,6 +104,15 @@ class Staged:
             name = self._field(key)
             stored[name] = column.text
             self.bare_kinds.setdefault(name, set()).update(column.kinds & {NUMBER, BOOLEAN})
+            # Only a part that departs from the field's first values stores which of its own have quotes.
+            is_quoted = {kind == QUOTED for kind in column.kinds}
+            if is_quoted and is_quoted != {self._usually_quoted.setdefault(name, max(is_quoted))}:
+                self.mixed.add(name)
+                stored[f"{name} quoted"] = (
+                    column.json.str.starts_with('"')
+                    if len(is_quoted) > 1
+                    else pl.repeat(max(is_quoted), len(rows), eager=True)
+                )
             if NESTED in column.kinds or (name in self._string_fields and column.kinds - {QUOTED}):
                 self.with_nesting.add(name)
                 # In its text, the string "[1]" could not be told from an array.
@@ -118,13 +130,22 @@ class Staged:
         """All the rows. Keys that differ only in case become one field, as the checks have `named` it."""
         nested = (f"{name} json" for name in self.with_nesting)
         schema = dict.fromkeys([RECORD, *self.fields.values(), *nested], pl.String)
-        rows = pl.scan_parquet(self._parts, schema=schema, missing_columns="insert", glob=False)
-        united = {}
+        flags = {f"{name} quoted": pl.Boolean for name in self.mixed}
+        rows = pl.scan_parquet(self._parts, schema={**schema, **flags}, missing_columns="insert", glob=False)
+        united = {f"{name} quoted": self._is_quoted(name) for name in self.mixed}
         for keys in to_unite(self.fields, self._in_two_cases, named):
             first, *others = names = [self.fields[keys[0]], *map(self.fields.pop, keys[1:])]
             united[first] = pl.coalesce(names)
+            united[f"{first} quoted"] = pl.coalesce(map(self._is_quoted, names))
+            self.mixed.add(first)
             self.bare_kinds.setdefault(first, set()).update(*(self.bare_kinds.pop(name, ()) for name in others))
             if written := [f"{name} json" for name in names if name in self.with_nesting]:
                 united[f"{first} json"] = pl.coalesce(written)
                 self.with_nesting.add(first)
         return rows.with_columns(**united)
+
+    def _is_quoted(self, name: str) -> pl.Expr:
+        """NULL where the field is."""
+        usual = self._usually_quoted.get(name, True)
+        is_quoted = pl.col(f"{name} quoted").fill_null(usual) if name in self.mixed else pl.lit(usual)
+        return pl.when(pl.col(name).is_not_null()).then(is_quoted)
