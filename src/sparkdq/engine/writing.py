@@ -104,13 +104,8 @@ def _begin_append(drafts: Drafts, load: Load) -> dict[View, Share]:
 def _fill(evaluation: Evaluation, drafts: Drafts, is_fresh: bool) -> dict[View, int]:
     """Gives the number of rows that each draft got."""
     if not evaluation.inputs.backend.shares_scans:
-<<<<<<< ours
         evaluation.summary()  # Each output then reads the input again, and can leave out the checks that held.
-    layouts = {view: _layout(evaluation, view, draft.target) for view, draft in drafts.items()}
-=======
-        evaluation.count()  # Each output then reads the input again, and can leave out the checks that held.
     layouts = {view: _with_own_quotes(evaluation, view, draft.target) for view, draft in drafts.items()}
->>>>>>> theirs
     return evaluation.write(layouts, partial(fill, drafts, evaluation.inputs, partial(_counted, evaluation)), is_fresh)
 
 

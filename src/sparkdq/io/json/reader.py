@@ -54,9 +54,6 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         record = pl.coalesce(pl.format("{}: {}: {}", "place", "fault", "text"), record)
     broken = rows.select(record.count()).collect().item()
     absent = {f"absent{n}": key for n, key in enumerate(_absent_keys(staged.fields, options))}
-<<<<<<< ours
-    hidden = rows.select(name for column in nested.values() for name in (column.json, column.parsed_column) if name)
-=======
     strings |= {name.lower() for name, type in options.types.items() if type == "string"}
     plain = {name: key for key, name in staged.fields.items() if name not in nested and key.lower() not in strings}
     declared = set(map(str.lower, options.types))
@@ -66,10 +63,9 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         if name in plain and name in staged.mixed and key.lower() not in declared
     }
     hidden = rows.select(
-        *(name for column in nested.values() for name in (column.json, column.twin) if name),
+        *(name for column in nested.values() for name in (column.json, column.parsed_column) if name),
         *(_as_written(name, options).alias(json) for name, json in mixed.items()),
     )
->>>>>>> theirs
     rows = rows.select(
         *staged.fields.values(),
         *(pl.lit(None, pl.String).alias(name) for name in absent),
