@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from sparkdq.core.reading import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path
+from sparkdq.io.extensions import format_by_extension
 from sparkdq.io.finding import find_files, fixed_part
 from sparkdq.io.lazy import on_each_run
 from sparkdq.io.remote.addresses import shown
@@ -32,19 +33,6 @@ FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "arrow", "excel", "delta")
 STANDARD_INPUT = "-"
 _COPIED_FORMATS = ("jsonl", "json", "excel")
 """Once opened, these never read their files again."""
-_EXTENSIONS = {
-    ".csv": "csv",
-    ".txt": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), "arrow"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "excel"),
-}
 
 
 def open_source(
@@ -171,17 +159,8 @@ def _common_format(files: list[Path]) -> str:
     return next(iter(examples))
 
 
-def is_data_file(name: str) -> bool:
-    """Whether its extension is that of a format."""
-    return _format_by_name(name) is not None
-
-
-def _format_by_name(name: str) -> str | None:
-    return _EXTENSIONS.get(Path(name.lower().removesuffix(".gz")).suffix)
-
-
 def _format_of(file: Path) -> str:
-    if known := _format_by_name(file.name):
+    if known := format_by_extension(file.name):
         return known
     with file.open("rb") as stream:
         if stream.read(4) == b"PAR1":  # Hive and Trino write Parquet without an extension.

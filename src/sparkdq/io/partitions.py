@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from sparkdq.backends.stored import is_ours
-from sparkdq.io.opening import is_data_file
+from sparkdq.io.extensions import format_by_extension
 from sparkdq.locations import before_glob, local_path
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -36,7 +36,7 @@ def partition_in_path(address: str | None, target: str) -> Partition:
     if path and Path(path).exists():
         folders = names[:-1] if Path(path).is_file() else names
     else:
-        folders = tuple(name for name in before_glob(names) if not is_data_file(name))
+        folders = tuple(name for name in before_glob(names) if format_by_extension(name) is None)
     theirs = _keys(PurePosixPath(target).parts)
     return {key: text for key, text in _keys(folders).items() if key and key not in theirs and not is_ours(key)}
 

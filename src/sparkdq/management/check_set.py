@@ -11,9 +11,10 @@ from typing import Any, Self, TypeAlias
 from sparkdq.core import BaseAggregateCheck, BaseCheck, BaseCheckConfig, BaseRowCheck
 from sparkdq.core.registry import build_config
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
+from sparkdq.management.loading import load_data, load_file
 from sparkdq.management.mentions import named_columns, names_in_sql, reference_columns
 from sparkdq.management.settings import Settings
-from sparkdq.management.suite import Suite, as_check, load_data, load_file
+from sparkdq.management.suite import Suite, as_check
 from sparkdq.plugin.loading import load_installed
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,8 +13,7 @@ from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.core.registry import config_class
 from sparkdq.exceptions import UnknownCheckError, did_you_mean
 from sparkdq.management.building import build
-from sparkdq.management.document import read_document
-from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
+from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.settings import Settings
 from sparkdq.management.sql_variables import VARIABLE
 from sparkdq.management.variables import Variables
@@ -32,39 +30,8 @@ class Suite(NamedTuple):
     skipped: tuple[str, ...] = ()
 
 
-def load_file(
-    path: str | os.PathLike[str], variables: Mapping[str, object], model: str | None = None, skip: Collection[str] = ()
-) -> Suite:
-    file, mistakes = Path(os.path.expanduser(path)), Mistakes(os.fspath(path))  # noqa: PTH111
-    root = read_document(file, mistakes)
-    if not _is_contract(root):
-        if model is not None:
-            mistakes.stop(None, "a model is a table of a data contract, and this is a suite.")
-        return _load(root, file, variables, mistakes)
-    return _load_contract(root, model, skip, mistakes, variables)
-
-
-def load_data(data: object) -> Suite:
-    if expanded_size(data) > MAX_EXPANDED:
-        Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
-    root = Node.of(data)
-    return _load_contract(root, None, (), Mistakes(), {}) if _is_contract(root) else _load(root, None, {}, Mistakes())
-
-
-def _is_contract(root: Node) -> bool:
-    marks = {"apiVersion", "kind", "dataContractSpecification"}
-    return isinstance(root.value, dict) and "checks" not in root.value and not marks.isdisjoint(root.value)
-
-
-def _load_contract(
-    root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes, variables: Mapping[str, object]
-) -> Suite:
-    from sparkdq.management.contracts.contract import load_contract
-
-    return load_contract(root, model, skip, mistakes, variables)
-
-
-def _load(root: Node, file: Path | None, given: Mapping[str, object], mistakes: Mistakes) -> Suite:
+def load_suite(root: Node, file: Path | None, given: Mapping[str, object], mistakes: Mistakes) -> Suite:
+    """The suite in a parsed document. `given` holds the caller's values for its variables."""
     sections = _sections(root, mistakes)
     variables = Variables(sections.pop("variables", None), given, mistakes)
     variables.limit_growth(sections.values(), mistakes)

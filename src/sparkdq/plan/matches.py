@@ -16,8 +16,8 @@ from sparkdq.sql.expression import TRUE, find, replace
 from sparkdq.sql.functions.aggregates import aggregate
 from sparkdq.sql.functions.keys import matching_keys
 from sparkdq.sql.functions.lambdas import any_element
-from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.functions.windows import is_sortable, window
+from sparkdq.sql.registry import FUNCTIONS
 from sparkdq.sql.schema import member
 from sparkdq.sql.syntax.calls import Order
 

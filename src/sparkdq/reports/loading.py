@@ -7,21 +7,23 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.reports.model import FORMAT_VERSION, CheckReport, Report
 
-_REPORT = TypeAdapter(Report)
+if TYPE_CHECKING:
+    from sparkdq.reports.model import CheckReport, Report
+
+FORMAT_VERSION = 1
 _LISTS_OF_VALUES = ("first_failed_groups", "moved")
 
 
-def load_report(path: str | os.PathLike[str]) -> Report:
+def load_report(report_class: type[Report], path: str | os.PathLike[str]) -> Report:
     try:
         # Given bytes, json finds the encoding, and skips a byte order mark.
-        return report_from(json.loads(Path(path).expanduser().read_bytes()))
+        return report_from(report_class, json.loads(Path(path).expanduser().read_bytes()))
     except OSError as error:
         refusal = _refusal(str(error.strerror).lower())
     except json.JSONDecodeError as error:
@@ -34,7 +36,7 @@ def load_report(path: str | os.PathLike[str]) -> Report:
     raise refusal
 
 
-def report_from(stored: Mapping[str, Any]) -> Report:
+def report_from(report_class: type[Report], stored: Mapping[str, Any]) -> Report:
     version = stored.get("format_version") if isinstance(stored, Mapping) else None
     if type(version) is not int or version < 1:
         raise _refusal('it has no "format_version" of 1 or more, so is not a report')
@@ -43,7 +45,7 @@ def report_from(stored: Mapping[str, Any]) -> Report:
     if isinstance(summary := stored.get("summary"), Mapping):
         summary = {**summary, "timestamp": stored.get("timestamp")}
     try:
-        report = _REPORT.validate_python({**stored, "summary": summary})
+        report = TypeAdapter(report_class).validate_python({**stored, "summary": summary})
         return replace(report, checks=list(map(_with_sample_metrics, report.checks)))
     except ValidationError as error:
         first = error.errors()[0]  # Its own text would quote rows' values.

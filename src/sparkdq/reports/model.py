@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from sparkdq.core import Severity, ValidationSummary
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
+from sparkdq.reports.loading import FORMAT_VERSION, load_report, report_from
 from sparkdq.reports.trends import Point, Status
 
 if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -139,16 +138,12 @@ class Report:
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> Report:
         """The report that `to_dict` gave, in this version or an earlier one. Unknown keys are ignored."""
-        from sparkdq.reports.loading import report_from
-
-        return report_from(stored)
+        return report_from(Report, stored)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Report:
         """Open a report that was saved as JSON."""
-        from sparkdq.reports.loading import load_report
-
-        return load_report(path)
+        return load_report(Report, path)
 
     @overload
     def to_frame(self, spark: None = None) -> pl.DataFrame: ...

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len, set_cell_size
 
 from sparkdq.core.results import percent
-from sparkdq.reports.profiles import ColumnProfile, Frequency, Profile
 from sparkdq.reports.wording import counted, cut, printable, show_value
+
+if TYPE_CHECKING:
+    from sparkdq.reports.profiles import ColumnProfile, Frequency, Profile
 
 _HEADS = ("column", "type", "NULLs", "distinct", "min", "median", "max", "histogram")
 _FIGURES = range(2, 7)

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from sparkdq.reports.model import FORMAT_VERSION, Report
+from sparkdq.reports.loading import FORMAT_VERSION
+from sparkdq.reports.model import Report
 
 
 class _AsStored(GenerateJsonSchema):

@@ -8,10 +8,11 @@ from typing import Any, NoReturn
 
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError, did_you_mean
 from sparkdq.sql import logic
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce, try_cast
+from sparkdq.sql.coercion import cast, coerce, try_cast
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import TRUE, Expr, find, literal, replace
-from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.nested import HIGHER_ORDER, Lambda
+from sparkdq.sql.registry import FUNCTIONS
 from sparkdq.sql.schema import member
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError

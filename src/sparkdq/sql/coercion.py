@@ -8,21 +8,19 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import reduce
 
-from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import types
+from sparkdq.sql.date_patterns import for_reading
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal, null
-from sparkdq.sql.logic import all_of, as_precise, original, when
+from sparkdq.sql.logic import all_of, any_of, as_precise, negate, original, when
 from sparkdq.sql.nested import cast_parts
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.types import BIGINT, DOUBLE, MAX_PRECISION, STRING, DataType
 
 # Python's default context would round to 28 digits.
 EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
+_SPREADSHEET_SERIAL = r"\A\s*[+-]?[0-9]{5,7}\s*\z"
 _TEMPORAL_ORDER = ("date", "timestamp_ntz", "timestamp")
-
-
-class TypeMismatchError(InvalidSQLExpressionError, UnsupportedExpressionError):
-    """We have no rule for these types. Only Spark can say whether it has one."""
 
 
 def can_cast(source: DataType, target: DataType) -> bool:
@@ -83,11 +81,14 @@ def read_as(value: Expr, target: DataType) -> Expr:
 
 
 def _unless_serial(text: Expr) -> Expr:
-    """A cast takes a spreadsheet's 45365 for a year."""
-    from sparkdq.sql.binder import sql  # It imports this module.
-
-    serial = r"\A\s*[+-]?[0-9]{5,7}\s*\z"
-    return sql("IF(instr(:text, '-') > 1 OR NOT :text RLIKE :serial, :text, NULL)", text=text, serial=serial)
+    """The text, or NULL if it is a spreadsheet's date serial such as 45365, which a cast would read as a year."""
+    if text.is_null:
+        return text
+    # Looking for a date's dash first spares most rows the pattern.
+    dash = Expr("locate", [literal("-"), text, literal(1)], types.INT)
+    has_dash = Expr(">", [dash, literal(1)], types.BOOLEAN)
+    is_serial = Expr("rlike", [text, literal(_SPREADSHEET_SERIAL)], types.BOOLEAN)
+    return when(any_of([has_dash, negate(is_serial)]), text)
 
 
 def _has_digits(whole: Expr, fewest: int, most: int) -> Expr:
@@ -97,8 +98,6 @@ def _has_digits(whole: Expr, fewest: int, most: int) -> Expr:
 
 def _digits_as_time(whole: Expr, otherwise: Expr) -> Expr:
     """20240131 is a date: as seconds since 1970, so many digits would be before 1974 or after 5000."""
-    from sparkdq.sql.date_patterns import for_reading  # It imports this module.
-
     digits, time = Expr("cast", [whole], STRING), otherwise
     for pattern in ("yyyyMMdd", "yyyyMMddHHmm", "yyyyMMddHHmmss"):
         read = Expr("read_time", [digits, literal(pattern)], types.TIMESTAMP_NTZ, for_reading(pattern))

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sparkdq.sql.coercion import TypeMismatchError
+from sparkdq.sql.errors import TypeMismatchError
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),

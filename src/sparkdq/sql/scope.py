@@ -11,14 +11,15 @@ from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionE
 from sparkdq.sql import logic, types
 from sparkdq.sql.ambiguous_parts import column_parts, element_parts, parts_of, with_ambiguity
 from sparkdq.sql.binder import Binder, within_limits
-from sparkdq.sql.coercion import TypeMismatchError, cast
+from sparkdq.sql.coercion import cast
 from sparkdq.sql.constants import is_text, require_readable_constants
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import FALSE, Expr, find, literal, null, replace
 from sparkdq.sql.functions.comparison import OPERATORS, compare
-from sparkdq.sql.functions.registry import FUNCTIONS
 from sparkdq.sql.functions.windows import WINDOW_ONLY, over, window
 from sparkdq.sql.implicit_reads import ImplicitReads
 from sparkdq.sql.null_texts import in_list, in_pattern
+from sparkdq.sql.registry import FUNCTIONS
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.slips import COMPARISONS, refuse_slips
 from sparkdq.sql.syntax.parser import parse

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from sparkdq.management import CheckSet
-from sparkdq.management.suite import load_data
+from sparkdq.management.loading import load_data
 from sparkdq.reports.files import FileKind
 from sparkdq.reports.wording import printable
 from sparkdq.suggestions.candidates import Candidate

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from sparkdq.reports import profile_text
 from sparkdq.reports.html.page import render_page
-from sparkdq.reports.profiles import Profile
+
+if TYPE_CHECKING:
+    from sparkdq.reports.profiles import Profile
 
 
 def render_profile(profile: Profile) -> str:

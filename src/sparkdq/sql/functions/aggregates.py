@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from sparkdq.sql import logic, types
-from sparkdq.sql.coercion import TypeMismatchError, coerce
+from sparkdq.sql.coercion import coerce
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal
 from sparkdq.sql.functions.arithmetic import as_number, calculate
-from sparkdq.sql.functions.registry import constant, function
+from sparkdq.sql.registry import constant, function
 from sparkdq.sql.types import BIGINT, BOOLEAN, DOUBLE, MAX_PRECISION, DataType
 
 

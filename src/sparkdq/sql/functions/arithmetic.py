@@ -7,11 +7,12 @@ from decimal import Decimal
 from functools import partial
 
 from sparkdq.sql import types
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce, unify
+from sparkdq.sql.coercion import cast, coerce, unify
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal, null
 from sparkdq.sql.functions import times
 from sparkdq.sql.functions.conditional import nullif
-from sparkdq.sql.functions.registry import function
+from sparkdq.sql.registry import function
 from sparkdq.sql.types import BIGINT, DOUBLE, MAX_PRECISION, STRING, DataType
 
 _LEAST_KEPT_SCALE = 6

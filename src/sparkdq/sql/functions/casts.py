@@ -6,7 +6,7 @@ from functools import partial
 
 from sparkdq.sql import types
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.functions.registry import function
+from sparkdq.sql.registry import function
 
 for _kind in (*types.INTEGER_BITS, "float", "double", "boolean", "string", "binary", "date", "timestamp"):
     function(_kind)(partial(cast, target=types.DataType(_kind)))

@@ -6,12 +6,13 @@ from functools import partial
 
 from sparkdq.sql import logic, nested, types
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce, common_type, unify
+from sparkdq.sql.coercion import cast, coerce, common_type, unify
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import TRUE, Expr, literal, null
 from sparkdq.sql.functions.comparison import compare
 from sparkdq.sql.functions.conditional import nullif
 from sparkdq.sql.functions.lambdas import as_array
-from sparkdq.sql.functions.registry import constant, function
+from sparkdq.sql.registry import constant, function
 from sparkdq.sql.schema import member
 from sparkdq.sql.types import BIGINT, BOOLEAN, INT, STRING, VOID, DataType
 

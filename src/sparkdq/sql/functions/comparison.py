@@ -10,9 +10,10 @@ from functools import partial
 
 from sparkdq.sql import logic, types
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import EXACT, TypeMismatchError, cast, from_units, unify
+from sparkdq.sql.coercion import EXACT, cast, from_units, unify
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
-from sparkdq.sql.functions.registry import function
+from sparkdq.sql.registry import function
 from sparkdq.sql.syntax.literals import NUMBER, is_misspelled, read_time
 from sparkdq.sql.types import BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP
 

@@ -6,7 +6,7 @@ from sparkdq.sql import logic
 from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import coerce, unify
 from sparkdq.sql.expression import FALSE, Expr
-from sparkdq.sql.functions.registry import function
+from sparkdq.sql.registry import function
 from sparkdq.sql.types import BOOLEAN, DOUBLE
 
 function("isnull")(logic.is_null)

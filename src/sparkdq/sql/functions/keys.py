@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from sparkdq.sql import logic, types
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError, cast, common_type, unify
+from sparkdq.sql.coercion import cast, common_type, unify
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal
 from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
 

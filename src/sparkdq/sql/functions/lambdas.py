@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 
 from sparkdq.sql import logic, nested, types
-from sparkdq.sql.coercion import TypeMismatchError, coerce
+from sparkdq.sql.coercion import coerce
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import FALSE, Expr, null
-from sparkdq.sql.functions.registry import function
 from sparkdq.sql.nested import Lambda, lambda_of
+from sparkdq.sql.registry import function
 from sparkdq.sql.types import BOOLEAN, INT, DataType
 
 nested.HIGHER_ORDER.update(("exists", "forall", "filter", "transform", "aggregate", "reduce"))

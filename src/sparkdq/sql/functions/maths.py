@@ -6,10 +6,11 @@ import math
 from functools import partial
 
 from sparkdq.sql import types
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce, unify
+from sparkdq.sql.coercion import cast, coerce, unify
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal
 from sparkdq.sql.functions.arithmetic import as_number, calculate
-from sparkdq.sql.functions.registry import FUNCTIONS, constant, function, primitive
+from sparkdq.sql.registry import FUNCTIONS, constant, function, primitive
 from sparkdq.sql.types import BIGINT, DOUBLE, INT, MAX_PRECISION
 
 # Within these, a power of ten is an exact double and a rounded number has at most 38 digits.

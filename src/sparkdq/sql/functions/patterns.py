@@ -8,10 +8,11 @@ from itertools import groupby
 from sparkdq.exceptions import InvalidSQLExpressionError
 from sparkdq.sql import regex
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError, coerce
+from sparkdq.sql.coercion import coerce
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal, null
-from sparkdq.sql.functions.registry import constant, function
 from sparkdq.sql.functions.text import EMPTY, ONE, as_text, strict
+from sparkdq.sql.registry import constant, function
 from sparkdq.sql.types import BOOLEAN, INT, STRING, DataType, array
 
 _BACKSLASH, _NO_LIMIT = literal("\\"), literal(-1)

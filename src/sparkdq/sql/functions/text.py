@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from sparkdq.sql import logic
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError, coerce, unify
+from sparkdq.sql.coercion import coerce, unify
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal, null
-from sparkdq.sql.functions.registry import function
+from sparkdq.sql.registry import function
 from sparkdq.sql.types import BINARY, BOOLEAN, INT, STRING, DataType, array
 
 MAX_BUILT_LENGTH = 1_000_000

@@ -8,10 +8,11 @@ from zoneinfo import available_timezones
 
 from sparkdq.sql import date_patterns, logic
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce
+from sparkdq.sql.coercion import cast, coerce
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal
-from sparkdq.sql.functions.registry import function, primitive
 from sparkdq.sql.functions.times import as_time, as_timestamp, in_range, keyword, timestamp_micros, whole
+from sparkdq.sql.registry import function, primitive
 from sparkdq.sql.types import BIGINT, DATE, DOUBLE, STRING, TIMESTAMP, TIMESTAMP_NTZ
 
 _DEFAULT_PATTERN = literal("yyyy-MM-dd HH:mm:ss")

@@ -7,10 +7,10 @@ from functools import partial
 
 from sparkdq.sql import types
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal
-from sparkdq.sql.functions.registry import function
 from sparkdq.sql.functions.times import as_time, as_timestamp, keyword
+from sparkdq.sql.registry import function
 from sparkdq.sql.types import DATE, INT, TIMESTAMP, TINYINT
 
 _SECONDS = types.decimal(8, 6)

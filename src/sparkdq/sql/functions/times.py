@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from sparkdq.sql import logic, types
 from sparkdq.sql.binder import sql
-from sparkdq.sql.coercion import TypeMismatchError, cast, coerce, common_type
+from sparkdq.sql.coercion import cast, coerce, common_type
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal, null
-from sparkdq.sql.functions.registry import constant, function, primitive
+from sparkdq.sql.registry import constant, function, primitive
 from sparkdq.sql.syntax.literals import UNITS, duration
 from sparkdq.sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INT, TIMESTAMP, TIMESTAMP_NTZ, DataType
 

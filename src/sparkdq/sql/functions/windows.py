@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sparkdq.sql import logic
-from sparkdq.sql.coercion import TypeMismatchError, coerce
+from sparkdq.sql.coercion import coerce
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import TRUE, Expr, find, literal, null, replace, walk
 from sparkdq.sql.functions.keys import as_key
-from sparkdq.sql.functions.registry import FUNCTIONS, Function, constant, function
+from sparkdq.sql.registry import FUNCTIONS, Function, constant, function
 from sparkdq.sql.syntax.calls import Frame, Order
 from sparkdq.sql.types import BOOLEAN, INT, DataType
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from sparkdq.sql.coercion import TypeMismatchError, coerce
+from sparkdq.sql.coercion import coerce
+from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr
 from sparkdq.sql.types import DataType
 

@@ -1,0 +1,46 @@
+"""Load checks from a file or from Python values, which may hold a suite or a data contract."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from sparkdq.management.document import read_document
+from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
+from sparkdq.management.suite import Suite, load_suite
+
+
+def load_file(
+    path: str | os.PathLike[str], variables: Mapping[str, object], model: str | None = None, skip: Collection[str] = ()
+) -> Suite:
+    file, mistakes = Path(os.path.expanduser(path)), Mistakes(os.fspath(path))  # noqa: PTH111
+    root = read_document(file, mistakes)
+    if not _is_contract(root):
+        if model is not None:
+            mistakes.stop(None, "a model is a table of a data contract, and this is a suite.")
+        return load_suite(root, file, variables, mistakes)
+    return _load_contract(root, model, skip, mistakes, variables)
+
+
+def load_data(data: object) -> Suite:
+    if expanded_size(data) > MAX_EXPANDED:
+        Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
+    root = Node.of(data)
+    if _is_contract(root):
+        return _load_contract(root, None, (), Mistakes(), {})
+    return load_suite(root, None, {}, Mistakes())
+
+
+def _is_contract(root: Node) -> bool:
+    marks = {"apiVersion", "kind", "dataContractSpecification"}
+    return isinstance(root.value, dict) and "checks" not in root.value and not marks.isdisjoint(root.value)
+
+
+def _load_contract(
+    root: Node, model: str | None, skip: Collection[str], mistakes: Mistakes, variables: Mapping[str, object]
+) -> Suite:
+    # Imported here, so that loading a plain suite does not pay for it.
+    from sparkdq.management.contracts.contract import load_contract
+
+    return load_contract(root, model, skip, mistakes, variables)
