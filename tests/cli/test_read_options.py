@@ -8,7 +8,7 @@ import xlsxwriter
 
 from sparkdq import CheckSet, profile, suggest, validate
 from sparkdq.core.fields import kebab
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.linting import lint
 

@@ -6,7 +6,7 @@ import io
 import openpyxl
 import pytest
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
 

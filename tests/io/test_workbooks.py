@@ -9,7 +9,7 @@ import xlsxwriter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 import sparkdq
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError, MissingColumnError
 from sparkdq.io import open_source
 

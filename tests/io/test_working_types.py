@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from pydantic import ValidationError
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
 

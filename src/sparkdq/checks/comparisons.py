@@ -14,9 +14,9 @@ from sparkdq.core.fields import ColumnName, Nulls, SqlText
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.sql import logic
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.constants import require_readable_constants
 from sparkdq.sql.functions.conditional import is_nan
 from sparkdq.sql.syntax.tokens import quote_name
+from sparkdq.sql.text_constants import require_readable_constants
 from sparkdq.sql.types import DOUBLE
 
 

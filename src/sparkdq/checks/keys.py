@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sparkdq.checks.ordering import Line
+from sparkdq.checks.ordering import OrderedRows
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
 from sparkdq.core.fields import AnyCase, ColumnNames, NotEmpty, Nulls, OneOrMore
@@ -54,12 +54,14 @@ class UniqueCheck(RowCheck, name="unique-check"):
             rows, (*columns, size) = group(table.rows, keys, [ROW_COUNT], mostly_unique=True)
             return is_shared(table, keys, KeyGroups(rows, tuple(columns), size, size), null_fails=self.nulls == "fail")
 
-        def is_surplus(line: Line) -> Expr:
-            return logic.is_not_null(line.previous(TRUE) if self.keep == "first" else line.next(TRUE))
+        def is_surplus(ordered: OrderedRows) -> Expr:
+            return logic.is_not_null(ordered.previous(TRUE) if self.keep == "first" else ordered.next(TRUE))
 
-        line = Line(table, keys).by(*order)
-        tied = logic.all_of([*map(logic.is_not_null, keys), logic.is_not_null(line.next(TRUE)), line.ties_with_next()])
-        surplus = line.breaking_ties(is_surplus, matters=tied)
+        ordered = OrderedRows(table, keys).by(*order)
+        tied = logic.all_of(
+            [*map(logic.is_not_null, keys), logic.is_not_null(ordered.next(TRUE)), ordered.ties_with_next()]
+        )
+        surplus = ordered.breaking_ties(is_surplus, matters=tied)
         return logic.any_of([violation(logic.negate(surplus), keys, self.nulls), table.unreadable(order)])
 
 

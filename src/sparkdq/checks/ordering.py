@@ -58,14 +58,14 @@ def or_unreadable(value: Expr, read: Expr, offends: Expr, nulls: str) -> Expr:
 
 
 @dataclass(frozen=True)
-class Line:
+class OrderedRows:
     """The rows that a check sees, lined up within each partition. NULLs come last."""
 
     table: Table
     partition_by: Sequence[Expr]
     keys: tuple[tuple[Expr, Order], ...] = ()
 
-    def by(self, *values: Expr, descending: bool = False) -> Line:
+    def by(self, *values: Expr, descending: bool = False) -> OrderedRows:
         keys = dict(self.keys)
         for part in (part for value in values for part in parts(value)):
             keys.setdefault(part, Order(descending, nulls_last=True))
@@ -87,7 +87,7 @@ class Line:
     def ties_with_next(self) -> Expr:
         return logic.all_of(same(key, self.next(key)) for key, _ in self.keys)
 
-    def breaking_ties(self, rule: Callable[[Line], Expr], matters: Expr) -> Expr:
+    def breaking_ties(self, rule: Callable[[OrderedRows], Expr], matters: Expr) -> Expr:
         """A rule, with ties broken by the other columns. Counting spares that sort if no row has a tie that matters."""
         others = (each for each in self.table.schema.tie_breakers() if is_sortable(each.type))
         general = self.by(*(each for each in others if each not in self.partition_by))

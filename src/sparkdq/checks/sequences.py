@@ -6,7 +6,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sparkdq.checks.ordering import Line, PartitionBy, each_part, only, or_unreadable, require_outside, without_nan
+from sparkdq.checks.ordering import (
+    OrderedRows,
+    PartitionBy,
+    each_part,
+    only,
+    or_unreadable,
+    require_outside,
+    without_nan,
+)
 from sparkdq.checks.steps import Step, is_gap, read_for
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.fields import AnyCase, ColumnName, Name, NotEmpty, Nulls, OneOrMore
@@ -20,8 +28,8 @@ _TICKS = {DATE: "unix_date(:x)", TIMESTAMP: "unix_micros(:x)"}
 
 
 class SequenceCheck(RowCheck):
-    def line(self, table: Table) -> Line:
-        return Line(table, [table.key(name) for name in vars(self)["partition_by"]])
+    def ordered_rows(self, table: Table) -> OrderedRows:
+        return OrderedRows(table, [table.key(name) for name in vars(self)["partition_by"]])
 
 
 class MonotonicCheck(SequenceCheck, name="monotonic-check"):
@@ -62,16 +70,16 @@ class MonotonicCheck(SequenceCheck, name="monotonic-check"):
         misplaced, falling = table.unreadable(order), self.direction == "decreasing"
         read = only(logic.negate(misplaced), without_nan(value))
 
-        def is_out_of_order(line: Line) -> Expr:
-            last = each_part(read, lambda part: line.earlier("last ignore nulls", part))
+        def is_out_of_order(rows: OrderedRows) -> Expr:
+            last = each_part(read, lambda part: rows.earlier("last ignore nulls", part))
             return logic.is_true(compare((">" if falling else "<") + "=" * self.strict, read, last))
 
-        line = self.line(table).by(*order).by(read, descending=falling)
+        rows = self.ordered_rows(table).by(*order).by(read, descending=falling)
         # Of rows that tie, all but the first follow an equal value. Their order matters if the first fares otherwise.
-        differs = logic.negate(is_out_of_order(line)) if self.strict else is_out_of_order(line)
-        tied = logic.all_of([differs, logic.is_not_null(read), line.ties_with_next()])
+        differs = logic.negate(is_out_of_order(rows)) if self.strict else is_out_of_order(rows)
+        tied = logic.all_of([differs, logic.is_not_null(read), rows.ties_with_next()])
         return logic.any_of(
-            [or_unreadable(value, read, line.breaking_ties(is_out_of_order, tied), self.nulls), misplaced]
+            [or_unreadable(value, read, rows.breaking_ties(is_out_of_order, tied), self.nulls), misplaced]
         )
 
 
@@ -102,12 +110,12 @@ class NoGapsCheck(SequenceCheck, name="no-gaps-check"):
         value = table.column(self.column)
         read = without_nan(read_for(self.step, value))
 
-        def follows_gap(line: Line) -> Expr:
-            return is_gap(line.previous(read), read, self.step)
+        def follows_gap(rows: OrderedRows) -> Expr:
+            return is_gap(rows.previous(read), read, self.step)
 
-        line = self.line(table).by(read)
-        tied = logic.all_of([follows_gap(line), line.ties_with_next()])
-        return or_unreadable(value, read, line.breaking_ties(follows_gap, tied), self.nulls)
+        rows = self.ordered_rows(table).by(read)
+        tied = logic.all_of([follows_gap(rows), rows.ties_with_next()])
+        return or_unreadable(value, read, rows.breaking_ties(follows_gap, tied), self.nulls)
 
 
 class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
@@ -147,22 +155,22 @@ class NoOverlapCheck(SequenceCheck, name="no-overlap-check"):
         # Rows that span nothing sort last. Those that start together all overlap, so ties need no breaking.
         spans = ends_after(start)
         position = logic.when(spans, start)
-        line = self.line(table).by(position)
-        covered = _is_covered(line, start, end, is_open)
-        overlaps = logic.all_of([spans, logic.any_of([covered, ends_after(line.next(position))])])
+        rows = self.ordered_rows(table).by(position)
+        covered = _is_covered(rows, start, end, is_open)
+        overlaps = logic.all_of([spans, logic.any_of([covered, ends_after(rows.next(position))])])
         malformed = or_unreadable(bounds[1], end, _is_less(end, start), "pass")
         return or_unreadable(bounds[0], start, logic.any_of([overlaps, malformed]), self.nulls)
 
 
-def _is_covered(line: Line, start: Expr, end: Expr, is_open: Expr) -> Expr:
+def _is_covered(rows: OrderedRows, start: Expr, end: Expr, is_open: Expr) -> Expr:
     """Whether an earlier interval is open, or ends after this one starts."""
     if start.type.is_integer or start.type in _TICKS:
         # Whole numbers have a greatest one to stand for an open end, which spares a window.
         first, stop = (sql(_TICKS.get(start.type, ":x"), x=each) for each in (start, end))
         last = sql("if(:open, :greatest, :stop - 1)", open=is_open, greatest=BIGINT.limits[1], stop=stop)
-        return logic.is_true(compare("<=", first, line.earlier("max", last)))
-    follows_open = logic.is_true(sql(":n > 0", n=line.earlier("count_if", is_open)))
-    return logic.any_of([_is_less(start, line.earlier("max", end)), follows_open])
+        return logic.is_true(compare("<=", first, rows.earlier("max", last)))
+    follows_open = logic.is_true(sql(":n > 0", n=rows.earlier("count_if", is_open)))
+    return logic.any_of([_is_less(start, rows.earlier("max", end)), follows_open])
 
 
 def _is_less(one: Expr, two: Expr) -> Expr:

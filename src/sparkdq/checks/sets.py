@@ -19,11 +19,11 @@ from sparkdq.core.fields import AnyCase, Name, NotEmpty, Nulls, must
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.sql import literal, logic, types
 from sparkdq.sql.coercion import cast, read_as, read_number
-from sparkdq.sql.constants import require_readable
 from sparkdq.sql.expression import TRUE, null
 from sparkdq.sql.functions.comparison import asks_for_text, is_in
 from sparkdq.sql.null_texts import in_list
 from sparkdq.sql.syntax.literals import NUMBER, is_misspelled, read_time, typed_literal
+from sparkdq.sql.text_constants import require_readable
 
 _SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
 

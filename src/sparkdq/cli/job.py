@@ -14,8 +14,8 @@ from sparkdq.cli.output import give_up, progress
 from sparkdq.exceptions import InvalidCheckConfigurationError
 
 if TYPE_CHECKING:
-    from sparkdq.cli.reading import Reading
-    from sparkdq.core.reading import ReadOptions
+    from sparkdq.cli.input_options import InputOptions
+    from sparkdq.core.read_options import ReadOptions
     from sparkdq.management import CheckSet, Settings
 
 _FLAGS = {"types": "--type", "null-values": "--null-value", "tolerance": "--read-tolerance"}
@@ -64,15 +64,16 @@ def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[
     return pairs
 
 
-def settings_for(checks: CheckSet, reading: Reading) -> Settings:
-    """The suite's, with what the command line says about reading."""
+def settings_for(checks: CheckSet, input_options: InputOptions) -> Settings:
+    """The suite's settings, with the command line's `read` options in place of its own."""
     from sparkdq.core.fields import kebab
-    from sparkdq.core.reading import ReadOptions
+    from sparkdq.core.read_options import ReadOptions
 
-    if (reading.table, reading.query) != (None, None) and bool(reading.table) == bool(reading.query):
+    table, query = input_options.table, input_options.query
+    if (table, query) != (None, None) and bool(table) == bool(query):
         give_up("give either --table NAME or --query SQL.")
-    read = {kebab(key): getattr(reading, key) for key in ReadOptions.model_fields}
-    read["types"] = read_pairs("--type", "TYPE", reading.types)
+    read = {kebab(key): getattr(input_options, key) for key in ReadOptions.model_fields}
+    read["types"] = read_pairs("--type", "TYPE", input_options.types)
     try:
         return checks.run_settings({key: value for key, value in read.items() if value not in (None, [])})
     except InvalidCheckConfigurationError as error:
@@ -83,7 +84,7 @@ def settings_for(checks: CheckSet, reading: Reading) -> Settings:
 class Job:
     checks: CheckSet
     data: str
-    reading: Reading
+    input_options: InputOptions
     references: Sequence[str] | None = None
     now: str | None = None
 
@@ -94,22 +95,22 @@ class Job:
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
         from sparkdq.io.inputs import blaming_reference
 
-        reading = self.reading
-        settings = self.checks.settings = settings_for(self.checks, reading)
+        input_options = self.input_options
+        settings = self.checks.settings = settings_for(self.checks, input_options)
         paths = read_pairs("--reference", "PATH", self.references)
-        on_spark = reading.engine is Engine.SPARK or reading.remote is not None
+        on_spark = input_options.engine is Engine.SPARK or input_options.remote is not None
 
         def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
             path, options = settings.filled(path, options)
             return path if on_spark and may_be_for_spark(path, format) else open_source(path, options, format=format)
 
         with private_errors(settings.sensitive), progress("Opening the data"):
-            data = opened(self.data, settings.read, reading.format)
+            data = opened(self.data, settings.read, input_options.format)
             references = {}
             for name, path in paths.items():
                 with blaming_reference(name):
                     references[name] = opened(path, settings.reference_options(name))
-        keywords = {"references": references, "time_zone": reading.time_zone, "now": self.now}
+        keywords = {"references": references, "time_zone": input_options.time_zone, "now": self.now}
         if not on_spark:
             yield keywords | {"data": data}
             return
@@ -117,9 +118,9 @@ class Job:
 
         with ExitStack() as stack:
             with progress("Starting Spark"):
-                zone = reading.time_zone or settings.time_zone or "UTC"
-                session = stack.enter_context(own_session(zone, reading.remote))
-            if isinstance(data, str) and not is_for_spark(data, session, reading.format):
+                zone = input_options.time_zone or settings.time_zone or "UTC"
+                session = stack.enter_context(own_session(zone, input_options.remote))
+            if isinstance(data, str) and not is_for_spark(data, session, input_options.format):
                 with private_errors(settings.sensitive), progress("Opening the data"):
-                    data = open_source(*settings.filled(data, settings.read), format=reading.format)
+                    data = open_source(*settings.filled(data, settings.read), format=input_options.format)
             yield keywords | {"data": data, "spark": session}

@@ -11,7 +11,7 @@ from sparkdq.backends.base import Backend
 from sparkdq.backends.choice import backend_for
 from sparkdq.backends.stored import Dataset
 from sparkdq.core.base import BaseCheck
-from sparkdq.core.idle_sql import refuse_idle_sql
+from sparkdq.core.vacuous_sql import refuse_vacuous_sql
 from sparkdq.exceptions import SparkDQError
 from sparkdq.plan.past import Past
 from sparkdq.plan.table import Catalog, Table
@@ -29,7 +29,7 @@ def binding(check: BaseCheck, catalog: Catalog, past: Callable[[], Past] | None 
         # A missing column or a slip explains any other error, so it wins.
         table.raise_if_missing()
         table.raise_if_slipped()
-    refuse_idle_sql(check, table.schema.has, table.schema)
+    refuse_vacuous_sql(check, table.schema.has, table.schema)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 from sparkdq.checks.lossless import fits
 from sparkdq.core import BaseCheck, Expr, RowCheck, Severity, Table
 from sparkdq.core.declarative import violation
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.io.inputs import Inputs
 from sparkdq.sql import logic
 from sparkdq.sql.schema import Schema

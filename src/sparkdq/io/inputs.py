@@ -35,7 +35,7 @@ from sparkdq.sql.types import TIMESTAMP
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from sparkdq.core.reading import ReadOptions
+    from sparkdq.core.read_options import ReadOptions
     from sparkdq.management import Settings
 
 _READ_SECTION = re.compile(r"`read(\.[a-z-]+)?`")

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path
+from sparkdq.io.discovery import find_files, fixed_part
 from sparkdq.io.extensions import format_by_extension
-from sparkdq.io.finding import find_files, fixed_part
 from sparkdq.io.lazy import on_each_run
 from sparkdq.io.remote.addresses import shown
 from sparkdq.io.remote.cluster import CATALOG

@@ -10,7 +10,7 @@ from itertools import accumulate, chain
 from typing import Any
 
 from sparkdq.backends.stored import RECORD, Dataset, NestedColumn
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.spellings import case_variants, require_named_spelling
 from sparkdq.management.contracts.elements import KEYS

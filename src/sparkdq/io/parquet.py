@@ -17,7 +17,7 @@ from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_file import ParquetFile, open_all
-from sparkdq.io.partitions import Partition, partition_keys, read_as, typed_partitions, unescaped
+from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
 from sparkdq.io.source import Source
 from sparkdq.io.spark import case_clash_in, parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.io.widening import common_type, converted, is_exact, spellings
@@ -91,7 +91,9 @@ def _key_values(table: _Table, key: str) -> list[object]:
             None if is_stored else next((partition[each] for each in partition if table.names[each] == key), None)
         )
     has_texts = any(text is not None for text in texts)
-    values = read_as(pl.Series(texts, dtype=pl.String), table.types[key]).to_list() if has_texts else texts
+    values = (
+        cast_partition_values(pl.Series(texts, dtype=pl.String), table.types[key]).to_list() if has_texts else texts
+    )
     for file, text, value in zip(table.files, texts, values, strict=True):
         if text is not None and value is None:
             dtype = type_name(table.types[key])

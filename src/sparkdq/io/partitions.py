@@ -68,13 +68,13 @@ def _typed(texts: pl.Series) -> pl.Series:
     values = texts.drop_nulls().unique().to_list()
     for shape, dtype in _SHAPES.items():
         if values and all(re.fullmatch(shape, value) for value in values):
-            typed = read_as(texts, dtype)
+            typed = cast_partition_values(texts, dtype)
             if typed.cast(pl.String).equals(texts):
                 return typed
     return texts
 
 
-def read_as(text: pl.Series, dtype: pl.DataType) -> pl.Series:
+def cast_partition_values(text: pl.Series, dtype: pl.DataType) -> pl.Series:
     """Partition values in a given type. One that does not fit is NULL."""
     if dtype == pl.Boolean:
         return text.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from sparkdq.core.fields import kebab
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import SparkDQError, did_you_mean
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.scalars import read_number

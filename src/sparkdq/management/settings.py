@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from sparkdq.backends.zones import iana_zone
 from sparkdq.core.config import Model
 from sparkdq.core.fields import Name, OneOrMore
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.management.building import build
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.source_variables import fill_path, fill_query, fill_table

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sparkdq.core.reading import NULL_VALUES
+from sparkdq.core.read_options import NULL_VALUES
 from sparkdq.reports.wording import counted, show_value
 
 _NAMED_COLUMNS = 5

@@ -12,7 +12,6 @@ from sparkdq.sql import logic, types
 from sparkdq.sql.ambiguous_parts import column_parts, element_parts, parts_of, with_ambiguity
 from sparkdq.sql.binder import Binder, within_limits
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.constants import is_text, require_readable_constants
 from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import FALSE, Expr, find, literal, null, replace
 from sparkdq.sql.functions.comparison import OPERATORS, compare
@@ -24,6 +23,7 @@ from sparkdq.sql.schema import Schema
 from sparkdq.sql.slips import COMPARISONS, refuse_slips
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError, Token, quote_name, quote_text, tokenize
+from sparkdq.sql.text_constants import is_text, require_readable_constants
 from sparkdq.sql.types import DataType
 
 CLOCK_FUNCTIONS = {

@@ -62,7 +62,7 @@ class Column:
         return self.profile.distinct or 0
 
     @property
-    def is_telling(self) -> bool:
+    def has_enough_values(self) -> bool:
         """Whether it has enough values to go by, and all of them are in its profile's figures."""
         about = self.profile
         odd = about.strays + about.nans + about.infinities

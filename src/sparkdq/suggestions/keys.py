@@ -22,7 +22,7 @@ _FINALISTS = 3
 
 
 def keys(survey: Survey) -> Iterator[Candidate]:
-    full = [column for column in survey.telling if not column.profile.nulls]
+    full = [column for column in survey.informative if not column.profile.nulls]
     evidence = f"No repeat in {survey.rows:,} rows."
     singles = sorted(filter(_may_be_key, full), key=lambda column: not column.is_named_as_id)[:_MOST_SINGLES]
     tried = [(column,) for column in singles] + _combinations(full, survey)

@@ -16,8 +16,8 @@ _COUNTS = ("count_if(:low > :high)", "count_if(:low < :high)", "count_if(:low = 
 
 
 def orderings(survey: Survey) -> Iterator[Candidate]:
-    times = [column for column in survey.telling if column.is_time][:_MOST_COLUMNS]
-    numbers = [column for column in survey.telling if column.is_quantity and column.distinct > 10][:_MOST_COLUMNS]
+    times = [column for column in survey.informative if column.is_time][:_MOST_COLUMNS]
+    numbers = [column for column in survey.informative if column.is_quantity and column.distinct > 10][:_MOST_COLUMNS]
     pairs = [pair for kind in (times, numbers) for pair in itertools.permutations(kind, 2) if _overlap(*pair)]
     found = survey.measure({(a, b): [sql(each, low=a.value, high=b.value) for each in _COUNTS] for a, b in pairs})
     ordered = {pair: less + equal for pair, (more, less, equal) in found.items() if not more and less >= ENOUGH_ROWS}

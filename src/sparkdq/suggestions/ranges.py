@@ -22,7 +22,7 @@ _LARGEST = 1e30
 
 
 def ranges(survey: Survey) -> Iterator[Candidate]:
-    numbers = [c for c in survey.telling if c.is_number and max(-c.profile.min, c.profile.max) < _LARGEST]
+    numbers = [c for c in survey.informative if c.is_number and max(-c.profile.min, c.profile.max) < _LARGEST]
     found = survey.measure({each: _measures(each, survey) for each in numbers if each.is_quantity})
     for column in numbers:
         low, high = column.profile.min, column.profile.max
@@ -37,7 +37,7 @@ def ranges(survey: Survey) -> Iterator[Candidate]:
         else:
             trend, *levels = found[column]
             yield from _quantity(column, seen, trend or 0, [each for each in levels if each is not None])
-    yield from (_earliest(column) for column in survey.telling if column.is_time)
+    yield from (_earliest(column) for column in survey.informative if column.is_time)
 
 
 def _measures(column: Column, survey: Survey) -> list[Expr]:
@@ -56,7 +56,7 @@ def _quantity(column: Column, seen: str, trend: float, levels: Sequence[float]) 
     low, high, middle = float(about.min), float(about.max), float(about.quantiles[0.5])
     if about.kind == "integer" and (low, high) == (0, 1):
         yield _bounds(column, 0, 1, "Only 0 and 1 were seen.")
-    elif low == high or abs(trend) >= _TREND or _is_count_off(column):
+    elif low == high or abs(trend) >= _TREND or _looks_like_a_counter(column):
         why = "It moves with time" if abs(trend) >= _TREND else "That says little of what is to come"
         if low >= 0:
             yield _bounds(column, 0, None, f"{seen} {why}, so only its sign is checked.")
@@ -69,7 +69,7 @@ def _quantity(column: Column, seen: str, trend: float, levels: Sequence[float]) 
         yield from _level(column, levels)
 
 
-def _is_count_off(column: Column) -> bool:
+def _looks_like_a_counter(column: Column) -> bool:
     """A few whole numbers in a row, about equally common, may be the months or the batches so far."""
     about = column.profile
     if about.kind != "integer" or about.max - about.min + 1 != column.distinct or column.distinct > 12:

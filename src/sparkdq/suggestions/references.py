@@ -66,7 +66,7 @@ def _links(survey: Survey, dataset: str, table: Table, facts: dict[tuple[str, st
             about, is_named = column.profile, _names_agree(column, dataset, key)
             # Small whole numbers are among any table's ids, so only text is matched by its values alone.
             fits = is_text and about.lengths and shortest <= about.lengths.mean <= longest
-            may_match = is_named or (fits and column.is_telling and 1 < column.distinct <= 2 * distinct)
+            may_match = is_named or (fits and column.has_enough_values and 1 < column.distinct <= 2 * distinct)
             if may_match and column.present and about.kind in ("integer", "text"):
                 links.append(_Link(column, dataset, key, is_named))
     return sorted(links, key=lambda link: not link.is_named)[:_MOST_JOINS]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.core import BaseCheck, Severity
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.engine.broken_records import DeclaredTypeCheck, with_reading_checks
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.reporting import Reporter
@@ -79,7 +79,7 @@ def suggest_for(inputs: Inputs, read: ReadOptions, time_zone: str | None) -> Sug
 def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
     """The checks on reading join every run of the suite, so they must hold too."""
     checks = with_reading_checks([], inputs, [Severity.CRITICAL], read)
-    holds = _holding(checks, inputs) if checks else set()
+    holds = _passing_ids(checks, inputs) if checks else set()
     for check in checks:
         if check.check_id not in holds:
             problem = (
@@ -93,7 +93,7 @@ def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
             )
 
 
-def _holding(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
+def _passing_ids(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
     """The ids of those that leave the gate open, in one run as `validate` would make it."""
     rules = Rules()
     for check in checks:
@@ -106,7 +106,7 @@ def _holding(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
 def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
     """The first that holds for each topic and subject."""
     checks = CheckSet().add_checks_from_dicts(entries(candidates))
-    holds = _holding(checks, inputs)
+    holds = _passing_ids(checks, inputs)
     kept: dict[object, Candidate] = {}
     for candidate, check in zip(candidates, checks, strict=True):
         if check.check_id in holds:

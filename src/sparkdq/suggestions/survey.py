@@ -31,8 +31,8 @@ class Survey:
             for each in profile.columns
             if uses[each.name] == 1 and each.name
         ]
-        self.telling = [column for column in self.columns if column.is_telling]
-        self.clock = _clock(self.telling)
+        self.informative = [column for column in self.columns if column.has_enough_values]
+        self.clock = _clock(self.informative)
         """The column that says which rows are the later ones, if any does."""
         self.periods = self._split(0.25, 0.5, 0.75)
         """Conditions that cut the rows into up to four stretches of time."""

@@ -38,7 +38,7 @@ _ALPHABETS = {"[A-Z]": "capitals", "[0-9]": "digits", "[A-Z0-9]": "capitals and 
 
 
 def texts(survey: Survey) -> Iterator[Candidate]:
-    columns = [column for column in survey.telling if column.profile.kind == "text"]
+    columns = [column for column in survey.informative if column.profile.kind == "text"]
     few = [each for each in columns if 1 < each.distinct <= min(_LARGEST_SET, each.present / _ROWS_FOR_EACH_VALUE)]
     halves = survey.halves[1:]
     selections = {each: Selection(logic.is_not_null(each.value), (each.value, *halves)) for each in few}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from sparkdq.cli import options
+from sparkdq.cli.input_options import InputOptions, with_input_options
 from sparkdq.cli.job import Job, load_suite, read_pairs
 from sparkdq.cli.options import Level
 from sparkdq.cli.output import (
@@ -22,7 +23,6 @@ from sparkdq.cli.output import (
     takes_escapes,
     takes_unicode,
 )
-from sparkdq.cli.reading import Reading, with_reading_options
 
 if TYPE_CHECKING:
     from sparkdq.reports import Report
@@ -31,7 +31,7 @@ TERMINAL_SAMPLES = 2
 HTML_SAMPLES = 5
 
 
-@with_reading_options
+@with_input_options
 @failures_as_messages()
 def check(
     suite: options.Suite,
@@ -43,7 +43,7 @@ def check(
     tags: options.Tags = None,
     skip: options.Skips = None,
     model: options.Model = None,
-    reading: Reading,
+    input_options: InputOptions,
     now: options.Now = None,
     fail_on: options.FailOn = Level.CRITICAL,
     allow_empty: options.AllowEmpty = False,
@@ -87,7 +87,7 @@ def check(
     if load_id is not None and not append:
         give_up("--load-id needs --append.")
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
-    job = Job(checks, data, reading, references, now)
+    job = Job(checks, data, input_options, references, now)
     shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
     saved = {path: HTML_SAMPLES * is_html(path) if samples is None else samples for path in reports or ()}
     with job.opened() as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):

@@ -1,12 +1,12 @@
 """The `explain` command."""
 
 from sparkdq.cli import options
+from sparkdq.cli.input_options import InputOptions, with_input_options
 from sparkdq.cli.job import Job, load_suite
 from sparkdq.cli.output import failures_as_messages, show_safely, show_skipped
-from sparkdq.cli.reading import Reading, with_reading_options
 
 
-@with_reading_options
+@with_input_options
 @failures_as_messages()
 def explain(
     suite: options.Suite,
@@ -18,7 +18,7 @@ def explain(
     tags: options.Tags = None,
     skip: options.Skips = None,
     model: options.Model = None,
-    reading: Reading,
+    input_options: InputOptions,
     now: options.Now = None,
     no_optimize: options.NoOptimize = False,
 ) -> None:
@@ -26,7 +26,7 @@ def explain(
     from sparkdq.engine import explanation, prepare
 
     checks = load_suite(suite, plugins, variables, tags, skip, model)
-    job = Job(checks, data, reading, references, now)
+    job = Job(checks, data, input_options, references, now)
     with job.opened() as keywords:
         opened = keywords.pop("data")
         plan = explanation.explain(prepare(checks, optimize=not no_optimize, **keywords).inspect(opened))

@@ -1,12 +1,12 @@
 """The `lint` command."""
 
 from sparkdq.cli import options
+from sparkdq.cli.input_options import InputOptions, with_input_options
 from sparkdq.cli.job import Job, load_suite, read_pairs, settings_for
 from sparkdq.cli.output import failures_as_messages, give_up, show_safely, show_skipped
-from sparkdq.cli.reading import Reading, with_reading_options
 
 
-@with_reading_options
+@with_input_options
 @failures_as_messages()
 def lint(
     suite: options.Suite,
@@ -17,7 +17,7 @@ def lint(
     plugins: options.Plugins = None,
     skip: options.Skips = None,
     model: options.Model = None,
-    reading: Reading,
+    input_options: InputOptions,
 ) -> None:
     """Find a suite's mistakes, without checking rows.
 
@@ -30,10 +30,10 @@ def lint(
     checks = load_suite(suite, plugins, variables, skip=skip, model=model)
     given = read_pairs("--reference", "PATH", references)
     if data is None:
-        checks.settings = settings_for(checks, reading)
+        checks.settings = settings_for(checks, input_options)
         mistakes = find_mistakes(checks, references=given)
     else:
-        job = Job(checks, data, reading, references)
+        job = Job(checks, data, input_options, references)
         with job.opened() as keywords:
             mistakes = find_mistakes(checks, **keywords)
     if mistakes:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.core.reading import NULL_VALUES, ReadOptions
+from sparkdq.core.read_options import NULL_VALUES, ReadOptions
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.source import Source
 from sparkdq.io.text.table import TextTable, column_names, still_broken, with_nulls

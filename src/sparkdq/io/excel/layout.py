@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from python_calamine import CalamineSheet
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.excel.cells import read_column
 from sparkdq.io.excel.workbook import Workbook, first_rows

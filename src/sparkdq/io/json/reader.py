@@ -13,7 +13,7 @@ from typing import TypeVar
 import polars as pl
 
 from sparkdq.backends.stored import RECORD, NestedColumn
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import SPACE, Block, split_records
 from sparkdq.io.json.shapes import non_strings, shape

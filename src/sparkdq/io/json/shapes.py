@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from sparkdq.backends.stored import Ambiguity
-from sparkdq.core.reading import ReadOptions, strptime_format
+from sparkdq.core.read_options import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.records import BLOCK_RECORDS
 from sparkdq.io.json.spellings import case_variants, require_named_spelling, to_unite

@@ -9,7 +9,7 @@ from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.polars.types import from_polars, type_name
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.partitions import Partition, is_date, read_as
+from sparkdq.io.partitions import Partition, cast_partition_values, is_date
 
 Types = Mapping[str, pl.DataType]
 
@@ -23,7 +23,7 @@ def with_partition(rows: pl.LazyFrame, partition: Partition, types: Types) -> pl
         name = there.get(key.lower(), key)
         # One value does not tell whether `7` is a number, or a code beside `007`.
         dtype = types.get(name, pl.Date() if is_date(text) else pl.String())
-        value = read_as(pl.Series([text], dtype=pl.String), dtype)
+        value = cast_partition_values(pl.Series([text], dtype=pl.String), dtype)
         if text is not None and value.has_nulls():
             raise DataAccessError(f'it holds "{name}" as {type_name(dtype)}, which the input\'s path does not fit')
         rows = rows.with_columns(pl.lit(value).first().alias(name))

@@ -31,7 +31,7 @@ from sparkdq.locations import before_glob, is_url, local_path
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-    from sparkdq.core.reading import ReadOptions
+    from sparkdq.core.read_options import ReadOptions
 
 CATALOG = "catalog://"
 

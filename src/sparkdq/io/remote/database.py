@@ -15,7 +15,7 @@ from sparkdq.io.source import Source
 if TYPE_CHECKING:
     import polars as pl
 
-    from sparkdq.core.reading import ReadOptions
+    from sparkdq.core.read_options import ReadOptions
 
 # SQLAlchemy's URLs name a driver, as in postgresql+psycopg://.
 _SCHEME = re.compile(r"(sqlite|postgres)(?:ql)?(?:\+\w+)?://", re.IGNORECASE)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.finding import is_hidden
+from sparkdq.io.discovery import is_hidden
 from sparkdq.io.remote.store import Bucket, locate
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.table_formats import DELTA, STREAM_SINK, HasMarker, TableFormat, find_tables

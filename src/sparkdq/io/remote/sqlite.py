@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 from adbc_driver_sqlite import dbapi
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.remote.staging import stage
 from sparkdq.io.remote.statements import enclosed, quoted

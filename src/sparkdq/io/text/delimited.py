@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.core.reading import NULL_VALUES, ReadOptions
+from sparkdq.core.read_options import NULL_VALUES, ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.source import Source

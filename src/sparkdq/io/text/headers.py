@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from sparkdq.core.reading import NULL_VALUES
+from sparkdq.core.read_options import NULL_VALUES
 
 _KINDS = re.compile(
     r"""(?P<year>(?:19|20)[0-9]{2})

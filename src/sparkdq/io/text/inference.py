@@ -13,7 +13,7 @@ from typing import Protocol
 
 import polars as pl
 
-from sparkdq.core.reading import FIRST_YEAR
+from sparkdq.core.read_options import FIRST_YEAR
 from sparkdq.io.text import booleans, numbers, plain, times
 from sparkdq.io.text.measuring import Measurer, Measures, measure
 from sparkdq.io.text.reading import Hints, Reading

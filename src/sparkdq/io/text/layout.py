@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.headers import looks_like_data
 from sparkdq.io.text.titles import Heading, Row, find_heading, require_one_row, usual_width

@@ -6,7 +6,7 @@ import re
 
 import polars as pl
 
-from sparkdq.core.reading import NULL_VALUES
+from sparkdq.core.read_options import NULL_VALUES
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.layout import Layout
 from sparkdq.io.text.reading import Transform

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from sparkdq.core.reading import FIRST_YEAR
+from sparkdq.core.read_options import FIRST_YEAR
 from sparkdq.exceptions import DataAccessError
 
 Transform = Callable[[pl.Expr], pl.Expr]

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from sparkdq.core.reading import FIRST_YEAR
+from sparkdq.core.read_options import FIRST_YEAR
 from sparkdq.io.text.measuring import Measures
 from sparkdq.io.text.reading import Hints, Reading, nearly_all
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from sparkdq.backends.polars.types import from_polars
 from sparkdq.backends.stored import RECORD, Ambiguity, TextColumn
-from sparkdq.core.reading import ReadOptions, strptime_format
+from sparkdq.core.read_options import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.source import Source
 from sparkdq.io.text.inference import infer_types, take_sample

@@ -9,10 +9,15 @@ from typing import NamedTuple
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.rules import refuse
 from sparkdq.management.contracts.variables import OF_PROPERTY, OF_TABLE
-from sparkdq.sql.idleness import refuse_empty_counts, refuse_idle_comparisons, refuse_idle_patterns, refuse_quoted_names
 from sparkdq.sql.schema import Names
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import Token, quote_name, tokenize
+from sparkdq.sql.vacuity import (
+    refuse_empty_counts,
+    refuse_quoted_names,
+    refuse_vacuous_comparisons,
+    refuse_vacuous_patterns,
+)
 
 _FORM = "the query must have the form SELECT aggregate FROM the table [WHERE condition]"
 _PLACEHOLDER = re.compile(r"\$?\{\s*(\w+)\s*\}")
@@ -111,6 +116,6 @@ def _expression(tokens: list[Token], qualifiers: set[str]) -> str:
         else:
             kept.append(token)
     text = "".join(" " * token.start + token.text for token in kept).strip()
-    refuse_idle_comparisons(parse(text))
-    refuse_idle_patterns(parse(text))
+    refuse_vacuous_comparisons(parse(text))
+    refuse_vacuous_patterns(parse(text))
     return text

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Self
 
-from sparkdq.core.reading import ReadOptions
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.management.contracts.elements import Element
 from sparkdq.management.contracts.outline import Outline, outline
 from sparkdq.management.contracts.rules import get, label

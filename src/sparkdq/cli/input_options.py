@@ -10,8 +10,8 @@ from sparkdq.cli import options
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """From `table` on, each is the `read` option of the same name."""
+class InputOptions:
+    """How to open the data. The fields from `table` on are the `read` options of the same names."""
 
     engine: options.EngineChoice = options.Engine.POLARS
     remote: options.Remote = None
@@ -32,17 +32,17 @@ class Reading:
     tolerance: options.ReadTolerance = None
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer has no groups of options, so it is shown the fields of `Reading` in place of the keyword `reading`."""
-    fields = inspect.signature(Reading).parameters
+def with_input_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `input_options` keyword with an option for each field, as Typer has no groups of options."""
+    fields = inspect.signature(InputOptions).parameters
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
-        reading = Reading(**{name: given.pop(name) for name in fields})
-        command(reading=reading, **given)
+        input_options = InputOptions(**{name: given.pop(name) for name in fields})
+        command(input_options=input_options, **given)
 
     own = inspect.signature(command).parameters.values()
-    shown = [each for one in own for each in (fields.values() if one.name == "reading" else [one])]
+    shown = [each for one in own for each in (fields.values() if one.name == "input_options" else [one])]
     vars(run)["__signature__"] = inspect.Signature(shown)
     run.__annotations__ = {each.name: each.annotation for each in shown}
     return run

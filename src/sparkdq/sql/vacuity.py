@@ -11,13 +11,13 @@ from itertools import pairwise
 from sparkdq.exceptions import InvalidSQLExpressionError, UnsupportedExpressionError
 from sparkdq.sql import regex
 from sparkdq.sql.binder import Binder
-from sparkdq.sql.constants import is_text
 from sparkdq.sql.expression import FALSE, TRUE, Expr, replace, walk
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.syntax.calls import call
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError, quote_name
+from sparkdq.sql.text_constants import is_text
 
 _TESTS_COMPARED = 20
 _TESTS = (*OPERATORS, "<=>", "in", "between", "like", "ilike", "rlike", "isnull", "isnotnull")
@@ -30,7 +30,7 @@ def read_tree(text: str) -> Expr | None:
     return None
 
 
-def refuse_idle_comparisons(tree: Expr) -> None:
+def refuse_vacuous_comparisons(tree: Expr) -> None:
     for node in walk([tree]):
         if _is_call(node, "make_date") and not _may_be_a_day(node.args):
             raise RefusedSqlError("make_date is given a day that the calendar lacks.")
@@ -62,7 +62,7 @@ def refuse_quoted_names(tree: Expr, is_column: Callable[[str], bool]) -> None:
             )
 
 
-def refuse_idle_patterns(tree: Expr) -> None:
+def refuse_vacuous_patterns(tree: Expr) -> None:
     for node in walk([tree]):
         if (
             node.op == "call"

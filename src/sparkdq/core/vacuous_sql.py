@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from sparkdq.core.base import BaseCheck
 from sparkdq.core.fields import sql_fields
-from sparkdq.sql import Expr, idleness
+from sparkdq.sql import Expr, vacuity
 from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace, walk
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.scope import quoting
@@ -27,30 +27,30 @@ def written_sql(check: BaseCheck) -> Iterator[tuple[str, str]]:
     return ((name, text) for name, text in texts.items() if text is not None)
 
 
-def refuse_idle_sql(check: BaseCheck, is_column: Callable[[str], bool], schema: Schema | None = None) -> None:
+def refuse_vacuous_sql(check: BaseCheck, is_column: Callable[[str], bool], schema: Schema | None = None) -> None:
     """With the data's `schema`, it also finds what turns on a column's spelling or type."""
     templates, where = vars(check).get("_dq_templates", {}), None
     # The filter comes first, as the other parameters are judged on its rows.
     for name, text in sorted(written_sql(check), key=lambda each: each[0] != "where"):
-        if is_column(text) or (tree := idleness.read_tree(text)) is None:
+        if is_column(text) or (tree := vacuity.read_tree(text)) is None:
             continue
         with quoting(text):
             tree = tree if schema is None else _in_own_spelling(tree, schema)
-            idleness.refuse_idle_comparisons(tree)
-            idleness.refuse_quoted_names(tree, is_column)
+            vacuity.refuse_vacuous_comparisons(tree)
+            vacuity.refuse_quoted_names(tree, is_column)
             if name in templates:
                 _refuse_bad_filling(templates[name], tree, schema)
                 # A variable may switch a check off for one run.
-                tree = idleness.without_switches(tree)
+                tree = vacuity.without_switches(tree)
             else:
-                idleness.refuse_idle_patterns(tree)
+                vacuity.refuse_vacuous_patterns(tree)
             if problem := _problem(name, tree):
                 raise RefusedSqlError(problem)
             if name == "where":
                 where = tree
                 _require_nulls_in_sight(check, where, schema)
             else:
-                idleness.refuse_empty_counts(tree, None if name == "reference_metric" else where)
+                vacuity.refuse_empty_counts(tree, None if name == "reference_metric" else where)
 
 
 def _in_own_spelling(tree: Expr, schema: Schema) -> Expr:
@@ -77,20 +77,20 @@ def _refuse_bad_filling(template: str, tree: Expr, schema: Schema | None) -> Non
 
 def _require_nulls_in_sight(check: BaseCheck, where: Expr, schema: Schema | None) -> None:
     columns = check._dq_fails_only_nulls_of()
-    if columns and not any(idleness.may_both_hold(where, call("isnull", _name(name, schema))) for name in columns):
+    if columns and not any(vacuity.may_both_hold(where, call("isnull", _name(name, schema))) for name in columns):
         raise RefusedSqlError('"where" keeps out every NULL, so the check could never fail.')
 
 
 def _problem(parameter: str, tree: Expr) -> str | None:
     match parameter:
-        case "where" if idleness.is_constant(tree, besides=TRUE):
+        case "where" if vacuity.is_constant(tree, besides=TRUE):
             return '"where" reads no column, so it would keep all rows or none. ' + _ONLY_TEXT
-        case "where" if not idleness.may_be(True, tree):
+        case "where" if not vacuity.may_be(True, tree):
             return '"where" is true of no row, so the check could never fail.'
-        case "condition" if idleness.is_constant(tree, besides=FALSE):
+        case "condition" if vacuity.is_constant(tree, besides=FALSE):
             return "it reads no column, so it is the same for every row. " + _ONLY_TEXT
-        case "condition" if not idleness.may_be(False, tree):
+        case "condition" if not vacuity.may_be(False, tree):
             return "it is false of no row, so a value could never fail it. To fail only NULLs, use null-check."
-        case "metric" if idleness.is_constant(tree) or tree.op == "name":
+        case "metric" if vacuity.is_constant(tree) or tree.op == "name":
             return "it measures nothing. Give an aggregate, such as avg(amount)."
     return None
