@@ -68,3 +68,9 @@ def test_lint_without_data_tells_what_it_leaves_to_the_run(sparkdq):
     status, _, err = sparkdq("lint checks.yml")
     assert status == 2
     assert 'Did you mean "lands"' in err
+
+
+def test_verbose_gives_each_query_on_standard_error_and_changes_no_result(sparkdq):
+    status, out, err = sparkdq("check checks.yml orders.csv --verbose")
+    assert "count the failures, and take the measures\n  scan the data" in err
+    assert sparkdq("check checks.yml orders.csv --no-optimize") == (status, out, "")

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import duckdb
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -207,3 +208,12 @@ def test_a_long_pandas_frame_has_only_its_checked_columns_converted(monkeypatch)
     assert sparkdq.validate(frame, []).summary().total_records == rows
     assert sparkdq.validate(frame.head(9), suite).df["_dq_errors"].tolist() == [[]] * 9
     assert sparkdq.validate(frame.head(0), suite).fail_df().empty
+
+
+def test_any_frame_with_arrows_stream_gives_arrow_tables():
+    rows, known = duckdb.sql("SELECT * FROM range(3) t(id)"), duckdb.sql("SELECT 1 AS id")
+    suite = [{"check": "reference-check", "check-id": "known", "columns": ["id"], "reference-dataset": "known"}]
+    result = sparkdq.validate(rows, suite, references={"known": known})
+    assert (result.pass_df().to_pydict(), result.fail_df()["id"].to_pylist()) == ({"id": [1]}, [0, 2])
+    with pytest.raises(sparkdq.exceptions.DataAccessError, match="cannot be read as a table"):
+        sparkdq.validate(pl.Series("id", [1]), suite, references={"known": known})

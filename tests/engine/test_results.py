@@ -233,3 +233,13 @@ def test_samples_take_columns_that_cannot_be_null_and_texts_of_any_collation(cla
     ).report()
     found = [[top.values[each.check_id] for top in each.top_values] for each in report.checks]
     assert found == [[0, 1], ["A", "a"], ["0", "1"], [["A"], ["a"]], [["0"], ["1"]]]
+
+
+def test_a_result_shows_its_verdict_once_it_is_known_and_in_a_notebook():
+    rows = pl.DataFrame({"code": ["secret", None]})
+    result = sparkdq.validate(rows, [{"check": "not-null-check", "check-id": "empty", "columns": ["code"]}])
+    assert repr(result) == "<BatchValidationResult: 1 check on polars, not counted yet>"
+    page = result._repr_html_()
+    assert "empty" in page
+    assert "secret" not in page
+    assert "2 rows: 1 passed (50.0%); 1 failed. The gate is closed" in repr(result)
