@@ -1,4 +1,4 @@
-"""Names of time zones. The machine's own zone is never read."""
+"""Time zones and the calendar. The machine's own zone is never read."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
+
+CYCLE_YEARS, CYCLE_DAYS = 400, 146_097
+"""The Gregorian calendar repeats after this long."""
 
 _NAMES_OF_UTC = {"UTC", "ETC/UTC", "GMT", "ETC/GMT", "Z", "+00:00", "UCT", "ZULU", "UNIVERSAL"}
 

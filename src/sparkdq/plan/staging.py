@@ -30,7 +30,8 @@ _MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
 _IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native", "matched"})
 _STAGED = frozenset({"lookup", "window"})
-_WRAPPERS = ("key test", "speculation", "precise", "parsed")
+WRAPPERS = ("key test", "speculation", "precise", "parsed")
+"""Operations that only attach information to their first argument, for binding and for rewrites."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,8 +77,8 @@ def stage(rows: Relation, values: Sequence[Expr]) -> tuple[Relation, list[Expr]]
     return rows, list(values)
 
 
-def unwrap(values: Sequence[Expr], wrappers: Sequence[str] = _WRAPPERS) -> Sequence[Expr]:
-    """The values without the notes that only binding and rewrites use."""
+def unwrap(values: Sequence[Expr], wrappers: Sequence[str] = WRAPPERS) -> Sequence[Expr]:
+    """The values, with each wrapper replaced by the expression that it wraps."""
     for wrapper in wrappers:
         values = replace(values, {node: node.args[0] for node in find(values, wrapper)})
     return values

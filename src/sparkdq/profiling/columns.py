@@ -6,6 +6,7 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
+from sparkdq.backends.zones import CYCLE_DAYS, CYCLE_YEARS
 from sparkdq.reports.profiles import Kind
 from sparkdq.sql import DataType, Expr, logic, sql, types
 from sparkdq.sql.coercion import cast
@@ -14,7 +15,6 @@ from sparkdq.sql.functions.aggregates import count_if
 
 LONGEST_PATTERN = 30
 _EPOCH = dt.datetime(1970, 1, 1)
-_CYCLE_DAYS, _CYCLE_YEARS = 146_097, 400
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(types.INTEGER_BITS, "integer"),
     **dict.fromkeys(("float", "double", "decimal"), "number"),
@@ -90,9 +90,9 @@ class Column:
         try:
             return self._time(days, micros, zone)
         except OverflowError:
-            cycles, days = divmod(days, _CYCLE_DAYS)
+            cycles, days = divmod(days, CYCLE_DAYS)
             like = self._time(days, micros, dt.UTC)
-            return f"{like.year + cycles * _CYCLE_YEARS:+05}{like.isoformat()[4:]}"
+            return f"{like.year + cycles * CYCLE_YEARS:+05}{like.isoformat()[4:]}"
 
     def _time(self, days: int, micros: int, zone: dt.tzinfo) -> dt.date:
         time = _EPOCH + dt.timedelta(days, microseconds=micros)

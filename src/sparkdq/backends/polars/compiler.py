@@ -28,6 +28,11 @@ def translates(*ops: str) -> Callable[[Translator], Translator]:
     return register
 
 
+def direct(op: str, function: Translator) -> None:
+    """Register a translation that needs only the translated arguments, and not the `Call`."""
+    TRANSLATORS[op] = lambda call, *args: function(*args)
+
+
 def refuse(what: str) -> NoReturn:
     raise UnsupportedExpressionError(f"{what} runs on Spark only.")
 

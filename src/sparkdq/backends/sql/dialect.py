@@ -38,4 +38,5 @@ class Dialect:
         return register
 
     def template(self, op: str, text: str) -> None:
-        self._writers[op] = lambda node, *args: text.format(*args)
+        """Register a format string, which gets the arguments' SQL by position, and the `node` by name."""
+        self._writers[op] = lambda node, *args: text.format(*args, node=node)

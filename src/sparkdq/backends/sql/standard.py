@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from sparkdq.backends.sql.dialect import Dialect
+from sparkdq.plan.staging import WRAPPERS
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.comparison import OPERATORS
@@ -15,7 +16,7 @@ STANDARD = Dialect("standard SQL")
 STANDARD.template("not", "(NOT {})")
 STANDARD.template("isnull", "({} IS NULL)")
 STANDARD.template("either", "CASE WHEN {0} IS NULL THEN NULL WHEN {1} THEN true ELSE {2} END")
-for _wrapper in ("parsed", "precise", "speculation", "key test", "as written"):
+for _wrapper in (*WRAPPERS, "as written"):
     STANDARD.template(_wrapper, "{}")
 
 

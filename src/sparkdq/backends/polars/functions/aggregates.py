@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.compiler import Call, direct, refuse, translates
 from sparkdq.backends.polars.functions.arithmetic import divide
 from sparkdq.backends.polars.functions.casts import convert
+from sparkdq.backends.polars.functions.decimals import ten_to, units_of
 from sparkdq.sql import DataType, Expr, types
 from sparkdq.sql.coercion import EXACT
 from sparkdq.sql.expression import column
@@ -18,9 +19,11 @@ from sparkdq.sql.types import MAX_PRECISION
 Total = Callable[[pl.Expr], pl.Expr]
 """Adds up numbers: those of a group, or those of each row's frame."""
 
-_HALF = 10**19
+_HALF = ten_to(MAX_PRECISION // 2)
 # Up to this precision, Spark averages decimals as doubles.
 _AVERAGED_AS_DOUBLE = 11
+
+direct("collect_list", lambda value: value.drop_nulls().implode())
 
 
 def with_staged_operands(measure: Expr, columns: dict[str, Expr]) -> Expr:
@@ -37,10 +40,6 @@ def with_staged_operands(measure: Expr, columns: dict[str, Expr]) -> Expr:
             args[index] = column(f"_dq_operand_{arg.serial}", arg.type)
             columns[args[index].value] = arg
     return measure.with_args(args)
-
-
-def _big(number: int) -> pl.Expr:
-    return pl.lit(number, pl.Int128)
 
 
 @translates("count_if")
@@ -74,30 +73,25 @@ def average_of(call: Call, value: pl.Expr, total: Total = pl.Expr.sum) -> pl.Exp
     # Long division, in two steps, so that the extra digits overflow nothing.
     count, shift = count.cast(pl.Int128), 10 ** (call.type.scale - source.scale)
     whole, rest = units.abs() // count, units.abs() % count
-    whole = pl.when(whole < _big(10**MAX_PRECISION // shift)).then(whole)
+    whole = pl.when(whole < ten_to(MAX_PRECISION - call.type.scale + source.scale)).then(whole)
     return _from_units((whole * shift + (rest * shift * 2 + count) // (count * 2)) * units.sign(), call)
 
 
 def _total_units(value: pl.Expr, type: DataType, total: Total) -> pl.Expr:
     """The exact sum, in units of the last digit; NULL past 38 digits. Polars' own would raise or wrap around."""
-    units = value.to_physical().cast(pl.Int128)
+    units = units_of(value)
     if type.precision + 10 <= MAX_PRECISION:
         return total(units)
-    low = total(units % _big(_HALF))
-    high = total(units // _big(_HALF)) + low // _big(_HALF)
-    exact = pl.when(high.abs() <= _big(_HALF)).then(high) * _big(_HALF) + low % _big(_HALF)
-    return pl.when(exact.abs() < _big(10**MAX_PRECISION)).then(exact)
+    low = total(units % _HALF)
+    high = total(units // _HALF) + low // _HALF
+    exact = pl.when(high.abs() <= _HALF).then(high) * _HALF + low % _HALF
+    return pl.when(exact.abs() < ten_to(MAX_PRECISION)).then(exact)
 
 
 def _from_units(units: pl.Expr, call: Call) -> pl.Expr:
     if call.type.scale:
         units = units.cast(pl.Decimal(MAX_PRECISION, 0), strict=False) * pl.lit(EXACT.scaleb(1, -call.type.scale))
     return units.cast(call.dtype, strict=False)
-
-
-@translates("collect_list")
-def _collect_list(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.drop_nulls().implode()
 
 
 @translates("min", "max")
@@ -111,11 +105,11 @@ def _extreme(call: Call, value: pl.Expr) -> pl.Expr:
 
 @translates("var_samp", "var_pop", "stddev_samp", "stddev_pop")
 def _spread(call: Call, value: pl.Expr) -> pl.Expr:
-    lost = int(call.node.value.endswith("samp"))
+    ddof = int(call.node.value.endswith("samp"))
     # Rounding must not give equal values a spread.
-    variance = pl.when(value.min() == value.max()).then(0.0).otherwise(value.var(lost))
+    variance = pl.when(value.min() == value.max()).then(0.0).otherwise(value.var(ddof))
     variance = pl.when((~value.is_finite()).any()).then(float("nan")).otherwise(variance)
-    return pl.when(value.count() > lost).then(variance.sqrt() if call.node.value.startswith("stddev") else variance)
+    return pl.when(value.count() > ddof).then(variance.sqrt() if call.node.value.startswith("stddev") else variance)
 
 
 @translates("covar_pop")

@@ -7,7 +7,7 @@ import operator
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, Compiler, translates
+from sparkdq.backends.polars.compiler import Call, Compiler, direct, translates
 from sparkdq.backends.polars.functions import decimals
 from sparkdq.backends.polars.functions.decimals import from_units, ten_to, units_of
 from sparkdq.backends.polars.functions.reuse import let, let_if_deep
@@ -18,6 +18,9 @@ from sparkdq.sql.types import MAX_PRECISION, VOID
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 # These cost nothing to repeat.
 _FREE = frozenset({"column", "unix_date"})
+
+direct("negative", operator.neg)
+direct("abs", pl.Expr.abs)
 
 
 def divide(left: pl.Expr, right: pl.Expr) -> pl.Expr:
@@ -122,13 +125,3 @@ def _whole_division(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     if call.node.op == "pmod":
         result = let(positive, result, right)
     return from_units(result, call.type) if kind == "decimal" else result.cast(call.dtype)
-
-
-@translates("negative")
-def _negative(call: Call, value: pl.Expr) -> pl.Expr:
-    return -value
-
-
-@translates("abs")
-def _abs(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.abs()

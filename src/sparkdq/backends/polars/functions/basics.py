@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, constant_of, refuse, translates
+from sparkdq.backends.polars.compiler import Call, constant_of, direct, refuse, translates
 from sparkdq.backends.polars.functions.arithmetic import units_in
 from sparkdq.backends.polars.functions.reuse import let_if_deep, quick_or
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.exceptions import UnsupportedExpressionError
+from sparkdq.plan.staging import WRAPPERS
 from sparkdq.sql.functions.comparison import OPERATORS
+
+direct("and", pl.all_horizontal)
+direct("or", pl.any_horizontal)
+direct("isnull", pl.Expr.is_null)
+direct("isnan", lambda value: value.is_nan().fill_null(False))
+for _wrapper in WRAPPERS:
+    direct(_wrapper, lambda value, *_: value)
 
 
 def flag_name(index: int) -> str:
@@ -28,14 +36,9 @@ def _literal(call: Call) -> pl.Expr:
     return constant_of(call.node.value, call.dtype)
 
 
-@translates("parsed", "precise", "speculation", "key test")
-def _unwrapped(call: Call, value: pl.Expr, *_: pl.Expr) -> pl.Expr:
-    return value
-
-
 @translates("lookup", "subquery")
 def _planned(call: Call, *keys: pl.Expr) -> pl.Expr:
-    """The planner replaces these with columns. They are translated only to vet what is around them."""
+    """The planner replaces these with columns. They are translated only to validate what is around them."""
     return pl.lit(None, call.dtype)
 
 
@@ -69,16 +72,6 @@ def _several_flags(call: Call) -> pl.Expr:
     return pl.sum_horizontal(map(flag_name, range(call.node.value))) > 1
 
 
-@translates("and")
-def _and(call: Call, *conditions: pl.Expr) -> pl.Expr:
-    return pl.all_horizontal(conditions)
-
-
-@translates("or")
-def _or(call: Call, *conditions: pl.Expr) -> pl.Expr:
-    return pl.any_horizontal(conditions)
-
-
 @translates("either")
 def _either(call: Call, value: pl.Expr, *tests: pl.Expr) -> pl.Expr:
     subject, quick, thorough = call.node.args
@@ -96,16 +89,6 @@ def _either(call: Call, value: pl.Expr, *tests: pl.Expr) -> pl.Expr:
 def _not(call: Call, condition: pl.Expr) -> pl.Expr:
     # Polars would rewrite `~` of many flags into a `~` for each. They are never NULL.
     return condition.eq_missing(False) if call.node.args[0].op == "flagged" else ~condition
-
-
-@translates("isnull")
-def _isnull(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.is_null()
-
-
-@translates("isnan")
-def _isnan(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.is_nan().fill_null(False)
 
 
 @translates("coalesce")
@@ -144,7 +127,7 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
 def _in(call: Call, value: pl.Expr) -> pl.Expr:
     type, constants = call.node.args[0].type, call.node.args[1:]
     # Comparing a text twice is quicker than hashing it.
-    if len(constants) <= 1 + (type.kind == "string") or type.is_interval:
+    if len(constants) <= (2 if type.kind == "string" else 1) or type.is_interval:
         return pl.any_horizontal(value == call.compile(constant) for constant in constants)
     return value.is_in(pl.Series([each.value for each in constants], dtype=to_polars(type)).implode())
 

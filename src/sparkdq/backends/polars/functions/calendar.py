@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.compiler import Call, direct, refuse, translates
 from sparkdq.backends.polars.functions.arithmetic import divide
 from sparkdq.backends.polars.functions.reuse import let
 from sparkdq.backends.polars.functions.times import (
@@ -15,6 +15,7 @@ from sparkdq.backends.polars.functions.times import (
     SECOND,
     WALL,
     YEAR,
+    date_of,
     move_wall_clock,
     to_instant,
     to_wall_clock,
@@ -39,6 +40,9 @@ _DATE_PARTS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
 _CYCLES = {"month": 12, "hour": 24, "minute": 60, "second": 60}
 _CALENDAR_MONTHS = 250_000 * 12
 
+direct("unix_timestamp", lambda time: _quotient(time.to_physical(), SECOND))
+direct("date_add", lambda date, days: (date.to_physical() + days).cast(pl.Date))
+
 
 def _wall_micros(time: pl.Expr, type: DataType, zone: str) -> pl.Expr:
     if type == types.DATE:
@@ -49,10 +53,6 @@ def _wall_micros(time: pl.Expr, type: DataType, zone: str) -> pl.Expr:
 def _quotient(number: pl.Expr, size: int) -> pl.Expr:
     """Java's division, which rounds toward zero."""
     return let(lambda top: (top + (top < 0).cast(pl.Int64) * (size - 1)) // size, number)
-
-
-def _date(wall: pl.Expr) -> pl.Expr:
-    return (wall // DAY).cast(pl.Int32).cast(pl.Date)
 
 
 def _month_number(date: pl.Expr) -> pl.Expr:
@@ -93,11 +93,6 @@ def _interval_part(call: Call, amount: pl.Expr) -> pl.Expr:
     return (_as_seconds(units) if field == "second" else _quotient(units, size)).cast(call.dtype)
 
 
-@translates("unix_timestamp")
-def _unix_timestamp(call: Call, time: pl.Expr) -> pl.Expr:
-    return _quotient(time.to_physical(), SECOND)
-
-
 @translates("trunc")
 def _trunc(call: Call, date: pl.Expr, _: pl.Expr) -> pl.Expr:
     return date.dt.truncate({"year": "1y", "quarter": "1q", "month": "1mo", "week": "1w"}[call.node.args[1].value])
@@ -109,16 +104,12 @@ def _date_trunc(call: Call, _: pl.Expr, time: pl.Expr) -> pl.Expr:
     return move_wall_clock(lambda wall: wall // size * size, call.zone if size > SECOND else "UTC", time).cast(INSTANT)
 
 
-@translates("date_add")
-def _date_add(call: Call, date: pl.Expr, days: pl.Expr) -> pl.Expr:
-    return (date.to_physical() + days).cast(pl.Date)
-
-
 @translates("shift_time")
 def _shift_time(call: Call, time: pl.Expr, amount: pl.Expr) -> pl.Expr:
     """Months and whole days move the wall clock. The rest is elapsed time. A sum that wraps is out of range."""
     zone = call.zone if call.type == types.TIMESTAMP else "UTC"
-    sign, constant = int(call.node.value + "1"), call.node.args[1].value if call.node.args[1].is_literal else None
+    sign = 1 if call.node.value == "+" else -1
+    constant = call.node.args[1].value if call.node.args[1].is_literal else None
     units = amount.to_physical().cast(pl.Int64) * sign
     if call.arg_types[1].kind == "year_month":
         start = _wall_micros(time, call.type, zone) if call.type == types.DATE else time
@@ -126,7 +117,7 @@ def _shift_time(call: Call, time: pl.Expr, amount: pl.Expr) -> pl.Expr:
             moved = move_wall_clock(lambda wall: _add_months(wall, f"{sign * constant}mo"), zone, start)
         else:
             moved = move_wall_clock(_add_any_months, zone, start, units)
-        return _date(moved) if call.type == types.DATE else moved.cast(call.dtype)
+        return date_of(moved) if call.type == types.DATE else moved.cast(call.dtype)
     if zone == "UTC" or (constant is not None and abs(constant) < DAY):
         return (time.to_physical() + units).cast(call.dtype)
 
@@ -160,14 +151,14 @@ def _timestampdiff(call: Call, _: pl.Expr, start: pl.Expr, end: pl.Expr) -> pl.E
 
 
 def _whole_months(start: pl.Expr, end: pl.Expr) -> pl.Expr:
-    first, last = _date(start), _date(start // DAY * DAY + _quotient(end - start, DAY) * DAY)
+    first, last = date_of(start), date_of(start // DAY * DAY + _quotient(end - start, DAY) * DAY)
     return _quotient((_month_number(last) - _month_number(first)) * 32 + last.dt.day() - first.dt.day(), 32)
 
 
 @translates("months_between")
 def _months_between(call: Call, end: pl.Expr, start: pl.Expr, rounded: pl.Expr) -> pl.Expr:
     def date(time: pl.Expr) -> pl.Expr:
-        return _date(to_wall_clock(time, call.zone).to_physical())
+        return date_of(to_wall_clock(time, call.zone).to_physical())
 
     def seconds_into_month(time: pl.Expr, day: pl.Expr) -> pl.Expr:
         midnight = to_instant(day.cast(WALL), call.zone).to_physical()

@@ -9,7 +9,7 @@ from sparkdq.backends.polars.functions import collections, from_text, to_text
 from sparkdq.backends.polars.functions.arithmetic import divide
 from sparkdq.backends.polars.functions.decimals import drop_digits, from_units, ten_to, units_of
 from sparkdq.backends.polars.functions.reuse import let
-from sparkdq.backends.polars.functions.times import DAY, INSTANT, WALL, to_instant, to_wall_clock
+from sparkdq.backends.polars.functions.times import INSTANT, WALL, date_of, to_instant, to_wall_clock
 from sparkdq.backends.polars.types import to_polars
 from sparkdq.sql import DataType, types
 from sparkdq.sql.coercion import common_type
@@ -83,7 +83,7 @@ def _between_times(value: pl.Expr, source: DataType, target: DataType, zone: str
     else:
         wall = to_wall_clock(value, zone) if source == types.TIMESTAMP else value
     if target == types.DATE:
-        return (wall.to_physical() // DAY).cast(pl.Int32).cast(pl.Date)
+        return date_of(wall.to_physical())
     return to_instant(wall, zone) if target == types.TIMESTAMP else wall
 
 

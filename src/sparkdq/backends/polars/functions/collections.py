@@ -6,11 +6,53 @@ from collections.abc import Callable
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.compiler import Call, direct, refuse, translates
 from sparkdq.backends.polars.nested import to_map
 from sparkdq.sql import DataType, types
 
 _EACH = pl.element()
+
+
+def offset_of(position: pl.Expr) -> pl.Expr:
+    """A position that counts from 1, as one that counts from 0. A negative one counts from the end in both."""
+    return position.cast(pl.Int64) - (position > 0).cast(pl.Int64)
+
+
+def concat(*arrays: pl.Expr) -> pl.Expr:
+    # `concat_list` panics on a batch in which one side is all NULL.
+    return _flatten(pl.list(*arrays)) if len(arrays) > 1 else arrays[0]
+
+
+def _flatten(arrays: pl.Expr) -> pl.Expr:
+    return pl.when(~_has_null(arrays)).then(arrays.list.eval(_EACH.explode(empty_as_null=False, keep_nulls=False)))
+
+
+def _has_null(array: pl.Expr) -> pl.Expr:
+    return array.list.eval(_EACH.is_null()).list.any()
+
+
+def _distinct(*arrays: pl.Expr) -> pl.Expr:
+    return concat(*arrays).list.unique(maintain_order=True)
+
+
+def _compact(array: pl.Expr) -> pl.Expr:
+    return array.list.eval(_EACH.drop_nulls())
+
+
+direct("array_concat", concat)
+direct("flatten", _flatten)
+direct("array_distinct", _distinct)
+direct("array_union", _distinct)
+direct("array_compact", _compact)
+direct("array_size", lambda array: array.list.len().cast(pl.Int32))
+direct("array_reverse", lambda array: array.list.reverse())
+direct("get", lambda array, index: array.list.get(pl.when(index >= 0).then(index), null_on_oob=True))
+direct("try_element_at", lambda array, position: array.list.get(offset_of(position), null_on_oob=True))
+direct("map_from_entries", to_map)
+direct("map_entries", lambda value: value.map.entries())
+direct("map_keys", lambda value: value.map.keys())
+direct("map_values", lambda value: value.map.values())
+direct("map_get", lambda value, key: value.map.get(key))
 
 
 @translates("array")
@@ -18,35 +60,12 @@ def _array(call: Call, *items: pl.Expr) -> pl.Expr:
     return pl.list(*items) if items else pl.lit([], call.dtype)
 
 
-@translates("array_size")
-def _size(call: Call, array: pl.Expr) -> pl.Expr:
-    return array.list.len().cast(pl.Int32)
-
-
-@translates("get")
-def _get(call: Call, array: pl.Expr, index: pl.Expr) -> pl.Expr:
-    return array.list.get(pl.when(index >= 0).then(index), null_on_oob=True)
-
-
-def _offset(position: pl.Expr) -> pl.Expr:
-    return position.cast(pl.Int64) - (position > 0).cast(pl.Int64)
-
-
-@translates("try_element_at")
-def _element_at(call: Call, array: pl.Expr, position: pl.Expr) -> pl.Expr:
-    return array.list.get(_offset(position), null_on_oob=True)
-
-
 @translates("slice")
 def _slice(call: Call, array: pl.Expr, start: pl.Expr, length: pl.Expr) -> pl.Expr:
-    offset = _offset(start).fill_null(0)
+    offset = offset_of(start).fill_null(0)
     # A start before the first element gives nothing.
     taken = pl.when(-offset <= array.list.len()).then(length.cast(pl.Int64).fill_null(0)).otherwise(0)
     return pl.when(start.is_not_null() & length.is_not_null()).then(array.list.slice(offset, taken))
-
-
-def _has_null(array: pl.Expr) -> pl.Expr:
-    return array.list.eval(_EACH.is_null()).list.any()
 
 
 @translates("array_contains")
@@ -93,56 +112,24 @@ def _extreme(call: Call, array: pl.Expr) -> pl.Expr:
     return array.list.max() if greatest else array.list.min()
 
 
-@translates("array_distinct", "array_union")
-def _distinct(call: Call, *arrays: pl.Expr) -> pl.Expr:
-    return concat(*arrays).list.unique(maintain_order=True)
-
-
 @translates("array_intersect")
 def _intersect(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     # Polars' own set operations take few types, and do not keep the order.
-    both = concat(_distinct(call, left), _distinct(call, right))
+    both = concat(_distinct(left), _distinct(right))
     return both.list.filter(~_EACH.is_last_distinct())
 
 
 @translates("array_except")
 def _except(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    unwanted = _distinct(call, right)
-    return _distinct(call, unwanted, left).list.slice(unwanted.list.len().fill_null(0))
+    unwanted = _distinct(right)
+    return _distinct(unwanted, left).list.slice(unwanted.list.len().fill_null(0))
 
 
 @translates("arrays_overlap")
 def _overlap(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    found = _intersect(call, _compact(call, left), _compact(call, right)).list.len() > 0
+    found = _intersect(call, _compact(left), _compact(right)).list.len() > 0
     unknown = (left.list.len() > 0) & (right.list.len() > 0) & (_has_null(left) | _has_null(right))
     return pl.when(found | ~unknown).then(found)
-
-
-@translates("array_compact")
-def _compact(call: Call, array: pl.Expr) -> pl.Expr:
-    return array.list.eval(_EACH.drop_nulls())
-
-
-@translates("array_concat")
-def _concat(call: Call, *arrays: pl.Expr) -> pl.Expr:
-    return concat(*arrays)
-
-
-def concat(*arrays: pl.Expr) -> pl.Expr:
-    # `concat_list` panics on a batch in which one side is all NULL.
-    return _flatten(pl.list(*arrays)) if len(arrays) > 1 else arrays[0]
-
-
-@translates("array_reverse")
-def _reverse(call: Call, array: pl.Expr) -> pl.Expr:
-    return array.list.reverse()
-
-
-translates("flatten")(lambda call, arrays: _flatten(arrays))
-
-
-def _flatten(arrays: pl.Expr) -> pl.Expr:
-    return pl.when(~_has_null(arrays)).then(arrays.list.eval(_EACH.explode(empty_as_null=False, keep_nulls=False)))
 
 
 @translates("array_join")
@@ -165,31 +152,6 @@ def _struct(call: Call, *values: pl.Expr) -> pl.Expr:
 @translates("fields")
 def _fields(call: Call, structs: pl.Expr) -> pl.Expr:
     return structs.list.eval(_EACH.struct[call.arg_types[0].parts[0].names.index(call.node.value)])
-
-
-@translates("map_from_entries")
-def _map(call: Call, entries: pl.Expr) -> pl.Expr:
-    return to_map(entries)
-
-
-@translates("map_entries")
-def _entries(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.map.entries()
-
-
-@translates("map_keys")
-def _keys(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.map.keys()
-
-
-@translates("map_values")
-def _values(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.map.values()
-
-
-@translates("map_get")
-def _map_get(call: Call, value: pl.Expr, key: pl.Expr) -> pl.Expr:
-    return value.map.get(key)
 
 
 def as_text(value: pl.Expr, type: DataType, write: Callable[[pl.Expr, DataType], pl.Expr]) -> pl.Expr:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.functions.from_text import fraction_micros
 from sparkdq.backends.polars.functions.reuse import let
-from sparkdq.backends.polars.functions.times import DAY, SECOND, to_instant, to_wall_clock
+from sparkdq.backends.polars.functions.times import DAY, MINUTE, SECOND, to_instant, to_wall_clock
 from sparkdq.sql import types
 from sparkdq.sql.date_patterns import MONTHS, Piece, regex
 
-_MINUTE = 60 * SECOND
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _DIRECTIVES = {
     "yyyy": "%Y",
@@ -68,16 +68,15 @@ def _read_time(call: Call, text: pl.Expr, _: pl.Expr) -> pl.Expr:
 def _number(piece: Piece, text: pl.Expr) -> pl.Expr:
     match piece.letter:
         case "M" if not piece.is_digits:
-            return (
-                text.str.head(3).str.to_lowercase().replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
-            )
+            name = text.str.head(3).str.to_lowercase()
+            return name.replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
         case "a":
             return text.str.contains("[Pp]").cast(pl.Int64) * 12
         case "S":
-            text = text.str.head(6).str.pad_end(6, "0")
+            return fraction_micros(text)
         case "X" | "Z":
             digits = text.str.replace(":", "").str.replace("[Zz]", "+").str.pad_end(5, "0").cast(pl.Int64)
-            return digits.sign() * (digits.abs() // 100 * 60 + digits.abs() % 100) * _MINUTE
+            return digits.sign() * (digits.abs() // 100 * 60 + digits.abs() % 100) * MINUTE
     number = text.cast(pl.Int64, strict=False)
     return number + 2000 if piece.text == "yy" else number
 
@@ -87,7 +86,7 @@ def _wall_micros(numbers: dict[str, pl.Expr]) -> pl.Expr:
         return numbers.get(letter, pl.lit(default, pl.Int64))
 
     hour = part("H") + part("h") % 12 + part("a")
-    clock = (hour * 60 + part("m")) * _MINUTE + part("s") * SECOND + part("S")
+    clock = (hour * 60 + part("m")) * MINUTE + part("s") * SECOND + part("S")
     if not numbers.keys() & {"y", "M", "d"}:
         return clock
     return let(_days, part("y", 1970), part("M", 1), part("d", 1)) * DAY + clock
@@ -125,12 +124,12 @@ def _computed(piece: Piece, wall: pl.Expr, instant: pl.Expr) -> pl.Expr:
     if piece.letter == "S":
         return _padded(wall.to_physical() % SECOND * 1000, 9).str.head(len(piece.text))
     offset = wall.to_physical() - instant.to_physical()
-    size = offset.abs() // _MINUTE
+    size = offset.abs() // MINUTE
     minutes = _padded(size % 60, 2)
     if piece.text == "X":
         minutes = minutes.str.strip_prefix("00")
     sign = pl.when(offset < 0).then(pl.lit("-")).otherwise(pl.lit("+"))
-    text = pl.concat_str(sign, _padded(size // 60, 2), pl.lit(":" * (piece.text == "XXX")), minutes)
+    text = pl.concat_str(sign, _padded(size // 60, 2), pl.lit(":" if piece.text == "XXX" else ""), minutes)
     return pl.when(size == 0).then(pl.lit("Z" if piece.letter == "X" else "+0000")).otherwise(text)
 
 

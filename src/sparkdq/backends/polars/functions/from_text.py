@@ -5,17 +5,15 @@ from __future__ import annotations
 import polars as pl
 
 from sparkdq.backends.polars.functions.reuse import let, quick_or
-from sparkdq.backends.polars.functions.times import DAY, INSTANT, WALL, to_instant
+from sparkdq.backends.polars.functions.times import DAY, INSTANT, MINUTE, WALL, to_instant
 from sparkdq.backends.polars.types import to_polars
+from sparkdq.backends.zones import CYCLE_DAYS, CYCLE_YEARS
 from sparkdq.sql import DataType, types
 
 _JAVA_SPACE = "".join(map(chr, range(33)))
 _SPARK_SPACE = _JAVA_SPACE + "\x7f"
 _BOOLEANS = dict.fromkeys(["t", "true", "y", "yes", "1"], True) | dict.fromkeys(["f", "false", "n", "no", "0"], False)
 
-CYCLE_YEARS, CYCLE_DAYS = 400, 146_097
-
-_MINUTE = 60_000_000
 _MANTISSA = r"^([+-]?)(?:([0-9]+)\.?([0-9]*)|\.([0-9]+))"
 _ISO_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _ISO_CLOCK = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?"
@@ -107,9 +105,9 @@ def _iso_time(text: pl.Expr) -> pl.Expr:
             text.str.slice(start, 2).cast(pl.Int64, strict=False) for start in (11, 14, 17, -5, -2)
         )
         local = pl.when(has_offset).then(text.str.head(-6)).otherwise(text.str.strip_suffix("Z"))
-        fraction = pl.when(text.str.slice(19, 1) == ".").then(_micros(local.str.slice(20)))
+        fraction = pl.when(text.str.slice(19, 1) == ".").then(fraction_micros(local.str.slice(20)))
         clock = ((hour * 60 + minute) * 60 + second).fill_null(0) * 1_000_000 + fraction.fill_null(0)
-        east = (hours * 60 + minutes) * pl.when(text.str.slice(-6, 1) == "-").then(-_MINUTE).otherwise(_MINUTE)
+        east = (hours * 60 + minutes) * pl.when(text.str.slice(-6, 1) == "-").then(-MINUTE).otherwise(MINUTE)
         offset = pl.when(has_offset).then(east).when(text.str.ends_with("Z")).then(0)
         return _reading(_leading_date(text).to_physical().cast(pl.Int64) * DAY + clock, offset)
 
@@ -117,17 +115,17 @@ def _iso_time(text: pl.Expr) -> pl.Expr:
     return let(read, pl.when(text.str.contains(_ISO_TIMESTAMP)).then(text), has_offset)
 
 
-def _micros(fraction: pl.Expr) -> pl.Expr:
+def fraction_micros(fraction: pl.Expr) -> pl.Expr:
     return fraction.str.head(6).str.pad_end(6, "0").cast(pl.Int64, strict=False)
 
 
 def _time(parts: pl.Expr) -> pl.Expr:
     field = parts.struct.field
     hour, minute, second = (field(name).cast(pl.Int64).fill_null(0) for name in ("hour", "minute", "second"))
-    clock = ((hour * 60 + minute) * 60 + second) * 1_000_000 + _micros(field("fraction")).fill_null(0)
+    clock = ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction_micros(field("fraction")).fill_null(0)
     hours = field("zone").str.extract("([0-9]{1,2})").cast(pl.Int64).fill_null(0)
     minutes = field("zone").str.extract("(?::|[0-9]{2})([0-9]{1,2})$").cast(pl.Int64).fill_null(0)
-    offset = (hours * 60 + minutes) * pl.when(field("zone").str.contains("-")).then(-_MINUTE).otherwise(_MINUTE)
+    offset = (hours * 60 + minutes) * pl.when(field("zone").str.contains("-")).then(-MINUTE).otherwise(MINUTE)
     is_valid = (hour < 24) & (minute < 60) & (second < 60) & (minutes < 60) & (hours * 60 + minutes <= 18 * 60)
     wall = (_date(parts).to_physical().cast(pl.Int128) * DAY + clock).cast(pl.Int64, strict=False)
     return _reading(pl.when(is_valid).then(wall), pl.when(field("zone") != "").then(offset))
@@ -136,8 +134,7 @@ def _time(parts: pl.Expr) -> pl.Expr:
 def _instant(reading: pl.Expr, zone: str) -> pl.Expr:
     def place(reading: pl.Expr) -> pl.Expr:
         wall, offset = reading.struct.field("wall"), reading.struct.field("offset")
-        return (
-            pl.when(offset.is_null()).then(to_instant(wall.cast(WALL), zone)).otherwise((wall - offset).cast(INSTANT))
-        )
+        local = to_instant(wall.cast(WALL), zone)
+        return pl.when(offset.is_null()).then(local).otherwise((wall - offset).cast(INSTANT))
 
     return let(place, reading)

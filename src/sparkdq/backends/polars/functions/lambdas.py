@@ -63,8 +63,7 @@ def _lambda_loop(call: Call, array: pl.Expr) -> _Loop:
 
 @translates("transform")
 def _transform(call: Call, array: pl.Expr) -> pl.Expr:
-    loop = _lambda_loop(call, array)
-    return loop.results()
+    return _lambda_loop(call, array).results()
 
 
 @translates("exists")
@@ -79,8 +78,7 @@ def _forall(call: Call, array: pl.Expr) -> pl.Expr:
 
 @translates("array_filter")
 def _filter(call: Call, array: pl.Expr) -> pl.Expr:
-    loop = _lambda_loop(call, array)
-    return loop.pairs().list.filter(_EACH.struct["result"]).list.eval(_EACH.struct["own"])
+    return _lambda_loop(call, array).pairs().list.filter(_EACH.struct["result"]).list.eval(_EACH.struct["own"])
 
 
 @translates("fold")
@@ -92,8 +90,7 @@ def _fold(call: Call, array: pl.Expr, start: pl.Expr) -> pl.Expr:
     is_sum = step.op == "+" and len(terms) == 1 and total not in walk(terms)
     if not is_sum or not (call.type.is_integer or call.type == types.DOUBLE):
         refuse('"aggregate" of anything but a sum of integers or doubles')
-    loop = _loop(call, array, terms[0], variable)
-    addends = concat(pl.list(start), loop.results())
+    addends = concat(pl.list(start), _loop(call, array, terms[0], variable).results())
     if call.type.is_integer:
         addends = addends.cast(pl.List(pl.Int128))
     sums = addends.list.eval(_EACH.cum_sum()).list.eval(_EACH.cast(call.dtype, strict=False))

@@ -4,31 +4,31 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
 from functools import partial
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.compiler import Call, direct, translates
 from sparkdq.backends.polars.functions.arithmetic import divide
 from sparkdq.backends.polars.functions.casts import convert
 from sparkdq.backends.polars.functions.decimals import drop_digits, from_units, ten_to, units_of
 from sparkdq.backends.polars.functions.reuse import let, quick_or
 from sparkdq.sql.types import INTEGER_BITS, MAX_PRECISION
 
-_PLAIN: dict[str, Callable[..., pl.Expr]] = {
-    **{name: getattr(pl.Expr, name) for name in ("sqrt", "cbrt", "exp", "sin", "cos", "tan")},
-    **{name: getattr(pl.Expr, f"arc{name[1:]}") for name in ("asin", "acos", "atan")},
-    "signum": pl.Expr.sign,
-    "ln": lambda value: _above_zero(value).log(),
-    "log10": lambda value: let(_log10, _above_zero(value)),
-    "atan2": lambda y, x: pl.arctan2(_unsigned_zero(y), _unsigned_zero(x)),
-    "log": lambda base, value: divide(_above_zero(value).log(), _above_zero(base).log()),
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "~": operator.invert,
-}
+for _name in ("sqrt", "cbrt", "exp", "sin", "cos", "tan"):
+    direct(_name, getattr(pl.Expr, _name))
+for _name in ("sin", "cos", "tan"):
+    direct(f"a{_name}", getattr(pl.Expr, f"arc{_name}"))
+direct("signum", pl.Expr.sign)
+direct("ln", lambda value: _above_zero(value).log())
+direct("log10", lambda value: let(_log10, _above_zero(value)))
+direct("log", lambda base, value: divide(_above_zero(value).log(), _above_zero(base).log()))
+direct("atan2", lambda y, x: pl.arctan2(_unsigned_zero(y), _unsigned_zero(x)))
+direct("pow", lambda base, exponent: let(_java_power, base, exponent))
+direct("&", operator.and_)
+direct("|", operator.or_)
+direct("^", operator.xor)
+direct("~", operator.invert)
 
 
 def _above_zero(value: pl.Expr) -> pl.Expr:
@@ -36,7 +36,7 @@ def _above_zero(value: pl.Expr) -> pl.Expr:
 
 
 def _log10(value: pl.Expr) -> pl.Expr:
-    """Polars divides two logarithms, by which that of 1000 is just under 3."""
+    """Polars divides two logarithms, so that its log10 of 1000 is just under 3."""
     whole = value.log10().round()
     return pl.when(pl.lit(10.0).pow(whole) == value).then(whole).otherwise(value.log10())
 
@@ -45,17 +45,8 @@ def _unsigned_zero(value: pl.Expr) -> pl.Expr:
     return let(lambda value: pl.when(value == 0).then(0.0).otherwise(value), value)
 
 
-@translates(*_PLAIN)
-def _plain(call: Call, *args: pl.Expr) -> pl.Expr:
-    return _PLAIN[call.node.op](*args)
-
-
-@translates("pow")
-def _pow(call: Call, base: pl.Expr, exponent: pl.Expr) -> pl.Expr:
-    def java_power(base: pl.Expr, exponent: pl.Expr) -> pl.Expr:
-        return pl.when(base.abs() == 1, ~exponent.is_finite()).then(math.nan).otherwise(base.pow(exponent))
-
-    return let(java_power, base, exponent)
+def _java_power(base: pl.Expr, exponent: pl.Expr) -> pl.Expr:
+    return pl.when(base.abs() == 1, ~exponent.is_finite()).then(math.nan).otherwise(base.pow(exponent))
 
 
 @translates("shiftleft", "shiftright", "shiftrightunsigned")

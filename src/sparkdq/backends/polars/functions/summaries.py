@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.compiler import Call, direct, translates
 from sparkdq.backends.polars.types import to_polars
+
+direct("estimate_distinct", lambda value: value.drop_nulls().to_physical().approx_n_unique().cast(pl.Int64))
 
 
 @translates("sampled")
 def _sampled(call: Call) -> pl.Expr:
     return pl.int_range(pl.len()).hash(seed=1) < pl.lit(int(call.node.value * (2**64 - 1)), pl.UInt64)
-
-
-@translates("estimate_distinct")
-def _estimate_distinct(call: Call, value: pl.Expr) -> pl.Expr:
-    return value.drop_nulls().to_physical().approx_n_unique().cast(pl.Int64)
 
 
 @translates("at_percents")

@@ -6,10 +6,19 @@ from functools import cache
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, refuse, translates
+from sparkdq.backends.polars.compiler import Call, direct, refuse, translates
+from sparkdq.backends.polars.functions.collections import offset_of
 from sparkdq.sql.types import BINARY
 
 _STRIPS = {"trim": "strip_chars", "ltrim": "strip_chars_start", "rtrim": "strip_chars_end"}
+
+direct("concat", pl.concat_str)
+direct("octet_length", lambda text: text.str.len_bytes().cast(pl.Int32))
+direct("upper", lambda text: text.str.to_uppercase())
+direct("lower", lambda text: text.str.to_lowercase())
+direct("contains", lambda text, part: text.str.contains(part, literal=True))
+direct("startswith", lambda text, part: text.str.starts_with(part))
+direct("endswith", lambda text, part: text.str.ends_with(part))
 
 
 def unless_null(value: pl.Expr, *others: pl.Expr) -> pl.Expr:
@@ -29,16 +38,6 @@ def _count(number: pl.Expr) -> pl.Expr:
 def _length(call: Call, value: pl.Expr) -> pl.Expr:
     size = value.bin.size() if call.arg_types[0] == BINARY else value.str.len_chars()
     return size.reinterpret(signed=True).cast(pl.Int32)  # Unlike a cast alone, it tests no value.
-
-
-@translates("octet_length")
-def _octet_length(call: Call, text: pl.Expr) -> pl.Expr:
-    return text.str.len_bytes().cast(pl.Int32)
-
-
-@translates("upper", "lower")
-def _change_case(call: Call, text: pl.Expr) -> pl.Expr:
-    return text.str.to_uppercase() if call.node.op == "upper" else text.str.to_lowercase()
 
 
 @translates("initcap")
@@ -72,8 +71,7 @@ def _trim(call: Call, text: pl.Expr, characters: pl.Expr) -> pl.Expr:
 
 @translates("substring")
 def _substring(call: Call, text: pl.Expr, start: pl.Expr, length: pl.Expr) -> pl.Expr:
-    offset = start.cast(pl.Int64) - (start > 0).cast(pl.Int64)
-    return unless_null(text, start, length).str.slice(offset, _count(length))
+    return unless_null(text, start, length).str.slice(offset_of(start), _count(length))
 
 
 @translates("right")
@@ -96,11 +94,6 @@ def _pad(call: Call, text: pl.Expr, width: pl.Expr, pad: pl.Expr) -> pl.Expr:
     return filling + kept if at_start else kept + filling
 
 
-@translates("concat")
-def _concat(call: Call, *texts: pl.Expr) -> pl.Expr:
-    return pl.concat_str(texts)
-
-
 @translates("concat_ws")
 def _concat_ws(call: Call, separator: pl.Expr, *values: pl.Expr) -> pl.Expr:
     def joined(items: pl.Expr) -> pl.Expr:
@@ -116,16 +109,6 @@ def _concat_ws(call: Call, separator: pl.Expr, *values: pl.Expr) -> pl.Expr:
 def _reverse(call: Call, text: pl.Expr) -> pl.Expr:
     # Polars' own reverse keeps a letter and its accents together.
     return text.str.split("").list.reverse().list.join("")
-
-
-@translates("contains")
-def _contains(call: Call, text: pl.Expr, part: pl.Expr) -> pl.Expr:
-    return text.str.contains(part, literal=True)
-
-
-@translates("startswith", "endswith")
-def _has_at_edge(call: Call, text: pl.Expr, part: pl.Expr) -> pl.Expr:
-    return text.str.starts_with(part) if call.node.op == "startswith" else text.str.ends_with(part)
 
 
 @translates("locate")
@@ -166,8 +149,7 @@ def _translate(call: Call, text: pl.Expr, *_: pl.Expr) -> pl.Expr:
 
 @translates("split_part")
 def _split_part(call: Call, text: pl.Expr, delimiter: pl.Expr, number: pl.Expr) -> pl.Expr:
-    index = number.cast(pl.Int64) - (number > 0).cast(pl.Int64)
-    part = unless_null(_pieces(call, text, delimiter), number).list.get(index, null_on_oob=True)
+    part = unless_null(_pieces(call, text, delimiter), number).list.get(offset_of(number), null_on_oob=True)
     return unless_null(part.fill_null(""), text, delimiter, number)
 
 

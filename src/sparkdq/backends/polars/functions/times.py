@@ -8,12 +8,13 @@ from functools import cache
 
 import polars as pl
 
-from sparkdq.backends.polars.compiler import Call, translates
+from sparkdq.backends.polars.compiler import Call, direct, translates
 from sparkdq.backends.polars.functions.reuse import let
 from sparkdq.sql import types
 from sparkdq.sql.functions.times import MAX_DAYS
 
 SECOND = 1_000_000
+MINUTE = 60 * SECOND
 DAY = 86_400 * SECOND
 YEAR = 31_556_952 * SECOND
 WALL, INSTANT = pl.Datetime("us"), pl.Datetime("us", "UTC")
@@ -21,16 +22,21 @@ WALL, INSTANT = pl.Datetime("us"), pl.Datetime("us", "UTC")
 # Polars' rules for daylight saving end with 2099.
 _RULED_YEARS = 2100 - 1970
 
+direct("unix_date", pl.Expr.to_physical)
+direct("unix_micros", pl.Expr.to_physical)
+direct("unix_millis", lambda time: time.to_physical() // 1000)
+direct("unix_seconds", lambda time: time.to_physical() // SECOND)
+
 
 @cache
 def _steps_back() -> list[int]:
-    """For 2099 and 400 more years, the distance to a ruled year whose dates from March on have the same weekdays."""
+    """For 2099 and 400 more years, the distance to a year with rules that has the same weekdays from March on."""
     marches = [dt.date(year, 3, 1) for year in range(2088, 2500)]
     ruled = {march.weekday(): march for march in marches if march.year < 2099}
     return [0, *((march - ruled[march.weekday()]).days * DAY for march in marches if march.year > 2099)]
 
 
-def _stand_in(micros: pl.Expr) -> pl.Expr:
+def _equivalent_time(micros: pl.Expr) -> pl.Expr:
     """A time that Polars has rules for, at which every zone has the same offset."""
     end = _RULED_YEARS * YEAR
     near = pl.min_horizontal(micros, (micros - end) % (400 * YEAR) + end).clip(-1000 * YEAR)
@@ -44,7 +50,11 @@ def offset_at(micros: pl.Expr, zone: str) -> pl.Expr:
     def offset(time: pl.Expr) -> pl.Expr:
         return time.cast(INSTANT).dt.convert_time_zone(zone).dt.replace_time_zone(None).to_physical() - time
 
-    return let(offset, _stand_in(micros))
+    return let(offset, _equivalent_time(micros))
+
+
+def date_of(wall_micros: pl.Expr) -> pl.Expr:
+    return (wall_micros // DAY).cast(pl.Int32).cast(pl.Date)
 
 
 def to_wall_clock(instant: pl.Expr, zone: str) -> pl.Expr:
@@ -59,12 +69,11 @@ def to_instant(wall: pl.Expr, zone: str) -> pl.Expr:
         return wall.to_physical().cast(INSTANT)
 
     def offset(time: pl.Expr) -> pl.Expr:
-        return (
-            time - time.cast(WALL).dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").to_physical()
-        )
+        placed = time.cast(WALL).dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+        return time - placed.to_physical()
 
     def instant(micros: pl.Expr) -> pl.Expr:
-        return micros - let(lambda time: offset(time).fill_null(offset(time - DAY)), _stand_in(micros))
+        return micros - let(lambda time: offset(time).fill_null(offset(time - DAY)), _equivalent_time(micros))
 
     return let(instant, wall.to_physical()).cast(INSTANT)
 
@@ -94,16 +103,6 @@ def _in_range(call: Call, time: pl.Expr) -> pl.Expr:
         return pl.when(value.to_physical().is_between(-limit - 1, limit)).then(value)
 
     return checked(time) if call.node.depth < 7 else let(checked, time)
-
-
-@translates("unix_micros", "unix_date")
-def _to_number(call: Call, time: pl.Expr) -> pl.Expr:
-    return time.to_physical()
-
-
-@translates("unix_seconds", "unix_millis")
-def _to_coarse_number(call: Call, time: pl.Expr) -> pl.Expr:
-    return time.to_physical() // (SECOND if call.node.op == "unix_seconds" else 1000)
 
 
 @translates("timestamp_micros", "date_from_unix_date")

@@ -7,9 +7,9 @@ from functools import partial
 
 import polars as pl
 
-from sparkdq.backends.polars.functions.from_text import CYCLE_DAYS, CYCLE_YEARS
 from sparkdq.backends.polars.functions.reuse import let, quick_or
 from sparkdq.backends.polars.functions.times import DAY, INSTANT, to_wall_clock
+from sparkdq.backends.zones import CYCLE_DAYS, CYCLE_YEARS
 from sparkdq.sql import DataType, types
 
 
@@ -31,15 +31,15 @@ def _time(zone: str, micros: pl.Expr) -> pl.Expr:
 
 
 def _on_calendar(ticks: pl.Expr, ticks_a_day: int, write: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
-    """Polars panics on a far year. Such a time is written as its like in a near year, and then given its own."""
+    """Polars panics on a far year. Such a time is written whole cycles nearer, and then gets its own year back."""
     cycle = CYCLE_DAYS * ticks_a_day
 
     def far(ticks: pl.Expr) -> pl.Expr:
-        # The like lies before or after all changes of a zone's rules, as the time does.
+        # The nearer time lies before or after all changes of a zone's rules, as the far one does.
         near = pl.when(ticks < 0).then(-3).otherwise(3).cast(pl.Int64)
-        like = write(ticks % cycle + near * cycle)
-        year = like.str.head(4).cast(pl.Int64) + (ticks // cycle - near) * CYCLE_YEARS
-        return pl.concat_str(pl.when(year > 0).then(pl.lit("+")).otherwise(pl.lit("")), year, like.str.slice(4))
+        text = write(ticks % cycle + near * cycle)
+        year = text.str.head(4).cast(pl.Int64) + (ticks // cycle - near) * CYCLE_YEARS
+        return pl.concat_str(pl.when(year > 0).then(pl.lit("+")).otherwise(pl.lit("")), year, text.str.slice(4))
 
     return quick_or(lambda ticks: write(pl.when(ticks.is_between(-100 * cycle, 100 * cycle)).then(ticks)), far, ticks)
 

@@ -31,7 +31,8 @@ def _aggregate(node: Expr, *args: str, over: str = "") -> str:
             # Spelled alike, a column's quartiles share one costly aggregate.
             exact = f"(percentile({value}, array{_QUARTILES}){over})[{_QUARTILES.index(node.args[1].value)}]"
         return f"IF({between}, double('NaN'), {exact})"
-    return f"{'try_' * (node.value in ('sum', 'avg'))}{node.value}({listed}){over}"
+    name = f"try_{node.value}" if node.value in ("sum", "avg") else node.value
+    return f"{name}({listed}){over}"
 
 
 @writes("window")

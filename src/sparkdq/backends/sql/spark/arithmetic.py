@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sparkdq.backends.sql.spark.dialect import template, writes
+from sparkdq.backends.sql.spark.dialect import TRY_FUNCTIONS, template, writes
 from sparkdq.sql import Expr, types
 from sparkdq.sql.functions.arithmetic import ideal_size
 
@@ -17,7 +17,7 @@ def _arithmetic(node: Expr, left: str, right: str) -> str:
     fits = node.type.precision and ideal_size(node.op, *(arg.type for arg in node.args))[0] <= types.MAX_PRECISION
     if fits or node.type.is_floating:
         return f"({left} {node.op} {right})"
-    return f"try_{ {'+': 'add', '-': 'subtract', '*': 'multiply'}[node.op] }({left}, {right})"
+    return f"{TRY_FUNCTIONS[node.op]}({left}, {right})"
 
 
 @writes("div")

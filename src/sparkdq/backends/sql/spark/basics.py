@@ -13,12 +13,8 @@ _SUFFIXES = {"tinyint": "Y", "smallint": "S", "int": "", "bigint": "L"}
 
 # Spark counts characters byte by byte. Bytes cost nothing to count, and only the first few characters matter.
 template("reaches_length", "(octet_length({0}) >= {1} AND octet_length(substr({0}, {1}, 1)) > 0)")
-
-
-@writes("compact")
-def _compact(node: Expr) -> str:
-    """A decimal literal is a BigDecimal, and makes one of each row's value too. Cast from an interval, it is a long."""
-    return f"CAST(make_dt_interval(0, 0, 0, {node.value:.6f}BD) AS {node.type})"
+# A decimal literal is a BigDecimal, and makes one of each row's value too. Cast from an interval, it is a long.
+template("compact", "CAST(make_dt_interval(0, 0, 0, {node.value:.6f}BD) AS {node.type})")
 
 
 @writes("column")
@@ -51,7 +47,7 @@ def _literal(node: Expr) -> str:
             return f"CAST(INTERVAL '{value}' MONTH AS {type})"
         case "day_time":
             seconds, micros = divmod(abs(value), 1_000_000)
-            return f"CAST(INTERVAL '{'-' * (value < 0)}{seconds}.{micros:06}' SECOND AS {type})"
+            return f"CAST(INTERVAL '{'-' if value < 0 else ''}{seconds}.{micros:06}' SECOND AS {type})"
         case "decimal":
             return f"CAST({value:f}BD AS {type})"
         case "float" | "double":

@@ -6,16 +6,12 @@ from sparkdq.backends.sql.spark.dialect import empty_array, template, writes
 from sparkdq.sql import DataType, Expr, types
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
 
+template("variable", "{node.value}")
 template("array_filter", "filter({}, {})")
 template("first_true", "array_position({}, true)")
 template("fold", "aggregate({}, {}, {})")
 template("map_get", "try_element_at({}, {})")
 template("array_reverse", "reverse({})")
-
-
-@writes("variable")
-def _variable(node: Expr) -> str:
-    return str(node.value)
 
 
 @writes("lambda")

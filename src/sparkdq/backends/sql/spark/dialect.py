@@ -8,6 +8,7 @@ from sparkdq.sql import DataType, types
 from sparkdq.sql.syntax.tokens import quote_name
 
 SPARK = Dialect("Spark", STANDARD)
+TRY_FUNCTIONS = {"+": "try_add", "-": "try_subtract", "*": "try_multiply", "/": "try_divide"}
 writes, template = SPARK.writes, SPARK.template
 
 

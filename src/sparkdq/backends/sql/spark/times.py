@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from sparkdq.backends.sql.spark.dialect import template, writes
+from sparkdq.backends.sql.spark.dialect import TRY_FUNCTIONS, template, writes
 from sparkdq.sql import Expr, date_patterns, types
 from sparkdq.sql.functions.times import MAX_DAYS
 from sparkdq.sql.syntax.literals import UNITS
 from sparkdq.sql.syntax.tokens import quote_text
 
-_TRIED = {"+": "try_add", "-": "try_subtract", "*": "try_multiply", "/": "try_divide"}
 _MICROSECOND = "INTERVAL '0.000001' SECOND"
 # For each type of time: what to subtract from in its place, and the time that a number stands for.
 _NUMBERED = {
@@ -22,11 +21,13 @@ _JULIAN_LEAP_DAY = {"y": "(?:0[1235679]|1[01345])00", "M": "0*2|(?i:feb|february
 template("subtract_times", "({} - {})")
 template("clock_seconds", "extract(SECOND FROM {})")
 template("yearofweek", "extract(YEAROFWEEK FROM {})")
+template("interval_part", "extract({node.value} FROM {})")
+template("timestampdiff", "timestampdiff({node.value}, {1}, {2})")
 
 
 @writes("in_range")
 def _in_range(node: Expr, time: str) -> str:
-    """A computed time is named only once: a trip to each end of the integers overflows if it is out of range."""
+    """NULL if out of range. To write a computed time only once, it is shifted so that it overflows if it is."""
     limit, integer = (MAX_DAYS, types.INT) if node.type == types.DATE else (MAX_DAYS * UNITS["day"][0], types.BIGINT)
     to_number, to_time = _NUMBERED[node.type]
     if node.args[0].op in ("column", "field", "parsed"):
@@ -39,18 +40,8 @@ def _in_range(node: Expr, time: str) -> str:
 
 
 @writes("shift_time", "add_intervals", "scale_interval")
-def _tried(node: Expr, left: str, right: str) -> str:
-    return f"{_TRIED[node.value]}({left}, {right})"
-
-
-@writes("timestampdiff")
-def _timestampdiff(node: Expr, _: str, start: str, end: str) -> str:
-    return f"timestampdiff({node.value}, {start}, {end})"
-
-
-@writes("interval_part")
-def _interval_part(node: Expr, amount: str) -> str:
-    return f"extract({node.value} FROM {amount})"
+def _interval_arithmetic(node: Expr, left: str, right: str) -> str:
+    return f"{TRY_FUNCTIONS[node.value]}({left}, {right})"
 
 
 @writes("read_time")
