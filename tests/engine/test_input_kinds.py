@@ -4,9 +4,9 @@ import datetime as dt
 import uuid
 from decimal import Decimal
 
+import duckdb
 import numpy as np
 import pandas as pd
-import duckdb
 import polars as pl
 import pyarrow as pa
 import pytest

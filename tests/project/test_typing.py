@@ -26,9 +26,10 @@ def run(eager: pl.DataFrame, lazy: pl.LazyFrame, distributed: DataFrame, spark: 
 """
 
 
-def test_a_type_checker_sees_the_kind_of_frame_that_came_in():
+def test_a_type_checker_sees_the_kind_of_frame_that_came_in(tmp_path):
     mypy = pytest.importorskip("mypy.api", reason="it comes with the linters")
-    report, _, status = mypy.run(["--strict", "-c", PROGRAM])
+    (path := tmp_path / "program.py").write_text(PROGRAM)
+    report, _, status = mypy.run(["--strict", str(path)])
     assert status == 0, report
 
 
