@@ -6,7 +6,8 @@ import difflib
 import os
 import re
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,16 @@ class SparkDQError(Exception):
     def __str__(self) -> str:
         # KeyError, a base of one subclass, would put quotes around the message.
         return _PASSWORD.sub("***", Exception.__str__(self))
+
+
+@contextmanager
+def errors_within(place: str) -> Iterator[None]:
+    """Put `place` in front of the message of any `SparkDQError` that the block raises."""
+    try:
+        yield
+    except SparkDQError as error:
+        error.within(place)
+        raise
 
 
 class CheckConfigurationError(SparkDQError):

@@ -27,7 +27,7 @@ def lint(
     read: Mapping[str, Any] | None = None,
     **run: Any,
 ) -> list[SparkDQError]:
-    """Without data, the mistakes that no data could make right. With it, those in names and types too."""
+    """The suite's mistakes. With `data`, they include wrong column names and types."""
     check_set.require_unique_ids()
     settings, rules, inputs = check_set.run_settings(read), Rules(), None
     if data is not None:
@@ -52,7 +52,7 @@ def lint(
 
 
 def open_questions(check_set: CheckSet, references: Collection[str] = ()) -> Iterator[str]:
-    """What only a run can settle, in a suite without mistakes: references to give, and functions of Spark's."""
+    """Notes on what only a run can verify: references that must be given, and functions that only Spark may know."""
     for check in check_set.get_all():
         place = ": ".join(filter(None, [check_set.origin(check.check_id), f'check "{check.check_id}"']))
         if (name := reference_of(check)) and name not in {*check_set.settings.references, *references}:

@@ -31,9 +31,24 @@ Place = str | os.PathLike[str]
 class BatchHandler:
     """A `foreachBatch` function that checks each micro-batch, saves its rows and its run, and is safe to replay.
 
-    `checkpoint` is the stream's `checkpointLocation`. `passed` and `failed` are folders that Spark can write.
-    `on_report(report, batch_id)` is called once the rows are saved, and again if the batch is replayed.
-    With `stop_on_failure`, a closed gate holds the batch's passed rows back, and ends the stream.
+    Args:
+        checks: A `CheckSet`, the path of a suite file or a data contract, or the list or mapping that one holds.
+        checkpoint: The stream's `checkpointLocation`.
+        passed: A folder that Spark can write, for the passed rows.
+        failed: Another such folder, for the failed rows and their errors.
+        history: A folder that gets a run for each micro-batch with rows. The suite then needs a name.
+        references: Other datasets that checks name, each a static frame or a path.
+        fail_levels: The severities that fail a row and close the gate. By default only `critical`.
+        stop_on_failure: Whether a closed gate holds the batch's passed rows back, and ends the stream.
+        on_report: Called with the report and the batch's id once the rows are saved, and again on a replay.
+        samples: How many sample rows each check has in that report.
+
+    Raises:
+        SparkDQError: For a mistake in the checks or the folders. Schema errors come from `attach`.
+
+    Example:
+        handler = sparkdq.BatchHandler("orders.yml", checkpoint="checkpoints", passed="clean", failed="quarantine")
+        query = handler.attach(orders).start()
     """
 
     def __init__(
@@ -61,7 +76,7 @@ class BatchHandler:
             require_name(self._checks)
         declared = (each.path for each in self._checks.settings.references.values())
         places = [checkpoint, history, *declared, *self._references.values()]
-        # The findings go first: after a crash, rows are better found missing for a while than these.
+        # Failed rows are saved first: after a crash, late passed rows do less harm than late failures.
         outputs: dict[View, Place | None] = {"failed": failed, "passed": passed}
         self._tables = find_tables(outputs, [os.fspath(each) for each in places if isinstance(each, str | os.PathLike)])
 
@@ -91,7 +106,7 @@ class BatchHandler:
                 now=running.time,
                 history=self._history,
             )
-            # Spark runs empty batches for ends of its own, so they say nothing about the data.
+            # Spark runs empty batches for its own bookkeeping, so they say nothing about the data.
             report = None if rows.isEmpty() else result.report(self._samples)
             is_closed = self._stops and report is not None and not report.passed
             if self._tables:

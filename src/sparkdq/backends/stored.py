@@ -44,11 +44,11 @@ def library_of(data: object) -> str:
 
 
 class Ambiguity(NamedTuple):
-    """Why a column of text can be read in two ways. It stays text, and a check that depends on which is refused."""
+    """Why a column of text can be read in two ways. It stays text, and a check that needs the type is refused."""
 
     refusal: str
     type: str | None = None
-    """Its type either way. None if the doubt is which of its values are NULL."""
+    """Its type in both readings. None if they differ in which values are NULL."""
     canonical: bool = False
     """Whether equal values have equal text, so that keys can still be looked up."""
 
@@ -58,9 +58,9 @@ class TextColumn:
     """A column of a text file, and the hidden columns that go with it."""
 
     parsed_column: str | None = None
-    """The one that reads it as its working type, unless that is text."""
+    """The name of the hidden column that holds it as its working type. None if that is text."""
     null_text: str | None = None
-    """The one that has the text of each NULL, such as `NA`."""
+    """The name of the hidden column that holds the text of each NULL, such as `NA`."""
     null_values: Sequence[str] = ()
     """The texts that are read as NULL."""
     strays: bool = False
@@ -82,9 +82,9 @@ class NestedColumn(NamedTuple):
     """A struct or an array of a JSON file, and the hidden columns that go with it."""
 
     json: str
-    """The one that has its JSON text."""
+    """The name of the hidden column that holds its JSON text."""
     parsed_column: str | None
-    """The one that checks read, if some of its quoted values have a working type."""
+    """The name of the hidden column that checks read, if some of its quoted values have a working type."""
     ambiguous: Mapping[str, Ambiguity]
     """By path, such as `items[*].day`."""
 
@@ -118,17 +118,14 @@ class Stored(ABC):
         self.names = list(names)
         self.inputs = [index for index, name in enumerate(names) if not is_ours(name)]
         """The positions of the user's own columns."""
+        self.positions = {name: index for index, name in reversed(list(enumerate(names)))}
 
     @abstractmethod
     def column(self, index: int) -> Expr:
         """The expression that reads a column."""
 
-    def position(self, name: str) -> int:
-        return self._positions[name]
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: index for index, name in reversed(list(enumerate(self.names)))}
+    def column_named(self, name: str) -> Expr:
+        return self.column(self.positions[name])
 
     @cached_property
     def schema(self) -> Schema:
@@ -136,24 +133,23 @@ class Stored(ABC):
         for index in self.inputs:
             name, value = self.names[index], self.column(index)
             if (nested := self.dataset.nested.get(name)) and nested.parsed_column:
-                value = self.column(self.position(nested.parsed_column))
+                value = self.column_named(nested.parsed_column)
             about = self.dataset.texts.get(name)
             if about and about.null_text and about.null_values:
-                null_texts[value] = NullTexts(self.column(self.position(about.null_text)), about.null_values)
+                null_texts[value] = NullTexts(self.column_named(about.null_text), about.null_values)
             if about and (about.parsed_column or about.empty):
                 text, parsed = value, self._parsed(about, value)
                 origin = logic.Origin(about.strays or about.inexact, about.declared, about.iso)
                 value = Expr("parsed", [parsed, text], parsed.type, origin)
-                if origin.lossy:
-                    unreadable[value] = logic.is_stray(value)
+                in_micros = value
                 if about.nanoseconds:
                     value = value.with_args([_with_nanoseconds(parsed, text), text])
-                    if origin.lossy:
-                        unreadable[value] = logic.is_stray(value)
+                if origin.lossy:
+                    unreadable[in_micros], unreadable[value] = logic.is_stray(in_micros), logic.is_stray(value)
             if about and about.ambiguity:
                 ambiguous[value] = self._ambiguous(about.ambiguity, value)
             columns.append((name, value))
-        broken = self.column(self.position(RECORD)) if self._has_records else None
+        broken = self.column_named(RECORD) if self._has_records else None
         paths = {
             path: partial(self._ambiguous, ambiguity)
             for nested in self.dataset.nested.values()
@@ -164,7 +160,7 @@ class Stored(ABC):
     @property
     def _has_records(self) -> bool:
         """Whether rows may be broken records: of this reading, or of an earlier run that quarantined them."""
-        return RECORD in self.names and self.column(self.position(RECORD)).type == types.STRING
+        return RECORD in self.names and self.column_named(RECORD).type == types.STRING
 
     def _ambiguous(self, ambiguity: Ambiguity, text: Expr) -> Expr:
         refusal = f"{self.dataset.path}: {ambiguity.refusal}" if self.dataset.path else ambiguity.refusal
@@ -178,7 +174,7 @@ class Stored(ABC):
         if about.parsed_column is None:
             # Not a constant, so that it has a value for each row and can be grouped by.
             return logic.when(logic.is_null(text), null())
-        parsed = self.column(self.position(about.parsed_column))
+        parsed = self.column_named(about.parsed_column)
         # Times with and without offsets come as ISO text, to be placed in the run's zone.
         return cast(parsed, types.TIMESTAMP) if parsed.type == types.STRING else parsed
 
@@ -186,27 +182,27 @@ class Stored(ABC):
         """Which columns a view shows, and under which names. Passed rows get types where no value is lost."""
         shown = [(index, self.names[index]) for index in self.inputs if self.names[index] not in replaced]
         if view in ("passed", "warned"):
-            whole = {
-                name: self.position(about.parsed_column)
+            lossless = {
+                name: self.positions[about.parsed_column]
                 for name, about in self.dataset.texts.items()
                 if about.parsed_column
                 and not (about.inexact or about.nanoseconds)
                 and (not about.strays or name in without_strays)
             }
-            typed = {name: index for name, index in whole.items() if self.column(index).type != types.STRING}
+            typed = {name: index for name, index in lossless.items() if self.column(index).type != types.STRING}
             return [(typed.get(name, index), name) for index, name in shown]
-        return [*shown, (self.position(RECORD), RECORD)] if self._has_records else shown
+        return [*shown, (self.positions[RECORD], RECORD)] if self._has_records else shown
 
     def as_text(self, view: View) -> Layout:
         """A view's columns as their file had them, and the hidden ones that spell its NULLs."""
         hidden = [about.null_text for about in self.dataset.texts.values() if about.null_text]
         shown = self.outputs("failed") if view == "failed" else [(index, self.names[index]) for index in self.inputs]
-        return [*self.with_json_text(shown), *((self.position(name), name) for name in hidden)]
+        return [*self.with_json_text(shown), *((self.positions[name], name) for name in hidden)]
 
     def with_json_text(self, layout: Layout) -> Layout:
         """The layout with a JSON file's own text in place of its structs and arrays."""
         nested = self.dataset.nested
-        return [(self.position(nested[name].json) if name in nested else index, name) for index, name in layout]
+        return [(self.positions[nested[name].json] if name in nested else index, name) for index, name in layout]
 
     @cached_property
     def snapshot(self) -> Snapshot:

@@ -26,9 +26,9 @@ def binding(check: BaseCheck, catalog: Catalog, past: Callable[[], Past] | None 
     try:
         yield table
     finally:
-        # A missing column or a slip explains any other error, so it wins.
+        # A missing column or a mistake in SQL explains any other error, so it wins.
         table.raise_if_missing()
-        table.raise_if_slipped()
+        table.raise_if_sql_is_mistaken()
     refuse_vacuous_sql(check, table.schema.has, table.schema)
 
 

@@ -28,9 +28,9 @@ def written_sql(check: BaseCheck) -> Iterator[tuple[str, str]]:
 
 
 def refuse_vacuous_sql(check: BaseCheck, is_column: Callable[[str], bool], schema: Schema | None = None) -> None:
-    """With the data's `schema`, it also finds what turns on a column's spelling or type."""
+    """With the data's `schema`, it also finds the cases that depend on a column's spelling or type."""
     templates, where = vars(check).get("_dq_templates", {}), None
-    # The filter comes first, as the other parameters are judged on its rows.
+    # The filter comes first, as the other parameters apply only to its rows.
     for name, text in sorted(written_sql(check), key=lambda each: each[0] != "where"):
         if is_column(text) or (tree := vacuity.read_tree(text)) is None:
             continue

@@ -20,20 +20,20 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?")
 def secret_metrics(rule: AggregateRule, metrics: Mapping[str, Any], secrets: Secrets) -> list[str]:
     """The names of the metrics that may give a sensitive value away."""
     is_exposed = secrets.in_broken_records or secrets.are_read_by(rule.check, rule.table)
-    return _beyond_counts(rule, metrics) if is_exposed else []
+    return _revealing_metrics(rule, metrics) if is_exposed else []
 
 
 def sample_metrics(rule: AggregateRule, metrics: Mapping[str, Any]) -> list[str]:
     """The names of the metrics that hold rows' values, and not a figure."""
-    names = _beyond_counts(rule, metrics)
+    names = _revealing_metrics(rule, metrics)
     if rule.groups or not names:
         return names
     known = [*rule.table.schema.names, *to_json_value(list(rule.check._dq_parameters().values()))]
     return [name for name in names if not _is_figure(metrics[name], known)]
 
 
-def _beyond_counts(rule: AggregateRule, metrics: Mapping[str, Any]) -> list[str]:
-    """The names of the metrics that may be made of more than counts and settings."""
+def _revealing_metrics(rule: AggregateRule, metrics: Mapping[str, Any]) -> list[str]:
+    """The names of the metrics that may hold more than counts and the check's own settings."""
     if not isinstance(rule.check, AggregateCheck):
         return list(metrics)
     harmless = set(metrics)

@@ -20,7 +20,7 @@ from sparkdq.sql.expression import walk
 
 
 class Secrets:
-    """A name is sensitive in the data and in every reference that has it."""
+    """A run's sensitive columns. A name counts in the data and in every reference that has it."""
 
     def __init__(self, catalog: Catalog, names: Sequence[str]) -> None:
         self.names = names
@@ -41,7 +41,7 @@ class Secrets:
         """In a record with too many or too few fields, a secret may stand in any column."""
 
     def masked(self, value: Any) -> Any:
-        """A metric, less the fields of any type in it if a sensitive column has fields: JSON's keys may be data."""
+        """A metric with struct types' field names hidden, if a sensitive column has fields: JSON keys may be data."""
         if isinstance(value, Mapping):
             return {key: self.masked(each) for key, each in value.items()}
         is_exposed = isinstance(value, str) and any(each.type.holds("struct") for each in self._values)
@@ -73,7 +73,7 @@ def mask_partitions(text: str, sensitive: Sequence[str]) -> str:
 
 
 def _without_fields(text: str) -> str:
-    """A field's name may hold any character, so all goes up to the last bracket."""
+    """The text with a struct type's fields hidden, up to the last `>`, as a name may hold any character."""
     return re.sub(r"(?is)(struct<).*>", r"\1***>", text)
 
 

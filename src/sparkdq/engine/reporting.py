@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
 from sparkdq.core import AggregateCheckResult, BaseCheck
+from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors
 from sparkdq.engine.samples import Evidence, Examples, collect_evidence
-from sparkdq.exceptions import SparkDQError
+from sparkdq.exceptions import errors_within
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.reports import CheckReport, Report
@@ -26,13 +27,13 @@ class Reporter:
         self._skipped = list(skipped)
         self._evaluation, self._settings, self._allow_empty = evaluation, settings, allow_empty
         catalog = evaluation.inputs.catalog
-        with _setting("key"):
+        with errors_within('the suite\'s "key"'):
             table = Table(catalog)
             for name in settings.key:
                 table.column(name)
             table.raise_if_missing()
             self._key = table.used
-        with _setting("sensitive"):
+        with errors_within('the suite\'s "sensitive"'):
             self._secrets = Secrets(catalog, settings.sensitive)
         self._evidence = {0: Evidence()}
 
@@ -51,20 +52,17 @@ class Reporter:
         return report if samples > 0 else report.without_samples()
 
     def aggregate_results(self) -> list[AggregateCheckResult]:
-        """The evaluation's results, less the metrics that may give a sensitive value away."""
+        """The evaluation's results, without the metrics that may reveal a sensitive value."""
         with self.private_errors():
-            found = self._evaluation.aggregate_results
-        results = []
-        for rule, each in zip(self._evaluation.rules.aggregate_rules, found, strict=True):
-            if self._secrets.names:
-                secret = secret_metrics(rule, each.metrics, self._secrets)
-                metrics = self._secrets.masked(
-                    {name: value for name, value in each.metrics.items() if name not in secret}
-                )
-                results.append(replace(each, result=replace(each.result, metrics=metrics)))
-            else:
-                results.append(each)
-        return results
+            results = self._evaluation.aggregate_results
+        if not self._secrets.names:
+            return results
+        return list(map(self._without_secrets, self._evaluation.rules.aggregate_rules, results))
+
+    def _without_secrets(self, rule: AggregateRule, found: AggregateCheckResult) -> AggregateCheckResult:
+        secret = secret_metrics(rule, found.metrics, self._secrets)
+        metrics = self._secrets.masked({name: value for name, value in found.metrics.items() if name not in secret})
+        return replace(found, result=replace(found.result, metrics=metrics))
 
     def _report(self, limit: int) -> Report:
         evaluation, inputs = self._evaluation, self._evaluation.inputs
@@ -72,6 +70,7 @@ class Reporter:
             self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
         examples, overlaps = self._evidence[limit]
         checks = {each.check_id: each for each in (*self._row_checks(examples), *self._aggregate_checks())}
+        source = inputs.source.description if inputs.source else None
         return Report(
             sample_limit=limit,
             overlaps=overlaps,
@@ -82,57 +81,33 @@ class Reporter:
             checks=[checks[rule.check.check_id] for rule in evaluation.rules.all],
             fail_levels=evaluation.rules.fail_levels,
             allow_empty=self._allow_empty,
-            source=self._masked(inputs.source.description) if inputs.source else None,
+            source=source and {**source, "path": self.masked(str(source["path"]))},
         )
 
-    def _masked(self, source: Mapping[str, object]) -> dict[str, object]:
-        return {**source, "path": mask_partitions(str(source["path"]), self._settings.sensitive)}
-
-    def _row_checks(self, examples: Mapping[int, Examples]) -> list[CheckReport]:
-        reports = []
+    def _row_checks(self, examples: Mapping[int, Examples]) -> Iterator[CheckReport]:
         for index, rule in enumerate(self._evaluation.rules.row_rules):
-            checked, failed = (
-                self._evaluation.rows_where(rule.table.scope),
-                self._evaluation.rows_failing(index),
-            )
+            checked, failed = self._evaluation.rows_where(rule.table.scope), self._evaluation.rows_failing(index)
             tolerated = failed and rule.check._dq_options().tolerates(failed, checked)
-            reports.append(
-                CheckReport(
-                    kind="row",
-                    status="passed" if not failed else "tolerated" if tolerated else "failed",
-                    checked_rows=checked,
-                    failed_rows=failed,
-                    **(examples[index]._asdict() if index in examples else {}),
-                    **_described(rule.check),
-                )
+            yield CheckReport(
+                kind="row",
+                status="passed" if not failed else "tolerated" if tolerated else "failed",
+                checked_rows=checked,
+                failed_rows=failed,
+                **(examples[index]._asdict() if index in examples else {}),
+                **_described(rule.check),
             )
-        return reports
 
-    def _aggregate_checks(self) -> list[CheckReport]:
-        reports = []
+    def _aggregate_checks(self) -> Iterator[CheckReport]:
         for rule, result in zip(self._evaluation.rules.aggregate_rules, self.aggregate_results(), strict=True):
-            checked = self._evaluation.rows_where(rule.table.scope)
-            reports.append(
-                CheckReport(
-                    kind="aggregate",
-                    status="passed" if result.passed else "failed",
-                    checked_rows=checked,
-                    failed_rows=self._evaluation.rows_carrying(rule),
-                    metrics=dict(result.metrics),
-                    sample_metrics=sample_metrics(rule, result.metrics),
-                    **_described(rule.check),
-                )
+            yield CheckReport(
+                kind="aggregate",
+                status="passed" if result.passed else "failed",
+                checked_rows=self._evaluation.rows_where(rule.table.scope),
+                failed_rows=self._evaluation.rows_carrying(rule),
+                metrics=dict(result.metrics),
+                sample_metrics=sample_metrics(rule, result.metrics),
+                **_described(rule.check),
             )
-        return reports
-
-
-@contextmanager
-def _setting(name: str) -> Iterator[None]:
-    try:
-        yield
-    except SparkDQError as error:
-        error.within(f'the suite\'s "{name}"')
-        raise
 
 
 def _described(check: BaseCheck) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Examples of what is wrong: each failing check's commonest offending values, and some of its rows."""
+"""Examples of what is wrong: each failing check's most frequent failing values, and some of its rows."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Evidence(NamedTuple):
 
 
 def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: Secrets, limit: int) -> Evidence:
-    """It takes one pass, over the failing checks only."""
+    """Samples, top values and overlaps of the failing row checks, from one pass."""
     rules = evaluation.rules
     failing = {index: rule for index, rule in enumerate(rules.row_rules) if evaluation.rows_failing(index)}
     wanted = {
@@ -96,10 +96,10 @@ def _selection(
 def _shown(table: Table, value: Expr) -> Expr:
     if value.op == "parsed":
         return logic.original(value) if value in table.schema.unreadable or value.type.is_temporal else value.args[0]
-    # Spelling a time is slow, so that is left until the few that are shown have been found.
+    # Formatting a time is slow, so that is left until the few that are shown have been found.
     return logic.split_precise(value)[0] if value.type.is_temporal else presentable(value)
 
 
 def _as_rows(groups: Sequence[TopValue], limit: int) -> list[Mapping[str, Any]]:
-    """Different rows first, and then repeats of them as far as the data has repeats."""
+    """Up to `limit` sample rows: each distinct one first, and then their duplicates."""
     return [group.values for turn in range(limit) for group in groups if turn < group.count][:limit]

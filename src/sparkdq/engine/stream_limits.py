@@ -25,7 +25,7 @@ def needs_all_rows(subject: str) -> RuntimeCheckConfigurationError:
 
 
 def require_lasting_verdicts(rules: Rules, inputs: Inputs) -> None:
-    """Raise if two streaming queries could judge one row differently, so that it reached both or neither."""
+    """Raise if two streaming queries could give one row different verdicts, so that it reached both or neither."""
     datasets = inputs.backend.datasets
     for rule in (each for each in rules.row_rules if each.check.severity in rules.fail_levels):
         changing = [name for name in rule.table.references if name in datasets and _may_change(datasets[name])]

@@ -132,7 +132,7 @@ class SuiteHistory:
                 yield from _measures(about._replace(level="measure"), recorded)
 
     def _described(self, about: Entry, check: CheckReport, rule: AggregateRule | None) -> Entry:
-        # The report's metrics are already rid of sensitive values.
+        # The report's metrics hold no sensitive values.
         numbers = {name: _number(value) for name, value in check.metrics.items()}
         measured = [name for name in (rule.measured if rule else ()) if numbers.get(name) is not None]
         return about._replace(
@@ -151,7 +151,7 @@ class SuiteHistory:
     def _failing_since(self, entry: Entry) -> dt.datetime | None:
         latest = [*self._outcomes(entry.series)[-LATEST_RUNS:], entry]
         failures = list(takewhile(lambda each: each.status == "failed", reversed(latest)))
-        if len(failures) > LATEST_RUNS:  # The line goes back further than what has been read.
+        if len(failures) > LATEST_RUNS:  # The failures began before the runs that were read.
             return failures[-1].failing_since
         return failures[-1].run_at if failures else None
 
@@ -159,7 +159,7 @@ class SuiteHistory:
         return [each for each in self._earlier.get(series, []) if each.level == "check"]
 
     def _series(self, check: BaseCheck) -> str:
-        """Names what a check measures, and leaves out how it is judged."""
+        """The id of a check's series: a hash of what it measures, without its thresholds."""
         options = check._dq_options()
         sql = sql_fields(type(check)) if isinstance(check, DeclarativeCheck) else ()
         parameters = check._dq_parameters().items()

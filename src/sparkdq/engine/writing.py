@@ -113,8 +113,8 @@ def _with_own_quotes(evaluation: Evaluation, view: View, target: Target) -> Layo
     """A view's layout. From JSON to JSON Lines, a column that mixes strings with other values is its JSON text."""
     inputs, layout = evaluation.inputs, _layout(evaluation, view, target)
     hidden = inputs.source.json_texts if inputs.source and target.format == "jsonl" else {}
-    position = inputs.backend.datasets[None].position
-    return [(position(hidden[name]) if name in hidden else index, name) for index, name in layout]
+    positions = inputs.backend.datasets[None].positions
+    return [(positions[hidden[name]] if name in hidden else index, name) for index, name in layout]
 
 
 def _layout(evaluation: Evaluation, view: View, target: Target) -> Layout:

@@ -63,7 +63,7 @@ class Inputs:
         return found
 
     def locations_of(self, dataset: str | None) -> list[Location] | None:
-        """A frame that an earlier run gave may read a temporary copy, which stands for what it is a copy of."""
+        """Where a dataset is read from. An earlier run's temporary copy is replaced by its originals."""
         if (locations := self.backend.datasets[dataset].locations()) is None:
             return None
         return [origin for each in locations for origin in origins_of(each)]
@@ -97,7 +97,7 @@ def open_inputs(
 def open_references(
     references: Mapping[str, Any] | None, settings: Settings, spark: SparkSession | None
 ) -> dict[str, Dataset]:
-    """Those that the suite declares, and those given. One that is already open stays as it is."""
+    """Open the references that the suite declares, and those given. One that is already open stays as it is."""
     datasets: dict[str, Dataset] = {}
     declared = settings.references
     for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
@@ -120,7 +120,7 @@ def open_references(
 
 @contextmanager
 def blaming_reference(name: str) -> Iterator[None]:
-    """Name the reference in an error, and turn any advice on reading to it."""
+    """Name the reference in an error, and point any advice on read options to the reference's own."""
     try:
         yield
     except SparkDQError as error:
@@ -130,10 +130,10 @@ def blaming_reference(name: str) -> Iterator[None]:
 
 
 def _with_advice_for_reference(dataset: Dataset, name: str) -> Dataset:
-    """An ambiguous column is refused only once a check reads it, by a message that is kept until then."""
+    """Reword the errors that the dataset's ambiguous columns raise later, when a check reads them."""
 
-    def advised(doubt: Ambiguity) -> Ambiguity:
-        return doubt._replace(refusal=_advice_for_reference(doubt.refusal, name))
+    def advised(ambiguity: Ambiguity) -> Ambiguity:
+        return ambiguity._replace(refusal=_advice_for_reference(ambiguity.refusal, name))
 
     texts = {
         column: replace(text, ambiguity=advised(text.ambiguity))
@@ -141,14 +141,14 @@ def _with_advice_for_reference(dataset: Dataset, name: str) -> Dataset:
         if text.ambiguity
     }
     nested = {
-        column: each._replace(ambiguous={path: advised(doubt) for path, doubt in each.ambiguous.items()})
+        column: each._replace(ambiguous={path: advised(ambiguity) for path, ambiguity in each.ambiguous.items()})
         for column, each in dataset.nested.items()
     }
     return replace(dataset, texts={**dataset.texts, **texts}, nested=nested) if texts or nested else dataset
 
 
 def _advice_for_reference(message: str, name: str) -> str:
-    """The readers advise the suite's `read` and its flags, which would change how the data is read."""
+    """The message, advising the reference's own `read`. The suite's `read` and the flags affect only the data."""
     message, advised = _READ_SECTION.subn(r"the reference's own `read\1`", message)
     if not advised:
         return message

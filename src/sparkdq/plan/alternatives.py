@@ -1,4 +1,4 @@
-"""Expressions that carry what a rewrite needs to find a cheaper way. Without it, each is its first argument."""
+"""Expressions that carry a cheaper alternative for a rewrite to use. Otherwise each means its first argument."""
 
 from __future__ import annotations
 
@@ -16,17 +16,17 @@ def speculation(quick: Expr, *, unless: Expr, otherwise: Expr) -> Expr:
 
 
 class KeyTest(NamedTuple):
-    """A test that fails rows for their keys, described by the relation that holds the offenders."""
+    """Marks a condition that fails rows for their keys, and gives the relation of the violating keys or rows."""
 
     scope: Expr
     """True on the rows that the test is about."""
     offenders: Relation
     size: Expr | None = None
-    """If each offender is a key: its number of rows. Otherwise the offenders are the failing rows themselves."""
+    """If `offenders` holds keys: each key's number of rows. None if it holds the failing rows themselves."""
     keys: Sequence[Expr] = ()
     """For failing rows that have no match: the keys by which they were looked up."""
     among: Expr | None = None
-    """And the rows that were looked up."""
+    """For those: the condition that picks the rows to look up."""
 
     def of(self, failing: Expr) -> Expr:
         return Expr("key test", [failing], BOOLEAN, self)

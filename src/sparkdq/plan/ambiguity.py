@@ -1,4 +1,4 @@
-"""A text file's column that can be read in two ways stops only the checks that depend on which."""
+"""A text file's column that can be read in two ways stops only the checks that depend on the choice."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from sparkdq.sql.schema import AMBIGUOUS
 
 
 def as_written(value: Expr) -> Expr:
-    """A column's text if its type is in doubt, since that tells values apart either way. Any other as it is."""
+    """An ambiguous column's text, which tells its values apart in either reading. Any other value as it is."""
     return logic.original(value) if logic.typed(value).op == AMBIGUOUS else value
 
 

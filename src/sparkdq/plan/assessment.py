@@ -1,3 +1,5 @@
+"""What an aggregate check returns."""
+
 from __future__ import annotations
 
 from collections.abc import Mapping
@@ -33,11 +35,11 @@ class Assessment:
     recorded: Mapping[str, Expr] = field(default_factory=dict)
     """Measures that a history keeps, for the table or for each group. Later runs find them in `Table.past`."""
     listed: Listing | None = None
-    """More of the same, in a pass of its own."""
+    """Further values for the history, which take a pass of their own."""
     note: str | None = None
     """What a reader should know even if the check passes. It is reported as the metric `note`."""
     harmless: frozenset[str] = frozenset()
-    """The metrics that hold no row's value, though more than counting went into them."""
+    """The metrics that are not plain counts, but still reveal no row's value."""
 
     @property
     def measures(self) -> list[Expr]:
@@ -45,17 +47,18 @@ class Assessment:
 
     @property
     def revealing(self) -> frozenset[str]:
-        """The metrics that are made of more than counts."""
+        """The metrics that may reveal a row's value, as a maximum does and a count does not."""
         names = (name for name, metric in self.metrics.items() if _reveals(_expressions({name: metric})))
         return frozenset(names) - self.harmless
 
     @property
     def records_values(self) -> bool:
-        """Whether what it records is made of more than counts."""
+        """Whether the history would get more than counts, and so maybe a row's value."""
         return self.listed is not None or _reveals(list(self.recorded.values()))
 
     def filled(self, values: Mapping[Expr, Any]) -> dict[str, Any]:
-        return _filled(self.metrics, values)
+        """The metrics, with each expression replaced by its value."""
+        return dict(_filled(self.metrics, values))
 
 
 def _reveals(values: list[Expr]) -> bool:
@@ -71,10 +74,7 @@ def _expressions(metrics: Mapping[str, Any]) -> list[Expr]:
     return [value for value in metrics.values() if isinstance(value, Expr)] + [one for many in nested for one in many]
 
 
-def _filled(metrics: Mapping[str, Any], values: Mapping[Expr, Any]) -> dict[str, Any]:
-    def fill(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return _filled(value, values)
-        return values[value] if isinstance(value, Expr) else value
-
-    return {name: fill(value) for name, value in metrics.items()}
+def _filled(metric: Any, values: Mapping[Expr, Any]) -> Any:
+    if isinstance(metric, Mapping):
+        return {name: _filled(each, values) for name, each in metric.items()}
+    return values[metric] if isinstance(metric, Expr) else metric

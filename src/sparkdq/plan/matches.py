@@ -26,7 +26,7 @@ _SHALLOW = 14
 
 
 class Match:
-    """How the values of a table's row find rows of a reference."""
+    """Looks up some values of a table's row among the keys of a reference."""
 
     def __init__(self, values: Sequence[Expr], reference: Table, keys: Sequence[Expr]) -> None:
         self._reference = reference
@@ -114,7 +114,7 @@ class Side(NamedTuple):
     values: Sequence[Expr]
     """What to carry through the join."""
     order: Sequence[Expr]
-    """What decides the partners among the rows that share a key."""
+    """The order in which rows that share a key are paired."""
 
 
 def _by_value(values: Sequence[Expr]) -> list[tuple[Expr, Order]]:
@@ -133,7 +133,7 @@ def pair(ours: Side, theirs: Side, *, numbered: bool) -> tuple[Relation, list[li
     for name, side in (("ours", ours), ("theirs", theirs)):
         numbers = [window("row_number", [], side.keys, _by_value(side.order))] if numbered else []
         selections.append(select(side.table.rows, [*side.keys, *numbers, TRUE, *side.values], name))
-        columns, split = columns_of(selections[-1]), len(side.keys) + numbered
+        columns, split = columns_of(selections[-1]), len(side.keys) + len(numbers)
         keys.append(columns[:split])
         carried.append([logic.is_true(columns[split]), *columns[split + 1 :]])
     on = tuple(zip(*keys, strict=True))

@@ -20,7 +20,7 @@ from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 
 def shared(table: Table, value: Expr) -> Expr:
-    """A measure of the rows that the check sees, in the shared pass wherever it can be."""
+    """The measure, limited to the rows that the check sees. It joins the suite's shared pass if it can."""
     if value.ops & {"foreign", "native"} and table.scope is not TRUE:
         # There is no telling how an aggregate that is not ours treats NULL, so it gets filtered rows.
         return subquery(table.rows, replace([value], {table.scope: TRUE})[0])
@@ -57,7 +57,7 @@ def count_repeated(table: Table, keys: Sequence[Expr], *, with_nulls: bool) -> E
 
 
 def groups_in(reference: Table, table: Table) -> list[Expr]:
-    """The table's group keys on a reference's rows. A group that only the reference has is judged too."""
+    """The table's group keys on a reference's rows. A group that only the reference has is checked too."""
     keys = [read_as(reference.key(name), key.type) for name, key in zip(table.group_by, table.groups, strict=True)]
     if keys:
         table.other_groups = group(reference.rows, keys)
@@ -67,11 +67,11 @@ def groups_in(reference: Table, table: Table) -> list[Expr]:
 def metric(table: Table, text: str) -> Expr:
     """Users' SQL that gives one value for all the rows, such as `sum(a) / sum(b)`."""
     value = table.sql(text)
-    # What Spark runs as written, on no aggregate of ours, can only be an aggregate of its own.
-    foreign = (node for node in walk([value], stop_at=_is_aggregate_or_foreign) if _is_aggregate_or_foreign(node))
-    written = [node for node in foreign if node.op == "foreign"]
+    # SQL that Spark runs as written, and that holds no aggregate of ours, must be an aggregate itself.
+    nodes = walk([value], stop_at=lambda node: node.op == "aggregate" or _is_plain_foreign(node))
+    written = list(filter(_is_plain_foreign, nodes))
     (value,) = replace([value], {node: Expr("aggregate", [node], node.type, "as written") for node in written})
-    # Their text is no row's, so no row can be blamed for it.
+    # An aggregate's result belongs to no row, so a failed cast of it fails no row.
     (table.misread,) = replace([table.misread], {node: null(node.type) for node in written})
     if any(node.op in ("column", "window") for node in walk([value], stop_at=lambda node: node.op == "aggregate")):
         raise InvalidSQLExpressionError(f'"{text}" reads a column outside an aggregate, such as avg(...) or max(...).')
@@ -82,19 +82,14 @@ def is_count(measure: Expr) -> bool:
     return measure.op == "aggregate" and str(measure.value).startswith("count")
 
 
-def _is_aggregate_or_foreign(node: Expr) -> bool:
-    return node.op == "aggregate" or (node.op == "foreign" and "aggregate" not in node.ops)
+def _is_plain_foreign(node: Expr) -> bool:
+    return node.op == "foreign" and "aggregate" not in node.ops
 
 
 def with_own_groupings(table: Table, value: Expr) -> Expr:
-    """In the shared pass, a DISTINCT would make Spark repeat every row, and every other measure with it."""
-    nodes = (
-        []
-        if table.groups
-        else [
-            node
-            for node in find([value], "aggregate")
-            if node.value == "count distinct" and table.unreadable([node]) is FALSE
-        ]
-    )
+    """The value, with each distinct count as a subquery. In the shared pass, one makes Spark repeat every row."""
+    if table.groups:
+        return value
+    counts = (node for node in find([value], "aggregate") if node.value == "count distinct")
+    nodes = [node for node in counts if table.unreadable([node]) is FALSE]
     return replace([value], {node: count_distinct(table, node.args) for node in nodes})[0]

@@ -25,17 +25,17 @@ Layout = Sequence[tuple[int, str]]
 
 @dataclass(frozen=True)
 class Query:
-    """Its answer is the rows of `input`, which are few, as tuples. Each subclass has an answer of its own."""
+    """Asks for the rows of `input`, which are few, as tuples. Each subclass asks for something else."""
 
     input: Relation
     reason: str = field(default="", compare=False, kw_only=True)
     rewrites: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
-    """The names of those that shaped it."""
+    """The names of the rewrites that were applied to it."""
 
 
 @dataclass(frozen=True)
 class FailedGroups(Query):
-    """`input` has a row for each group: whether it failed, its size, so many `keys`, and any other values."""
+    """`input` has a row for each group: whether it failed, its size, `keys` key columns, and any other values."""
 
     keys: int
     limit: int
@@ -68,13 +68,13 @@ class TopValues(Query):
 
 class Frequencies(NamedTuple):
     top: Sequence[tuple[Sequence[Any], int]]
-    """Values and their numbers of rows, commonest first. Ties go by value."""
+    """Values and their numbers of rows, most frequent first. Ties go by value."""
     distinct: int
 
 
 @dataclass(frozen=True)
 class Digest(Query):
-    """Of the data under test. Its answer is the same text for the same rows in any order, and for no others."""
+    """Asks for a hash of the data under test, as text. The order of the rows does not affect it."""
 
 
 class RowAnnotation(NamedTuple):

@@ -36,7 +36,7 @@ def by_group(table: Table, types: Sequence[DataType], known: Mapping[Group, Sequ
 
 
 def expect_groups(table: Table, groups: Iterable[Group]) -> None:
-    """Have these groups judged even if the data has no row of theirs. It comes before `by_group`."""
+    """Check these groups even if the data has no row in them. Call it before `by_group`."""
     # A column with no value has no type, and so could hold none of these keys.
     table.groups = [cast(key, STRING) if key.type.kind == "void" else key for key in table.groups]
     rows = Rows((STRING,) * len(table.groups), tuple(groups))

@@ -23,7 +23,7 @@ Ask = Callable[[FailedGroups], GroupVerdicts]
 
 class Recording(NamedTuple):
     measures: Sequence[Expr]
-    """Its part in the shared pass."""
+    """The measures that it adds to the shared pass."""
     collect: Callable[[Mapping[Expr, Any], Ask], Recorded]
     revealing: bool
     """Whether it may hold a row's value, other than a group's keys."""

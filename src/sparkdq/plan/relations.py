@@ -70,7 +70,7 @@ class Aggregate:
 
 @dataclass(frozen=True)
 class Limit:
-    """Any so many of the rows."""
+    """At most `count` of the rows, in no given order."""
 
     input: Relation
     count: int
@@ -95,7 +95,7 @@ class Join:
 
 @dataclass(frozen=True)
 class Flag:
-    """Evaluates conditions, none of them ever NULL, once a row. `flagged` reads the outcome."""
+    """Evaluates each condition once for each row. No condition may be NULL. `flagged` reads the results."""
 
     input: Relation
     conditions: tuple[Expr, ...]
@@ -144,7 +144,7 @@ def several_flags(count: int) -> Expr:
 
 
 class _Name(str):
-    """Keeps its expression, and so that serial number, alive. A plan that is built again is then equal to the first."""
+    """A column name that keeps its expression alive, so that a rebuilt plan gets the same serial numbers."""
 
     value: Expr
 

@@ -25,7 +25,7 @@ from sparkdq.sql.expression import TRUE, column, find, replace, walk
 from sparkdq.sql.functions.windows import Window
 from sparkdq.sql.scope import is_foreign_window
 
-# A backend may spell an operand several times to guard it. Cutting deep trees keeps that from compounding.
+# A backend may repeat an operand to guard it. Splitting deep trees into steps keeps that from compounding.
 _MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
 _IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native", "matched"})
@@ -106,7 +106,7 @@ def _ready(values: Sequence[Expr]) -> list[Expr]:
 
 
 def _stays_whole(node: Expr) -> bool:
-    """A step is computed for every row, which would undo the saving of an `either`."""
+    """Whether to leave a node unsplit. An `either` is, as a step would compute its slow test for every row."""
     return (node.depth < _MAX_DEPTH or node.op == "either") and not node.ops & {*_STAGED, "foreign"}
 
 

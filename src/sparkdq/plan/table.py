@@ -12,6 +12,7 @@ from sparkdq.exceptions import (
     RuntimeCheckConfigurationError,
     UnsupportedExpressionError,
     did_you_mean,
+    errors_within,
 )
 from sparkdq.plan.ambiguity import as_written, refuse_ambiguous
 from sparkdq.plan.past import Past
@@ -56,11 +57,12 @@ class Table:
         self.schema = catalog.schemas[dataset]
         infer = catalog.infer_native_type
         self._names = Scope(self.schema, catalog.now, infer and partial(infer, dataset))
-        self._references: dict[str, Table] = {}
+        self.references: dict[str, Table] = {}
+        """The other datasets that the check reads."""
         self.misread = FALSE
-        """True on the rows where the check's SQL so far fails to read text as a number or a time, with no cast."""
+        """True on the rows where an implicit cast of text to a number or a time fails, in the SQL bound so far."""
         self.misread_in_match = FALSE
-        """The same, for SQL over a row and its match."""
+        """As `misread`, for SQL over a row and its match."""
         self.scope = TRUE
         """True on the rows that the check sees, and false on the others."""
         if where is not None:
@@ -87,7 +89,7 @@ class Table:
 
     @property
     def reads_clock(self) -> bool:
-        return self._names.reads_clock or any(each.reads_clock for each in self._references.values())
+        return self._names.reads_clock or any(each.reads_clock for each in self.references.values())
 
     @property
     def past(self) -> Past | None:
@@ -115,7 +117,7 @@ class Table:
         return or_stray(typed if typed.op == "precise" else cast(typed, STRING), value)
 
     def identifier(self, name: str) -> Expr:
-        """A key that names something, and that no report shows."""
+        """A column as an identifier, for matching and counting only: no report shows this form."""
         return as_identifier(as_written(self.column(name)))
 
     def any_value(self, name: str, condition: Callable[[Expr], Expr]) -> Expr:
@@ -172,23 +174,18 @@ class Table:
         """The reference of that name or, if the run has none, all the rows of this table."""
         if name in self._catalog.schemas:
             return self.reference(name)
-        return self._references.setdefault(name, Table(self._catalog, self._dataset))
+        return self.references.setdefault(name, Table(self._catalog, self._dataset))
 
     def reference(self, name: str, *, filtered: bool = False) -> Table:
         """Another dataset. If `filtered`, the check's `where` applies to it too, provided that it has the columns."""
         if name not in self._catalog.schemas:
             hint = did_you_mean(name, filter(None, self._catalog.schemas))
             raise MissingReferenceDatasetError(f'the reference dataset "{name}" was not given.{hint}')
-        if name not in self._references:
+        if name not in self.references:
             schema = self._catalog.schemas[name]
             filtered &= all(schema.resolve(each.split(".")) is not None for each in self._filtered_by)
-            self._references[name] = Table(self._catalog, name, self._where if filtered else None)
-        return self._references[name]
-
-    @property
-    def references(self) -> Mapping[str, Table]:
-        """The other datasets that the check reads."""
-        return self._references
+            self.references[name] = Table(self._catalog, name, self._where if filtered else None)
+        return self.references[name]
 
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not. Refuses an ambiguous one."""
@@ -216,12 +213,12 @@ class Table:
 
     @property
     def checked_anywhere(self) -> list[Expr]:
-        """Those, and the columns that it reads of references."""
-        return [value for table in (self, *self._references.values()) for value in table.checked.values()]
+        """The columns that the check's own rule reads, in the data and in its references."""
+        return [value for table in (self, *self.references.values()) for value in table.checked.values()]
 
-    def raise_if_slipped(self) -> None:
-        """Raise for SQL that runs, but not as it was meant to."""
-        for table in (self, *self._references.values()):
+    def raise_if_sql_is_mistaken(self) -> None:
+        """Raise for SQL that is valid, but almost surely not what its author meant."""
+        for table in (self, *self.references.values()):
             if table._names.slips:
                 raise table._names.slips[0]
 
@@ -230,9 +227,6 @@ class Table:
             matched = self._names.match
             paths = [f"{matched[0]}.{path}" for path in matched[1].paths()] if matched else []
             raise MissingColumnError(list(self._names.missing), [*self.schema.paths(), *paths])
-        for name, reference in self._references.items():
-            try:
+        for name, reference in self.references.items():
+            with errors_within(f'in the reference "{name}"'):
                 reference.raise_if_missing()
-            except MissingColumnError as error:
-                error.within(f'in the reference "{name}"')
-                raise

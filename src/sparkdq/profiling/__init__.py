@@ -20,8 +20,22 @@ __all__ = ["profile", "profile_inputs"]
 def profile(
     data: Any, *, read: Mapping[str, Any] | None = None, time_zone: str | None = None, spark: SparkSession | None = None
 ) -> Profile:
-    """Describe each column of a frame or a path.
+    """Describe each column of a dataset: its type, NULLs, range, distribution and most frequent values.
 
-    `read` says how to read a path, as a suite's `read` does. It runs embedded, unless `spark` gives a session.
+    Args:
+        data: A Spark, Polars or pandas frame, an Arrow table or stream, or a path.
+        read: How to read the data, with the keys of a suite's `read`.
+        time_zone: The zone of times that have no offset.
+        spark: A session on which to run a path. Without one, it runs embedded.
+
+    Returns:
+        A `Profile`. On large data some figures are estimates, and each column's `approximate` names them.
+
+    Raises:
+        SparkDQError: For a mistake in the options, or an unreadable path.
+
+    Example:
+        for column in sparkdq.profile("orders.parquet").columns:
+            print(column.name, column.nulls, column.distinct)
     """
     return profile_inputs(open_inputs(data, None, Settings().with_read(read), time_zone, spark=spark))

@@ -17,14 +17,14 @@ _CLOCK_UNITS = (86_400 * _SECOND, 3_600 * _SECOND, 60 * _SECOND, 1)
 
 def inner_edges(low: Any, high: Any, type: DataType) -> list[Any]:
     """Round values at equal steps, above `low` and up to `high`. Each is one that the type can hold."""
-    # By way of text, the double 0.1 is a tenth.
+    # Going through text makes the double 0.1 exactly one tenth.
     least, greatest = Fraction(str(low)), Fraction(str(high))
     if least == greatest:
         return []
     width = _width((greatest - least) / (MOST_BINS - 1), type)
     edges = [step * width for step in range(least // width + 1, greatest // width + 1)]
     if greatest in edges and width > Fraction(1, 10**type.scale):
-        edges.pop()  # Only where each value has a bin does the greatest need its own.
+        edges.pop()  # The greatest value gets its own bin only if every value has one.
     if type.is_floating:
         return sorted({float(edge) for edge in edges} - {low, high})
     if type.kind == "decimal":

@@ -40,7 +40,7 @@ class Column:
     value: Expr
     """NULL where the column has a stray, NaN or an infinity. A time is in days or microseconds from 1970."""
     totals: dict[str, Expr]
-    """The measures that need no memory, and that always go by all the rows."""
+    """The measures that need constant memory, and so are always taken of all the rows."""
 
     @classmethod
     def of(cls, name: str, read: Expr) -> Column:
@@ -83,7 +83,7 @@ class Column:
         return sql(template, shape=shape, text=self.value, longest=LONGEST_PATTERN)
 
     def shown(self, value: Any, zone: dt.tzinfo) -> Any:
-        """A measured value as one of the column's own. A time outside Python's years is ISO text."""
+        """A measured value in the column's own type. A time outside Python's years is ISO text."""
         if value is None or not self.type.is_temporal:
             return value
         days, micros = (value, 0) if self.kind == "date" else divmod(value, 86_400_000_000)

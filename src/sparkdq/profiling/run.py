@@ -29,8 +29,8 @@ TOP = 20
 """How many values, patterns and strays to list for a column."""
 MOST_HELD, LEAST_HELD, CELLS_HELD = 100_000, 10_000, 5_000_000
 FEW_VALUES = 10_000
-"""With up to so many distinct values, a column's are counted on all the rows."""
-LEAST_SIGHTINGS = 10
+"""With up to this many distinct values, a column's values are counted on all the rows."""
+LEAST_OCCURRENCES = 10
 """A value that a sample has less often may be there by chance, and its count would be a guess."""
 
 Figure = tuple[Column | None, str]
@@ -44,21 +44,21 @@ def profile_inputs(inputs: Inputs) -> Profile:
         Column.of(name, schema.columns[name] if name in stored.dataset.texts else stored.column(index))
         for index, name in zip(stored.inputs, schema.names, strict=True)
     ]
-    survey = _Survey(inputs.backend, columns)
-    survey.take_totals()
-    survey.take_distributions()
-    survey.take_frequencies()
+    profiler = _Profiler(inputs.backend, columns)
+    profiler.take_totals()
+    profiler.take_distributions()
+    profiler.take_frequencies()
     return Profile(
-        rows=survey.found[None, "rows"],
-        columns=tuple(map(survey.describe, columns)),
+        rows=profiler.found[None, "rows"],
+        columns=tuple(map(profiler.describe, columns)),
         engine=inputs.backend.name,
         source=stored.dataset.path,
-        sampled_rows=survey.found.get((None, "sampled_rows")),
-        broken_records=survey.found.get((None, "broken_records"), 0),
+        sampled_rows=profiler.found.get((None, "sampled_rows")),
+        broken_records=profiler.found.get((None, "broken_records"), 0),
     )
 
 
-class _Survey:
+class _Profiler:
     def __init__(self, backend: Backend, columns: list[Column]) -> None:
         self.backend, self.columns, self._runner = backend, columns, Runner(backend)
         self.zone = as_tzinfo(backend.time_zone)
@@ -98,7 +98,9 @@ class _Survey:
                 whole[column, "top_strays"] = Selection(column.is_stray, (logic.original(column.read),))
             if self._count(column):
                 present = logic.is_not_null(column.value)
-                (sample if self._is_varied(column) else whole)[column, "top"] = Selection(present, (column.value,))
+                (sample if self._has_many_values(column) else whole)[column, "top"] = Selection(
+                    present, (column.value,)
+                )
                 if column.kind == "text":
                     wanted = sample if self._is_large(column) else whole
                     wanted[column, "patterns"] = Selection(present, (column.pattern,))
@@ -124,7 +126,7 @@ class _Survey:
     def _is_large(self, column: Column) -> bool:
         return self._count(column) > self.held
 
-    def _is_varied(self, column: Column) -> bool:
+    def _has_many_values(self, column: Column) -> bool:
         return bool(self.found.get((column, "estimate"), 0) > FEW_VALUES)
 
     def describe(self, column: Column) -> ColumnProfile:
@@ -134,7 +136,7 @@ class _Survey:
         def shown(value: Any) -> Any:
             return column.shown(value, self.zone)
 
-        count, varied, nothing = self._count(column), self._is_varied(column), Frequencies([], 0)
+        count, varied, nothing = self._count(column), self._has_many_values(column), Frequencies([], 0)
         seen = get("seen", count)
         weight = count / max(seen, 1)
         histogram, quantiles, top = [], {}, get("top", nothing)
@@ -159,12 +161,12 @@ class _Survey:
             top=tuple(
                 Frequency(shown(value), round(rows * weight) if varied else rows)
                 for (value,), rows in top.top
-                if not varied or rows >= LEAST_SIGHTINGS
+                if not varied or rows >= LEAST_OCCURRENCES
             ),
             lengths=None if None in lengths else Lengths(*lengths),
             patterns=tuple(Frequency(shape, round(rows * weight)) for (shape,), rows in get("patterns", nothing).top),
             top_strays=tuple(Frequency(text, rows) for (text,), rows in get("top_strays", nothing).top),
-            approximate=self._estimates(column),
+            approximate=self._approximate_fields(column),
         )
 
     def _distinct_estimate(self, column: Column) -> int:
@@ -178,12 +180,12 @@ class _Survey:
         span = Fraction(self.found[column, "max"]) - Fraction(self.found[column, "min"])
         return min(int(span * 10**column.type.scale) + 1, self._count(column))
 
-    def _estimates(self, column: Column) -> tuple[str, ...]:
-        names = ["distinct", "top"] if self._is_varied(column) else []
-        if self._is_large(column):
-            names += (
-                ["quantiles", "histogram"] if column.is_on_a_scale else ["patterns"] if column.kind == "text" else []
-            )
+    def _approximate_fields(self, column: Column) -> tuple[str, ...]:
+        names = ["distinct", "top"] if self._has_many_values(column) else []
+        if self._is_large(column) and column.is_on_a_scale:
+            names += ["quantiles", "histogram"]
+        if self._is_large(column) and column.kind == "text":
+            names.append("patterns")
         text = self.backend.datasets[None].dataset.texts.get(column.name)
         if text and text.inexact:  # The file has more digits than the type holds.
             names += ["distinct", "top", "min", "max", "quantiles", "histogram"]

@@ -1,4 +1,4 @@
-"""pandas frames and Arrow tables. Polars judges a copy, and the rows come back from the original, untouched."""
+"""pandas frames and Arrow tables. Polars checks a copy, and the rows come back from the original, untouched."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ class Borrowed(PolarsStored):
         return exported.select(pl.selectors.by_name(*names, *added))
 
     def labels(self) -> list[pl.Series]:
-        """Values that belong to the rows, but are not among their columns."""
+        """The index levels to write beside the columns. Only pandas has any."""
         return []
 
     @abstractmethod

@@ -55,7 +55,7 @@ class Compiler:
         op = node.value if node.op == "aggregate" else node.op
         if op not in TRANSLATORS:
             refuse(f'"{op}"')
-        # Left to the translator are a lambda, as it knows what the variables stand for, and the long list of an IN.
+        # The translator handles a lambda, as it knows what the variables stand for, and the long list of an IN.
         args = [self(arg) for arg in (node.args[:1] if op == "in" else node.args) if arg.op != "lambda"]
         done = TRANSLATORS[op](Call(node, self), *args)
         if self._is_constant(node):
@@ -77,7 +77,7 @@ def compiler_for(zone: str) -> Compiler:
 
 
 def _computed(constant: pl.Expr) -> pl.Expr:
-    """Work a constant out now. Among a group's aggregates, Polars panics on a nested `let` of constants."""
+    """Evaluate a constant now. Among a group's aggregates, Polars panics on a nested `let` of constants."""
     value = pl.select(constant).to_series()
     if value.dtype.is_temporal():
         return pl.lit(value.to_physical().item(), value.to_physical().dtype).cast(value.dtype)

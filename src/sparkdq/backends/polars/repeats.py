@@ -25,9 +25,9 @@ def group_sizes(rows: pl.LazyFrame, keys: Sequence[str], size: str, run: Collect
     repeats = ordered.filter(ordered == ordered.shift())
     if len(repeats) > _MAX_REPEATS * len(ordered):
         return grouped(hashed)
-    is_suspect = hashed[_HASH].is_in(repeats.implode())
-    alone = hashed.with_columns(is_suspect).lazy().filter(~pl.col(_HASH)).select(keys)
-    return pl.concat([grouped(hashed.filter(is_suspect)), alone.with_columns(pl.lit(1, pl.Int64).alias(size))])
+    may_repeat = hashed[_HASH].is_in(repeats.implode())
+    alone = hashed.with_columns(may_repeat).lazy().filter(~pl.col(_HASH)).select(keys)
+    return pl.concat([grouped(hashed.filter(may_repeat)), alone.with_columns(pl.lit(1, pl.Int64).alias(size))])
 
 
 def _combined(hashes: Sequence[pl.Expr]) -> pl.Expr:

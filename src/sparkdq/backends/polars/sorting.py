@@ -36,8 +36,8 @@ def _packed(major: SortKey, minor: SortKey) -> pl.Expr:
     """One number that sorts as the two keys do, in a third of the time."""
     high, low = (as_ordered_integer(value, type) for value, type, _ in (major, minor))
     # The few numbers at the ends of 64 bits leave no room for NULL. If there is one, ranks stand in for them all.
-    is_cramped = (low.min().cast(pl.Int64) <= -_MINOR_NULL) | (low.max().cast(pl.Int64) >= _MINOR_NULL)
-    low = pl.coalesce(pl.when(is_cramped).then(low).rank("dense").cast(pl.Int64), low)
+    lacks_room = (low.min().cast(pl.Int64) <= -_MINOR_NULL) | (low.max().cast(pl.Int64) >= _MINOR_NULL)
+    low = pl.coalesce(pl.when(lacks_room).then(low).rank("dense").cast(pl.Int64), low)
     base = pl.lit(2 * _MINOR_NULL + 1, pl.Int128)
     return _digit(high, major[2], _MAJOR_NULL) * base + _digit(low, minor[2], _MINOR_NULL)
 
@@ -50,7 +50,7 @@ def _digit(value: pl.Expr, order: Order, null: int) -> pl.Expr:
 def as_ordered_integer(value: pl.Expr, type: DataType) -> pl.Expr:
     """An integer of at most 64 bits that sorts as the value does."""
     if type.is_floating:
-        # NaN has many spellings in bits.
+        # NaN has many bit patterns.
         bits = value.cast(pl.Float64).abs().fill_nan(float("nan")).reinterpret(dtype=pl.Int64)
         return pl.when(value < 0).then(-bits).otherwise(bits)
     return value.rank("dense") if type.kind in ("string", "binary") or type.precision > 18 else value.to_physical()

@@ -28,12 +28,7 @@ class PolarsStored(Stored):
 
     frame: pl.LazyFrame
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        rows: pl.LazyFrame | pl.DataFrame,
-        names: Sequence[str] | None = None,
-    ) -> None:
+    def __init__(self, dataset: Dataset, rows: pl.LazyFrame | pl.DataFrame, names: Sequence[str] | None = None) -> None:
         self.rows = rows
         schema = rows.collect_schema()
         super().__init__(dataset, schema.names() if names is None else names)
@@ -77,7 +72,7 @@ class PolarsStored(Stored):
         return rows.with_columns(**extra).select(*names).rename(names)
 
     def with_copied_text(self, rows: pl.LazyFrame, layout: Layout) -> pl.LazyFrame:
-        """The rows with copies of their text. While a writer gathers sparse rows, each would keep its batch alive."""
+        """The rows with copies of their text. Otherwise each row that a writer buffers keeps its whole batch alive."""
         if isinstance(self.rows, pl.DataFrame):
             return rows
         schema, names = self.frame.collect_schema(), (self._aliases[index] for index, _ in layout)

@@ -1,4 +1,4 @@
-"""The commonest values among some rows, for many sets of rows at once."""
+"""The most frequent values among some rows, for many sets of rows at once."""
 
 from __future__ import annotations
 

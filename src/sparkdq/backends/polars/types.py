@@ -90,7 +90,7 @@ def to_polars(type: DataType) -> pl.DataType:
 
 
 def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Expr | None, pl.Expr | None]:
-    """A column in the dtype of its Spark type, unless it is already, and whatever that type is too coarse to hold."""
+    """The column in its Spark type's dtype, and the remainder that this drops. Each is None if not needed."""
     type = from_polars(dtype)
     if isinstance(dtype, pl.BaseExtension) and type.kind != "other":
         converted, rest = normalize(value.ext.storage(), dtype.ext_storage())
@@ -113,9 +113,8 @@ def normalize(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> tuple[pl.Ex
 
 def type_name(dtype: pl.DataType) -> str:
     """A type for an error. The names of fields and of categories may be data, so such a type has only its kind."""
-    return (
-        dtype.base_type().__name__ if dtype.is_nested() or isinstance(dtype, pl.Enum | pl.BaseExtension) else str(dtype)
-    )
+    may_hold_data = dtype.is_nested() or isinstance(dtype, pl.Enum | pl.BaseExtension)
+    return dtype.base_type().__name__ if may_hold_data else str(dtype)
 
 
 def named(name: str) -> pl.Expr:

@@ -43,7 +43,7 @@ def _picked(errors: str, mask: str) -> str:
 
 
 def _fits_a_filter(conditions: Sequence[Expr], session: SparkSession) -> bool:
-    """A filter is pushed down with every check spelled again. Older Sparks put all that into one method."""
+    """Whether a view can be a filter. Pushdown repeats every check, and older Sparks put them all in one method."""
     if sum(each.size for each in conditions) <= _FEW_OPERATIONS:
         return True
     return len(conditions) <= FLAGS_PER_MASK and has_setting(session, _FILTERS_SHARE_WORK)

@@ -1,4 +1,4 @@
-"""The JVM behind the command line's local session: quiet while all is well, and gone when we are."""
+"""The JVM behind the command line's local session. Its output is hidden, and it ends with this process."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def java_gateway(conf: Any) -> Iterator[Any]:
 
 
 def _launched(error: BaseException) -> Any:
-    """pyspark hands its process over only once that has started, which takes seconds."""
+    """The JVM's process, found in the traceback if the launch was interrupted before pyspark returned it."""
     values = (value for frame, _ in traceback.walk_tb(error.__traceback__) for value in frame.f_locals.values())
     return next((value for value in values if isinstance(value, subprocess.Popen)), None)
 

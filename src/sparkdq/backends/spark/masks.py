@@ -40,7 +40,7 @@ def with_masks(rows: DataFrame, conditions: Sequence[Expr], first: int = 0, any_
 
 
 def _methods(conditions: Sequence[Expr]) -> list[str]:
-    """Parts of one mask, each light enough for a method."""
+    """The SQL of one mask, in parts that are each small enough for one generated method."""
     methods: list[list[str]] = []
     room = 0
     for bit, condition in enumerate(conditions):
@@ -54,7 +54,7 @@ def _methods(conditions: Sequence[Expr]) -> list[str]:
 
 
 def _pieces(condition: Expr) -> list[tuple[str, int]]:
-    """Alternatives, with their weights. A check of many columns is too heavy as a whole."""
+    """SQL conditions whose OR is the condition, each with its code size. A large one is split."""
     text = weighed = to_sql(condition)
     if sets := {each: each.args[0] for each in find([condition], "in") if len(each.args[1:]) > _LONG_LIST}:
         weighed = to_sql(replace([condition], sets)[0])
@@ -75,7 +75,7 @@ class Spread(NamedTuple):
 
 
 def spread(flagged: DataFrame, conditions: Sequence[Expr], carried: Mapping[str, str]) -> Spread:
-    """A condition that is one flag has its bit already. The others get theirs in further masks.
+    """One row for each nonzero mask. A single flag has its bit already, and other conditions get new masks.
 
     The `carried` columns are computed once, and only for the rows that meet some condition.
     """
@@ -83,7 +83,7 @@ def spread(flagged: DataFrame, conditions: Sequence[Expr], carried: Mapping[str,
     first = next(index for index in range(len(columns) + 1) if mask_name(index) not in columns)
     bits = {each: min(each.value) for each in conditions if each.op == "flagged" and len(each.value) == 1}
     others = [each for each in dict.fromkeys(conditions) if each not in bits]
-    tests = [ANY_FLAG] * bool(bits) + [_ANY_OTHER] * bool(others)
+    tests = [name for name, used in ((ANY_FLAG, bits), (_ANY_OTHER, others)) if used]
     bits |= {each: bit for bit, each in enumerate(others, first * FLAGS_PER_MASK)}
     places = [divmod(bits[each], FLAGS_PER_MASK) for each in conditions]
     indexes = {index: position for position, index in enumerate(sorted({index for index, _ in places}))}
@@ -103,7 +103,7 @@ def spread(flagged: DataFrame, conditions: Sequence[Expr], carried: Mapping[str,
 def count_each(flagged: DataFrame, conditions: Mapping[str, Expr], others: DataFrame | None) -> DataFrame:
     """One row: how many rows meet each condition, under its name, and the columns of `others`, which is one row.
 
-    An aggregate of over 100 columns gets no whole-stage code. This one has a column a bit, and a group a mask.
+    An aggregate of over 100 columns gets no whole-stage code. This one has a column per bit and a group per mask.
     """
     rows, places = spread(flagged, list(conditions.values()), {})
     sums = ", ".join(f"sum(shiftright({MASK}, {bit}) & 1)" for bit in range(FLAGS_PER_MASK))

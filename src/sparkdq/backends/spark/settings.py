@@ -1,4 +1,4 @@
-"""The session settings that change what SQL means, where no spelling avoids them. Such SQL is refused by name."""
+"""The session settings that change what SQL means, whichever way it is written. Such SQL is refused by name."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class _Hazard(NamedTuple):
     harmful: str
     harmless: str
     effect: str
-    touches: Callable[[Expr], bool]
+    affects: Callable[[Expr], bool]
 
 
 def _rounds_a_decimal(node: Expr) -> bool:
@@ -30,11 +30,11 @@ def _rounds_a_decimal(node: Expr) -> bool:
     return ideal_size(node.op, *(arg.type for arg in node.args))[0] > types.MAX_PRECISION
 
 
-def _spells_a_collection(node: Expr) -> bool:
-    def is_spelled(source: types.DataType, target: types.DataType) -> bool:
-        return bool(source.parts) and (not target.parts or any(map(is_spelled, source.parts, target.parts)))
+def _casts_a_collection_to_text(node: Expr) -> bool:
+    def becomes_text(source: types.DataType, target: types.DataType) -> bool:
+        return bool(source.parts) and (not target.parts or any(map(becomes_text, source.parts, target.parts)))
 
-    return node.op == "cast" and is_spelled(node.args[0].type, node.type)
+    return node.op == "cast" and becomes_text(node.args[0].type, node.type)
 
 
 def _needs_an_interval(node: Expr) -> bool:
@@ -87,7 +87,7 @@ _HAZARDS = [
         "true",
         "false",
         "the text of arrays, maps and structs",
-        _spells_a_collection,
+        _casts_a_collection_to_text,
     ),
     _Hazard(
         "spark.sql.parser.quotedRegexColumnNames",
@@ -117,7 +117,7 @@ class SettingsGuard:
         for node in walk(expressions, stop_at=self._cleared.__contains__):
             if node in self._cleared:
                 continue
-            for hazard in [each for each in self._unread if each.touches(node)]:
+            for hazard in [each for each in self._unread if each.affects(node)]:
                 # A platform that hides a setting does not let its users change it either.
                 if str(setting(self._session, hazard.name)).lower() == hazard.harmful.lower():
                     raise RuntimeCheckConfigurationError(

@@ -21,7 +21,7 @@ _WITHOUT_LOCATION = re.compile(r"(Local|InMemory)TableScan|Scan (OneRowRelation|
 
 
 def snapshot_of(frame: DataFrame) -> Snapshot:
-    """Repeatable are constants and Parquet files, and plain columns and filters on those."""
+    """Only constants and Parquet files are repeatable, with any deterministic projections and filters on them."""
     if is_connect(frame.sparkSession) or _may_vary(frame):
         return Snapshot(is_repeatable=False)
     plan = frame._jdf.queryExecution().optimizedPlan()

@@ -39,7 +39,7 @@ class SparkStored(Stored):
     def column(self, index: int) -> Expr:
         value = column(self.aliases[index], from_spark(self._fields[index].dataType))
         if self.dataset.path and (rest := f"_dq_rest_{index}") in self.names:
-            return Expr("precise", [value, self.column(self.position(rest))], value.type)
+            return Expr("precise", [value, self.column_named(rest)], value.type)
         return value
 
     def _take_snapshot(self) -> Snapshot:
@@ -56,6 +56,5 @@ class SparkStored(Stored):
         shown = [(quote_name(self.aliases[index]), name) for index, name in layout]
         shown += [(text, name) for name, text in added.items()]
         frame = frame.selectExpr(*(text for text, _ in shown))
-        return (
-            frame if all(text == quote_name(name) for text, name in shown) else frame.toDF(*(name for _, name in shown))
-        )
+        has_names = all(text == quote_name(name) for text, name in shown)
+        return frame if has_names else frame.toDF(*(name for _, name in shown))

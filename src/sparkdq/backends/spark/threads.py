@@ -1,4 +1,4 @@
-"""Run queries side by side, so that one's tasks fill the cores that another's last tasks and planning leave idle."""
+"""Run queries side by side, so that one uses the cores that another leaves idle while it plans or finishes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The commonest values among some rows, for many sets of rows at once."""
+"""The most frequent values among some rows, for many sets of rows at once."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def _picks(
     shapes: Mapping[tuple[Expr, ...], int],
     carried: Mapping[str, str],
 ) -> DataFrame:
-    """Which selection a bit stands for is looked up in constants, so the code does not grow with their number."""
+    """Each row once per selection that picks it. Constant arrays map bits to selections, to keep the code small."""
     rows, places = spread(flagged, [each.condition for each in selections], carried)
     by_mask: dict[int, list[str]] = {}
     for pick, (index, _) in enumerate(places):
@@ -39,7 +39,7 @@ def _picks(
 
 
 def _shareable(value: Expr) -> str:
-    """Texts of different collations cannot stand in one column."""
+    """The value's SQL without its collation, as texts of different collations cannot share a column."""
     return f"CAST({to_sql(value)} AS {type_sql(value.type)})" if value.type.holds("string") else to_sql(value)
 
 

@@ -15,7 +15,7 @@ from sparkdq.sql.types import MAX_PRECISION, DataType
 
 # 128-bit integers wrap. One that an estimate puts below this bound, which is above every decimal, is right.
 _UNWRAPPED = 1.5e38
-# A double estimates so many digits of a quotient to well within one.
+# A double estimates this many digits of a quotient to well within one.
 _DIGITS_A_STEP = 14
 _HALF_WIDTH = MAX_PRECISION // 2
 
@@ -25,7 +25,7 @@ def units_of(value: pl.Expr) -> pl.Expr:
 
 
 def from_units(units: pl.Expr, type: DataType) -> pl.Expr:
-    """The decimal of so many units, or NULL if the type cannot hold it."""
+    """The decimal with this number of units, or NULL if the type cannot hold it."""
     return units.cast(pl.Decimal(type.precision, 0), strict=False).to_physical().reinterpret(dtype=to_polars(type))
 
 
@@ -95,9 +95,7 @@ def multiply(left: pl.Expr, right: pl.Expr, one: DataType, two: DataType, result
 
 
 def divide(left: pl.Expr, right: pl.Expr, one: DataType, two: DataType, result: DataType) -> pl.Expr:
-    """Each side is a decimal or an integer, and the divisor is not zero. The result has at least the scale of `left`
-    less that of `right`.
-    """
+    """Divide decimals or integers. `right` is not zero, and the result's scale is at least `one`'s minus `two`'s."""
     shift = result.scale - one.scale + two.scale
     at_once = min(shift, MAX_PRECISION - one.whole_digits - one.scale)
 

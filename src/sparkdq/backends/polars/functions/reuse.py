@@ -17,7 +17,7 @@ def let(body: Callable[..., pl.Expr], *values: pl.Expr) -> pl.Expr:
 
 
 def let_if_deep(depth: int, body: Callable[..., pl.Expr], *values: pl.Expr) -> pl.Expr:
-    """For a cheap `body` that repeats a value. That compounds only in a lambda or a measure, which no step cuts."""
+    """`let` in a deep tree only. Elsewhere, a cheap `body` may as well compute a value twice."""
     return let(body, *values) if depth > _DEEP else body(*values)
 
 

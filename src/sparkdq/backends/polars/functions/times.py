@@ -99,7 +99,7 @@ def _in_range(call: Call, time: pl.Expr) -> pl.Expr:
     limit = MAX_DAYS if call.type == types.DATE else MAX_DAYS * DAY
 
     def checked(value: pl.Expr) -> pl.Expr:
-        # The range is as lopsided as the integers' own, which Spark tests it with.
+        # The range has one more value below zero, as Spark tests it by integer overflow.
         return pl.when(value.to_physical().is_between(-limit - 1, limit)).then(value)
 
     return checked(time) if call.node.depth < 7 else let(checked, time)

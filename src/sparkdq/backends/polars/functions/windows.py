@@ -68,7 +68,7 @@ def _changes(keys: Sequence[Expr]) -> pl.Expr:
 
 
 def _reaches(offset: int) -> pl.Expr:
-    """Whether the partition has a row so far from this one."""
+    """Whether the partition has a row at this offset from the current one."""
     if abs(offset) == 1:
         return ~(_OPENS if offset < 0 else _OPENS.shift(-1, fill_value=True))
     return (_ROW + offset).is_between(_START, _END)
