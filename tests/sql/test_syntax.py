@@ -52,7 +52,7 @@ def test_a_literal_has_sparks_value_and_type(text, value, type):
 @pytest.mark.parametrize("text", ["it's", "a\\b\\", "${x}", "\0\n\x7f", "`", "\\u0041", "--"])
 def test_quoted_text_comes_back_whole(text):
     assert parse(quote_text(text)).value == text
-    assert parse(quote_name(text)).value == (text,)
+    assert parse(quote_name(text)).value.parts == (text,)
 
 
 @pytest.mark.parametrize("text", ["", "f(a,,b)", "a IN ()", "128Y", "a NOT", "CASE END", "INTERVAL 1 MONTH 2 DAYS"])

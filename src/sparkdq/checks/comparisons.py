@@ -54,7 +54,7 @@ class ComparisonCheck(RowCheck):
 
     @property
     def operator(self) -> str:
-        return self.strict_operator + "=" * self.inclusive
+        return f"{self.strict_operator}=" if self.inclusive else self.strict_operator
 
     @property
     def expectation(self) -> str:

@@ -49,7 +49,7 @@ class FreshnessCheck(AggregateCheck, name="freshness-check"):
 
     @property
     def expectation(self) -> str:
-        return f"newest {self.column} within {self.interval} {self.period}{'s' * (self.interval > 1)}"
+        return f"newest {self.column} within {self.interval} {self.period}{'s' if self.interval > 1 else ''}"
 
     def assess(self, table: Table) -> Assessment:
         value = table.column(self.column)

@@ -45,7 +45,7 @@ class UniqueCheck(RowCheck, name="unique-check"):
 
     @property
     def expectation(self) -> str:
-        kept = f", keeping the {self.keep} by {', '.join(self.order_by)}" * (self.keep != "none")
+        kept = "" if self.keep == "none" else f", keeping the {self.keep} by {', '.join(self.order_by)}"
         return f"{', '.join(self.columns)} unique{kept}"
 
     def fails(self, table: Table) -> Expr:

@@ -86,7 +86,8 @@ class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
     @property
     def expectation(self) -> str:
         other = f"{self.reference_metric} of " if self.reference_metric else ""
-        return f"{self.metric} = {other}{self.reference_dataset}" + f" ± {self.within}" * bool(self.within)
+        margin = f" ± {self.within}" if self.within else ""
+        return f"{self.metric} = {other}{self.reference_dataset}{margin}"
 
     def assess(self, table: Table) -> Assessment:
         reference = table.reference(self.reference_dataset)

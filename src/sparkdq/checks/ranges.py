@@ -53,8 +53,8 @@ class Range(NamedTuple):
 
     @property
     def tests(self) -> list[tuple[str, Any]]:
-        closed = (self.inclusive, self.inclusive) if isinstance(self.inclusive, bool) else self.inclusive
-        ends = [(">" + "=" * closed[0], self.low), ("<" + "=" * closed[1], self.high)]
+        has_low, has_high = (self.inclusive, self.inclusive) if isinstance(self.inclusive, bool) else self.inclusive
+        ends = [(">=" if has_low else ">", self.low), ("<=" if has_high else "<", self.high)]
         return [(op, bound) for op, bound in ends if bound is not None]
 
     def contains(self, value: Expr, as_expression: Callable[[Any], Expr] = literal) -> Expr:

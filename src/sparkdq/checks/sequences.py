@@ -63,7 +63,7 @@ class MonotonicCheck(SequenceCheck, name="monotonic-check"):
 
     @property
     def expectation(self) -> str:
-        return f"{self.column} {'strictly ' * self.strict}{self.direction} by {', '.join(self.order_by)}"
+        return f"{self.column} {'strictly ' if self.strict else ''}{self.direction} by {', '.join(self.order_by)}"
 
     def fails(self, table: Table) -> Expr:
         value, order = table.column(self.column), [table.column(name) for name in self.order_by]
@@ -72,7 +72,8 @@ class MonotonicCheck(SequenceCheck, name="monotonic-check"):
 
         def is_out_of_order(rows: OrderedRows) -> Expr:
             last = each_part(read, lambda part: rows.earlier("last ignore nulls", part))
-            return logic.is_true(compare((">" if falling else "<") + "=" * self.strict, read, last))
+            wrong_way = ">" if falling else "<"
+            return logic.is_true(compare(f"{wrong_way}=" if self.strict else wrong_way, read, last))
 
         rows = self.ordered_rows(table).by(*order).by(read, descending=falling)
         # Of rows that tie, all but the first follow an equal value. Their order matters if the first fares otherwise.

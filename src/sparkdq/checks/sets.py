@@ -41,7 +41,8 @@ Values = Annotated[
 
 
 def listing(values: Sequence[Any]) -> str:
-    return ", ".join("NULL" if value is None else str(value) for value in values[:8]) + ", ..." * (len(values) > 8)
+    shown = ", ".join("NULL" if value is None else str(value) for value in values[:8])
+    return f"{shown}, ..." if len(values) > 8 else shown
 
 
 def is_listed(value: Expr, listed: Sequence[Any], name: str) -> Expr:

@@ -36,7 +36,7 @@ def _path(name: str, schema: Schema) -> Sequence[str]:
     if name.startswith("`") and schema.find(name) is None:
         with suppress(InvalidSQLExpressionError, UnsupportedExpressionError):
             if (tree := parse(name)).op == "name":
-                return list(tree.value)
+                return list(tree.value.parts)
     return name.split(".")
 
 

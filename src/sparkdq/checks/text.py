@@ -101,7 +101,8 @@ class PatternCheck(ValueCheck):
     ignore_case: bool = Field(default=False, description="Whether to ignore case, as Java's `(?i)` does: in ASCII.")
 
     def matches(self, value: Expr) -> Expr:
-        return sql(":text RLIKE :pattern", text=cast(value, STRING), pattern="(?i)" * self.ignore_case + self.pattern)
+        pattern = f"(?i){self.pattern}" if self.ignore_case else self.pattern
+        return sql(":text RLIKE :pattern", text=cast(value, STRING), pattern=pattern)
 
     def _dq_fails(self, table: Table, value: Expr) -> Expr:
         is_found = table.schema.names_null(value, in_pattern(self.pattern), self.matches)

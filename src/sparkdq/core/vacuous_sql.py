@@ -12,6 +12,7 @@ from sparkdq.sql.schema import Schema
 from sparkdq.sql.scope import quoting
 from sparkdq.sql.slips import refuse_lost_backslashes
 from sparkdq.sql.syntax.calls import call
+from sparkdq.sql.syntax.names import name_node
 from sparkdq.sql.syntax.tokens import RefusedSqlError, tokenize
 from sparkdq.sql.types import STRING, VOID
 
@@ -55,12 +56,12 @@ def refuse_vacuous_sql(check: BaseCheck, is_column: Callable[[str], bool], schem
 
 def _in_own_spelling(tree: Expr, schema: Schema) -> Expr:
     """Each column's name as the data spells it, so that `Age` and `age` are one node."""
-    names = (node for node in find([tree], "name") if len(node.value) == 1)
-    return replace([tree], {node: _name(node.value[0], schema) for node in names})[0]
+    names = (node for node in find([tree], "name") if not node.value.rest)
+    return replace([tree], {node: _name(node.value.first, schema) for node in names})[0]
 
 
 def _name(name: str, schema: Schema | None) -> Expr:
-    return Expr("name", value=((schema and schema.find(name)) or name,))
+    return name_node((schema and schema.find(name)) or name)
 
 
 def _refuse_bad_filling(template: str, tree: Expr, schema: Schema | None) -> None:
@@ -70,7 +71,7 @@ def _refuse_bad_filling(template: str, tree: Expr, schema: Schema | None) -> Non
     # In a text file, empty text would find the empty cells of a column of any type.
     for node in walk([tree]):
         if node.op == "call" and node.value in ("=", "!=", "<=>", "in") and literal("") in node.args:
-            for column in (schema.resolve(arg.value) for arg in node.args if arg.op == "name"):
+            for column in (schema.resolve(arg.value.parts) for arg in node.args if arg.op == "name"):
                 if column is not None and column.type not in (STRING, VOID):
                     raise RefusedSqlError(f"a variable is empty, and cannot be read as {column.type}.")
 

@@ -118,7 +118,8 @@ def _wrong_value(place: tuple[str | int, ...], failures: list[ErrorDetails]) -> 
     message = "it has too few items" if line["type"] == "missing" else line["msg"].rstrip(".")
     if message.startswith("Input should "):
         return f"{subject} must {message.removeprefix('Input should ')}."
-    return f"{subject}: " * bool(place) + f"{message.removeprefix('Value error, ')}."
+    message = message.removeprefix("Value error, ")
+    return f"{subject}: {message}." if place else f"{message}."
 
 
 def _kind(error_type: str) -> str | None:

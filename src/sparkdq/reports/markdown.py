@@ -78,7 +78,7 @@ def _row(check: CheckReport, report: Report) -> str:
 
 def _evidence(check: CheckReport, sample_limit: int) -> Iterator[str]:
     if notes := list(wording.notes_on(check, sample_limit)):
-        lines = [*notes[:_MOST_NOTES], *["..."] * (len(notes) > _MOST_NOTES)]
+        lines = [*notes[:_MOST_NOTES], "..."] if len(notes) > _MOST_NOTES else list(notes)
         text = "\n".join(map(_line, lines))
         fence = _backticks_around(text).ljust(3, "`")
         yield f"{_code(check.check_id)}\n\n{fence}text\n{text}\n{fence}"

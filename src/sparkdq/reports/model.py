@@ -102,7 +102,9 @@ class Report:
     def verdict(self) -> str:
         """One sentence on the gate. It holds no row's values."""
         if self.blocking:
-            ids = ", ".join(check.check_id for check in self.blocking[:10]) + ", ..." * (len(self.blocking) > 10)
+            ids = ", ".join(check.check_id for check in self.blocking[:10])
+            if len(self.blocking) > 10:
+                ids += ", ..."
             return f"The gate is closed: {len(self.blocking)} of {len(self.checks)} checks failed ({ids})."
         return "The gate is open." if self.passed else "The gate is closed: the input has no rows."
 

@@ -21,14 +21,15 @@ _LONGEST_CELL, _LISTED = 25, 3
 
 
 def mark(column: ColumnProfile, field: str, sign: str = "~") -> str:
-    return sign * (field in column.approximate)
+    return sign if field in column.approximate else ""
 
 
 def show(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:,.7g}"
     if isinstance(value, dt.datetime):
-        return value.isoformat(" ", "seconds").removesuffix("+00:00") + "Z" * (value.utcoffset() == dt.timedelta())
+        text = value.isoformat(" ", "seconds")
+        return text.replace("+00:00", "Z") if value.utcoffset() == dt.timedelta() else text
     return f"{value:,}" if type(value) is int and abs(value) >= 10_000 else show_value(value)
 
 
@@ -51,7 +52,7 @@ def oddities(column: ColumnProfile) -> list[tuple[str, int]]:
 def render(profile: Profile, *, width: int = 120, unicode: bool = True) -> str:
     rows = [_HEADS, *(_cells(column, profile.rows, unicode) for column in profile.columns)]
     widths = [max(cell_len(row[index]) for row in rows) for index in range(len(_HEADS))]
-    shown = len(_HEADS) - (not unicode)
+    shown = len(_HEADS) if unicode else len(_HEADS) - 1
     while shown > 4 and sum(widths[:shown]) + 2 * (shown - 1) > width:
         # The range is worth more than the histogram, but not more than whole names and counts.
         shown = shown - 1 if shown == len(_HEADS) else 4
@@ -64,7 +65,8 @@ def render(profile: Profile, *, width: int = 120, unicode: bool = True) -> str:
     for column, row in zip(profile.columns, rows[1:], strict=True):
         notes = [*_notes(column, profile.rows)]
         if shown <= _HEADS.index("min") and row[4]:
-            notes.insert(0, f"{row[4]} to {row[6]}" + f", median {row[5]}" * bool(row[5]))
+            low, median, high = row[4:7]
+            notes.insert(0, f"{low} to {high}, median {median}" if median else f"{low} to {high}")
         lines += [line(row), *(_fit(f"    {printable(note)}", width) for note in notes)]
     return "\n".join([*lines, "", legend(profile)]).rstrip()
 
@@ -96,12 +98,13 @@ def _notes(column: ColumnProfile, rows: int) -> Iterator[str]:
 
     if odd := oddities(column):
         examples = ", ".join(cut(show(value), 36) for value, _ in column.top_strays[:_LISTED])
-        yield ", ".join(f"{name}: {count:,}" + f" ({examples})" * (name == "strays") for name, count in odd)
+        yield ", ".join(f"{name}: {count:,}" + (f" ({examples})" if name == "strays" else "") for name, count in odd)
     if column.top and column.top[0].rows > 1 and (not column.histogram or (column.distinct or 0) <= len(column.top)):
         yield f"top: {listed(column.top, 'top')}"
     if lengths := column.lengths:
-        span = f"length {lengths.min:,}" + f" to {lengths.max:,}" * (lengths.max > lengths.min)
-        yield span + f"; patterns: {listed(column.patterns, 'patterns')}" * bool(column.patterns)
+        span = f"{lengths.min:,} to {lengths.max:,}" if lengths.max > lengths.min else f"{lengths.min:,}"
+        patterns = f"; patterns: {listed(column.patterns, 'patterns')}" if column.patterns else ""
+        yield f"length {span}{patterns}"
 
 
 def _fit(text: str, width: int) -> str:

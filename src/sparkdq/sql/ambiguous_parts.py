@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from sparkdq.sql import logic, types
 from sparkdq.sql.expression import Expr, null
 from sparkdq.sql.functions.comparison import OPERATORS, asks_for_text
+from sparkdq.sql.nested import element_variable
 from sparkdq.sql.schema import AMBIGUOUS, Schema
 
 Parts = Mapping[str, Callable[[Expr], Expr]]
@@ -72,9 +73,8 @@ def parts_of(value: Expr, known: Mapping[Expr, Parts]) -> Parts:
             return _merged(_inside(f".{name.lower()}", parts_of(each, known)) for name, each in fields)
         case "transform":
             array, function = value.args
-            return _inside(
-                _ITEMS, parts_of(function.args[0], {**known, function.value[0]: element_parts(array, known)})
-            )
+            in_body = {**known, element_variable(function): element_parts(array, known)}
+            return _inside(_ITEMS, parts_of(function.args[0], in_body))
     # A filter, a slice, a CASE and the like give their operands' own parts.
     return _merged(parts_of(each, known) for each in value.args if each.type.parts and each.type == value.type)
 

@@ -82,10 +82,10 @@ class Binder:
 
     def _node(self, tree: Expr, args: list[Expr]) -> Expr:
         match tree.op:
-            case "name" if tree.value[0].lower() in self._variables:
-                return reduce(_member, tree.value[1:], self._variables[tree.value[0].lower()])
+            case "name" if tree.value.first.lower() in self._variables:
+                return reduce(_member, tree.value.rest, self._variables[tree.value.first.lower()])
             case "name":
-                return self.name(tree.value)
+                return self.name(tree.value.parts)
             case "parameter":
                 if tree.value not in self._parameters:
                     raise InvalidSQLExpressionError(f'there is no parameter ":{tree.value}".')
@@ -151,7 +151,7 @@ def _field_names(struct: Expr) -> list[Expr]:
 
     def name(place: int, tree: Expr) -> str:
         if tree.op in ("name", "member"):
-            return str(tree.value[-1] if tree.op == "name" else tree.value)
+            return str(tree.value.last if tree.op == "name" else tree.value)
         is_keyed = (tree.op, tree.value) == ("call", "[]") and tree.args[1].is_literal and tree.args[1].type == STRING
         return str(tree.args[1].value) if is_keyed else f"col{place}"
 

@@ -102,7 +102,7 @@ def _field_regex(piece: Piece) -> str:
         case "X" | "Z":
             minutes = {"X": "(?:{})?", "XXX": ":{}"}.get(piece.text, "{}")
             offset = f"[+-](?:(?:0[0-9]|1[0-7]){minutes.format('[0-5][0-9]')}|18{minutes.format('00')})"
-            return offset + "|[Zz]" * (piece.letter == "X")
+            return f"{offset}|[Zz]" if piece.letter == "X" else offset
     small, large = _RANGES[piece.letter]
     return f"0{small}|{large}" if count == 2 else f"0{{0,17}}(?:0?{small}|{large})"
 

@@ -66,8 +66,8 @@ class Expr:
         raise TypeError("An expression has no truth value until it is run.")
 
     def __repr__(self) -> str:
-        inside = [repr(self.value)] * (self.value is not None) + [repr(arg) for arg in self.args]
-        return f"{self.op}({', '.join(inside)})"
+        inside = self.args if self.value is None else (self.value, *self.args)
+        return f"{self.op}({', '.join(map(repr, inside))})"
 
 
 def walk(roots: Iterable[Expr], *, stop_at: Callable[[Expr], bool] = lambda _: False) -> Iterator[Expr]:

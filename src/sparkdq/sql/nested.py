@@ -40,6 +40,12 @@ def lambda_of(body_of: Callable[..., Expr], *variable_types: DataType) -> Expr:
     return Expr("lambda", replace([body], variables), body.type, tuple(variables.values()))
 
 
+def element_variable(function: Expr) -> Expr:
+    """The variable of a bound lambda that stands for the array's element. A second one is the element's index."""
+    variables: tuple[Expr, ...] = function.value
+    return variables[0]
+
+
 def transform(array: Expr, body_of: Callable[[Expr], Expr]) -> Expr:
     function = lambda_of(body_of, *array.type.parts)
     return Expr("transform", [array, function], types.array(function.type))
@@ -76,9 +82,10 @@ def cast_parts(value: Expr, target: DataType, cast: Callable[[Expr, DataType], E
     if target.kind == "struct":
         pairs = [(field(value, name), type) for name, type in zip(value.type.names, target.parts, strict=True)]
         whole = struct_of(target.names, [cast(*pair) for pair in pairs])
-        spoilers = [is_lost(part, type) for part, type in pairs if strict and not _always_casts(part.type, type)]
-        spoilers += [logic.is_null(value)] * (value.op != "named_struct")
-        return logic.when(logic.negate(logic.any_of(spoilers)), whole)
+        null_if = [is_lost(part, type) for part, type in pairs if strict and not _always_casts(part.type, type)]
+        if value.op != "named_struct":
+            null_if.append(logic.is_null(value))
+        return logic.when(logic.negate(logic.any_of(null_if)), whole)
     (element,) = target.parts
     if value.op == "array" and _always_casts(value.type, target):
         return Expr("array", (cast(item, element) for item in value.args), target)

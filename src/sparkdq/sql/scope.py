@@ -234,7 +234,7 @@ class Scope(Binder):
             elif token.key in CLOCK_FUNCTIONS and (called or token.key.startswith("current_")):
                 args.append(self.call(token.key, []))
                 pieces.append("")
-                skipped = 2 * called
+                skipped = 2 if called else 0
             elif token.kind == "space":
                 pieces[-1] += " "
             else:

@@ -15,6 +15,7 @@ from sparkdq.sql.expression import FALSE, TRUE, Expr, replace, walk
 from sparkdq.sql.functions.comparison import OPERATORS
 from sparkdq.sql.syntax.calls import call
 from sparkdq.sql.syntax.literals import read_time
+from sparkdq.sql.syntax.names import name_node
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import RefusedSqlError, quote_name
 from sparkdq.sql.text_constants import is_text
@@ -102,7 +103,7 @@ def without_switches(tree: Expr) -> Expr:
     switches = (
         node for node in walk([tree]) if node in (TRUE, FALSE) or (node.op == "call" and _is_constant_condition(node))
     )
-    return replace([tree], {node: Expr("name", value=(f"${node.serial}",)) for node in switches})[0]
+    return replace([tree], {node: name_node(f"${node.serial}") for node in switches})[0]
 
 
 def _is_constant_condition(tree: Expr) -> bool:

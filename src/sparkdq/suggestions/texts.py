@@ -67,7 +67,8 @@ def _closed_set(column: Column, found: Frequencies, halves: int) -> Iterator[Can
     is_open = halves == 1 and (column.words[-1] in ("id", "name") or min(rows.values()) < 5)
     if is_settled and not is_passing and not is_open and max(map(len, rows)) <= _LONGEST_VALUE:
         evidence = f"{len(rows)} values in {column.present:,} rows, the rarest in {min(rows.values()):,}."
-        evidence += " Each is in both the earlier and the later half." * (halves > 1)
+        if halves > 1:
+            evidence += " Each is in both the earlier and the later half."
         yield _candidate(column, "is-contained-in-check", evidence, allowed_values={column.in_suite: sorted(rows)})
 
 

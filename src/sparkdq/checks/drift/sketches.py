@@ -60,7 +60,7 @@ class Baseline(NamedTuple):
         letters: Counter[str] = Counter()
         for runs in recent.values():
             for name, count in runs[-1].items():
-                letters[name[0]] += count * (name != _NULL)
+                letters[name[0]] += 0 if name == _NULL else count
         letter = max(sorted(+letters), key=letters.__getitem__, default=None)
         usable = {key: [run for run in runs if _is_on(run, letter)] for key, runs in recent.items()}
         return cls({key: runs for key, runs in usable.items() if runs}, letter)

@@ -122,5 +122,5 @@ def _python(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_python, value))}]"
     if isinstance(value, str) and value.isprintable() and '"' not in value and not value.endswith("\\"):
-        return "r" * ("\\" in value) + f'"{value}"'
+        return f'r"{value}"' if "\\" in value else f'"{value}"'
     return repr(value)

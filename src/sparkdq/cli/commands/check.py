@@ -88,8 +88,11 @@ def check(
         give_up("--load-id needs --append.")
     levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
     job = Job(checks, data, input_options, references, now)
-    shown = TERMINAL_SAMPLES * sys.stdout.isatty() if samples is None else samples
-    saved = {path: HTML_SAMPLES * is_html(path) if samples is None else samples for path in reports or ()}
+    if samples is None:
+        shown = TERMINAL_SAMPLES if sys.stdout.isatty() else 0
+        saved = {path: HTML_SAMPLES if is_html(path) else 0 for path in reports or ()}
+    else:
+        shown, saved = samples, dict.fromkeys(reports or (), samples)
     with job.opened() as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
         result = validate(
             checks=checks,

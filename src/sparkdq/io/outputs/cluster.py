@@ -155,7 +155,7 @@ class ClusterDraft:
             return [split_url(each.name)[1].partition(f"{self._path}/")[2] or each.name for each in files]
         path, files = self._hadoop(self._url)
         entries = files.listStatus(path) if files.exists(path) else []
-        return [each.getPath().getName() + "/" * each.isDirectory() for each in entries]
+        return [each.getPath().getName() + ("/" if each.isDirectory() else "") for each in entries]
 
     def _has_rows(self) -> bool:
         return self._count_files() > 0

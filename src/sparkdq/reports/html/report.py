@@ -60,7 +60,7 @@ class Entry:
         noun = "value" if len(self.check.top_values[0].values) == 1 else "combination"
         if distinct == 1:
             return f"all with the same {noun}"
-        return f"{'just ' * self.has_few_values}{distinct:,} different {noun}s" if distinct else ""
+        return f"{'just ' if self.has_few_values else ''}{distinct:,} different {noun}s" if distinct else ""
 
     @property
     def since(self) -> dt.datetime | None:

@@ -27,6 +27,16 @@ _ENDS = ("first", "first_value", "last", "last_value")
 WINDOW_ONLY = frozenset({*_RANKS, *_SHIFTS, *_ENDS, *(f"{name} ignore nulls" for name in _ENDS)})
 
 
+class WindowSpec(NamedTuple):
+    """The value of a `window` node: all that is not an expression."""
+
+    name: str
+    arity: int
+    """How many of the node's arguments are the function's own."""
+    orders: tuple[Order, ...]
+    frame: Frame | None
+
+
 class Window(NamedTuple):
     """A `window` node, taken apart. The node's arguments are the function's, the partition keys and the sort keys."""
 
@@ -39,10 +49,10 @@ class Window(NamedTuple):
 
     @classmethod
     def of(cls, node: Expr) -> Window:
-        name, arity, orders, frame = node.value
-        split = len(node.args) - len(orders)
-        order_by = tuple(zip(node.args[split:], orders, strict=True))
-        return cls(name, node.type, node.args[:arity], node.args[arity:split], order_by, frame)
+        spec: WindowSpec = node.value
+        split = len(node.args) - len(spec.orders)
+        order_by = tuple(zip(node.args[split:], spec.orders, strict=True))
+        return cls(spec.name, node.type, node.args[: spec.arity], node.args[spec.arity : split], order_by, spec.frame)
 
     @property
     def node(self) -> Expr:
@@ -50,7 +60,7 @@ class Window(NamedTuple):
         if any("aggregate" in arg.ops for arg in args):
             raise TypeMismatchError("a window cannot hold an aggregate.")
         orders = tuple(order for _, order in self.order_by)
-        return Expr("window", args, self.type, (self.name, len(self.args), orders, self.frame))
+        return Expr("window", args, self.type, WindowSpec(self.name, len(self.args), orders, self.frame))
 
     @property
     def aggregate(self) -> Expr:
@@ -83,7 +93,7 @@ def window(
         return over(FUNCTIONS[name](*args), partition_by, order_by, frame, ties)
     partition_by = _partition_keys(partition_by)
     if name not in (*_RANKS, *_SHIFTS):
-        ignoring = [TRUE] * name.endswith("ignore nulls")
+        ignoring = [TRUE] if name.endswith("ignore nulls") else []
         args = Function(name, _end_arguments)(*args, *ignoring).args
         end = "first" if name.startswith("first") else "last"
         return _end(Window(end, args[0].type, args, partition_by, tuple(order_by), _frame(frame, order_by)), ties)

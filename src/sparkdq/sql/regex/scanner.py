@@ -20,7 +20,7 @@ _HEX = "0123456789ABCDEFabcdef"
 
 def shown(pattern: str) -> str:
     text = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in pattern[:80])
-    return f'regular expression "{text}{"..." * (len(pattern) > 80)}"'
+    return f'regular expression "{text}{"..." if len(pattern) > 80 else ""}"'
 
 
 class Scanner:

@@ -104,7 +104,7 @@ class Writer:
         written = _WHOLE_LINE_BREAK if isinstance(body, LineBreak) else self.write(body, context)
         if not isinstance(body, Char | Group):
             written = f"(?:{written})"
-        return f"{written}{{{node.least},{'' if node.most is None else node.most}}}{'?' * node.lazy}"
+        return f"{written}{{{node.least},{'' if node.most is None else node.most}}}{'?' if node.lazy else ''}"
 
     def look_ahead(self, node: LookAhead, context: Context) -> str:
         if not context.follow:

@@ -12,6 +12,7 @@ from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql.expression import FALSE, TRUE, Expr, literal, null
 from sparkdq.sql.syntax import literals
 from sparkdq.sql.syntax.calls import call, read_call
+from sparkdq.sql.syntax.names import name_node
 from sparkdq.sql.syntax.tokens import Cursor, RefusedSqlError
 from sparkdq.sql.syntax.type_names import read_type
 
@@ -132,7 +133,7 @@ class Parser(Cursor):
             elif suffix != ".":
                 raise UnsupportedExpressionError(f'"{suffix.upper()}" runs on Spark only.')
             elif value.op == "name":
-                value = Expr("name", value=(*value.value, self.name()))
+                value = name_node(*value.value.parts, self.name())
             else:
                 value = Expr("member", [value], value=self.name())
         return value
@@ -161,7 +162,7 @@ class Parser(Cursor):
             return literals.typed_literal(token.key, self._text())
         if token.key == "interval" and self._starts_interval():
             return literals.read_interval(self)
-        return read_call(self, name.lower()) if self.accept("(") else Expr("name", value=(name,))
+        return read_call(self, name.lower()) if self.accept("(") else name_node(name)
 
     def _text(self) -> str:
         parts = []
