@@ -131,3 +131,7 @@ def test_the_command_refuses_a_bad_report_path(tmp_path, report):
     result = CliRunner().invoke(app, ["profile", str(data), "--report", str(tmp_path / report)])
     assert (result.exit_code, data.read_text()) == (2, '[{"a": 1}]')
     assert report in result.output
+
+
+def test_a_profiles_repr_gives_its_size_and_no_value():
+    assert repr(sparkdq.profile(pl.DataFrame({"id": [1, 2], "name": ["a", "b"]}))) == "<Profile: 2 rows, 2 columns>"

@@ -1,3 +1,6 @@
+import polars as pl
+
+import sparkdq
 from sparkdq.core import Severity
 from sparkdq.reports import TopValue
 from sparkdq.reports.terminal import render
@@ -65,3 +68,9 @@ def test_marks_have_an_ascii_form(report_of):
 def test_a_report_is_true_if_the_gate_is_open(report_of):
     reports = report_of({"status": "passed"}), report_of({}), report_of({"status": "passed"}, rows=0, failed=0)
     assert list(map(bool, reports)) == [True, False, False]
+
+
+def test_a_reports_repr_gives_its_verdict_and_no_value():
+    suite = {"name": "orders", "checks": [{"check": "null-check", "check-id": "has-id", "columns": ["id"]}]}
+    report = sparkdq.validate(pl.DataFrame({"id": [1, None]}), suite).report()
+    assert repr(report) == "<Report 'orders': gate closed, 1 check, 2 rows>"

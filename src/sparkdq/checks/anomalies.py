@@ -65,7 +65,7 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
         is_readable = logic.any_of([logic.is_null(measured), logic.is_not_null(value)])
         value = sql("coalesce(:value, 0D)", value=value) if is_count else value
 
-        # A run that recorded nothing says nothing.
+        # A run that recorded nothing is no evidence.
         past = Past(past.now, [run for run in past.runs if run.values])
         calendar = baselines.Calendar(past, None if self.season == "none" else self.season)
         series = dict(_series(past, absent))
@@ -102,7 +102,7 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
         if isinstance(self.threshold, str):
             margin = abs(centre) * float(read_share(self.threshold) or 0)
         else:
-            # One row more or less is no news.
+            # A count that is off by one row is never an anomaly.
             margin = max(self.threshold * spread, float(is_count))
         nulls = len(baseline) - len(numbers)
         low = max(centre - margin, 0.0) if is_count else centre - margin

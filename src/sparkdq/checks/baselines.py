@@ -26,7 +26,7 @@ class Forecast(NamedTuple):
 
 
 class Calendar:
-    """Which runs are alike. A run's position counts back from the present, so that -1 is the latest."""
+    """Picks the earlier runs to compare with. A run's position counts back from now, so -1 is the latest."""
 
     def __init__(self, past: Past, season: Season | None) -> None:
         times, size = [run.run_at for run in past.runs], len(past.runs)
@@ -39,7 +39,7 @@ class Calendar:
                 self._pairs += [(index - size, later - size) for index in in_season(times, times[later], season, 1)]
 
     def baseline(self, values: Values) -> tuple[Values, bool]:
-        """The values to go by, and whether they are those of a season."""
+        """The values to forecast from, and whether they were picked by season."""
         peers = [values[index] for index in self._peers if -index <= len(values)]
         return (peers[-SEASONS_USED:], True) if len(peers) >= SEASONS_NEEDED else (values[-RUNS_USED:], False)
 
@@ -49,7 +49,7 @@ class Calendar:
 
 
 def level(baseline: Sequence[float], pairs: Sequence[tuple[float, float]]) -> Forecast:
-    """For a measure that stays about where it is."""
+    """Forecast a measure that stays about constant."""
     centre = median(baseline)
     spread = _spread([value - centre for value in baseline])
     if pairs:
@@ -64,10 +64,10 @@ def level(baseline: Sequence[float], pairs: Sequence[tuple[float, float]]) -> Fo
 
 
 def trend(baseline: Sequence[float]) -> Forecast:
-    """For a measure that moves by about the same step each time."""
+    """Forecast a measure that moves by about the same step in each run."""
     steps = [later - earlier for earlier, later in pairwise(baseline)] or [0.0]
     step = median(steps)
-    # Three runs vote, so that the return from an anomaly is not another one.
+    # The median of three runs' forecasts, so that a return to normal after an anomaly is not flagged too.
     centre = median(value + step * age for age, value in enumerate(reversed(baseline[-3:]), 1))
     spread = _spread([each - step for each in steps]) * math.sqrt(2)
     return Forecast(centre, max(spread, FLOOR * abs(step or centre)))
@@ -78,6 +78,6 @@ def _spread(deviations: Sequence[float]) -> float:
 
 
 def _floor_at_zero(baseline: Sequence[float], pairs: Sequence[tuple[float, float]]) -> float:
-    """Zero has no share to serve as a floor. The other values show what is usual, provided that they are not rare."""
+    """The least spread when the expected value is 0, taken from the ninth decile of the other values."""
     sizes = sorted([min(abs(two), abs(two - one)) for one, two in pairs] or map(abs, baseline))
     return sizes[int(0.9 * (len(sizes) - 1))] * _NINTH_DECILE_TO_DEVIATION

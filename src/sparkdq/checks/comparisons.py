@@ -107,7 +107,7 @@ class ColumnEqualCheck(RowCheck, name="column-equal-check"):
 
     def fails(self, table: Table) -> Expr:
         sides = _sides(table, self.column, self.other)
-        # NaN can agree only with NaN, so one side tells.
+        # NaN can agree only with NaN, so testing one side is enough.
         not_nan = [logic.negate(is_nan(side)) for side in sides if side.type.is_floating][:1]
         equal = agree(*sides, self.within)
         require_readable_constants(equal, known=sides)

@@ -90,7 +90,7 @@ class FunctionalDependencyCheck(RowCheck, name="functional-dependency-check"):
         keys = [table.identifier(name) for name in self.determinant]
         values = [logic.typed(table.key(name)) for name in self.dependent]
         if all(value.type.is_exact or value.type.is_temporal for value in values):
-            # Extremes save a grouping. For those of text, Spark would sort.
+            # Comparing min with max saves a grouping, but for text Spark would sort to find them.
             varies = logic.any_of(sql(_VARIES, value=value) for value in values)
             rows, (*columns, members, size) = group(table.rows, keys, [sql("IF(:v, 2, 1)", v=varies), ROW_COUNT])
         else:

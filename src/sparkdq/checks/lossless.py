@@ -41,7 +41,7 @@ def fits(value: Expr, type: DataType, pattern: str | None = None, *, nanoseconds
         return _follows(text, pattern, type, fraction)
     if type.is_temporal:
         clock = _clock(type, fraction)
-        # The pattern vouches for the clock, which leaves only the calendar to ask.
+        # The pattern has checked the time of day, so only the date is left to check.
         exists = logic.all_of([_spells(text, _DAY + clock), logic.is_not_null(cast(text, DATE))])
         return logic.either(text, _spells(text, _SURE_DAY + clock), exists)
     if type.is_number:

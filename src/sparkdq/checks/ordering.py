@@ -52,14 +52,14 @@ def without_nan(value: Expr) -> Expr:
 
 
 def or_unreadable(value: Expr, read: Expr, offends: Expr, nulls: str) -> Expr:
-    """A row fails if it offends, or if its value is there but `read` is NULL."""
+    """True where `offends` is, or where `value` could not be converted to `read`. `nulls` decides for a NULL."""
     unread = logic.is_null(read)
     return logic.any_of([offends, unread if nulls == "fail" else logic.all_of([unread, logic.is_not_null(value)])])
 
 
 @dataclass(frozen=True)
 class OrderedRows:
-    """The rows that a check sees, lined up within each partition. NULLs come last."""
+    """The rows that a check sees, sorted within each partition, for window functions. NULLs come last."""
 
     table: Table
     partition_by: Sequence[Expr]
@@ -88,7 +88,7 @@ class OrderedRows:
         return logic.all_of(same(key, self.next(key)) for key, _ in self.keys)
 
     def breaking_ties(self, rule: Callable[[OrderedRows], Expr], matters: Expr) -> Expr:
-        """A rule, with ties broken by the other columns. Counting spares that sort if no row has a tie that matters."""
+        """The rule, with ties broken by the other columns. That sort is skipped if `matters` is true of no row."""
         others = (each for each in self.table.schema.tie_breakers() if is_sortable(each.type))
         general = self.by(*(each for each in others if each not in self.partition_by))
         return speculation(rule(self), unless=logic.all_of([self.table.scope, matters]), otherwise=rule(general))

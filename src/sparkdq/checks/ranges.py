@@ -74,7 +74,7 @@ class Range(NamedTuple):
         return f"{first} {first_op.replace('>', '<')} {subject} {others[0][0]} {others[0][1]}"
 
     def _position(self, bound: Any) -> Any:
-        """What orders two bounds."""
+        """The bound as a sort key, to compare it with the other bound."""
         if not is_time(bound):
             return Decimal(str(bound))
         time = _as_datetime(bound)

@@ -179,7 +179,7 @@ def _is_less(one: Expr, two: Expr) -> Expr:
 
 
 def _on_one_scale(values: list[Expr]) -> list[Expr]:
-    """Times that have nanoseconds become counts of them, which have a maximum."""
+    """The values, with times that have nanoseconds turned into counts of them, so that `max` applies."""
     if not any(value.op == "precise" and value.type.is_temporal for value in values):
         return values
     nanos = "CAST(unix_micros(:time) AS decimal(19,0)) * 1000 + CAST(:rest AS smallint)"

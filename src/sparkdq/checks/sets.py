@@ -29,7 +29,7 @@ _SCALARS = (str, int, float, Decimal, bytes, dt.date, type(None))
 
 
 def _unwrap(value: Any) -> Any:
-    """NumPy's numbers, as `list(series.unique())` gives them, are not Python's."""
+    """A NumPy scalar, as `list(series.unique())` gives them, as Python's own value."""
     return value.item() if hasattr(value, "item") and not isinstance(value, _SCALARS) else value
 
 

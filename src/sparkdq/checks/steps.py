@@ -36,7 +36,7 @@ Step = Annotated[
 
 
 def read_for(step: Step, value: Expr) -> Expr:
-    """The value as what the step is a step of. NULL where it cannot be one."""
+    """The value in the type that the step applies to: a time or a number. NULL if it cannot be converted."""
     if isinstance(step, str):
         amount = parse_duration(step)
         is_whole_days = amount.type.kind == "year_month" or amount.type == types.interval("day")
@@ -67,7 +67,7 @@ def _is_gap_in_time(before: Expr, after: Expr, step: Expr) -> Expr:
 
 
 def _is_gap_in_floats(before: Expr, after: Expr, step: float) -> Expr:
-    """0.8 is a step of 0.1 after 0.7, though the floats' difference is a little more."""
+    """True where two floats are more than a step apart, allowing for rounding: 0.8 is 0.1 after 0.7."""
     gap = sql(
         ":after > :before AND :after - :before - :step > least((abs(:after) + abs(:before)) * :error, :step / 2)",
         before=cast(before, DOUBLE),
@@ -79,7 +79,7 @@ def _is_gap_in_floats(before: Expr, after: Expr, step: float) -> Expr:
 
 
 def _is_exact_gap(before: Expr, after: Expr, step: Decimal) -> Expr:
-    """A sum that overflows is NULL, and rightly no gap: no value is above it."""
+    """True where two exact numbers are more than a step apart. If `before + step` overflows, there is no gap."""
     scale = after.type.scale
     units = math.floor(EXACT.scaleb(step, scale))
     if after.type.is_integer:

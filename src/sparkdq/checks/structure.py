@@ -32,7 +32,7 @@ TypeName = Annotated[str, AfterValidator(_valid_type)]
 
 
 def _path(name: str, schema: Schema) -> Sequence[str]:
-    """A name may be in backticks, as in any other check."""
+    """The parts of a dotted name, which may be in backticks as in any other check."""
     if name.startswith("`") and schema.find(name) is None:
         with suppress(InvalidSQLExpressionError, UnsupportedExpressionError):
             if (tree := parse(name)).op == "name":
@@ -41,7 +41,7 @@ def _path(name: str, schema: Schema) -> Sequence[str]:
 
 
 def _type_of(column: Expr) -> DataType:
-    """A text file's column has its working type only if that loses none of its values."""
+    """The column's type. For a text file, that is `string` if its working type would lose a value."""
     return types.STRING if logic.has_strays(column) else column.type
 
 

@@ -119,7 +119,7 @@ def give_up(message: str) -> NoReturn:
 
 @contextmanager
 def failures_as_messages() -> Iterator[None]:
-    """Whatever stops a command gives status 2. Python's own, 1, would say that the data is bad."""
+    """Turn any error in the block into a message and status 2. Status 1 would say that the data is bad."""
     try:
         with interruptible(_say_interrupted):
             yield

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 
 class DiscreetGroup(TyperGroup):
-    """A misplaced URL is quoted without its password."""
+    """A command group whose usage errors quote a misplaced URL without its password."""
 
     def make_context(self, info_name: str | None, args: list[str], *rest: Any, **keywords: Any) -> Any:
         self._arguments = list(args)

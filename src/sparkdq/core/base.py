@@ -17,6 +17,16 @@ ReferenceDatasetDict = dict[str, Any]
 
 
 class BaseCheck:
+    """What every check has: an id and a severity.
+
+    Args:
+        check_id: The check's name in results. It must be unique in its set.
+        severity: `critical` or `warning`.
+
+    Raises:
+        InvalidSeverityLevelError: For any other severity.
+    """
+
     check_id: str
     severity: Severity
 
@@ -44,13 +54,37 @@ class BaseCheck:
 
 
 class BaseRowCheck(BaseCheck):
-    """A check that judges each row."""
+    """A check that judges each row. Subclass it and define `validate`, for a check that runs on Spark only.
+
+    For a rule that SQL can state, subclass `ConditionCheck`, which runs on both engines.
+
+    Example:
+        class PositiveTotal(BaseRowCheck):
+            def validate(self, df):
+                return self.with_check_result_column(df, df["total"] <= 0)
+    """
 
     def validate(self, df: Any) -> Any:
-        """The frame with a boolean column named by the check's id, which is true on the rows that fail."""
+        """Mark the rows that fail.
+
+        Args:
+            df: The rows to judge.
+
+        Returns:
+            Every row and column of `df`, and a boolean column named by the check's id that is true where a row fails.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define validate(df).")
 
     def with_check_result_column(self, df: DataFrame, condition: Column) -> DataFrame:
+        """Add the column that `validate` must return.
+
+        Args:
+            df: The frame that `validate` was given.
+            condition: True on the rows that fail. A row on which it is NULL passes.
+
+        Returns:
+            `df` with a boolean column, never NULL, named by the check's id.
+        """
         marked = df.withColumn(self.check_id, condition.cast("boolean").eqNullSafe(True))
         # The engine need not count the rows of a frame that is only its own with one more column.
         vars(marked)["_dq_made_from"] = df
@@ -58,12 +92,28 @@ class BaseRowCheck(BaseCheck):
 
 
 class BaseAggregateCheck(BaseCheck):
-    """A check that judges the rows as a whole."""
+    """A check that judges the rows as a whole. A subclass runs its own Spark queries in `_evaluate_logic`.
+
+    Example:
+        class HasRows(BaseAggregateCheck):
+            def _evaluate_logic(self, df):
+                rows = df.count()
+                return AggregateEvaluationResult(rows > 0, {"rows": rows})
+    """
 
     def evaluate(self, df: Any) -> AggregateCheckResult:
+        """Run this check by itself.
+
+        Args:
+            df: The rows to judge.
+
+        Returns:
+            The verdict and the metrics, with the check's id, severity and parameters.
+        """
         return self._dq_result(self._evaluate_logic(df))
 
     def _evaluate_logic(self, df: DataFrame) -> AggregateEvaluationResult:
+        """Compute the verdict and the metrics. A subclass defines it."""
         raise NotImplementedError(f"{type(self).__name__} must define _evaluate_logic(df).")
 
     def _dq_result(self, result: AggregateEvaluationResult) -> AggregateCheckResult:
@@ -71,12 +121,23 @@ class BaseAggregateCheck(BaseCheck):
 
 
 class ObservableAggregateCheck(BaseAggregateCheck):
-    """An aggregate check whose measures join the run's shared pass."""
+    """An aggregate check in Spark's API whose measures join the run's shared pass.
+
+    Example:
+        class HasRows(ObservableAggregateCheck):
+            def aggregations(self):
+                return {"rows": F.count("*")}
+
+            def _evaluate_from_agg_results(self, results):
+                return AggregateEvaluationResult(results["rows"] > 0, results)
+    """
 
     def aggregations(self) -> dict[str, Column]:
+        """The aggregates to compute, by name. A subclass defines it."""
         raise NotImplementedError(f"{type(self).__name__} must define aggregations().")
 
     def _evaluate_from_agg_results(self, results: dict[str, Any]) -> AggregateEvaluationResult:
+        """The verdict and the metrics, given the value of each aggregate by name. A subclass defines it."""
         raise NotImplementedError(f"{type(self).__name__} must define _evaluate_from_agg_results(results).")
 
     def _evaluate_logic(self, df: DataFrame) -> AggregateEvaluationResult:
@@ -86,12 +147,24 @@ class ObservableAggregateCheck(BaseAggregateCheck):
 
 
 class IntegrityCheckMixin:
-    """For a check that reads other datasets. The engine injects the run's references."""
+    """Gives a check the run's reference datasets, through `get_reference_df`.
+
+    Example:
+        class NoMoreThanOrders(IntegrityCheckMixin, BaseAggregateCheck):
+            def _evaluate_logic(self, df):
+                return AggregateEvaluationResult(df.count() <= self.get_reference_df("orders").count())
+    """
 
     def inject_reference_datasets(self, datasets: Mapping[str, Any]) -> None:
+        """Give the check its references, by name. A run does this; call it yourself to test a check alone."""
         vars(self)["_dq_references"] = dict(datasets)
 
     def get_reference_df(self, name: str) -> Any:
+        """The reference dataset of this name.
+
+        Raises:
+            MissingReferenceDatasetError: If the run was given none of that name.
+        """
         datasets = self._dq_injected()
         if name not in datasets:
             hint = did_you_mean(name, datasets)

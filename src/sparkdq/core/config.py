@@ -26,7 +26,7 @@ from sparkdq.exceptions import CheckConfigurationError, did_you_mean
 
 
 class Model(BaseModel):
-    """Takes its keys in kebab-case or snake_case, and answers an unknown key with the nearest known one."""
+    """A model that takes kebab-case or snake_case keys, and suggests the nearest known key for an unknown one."""
 
     model_config = ConfigDict(extra="forbid", alias_generator=kebab, populate_by_name=True, defer_build=True)
 
@@ -52,6 +52,21 @@ class Model(BaseModel):
 
 
 class BaseCheckConfig(Model):
+    """The parameters of a check, as a pydantic model.
+
+    A subclass sets `check_class`, and declares a field for each keyword of that class's `__init__`.
+
+    Raises:
+        pydantic.ValidationError: If a parameter is missing, unknown or of the wrong type.
+        CheckConfigurationError: If a parameter's value is impossible.
+
+    Example:
+        @register_check_config(check_name="positive-check")
+        class PositiveCheckConfig(BaseRowCheckConfig):
+            check_class = PositiveCheck
+            column: str
+    """
+
     check_class: ClassVar[type[BaseCheck]]
 
     check_id: Name = Field(description="The check's name in results. Unique in its set.")
@@ -71,6 +86,7 @@ class BaseCheckConfig(Model):
             raise
 
     def to_check(self) -> BaseCheck:
+        """Build the check that these parameters describe."""
         options = self._options()
         own = {name: getattr(self, name) for name in type(self).model_fields if name not in options}
         check = self.check_class(**own)
@@ -92,6 +108,8 @@ def _option_names(config: type[BaseCheckConfig]) -> list[str]:
 
 
 class BaseRowCheckConfig(BaseCheckConfig):
+    """The parameters of a row check: those of `BaseCheckConfig`, and `tolerance`."""
+
     tolerance: Tolerance = Field(
         default=0,
         description='How many failing rows leave the gate open: a count, or a share such as `"0.5%"`.',
@@ -99,6 +117,8 @@ class BaseRowCheckConfig(BaseCheckConfig):
 
 
 class BaseAggregateCheckConfig(BaseCheckConfig):
+    """The parameters of an aggregate check: those of `BaseCheckConfig`, and `group_by`."""
+
     group_by: OneOrMore = Field(
         default=[],
         description="Columns. Each group is judged by itself, and only a failing group's rows get the error.",

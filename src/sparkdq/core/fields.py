@@ -39,7 +39,7 @@ def _refuse_boolean(value: object) -> object:
 
 
 def _as_sql(value: object) -> object:
-    """YAML reads `limit: 100` as a number."""
+    """A number as SQL text, since YAML reads `limit: 100` as a number."""
     return str(value) if isinstance(value, int | float | Decimal) else value
 
 

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 from sparkdq.core.fields import Tolerance, kebab
 
 NULL_VALUES = ("", "NA", "N/A", "NULL", r"\N")
-"""What means NULL in a format that has no word of its own for it."""
+"""The texts that mean NULL in a format such as CSV, which has no NULL of its own."""
 FIRST_YEAR = 1970
 """The earliest year that `yy` stands for, unless `first-year` says otherwise."""
 _PLAIN_TYPES = (

@@ -12,7 +12,7 @@ REGISTRY: dict[str, type[BaseCheckConfig]] = {}
 
 
 def register(name: str, config: type[BaseCheckConfig]) -> None:
-    """A user's check wins over a built-in one of the same name, whichever was imported first."""
+    """Give a check its name in suite files. A user's check wins over a built-in one, in any order of import."""
     if name not in REGISTRY or not config.__module__.startswith("sparkdq.checks."):
         REGISTRY[name] = config
 

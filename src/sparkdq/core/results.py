@@ -11,6 +11,8 @@ from sparkdq.core.severity import Severity
 
 @dataclass(frozen=True)
 class AggregateEvaluationResult:
+    """An aggregate check's verdict, and the metrics to report with it."""
+
     passed: bool
     metrics: dict[str, Any] = field(default_factory=dict)
 
@@ -20,6 +22,8 @@ class AggregateEvaluationResult:
 
 @dataclass(frozen=True)
 class AggregateCheckResult:
+    """An aggregate check's verdict and metrics, with its class name, id, severity and parameters."""
+
     check: str
     check_id: str
     severity: Severity
@@ -56,6 +60,7 @@ class ValidationSummary:
 
     @property
     def all_passed(self) -> bool:
+        """Whether there are rows, and none of them failed."""
         return self.total_records > 0 and self.failed_records == 0
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,7 +78,7 @@ class ValidationSummary:
 
 
 def percent(part: int, whole: int, digits: int = 1) -> str:
-    """A share that shows 0% only for none, and 100% only for all."""
+    """A share as a percentage. It is never rounded to 0% or to 100%."""
     step = 10**-digits
     share = 100 * part / whole if whole else 0
     if part and share < step:

@@ -1,3 +1,5 @@
+"""How much a check's failure matters."""
+
 from __future__ import annotations
 
 from collections.abc import Iterable
@@ -7,14 +9,26 @@ from sparkdq.exceptions import InvalidSeverityLevelError
 
 
 class Severity(StrEnum):
-    """By default a critical error fails its row, and a warning is only recorded."""
+    """How much a failure matters. By default a critical error fails its row, and a warning is only recorded."""
 
     CRITICAL = "critical"
+    """Fails the row and closes the gate. Every check has it unless it says otherwise."""
     WARNING = "warning"
+    """Is recorded in `_dq_errors`, but fails nothing unless it is among the run's `fail_levels`."""
 
     @classmethod
     def parse(cls, level: Severity | str) -> Severity:
-        """A severity, or its name in any letter case."""
+        """Read a severity.
+
+        Args:
+            level: A severity, or its name in any letter case.
+
+        Raises:
+            InvalidSeverityLevelError: For any other name.
+
+        Example:
+            assert Severity.parse("Warning") is Severity.WARNING
+        """
         try:
             return cls(str(level).lower())
         except ValueError:
@@ -22,6 +36,7 @@ class Severity(StrEnum):
 
     @classmethod
     def parse_all(cls, levels: Iterable[Severity | str] | None) -> list[Severity]:
+        """Read a run's `fail_levels`: several severities, one, or None for `critical` alone."""
         if levels is None:
             return [cls.CRITICAL]
         return [cls.parse(level) for level in ([levels] if isinstance(levels, str) else levels)]

@@ -42,7 +42,7 @@ class Entry(NamedTuple):
 
     @property
     def sensitive(self) -> set[str]:
-        """Of a run's entry: the names of the columns that were sensitive in it."""
+        """For a run's own entry: the names of the columns that were sensitive in that run."""
         return set(json.loads(self.value_json or "[]"))
 
     @property
@@ -71,7 +71,7 @@ def encode(entries: Sequence[Entry]) -> bytes:
 
 
 def decode(content: bytes) -> list[Entry]:
-    """The run's own entry comes first."""
+    """A run's entries from its file, the run's own first."""
     import polars as pl
 
     try:

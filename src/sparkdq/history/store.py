@@ -29,7 +29,7 @@ class History:
         self._folder = S3Folder(self._place) if is_s3(self._place) else LocalFolder(self._place)
 
     def save(self, run: StoredRun) -> None:
-        """Whole or not at all, and in place of any run of the same suite and time."""
+        """Store a run, whole or not at all, in place of any run of the same suite and time."""
         time = run[0].run_at.astimezone(dt.UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
         with _blaming(self._place, "write"):
             self._folder.write(f"{_stem(run[0].suite)}_{re.sub('[-:]', '', time)}Z.parquet", encode(run))
@@ -73,18 +73,18 @@ class History:
 
 
 def _stem(suite: str) -> str:
-    """Readable, and yet different for names that differ only in case or in signs."""
+    """The start of a suite's file names: its words, and a hash that tells similar names apart."""
     words = "-".join(re.findall("[a-z0-9]+", suite.lower()))[:40] or "suite"
     return f"{words}-{hashlib.sha256(suite.encode()).hexdigest()[:12]}"
 
 
 def _whole_suite(name: str) -> str:
-    """`orders`, also for `orders [hourly]`, the name of its runs with a tag."""
+    """The suite's name without its tags: `orders` for `orders [hourly]`."""
     return name.partition(" [")[0]
 
 
 def _overview(runs: Sequence[StoredRun], sensitive: set[str]) -> SuiteHistory:
-    """`sensitive` names the columns that are so today. Their measures are left out of earlier runs too."""
+    """A suite's runs as series to show. Measures that may read a `sensitive` column are left out of all runs."""
     known_then = {run[0].run_at: run[0].sensitive for run in runs}
     checks: dict[str | None, list[Entry]] = {}
     for entry in (entry for run in runs for entry in run[1:]):

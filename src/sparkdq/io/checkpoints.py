@@ -29,7 +29,7 @@ class MicroBatch:
 
 
 def running_batch(session: SparkSession, checkpoint: str, batch_id: int) -> MicroBatch:
-    """Raises unless the checkpoint has this batch unfinished. It may be at any URL that Spark reads."""
+    """The batch as the checkpoint, at any URL that Spark reads, records it. Raises unless it is unfinished."""
     from pyspark.errors import AnalysisException
 
     folder = escape_glob(checkpoint.rstrip("/"))

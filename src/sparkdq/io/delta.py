@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
-    """`inside` is a path or a glob below the table's root, which must name whole partitions."""
+    """Open a Delta table. `inside` is a path or a glob below its root, which must name whole partitions."""
     with _opened(root) as table:
         condition = _partition_filter(table, root, inside) if inside else None
         files = {name: _local_file(root, name) for name in _live_files(table, inside)}
@@ -33,7 +33,7 @@ def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
 
 
 def _local_file(root: str, name: str) -> Path:
-    """The log of a shallow clone names files by their URLs."""
+    """The path of a data file that the log names, by a relative path or, in a shallow clone, by a URL."""
     path = Path(local_path(name) or name) if name.startswith("file:") else Path(root, name)
     if not path.is_file():
         raise DataAccessError(f"its log lists the data file {name}, which is missing")

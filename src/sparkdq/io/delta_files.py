@@ -46,7 +46,7 @@ def scan_files(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
 
 
 def _scan_each(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
-    """Polars' own scan lacks column mapping and newer checkpoints, and misreads some of Spark's times."""
+    """Scan the files ourselves: Polars' scan lacks column mapping and newer checkpoints, and misreads some times."""
     schema, keys = pl.Schema(table.schema()), table.metadata().partition_columns
     mode = table.metadata().configuration.get(_MAPPING + "mode", "none")
     logical = json.loads(table.schema().to_json())

@@ -52,13 +52,13 @@ def _files_below(path: Path) -> list[Path]:
 
 
 def _without_history(files: list[Path], root: Path) -> list[Path]:
-    """A history's runs are data only when the path is that history."""
+    """The files without a history's run files, unless the path is that history itself."""
     data = [file for file in files if not _RUN_FILE.fullmatch(file.name)]
     return data or [file for file in files if file.parent == root]
 
 
 def _live(files: list[Path], path: Path) -> list[Path]:
-    """Without what a stream wrote and never committed. The files of any other table with a log are refused."""
+    """The files without those that a stream never committed. Raises for any other table that keeps a log."""
     folders = {folder: real_path(folder) for folder in {file.parent for file in files}}
     real = {file: (real_path(file) if file.is_symlink() else folders[file.parent] / file.name) for file in files}
     for table in find_tables([each.as_posix() for each in real.values()]):

@@ -33,7 +33,7 @@ def for_later(frame: Frame, settled: Sequence[Snapshot], scratches: Iterable[Scr
 
 
 def on_each_run(frame: pl.LazyFrame, call: Callable[[], object]) -> pl.LazyFrame:
-    """The same rows. Polars makes the call whenever it plans a query of them, and keeps what the call refers to."""
+    """The same rows, with `call` made whenever Polars plans a query of them. The frame keeps `call` alive."""
 
     def planned(rows: pl.LazyFrame, _: object) -> pl.LazyFrame:
         call()

@@ -143,7 +143,7 @@ def _read(root: Path, files: list[Path], options: ReadOptions, format: str) -> S
 
 
 def _save_standard_input() -> Path:
-    """A run reads its input more than once."""
+    """Copy standard input to a temporary file, since a run reads its input more than once."""
     if sys.stdin is None or sys.stdin.isatty():
         raise DataAccessError("nothing is piped to standard input")
     path = scratch_folder() / "input"

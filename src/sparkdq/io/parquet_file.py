@@ -210,7 +210,7 @@ def _open_with_pyarrow(path: Path, name: str, int96_unit: str) -> tuple[ParquetF
 
 
 def _with_int96_unit(file: ParquetFile, storages: Mapping[str, list[Storage]], has_microseconds: bool) -> ParquetFile:
-    """INT96 has nanoseconds over any years. Polars has them from 1677 to 2262, or else microseconds."""
+    """The file, with a unit for each INT96 column: nanoseconds hold only 1677 to 2262, microseconds any year."""
     stored, is_pyarrow = pl.Schema(file.stored), file.through_pyarrow is not None
     in_microseconds = _open_with_pyarrow(file.path, file.name, "us")[0] if is_pyarrow else None
     for column, kinds in storages.items():
@@ -272,7 +272,7 @@ def _lacks_only_zones(dtype: Any, meant: Any) -> bool:
 
 
 def _as_spark_meant(dtype: Any, spark_type: Any) -> Any:
-    """Spark stores an instant as INT96, which Polars takes for wall-clock time, and an interval as an integer."""
+    """The type that Spark wrote: an instant for an INT96 time, and a duration for an interval's integer."""
     match dtype, spark_type:
         case pl.Datetime(time_zone=None), "timestamp":
             return pl.Datetime("us", "UTC")
@@ -302,7 +302,7 @@ def _decoder(dtype: Any, storage: Storage, calendar: Calendar, place: str) -> Ca
 
 
 def _interval(value: pl.Expr) -> pl.Expr:
-    """Parquet's interval is three counts, which no one duration equals."""
+    """Parquet's interval as a struct of months, days and milliseconds, which no one duration equals."""
     units = ("months", "days", "milliseconds")
     counts = (value.bin.slice(4 * n, 4).bin.reinterpret(dtype=pl.UInt32).alias(unit) for n, unit in enumerate(units))
     return pl.when(value.is_not_null()).then(pl.struct(counts))

@@ -41,7 +41,7 @@ class Footer:
 
     @classmethod
     def read(cls, path: Path, name: str) -> Footer:
-        """`name` is the file's, for errors."""
+        """Read a file's footer. `name` is what errors call the file."""
         with path.open("rb", buffering=0) as stream:
             if not (size := stream.seek(0, os.SEEK_END)):
                 raise DataAccessError(f"{name} is empty")
@@ -84,7 +84,7 @@ class Footer:
 
     @cached_property
     def rows(self) -> int:
-        """The total that it gives."""
+        """The total number of rows that the footer states."""
         return _Thrift(self._after_schema[1]).signed() if self._after_schema else 0
 
     @property
@@ -153,7 +153,7 @@ def _storages(element: dict[int, Any], following: Iterator[dict[int, Any]]) -> I
 
 
 def _units_in_a_day(element: dict[int, Any]) -> int | None:
-    """None unless the leaf is a time of day. The units 1, 2 and 3 are milli-, micro- and nanoseconds."""
+    """How many of a time of day's units make a day. None if the leaf is of another type."""
     old_unit = {_TIME_MILLIS: 1, _TIME_MICROS: 2}.get(element.get(_CONVERTED_TYPE, -1))
     unit = next(iter(element.get(_LOGICAL_TYPE, {}).get(_TIME, {}).get(_UNIT, ())), old_unit)
     return unit and 86_400 * 1000**unit

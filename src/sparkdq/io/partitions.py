@@ -30,7 +30,7 @@ def partition_keys(file: Path, root: Path) -> Partition:
 
 
 def partition_in_path(address: str | None, target: str) -> Partition:
-    """Those in the folders that lead to an input, which its rows lack. Any that the target's path has are left out."""
+    """The keys and values in the folders that lead to an input, less those that the target's path has."""
     names = PurePosixPath(address or "").parts
     path = local_path(address or "")
     if path and Path(path).exists():

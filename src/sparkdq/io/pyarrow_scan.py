@@ -43,7 +43,7 @@ def register_pandas_types(arrow_schema: bytes) -> bool:
 
 
 def scan_batches(name: str, schema: Any, read: Callable[[list[str]], Iterable[Any]]) -> pl.LazyFrame:
-    """`read` gives the Arrow batches of the columns that a query needs, and `name` is the file's, for errors."""
+    """A lazy frame over `read`, which gives Arrow batches of the columns asked for. `name` is for errors."""
     import pyarrow as pa
 
     if len(set(schema.names)) < len(schema):

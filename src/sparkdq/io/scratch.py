@@ -30,7 +30,7 @@ _FOLDERS: dict[str, _Made] = {}
 
 
 class Scratch:
-    """Whatever reads its folders keeps a reference to it."""
+    """The owner of some temporary folders, which last as long as a reader keeps a reference to it."""
 
     def __init__(self, origins: Sequence[str]) -> None:
         self.origins = origins
@@ -51,7 +51,7 @@ class Scratch:
             _OWNER.reset(earlier)
 
     def keep_until_exit(self) -> None:
-        """For readers that Python cannot follow, such as the frames that Spark's JVM holds."""
+        """Keep the folders until the process ends, for readers that Python cannot track, such as Spark's JVM."""
         self._removal.detach()
 
 
@@ -105,7 +105,7 @@ def _remove_all() -> None:
 
 
 def _handle_hangup() -> None:
-    """By default SIGHUP ends a process without its exit handlers. A program's own choice for it is left alone."""
+    """Clean up on SIGHUP, which by default skips exit handlers. A handler that the program set is left alone."""
     is_possible = hasattr(signal, "SIGHUP") and threading.current_thread() is threading.main_thread()
     if is_possible and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         signal.signal(signal.SIGHUP, _clean_up_and_end)

@@ -72,12 +72,12 @@ def strict_reader(session: SparkSession) -> DataFrameReader:
 
 
 def parquet_reader(session: SparkSession) -> DataFrameReader:
-    """Also takes early dates as Polars does, unless a file says that it is in the calendar of Spark 2."""
+    """A strict reader that takes early dates as Polars does, unless a file is in the calendar of Spark 2."""
     return strict_reader(session).options(datetimeRebaseMode="CORRECTED", int96RebaseMode="CORRECTED")
 
 
 def in_session(data: Any, session: SparkSession) -> Any:
-    """A stream runs in a clone of its session, and Spark Connect joins only frames of one session."""
+    """The frame in this session. A stream runs in a clone, and Spark Connect joins only frames of one session."""
     if not type(data).__module__.startswith("pyspark.sql.connect"):
         return data
     return connect_frame(data._plan, session)

@@ -41,7 +41,7 @@ class Calendar:
         return (self.has_old_dates or self.has_old_int96) and not self.is_in_utc
 
     def rebased_instant(self, value: pl.Expr, dtype: pl.Datetime, place: str) -> pl.Expr:
-        """Before 1900, the stored number also depends on Java's old rules for the writer's zone."""
+        """The times in today's calendar. Outside UTC, one before 1900 raises, as it depends on the writer's zone."""
         units = _UNITS_IN_A_DAY[dtype.time_unit]
         if self.is_in_utc:
             number = value.to_physical()

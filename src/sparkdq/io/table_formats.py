@@ -58,7 +58,7 @@ class LoggedTable(NamedTuple):
 
 
 def is_never_in_a_table(name: str) -> bool:
-    """A text file in a table's folder is none of its data. Only a stream may write any format."""
+    """Whether a file of this name, such as a CSV, cannot be a table's data. Only a stream writes any format."""
     return bool(_NEVER_IN_A_TABLE.fullmatch(name))
 
 
@@ -93,7 +93,7 @@ def table_around(folder: str, has_marker: HasMarker = has_local_marker) -> Logge
 
 
 def problem_with_delta_path(path: str) -> str | None:
-    """The deltalake package panics on some characters."""
+    """Why a Delta table cannot have this path, or None. The deltalake package panics on some characters."""
     return "a Delta table's path cannot hold [, ] or |" if re.search(r"[\[\]|]", path) else None
 
 

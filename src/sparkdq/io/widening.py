@@ -23,7 +23,7 @@ _TEXTS = (pl.String, pl.Categorical, pl.Enum)
 
 
 def spellings(groups: Iterable[Collection[str]]) -> dict[str, str]:
-    """For each name, the first that differs from it only in case. Names that one group has together stay apart."""
+    """One spelling for names that differ only in case: the first. Names within one group stay apart."""
     distinct = dict.fromkeys(map(tuple, groups))
     first: dict[str, str] = {}
     apart = set()

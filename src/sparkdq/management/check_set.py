@@ -19,6 +19,15 @@ from sparkdq.plugin.loading import load_installed
 
 
 class CheckSet:
+    """An ordered set of checks, with the settings that a run of them needs.
+
+    Build one check by check, or load one with `from_file`. Iterating over it gives its checks.
+
+    Example:
+        checks = CheckSet().add_check(NullCheckConfig(check_id="has-email", columns=["email"]))
+        result = sparkdq.validate(orders, checks)
+    """
+
     def __init__(self) -> None:
         self.settings = Settings()
         self.skipped: tuple[str, ...] = ()
@@ -38,15 +47,42 @@ class CheckSet:
         skip: Collection[str] = (),
         tags: Collection[str] = (),
     ) -> Self:
-        """Load a YAML or JSON suite, or the table `model` of a data contract, and `select` from it.
+        """Load a YAML or JSON suite, or one table of a data contract.
 
-        One `InvalidCheckConfigurationError` tells all its mistakes.
+        Args:
+            path: The suite file or the contract.
+            variables: Values for its `${name}` variables, in place of their defaults.
+            model: The contract's table to check. Needed only if it has several.
+            skip: The ids of checks to leave out.
+            tags: If any are given, only the checks that have one of them are kept.
+
+        Returns:
+            The checks in the file's order, with its settings.
+
+        Raises:
+            InvalidCheckConfigurationError: One error that lists every mistake in the file, each with its line.
+
+        Example:
+            checks = CheckSet.from_file("checks.yml", {"day": "2024-01-31"}, tags=["hourly"])
         """
         return cls._from_suite(load_file(path, variables or {}, model, skip)).select(tags=tags, skip=skip)
 
     @classmethod
     def of(cls, checks: Checks) -> CheckSet:
-        """A set as it is, or one from a path, or from what a suite file would hold."""
+        """Turn whatever `validate` takes as checks into a set.
+
+        Args:
+            checks: A `CheckSet`, the path of a suite file or a data contract, or the list or mapping that one holds.
+
+        Returns:
+            The same object if it is a set already, and otherwise a new set.
+
+        Raises:
+            InvalidCheckConfigurationError: For a mistake in the checks, or an argument of any other type.
+
+        Example:
+            checks = CheckSet.of([{"check": "null-check", "check-id": "has-email", "columns": ["email"]}])
+        """
         if isinstance(checks, CheckSet):
             return checks
         if isinstance(checks, str | os.PathLike):
@@ -63,23 +99,54 @@ class CheckSet:
         return check_set
 
     def add_check(self, config: BaseCheckConfig | BaseCheck) -> Self:
+        """Add one check at the end.
+
+        Args:
+            config: A check, or its config.
+
+        Returns:
+            This set, so that calls can be chained.
+
+        Raises:
+            TypeError: If it is neither a check nor a config.
+
+        Example:
+            checks.add_check(NumericMinCheckConfig(check_id="positive", columns=["total"], min_value=0))
+        """
         self._checks.append(as_check(config))
         return self
 
     def add_checks_from_dicts(self, configs: Iterable[Mapping[str, Any]]) -> Self:
-        """Add a check for each mapping or, if one of them is wrong, none."""
+        """Add a check for each mapping. If one of them is wrong, none is added.
+
+        Args:
+            configs: Mappings like the entries of a suite file: `check`, `check-id` and the check's parameters.
+
+        Returns:
+            This set, so that calls can be chained.
+
+        Raises:
+            CheckConfigurationError: If `check` is missing or unknown, or a parameter's value is impossible.
+            pydantic.ValidationError: If a parameter is missing, unknown or of the wrong type.
+
+        Example:
+            checks.add_checks_from_dicts([{"check": "null-check", "check-id": "has-email", "columns": ["email"]}])
+        """
         entries = list(configs)
         load_installed(entry["check"] for entry in entries if "check" in entry)
         self._checks += [build_config(entry).to_check() for entry in entries]
         return self
 
     def get_all(self) -> list[BaseCheck]:
+        """Every check, in order, as a new list."""
         return list(self._checks)
 
     def get_row_checks(self) -> list[BaseRowCheck]:
+        """The checks that judge each row, in order."""
         return [check for check in self._checks if isinstance(check, BaseRowCheck)]
 
     def get_aggregate_checks(self) -> list[BaseAggregateCheck]:
+        """The checks that judge the rows as a whole, in order."""
         return [check for check in self._checks if isinstance(check, BaseAggregateCheck)]
 
     def clear(self) -> None:
@@ -87,22 +154,37 @@ class CheckSet:
         self._checks, self._origins = [], {}
 
     def origin(self, check_id: str) -> str | None:
-        """The `file:line` of a check that came from a file."""
+        """The `file:line` of the check with this id, or None if it did not come from a file."""
         return self._origins.get(check_id)
 
     def run_settings(self, read: Mapping[str, Any] | None = None) -> Settings:
-        """The settings that a run opens its data by: the suite's, with `read` over them."""
+        """The settings for opening a run's data: the suite's, with the `read` options in place of its own."""
         columns = [*named_columns(self), *names_in_sql(self)]
         return self.settings.with_read(read).expecting(columns, reference_columns(self))
 
     def require_unique_ids(self) -> None:
+        """Raise `InvalidCheckConfigurationError` if two checks have the same id."""
         counts = Counter(check.check_id for check in self._checks)
         problems = [f'{count} checks have the id "{name}".' for name, count in counts.items() if count > 1]
         if problems:
             raise InvalidCheckConfigurationError(" ".join([*problems, "Give each check an id of its own."]))
 
     def select(self, *, tags: Collection[str] = (), skip: Collection[str] = ()) -> Self:
-        """A set of the checks that have any of the tags, if there are tags, less those with a skipped id."""
+        """Choose some of the checks. This set is not changed.
+
+        Args:
+            tags: If any are given, only the checks that have one of them are kept.
+            skip: The ids of checks to leave out. Reports list them as skipped.
+
+        Returns:
+            A new set with the same settings.
+
+        Raises:
+            InvalidCheckConfigurationError: If no check has one of the tags or ids, or if no check would be left.
+
+        Example:
+            hourly = checks.select(tags=["hourly"], skip=["plane-known"])
+        """
         _require_known("tag", tags, {tag for check in self._checks for tag in check._dq_options().tags})
         _require_known("id", skip, {*self.skipped, *(check.check_id for check in self._checks)})
         tagged = (check for check in self._checks if not tags or set(tags) & set(check._dq_options().tags))
@@ -115,7 +197,7 @@ class CheckSet:
         return selection
 
     def __copy__(self) -> Self:
-        """A set that later changes to this one, or to the lists among its checks' parameters, do not reach."""
+        """A copy that later changes to this set, or to lists among its checks' parameters, do not affect."""
         copied = self.select()
         copied._checks = [
             each.model_copy(update=deepcopy(each._dq_parameters())) if isinstance(each, BaseCheckConfig) else each

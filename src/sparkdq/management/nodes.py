@@ -43,7 +43,7 @@ class Node:
 
     @classmethod
     def of(cls, value: object, line: int | None = None) -> Node:
-        """The value must have passed `expanded_size`."""
+        """A Python value as a tree of nodes. Check its `expanded_size` first."""
         if isinstance(value, Mapping):
             return cls({key: cls.of(item, line) for key, item in value.items()}, line)
         if isinstance(value, list | tuple):
@@ -83,7 +83,7 @@ class Mistakes:
     found: list[tuple[int, str]] = field(default_factory=list)
 
     def about(self, subject: str) -> Mistakes:
-        """The same collection, with the subject put before whatever is added."""
+        """A view of the same collection that prefixes each new mistake with the subject."""
         return replace(self, subject=subject)
 
     def place(self, line: int | None) -> str | None:
@@ -93,7 +93,7 @@ class Mistakes:
         self.found.append((line or 0, ": ".join(filter(None, [self.place(line), self.subject, problem]))))
 
     def stop(self, line: int | None, problem: str) -> NoReturn:
-        """For a mistake past which nothing can be read."""
+        """Add a mistake that prevents further reading, and raise all that were found."""
         self.add(line, problem)
         raise self.error() from None
 

@@ -72,7 +72,7 @@ class Settings(Model):
         return data, options.model_copy(update={"table": table, "query": query})
 
     def located(self, file: Path | None, variables: Mapping[str, object]) -> Self:
-        """With the name and the references that follow from where the suite is, and with its variables."""
+        """A copy that has the variables, references' paths relative to the file, and by default the file's name."""
         folder = file.absolute().parent if file else Path.cwd()
         references = {
             name: reference.model_copy(update={"path": _resolve(reference.path, folder)})
@@ -99,7 +99,7 @@ class Settings(Model):
         return self.model_copy(update={"read": self.read.model_copy(update=changes)})
 
     def expecting(self, columns: Sequence[str], reference_columns: Mapping[str, Sequence[str]]) -> Self:
-        """With the columns that the checks mention, in the data and in each reference."""
+        """A copy that knows which columns the checks mention, in the data and in each reference."""
         read = self.read.expecting([*self.key, *self.read.types, *columns])
         settings = self.model_copy(update={"read": read})
         settings._reference_columns = reference_columns

@@ -25,7 +25,7 @@ _DATABASE_URL = re.compile(r"postgres[\w+]*://", re.IGNORECASE)
 
 
 def fill_path(path: str, values: Mapping[str, object]) -> str:
-    """A value that starts the path may be any folder or address. A later one stays below what comes before it."""
+    """Fill in the variables of a path. Only one at its start may be any address; later ones cannot climb out."""
 
     def part(text: str, mark: re.Match[str]) -> str:
         if _DATABASE_URL.match(path):
@@ -47,7 +47,7 @@ def fill_table(table: str, values: Mapping[str, object]) -> str:
 
 
 def fill_query(query: str, values: Mapping[str, object], *, on_spark: bool) -> str:
-    """Each value becomes a literal, or a part of the text that it stands in."""
+    """Fill in the variables of a query, each as a literal or as part of the string that it stands in."""
     if not (marks := list(VARIABLE.finditer(query))):
         return query
     for mark in marks:
@@ -80,7 +80,7 @@ def _fill_piece(piece: re.Match[str], values: Mapping[str, object]) -> str:
 
 
 def _standard_literal(name: str, value: object) -> str:
-    """A time goes as text, which is how SQLite holds one and which PostgreSQL converts."""
+    """The value as a literal for SQLite and PostgreSQL. A time is written as text, which both accept."""
     if isinstance(value, str | dt.date):
         return "'" + str(value).replace("'", "''") + "'"
     literal = as_literal(name, value)

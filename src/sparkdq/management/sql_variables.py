@@ -40,14 +40,14 @@ def fill_sql(text: str, values: Mapping[str, object]) -> str:
 
 
 def _has_open_quote(tokens: list[Token]) -> bool:
-    """Whether Spark could see a quote or a comment go on where we see none, for a value to end it."""
+    """Whether a quote or a comment may be unclosed for Spark, so that a variable's value could close it."""
     outside = "".join(token.key or " " for token in tokens)
     comments = (token.text for token in tokens if token.text.startswith("/*"))
     return bool(re.search("['\"`]|/\\*", outside)) or any("/*" in comment[2:] for comment in comments)
 
 
 def _gap(neighbour: Token) -> str:
-    """Keeps a literal from fusing with what it touches, as in `r'...'` or `'a''b'`."""
+    """A space, if a literal could fuse with this neighbour, as in `r'...'` or `'a''b'`."""
     return "" if neighbour.kind == "space" or neighbour.key in ("(", ")", ",") else " "
 
 

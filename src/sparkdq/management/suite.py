@@ -120,7 +120,7 @@ def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck |
 
 
 def _make_check(config: type[BaseCheckConfig], variable: set[str], keywords: dict[str, Any]) -> BaseCheck:
-    """`variable` names the parameters that a variable fills. One may lower a count's floor to 0 for a run."""
+    """Build a check. `variable` names the parameters that variables fill: such a `min-count` may be 0."""
     floor = next((key for key in keywords if kebab(key) == "min-count"), "")
     if config is RowCountMinCheck and "min_count" in variable and str(keywords.get(floor)) == "0":
         return RowCountMinCheck(**keywords | {floor: 1}).model_copy(update={"min_count": 0})

@@ -43,7 +43,7 @@ class Variables:
                 self._unset.add(name)
 
     def limit_growth(self, nodes: Iterable[Node], mistakes: Mistakes) -> None:
-        """Stop at the place where filling in would pass the limit."""
+        """Raise, naming the line, if filling in the variables would add more than the size limit."""
         sizes, added = {name: expanded_size(value) for name, value in self.values.items()}, 0
         for leaf in (leaf for node in nodes for leaf in node.leaves() if isinstance(leaf.value, str)):
             added += sum(sizes.get(name, 0) for name in VARIABLE.findall(leaf.value))
@@ -90,7 +90,7 @@ class Variables:
                     mistakes.add(leaf.line, f'"{key}": unknown variable "{mark[1]}".{hint}')
 
     def _hint(self, name: str) -> str:
-        """Offers the variables that a name may be a slip for. One slip leaves little likeness in a short name."""
+        """A "did you mean" for a name that resembles a variable, or is one typo from it. Otherwise empty."""
         slips = (known for known in self.values if _is_one_slip_apart(name.lower(), known.lower()))
         return did_you_mean(name, self.values) or next((f' Did you mean "{known}"?' for known in slips), "")
 
@@ -129,7 +129,7 @@ def _is_one_slip_apart(one: str, two: str) -> bool:
 
 
 def _like(default: object, given: object) -> object:
-    """Text, as a command line gives it, takes the type of the default."""
+    """The given value. If it is text, as from a command line, it is converted to the default's type."""
     if not isinstance(given, str):
         return given
     match default:

@@ -15,7 +15,17 @@ Config = TypeVar("Config", bound=type[BaseCheckConfig])
 
 
 def register_check_config(check_name: str) -> Callable[[Config], Config]:
-    """Let suite files call the decorated config class by this name."""
+    """A class decorator that lets suite files use a custom check.
+
+    Args:
+        check_name: The name to write after `check:`. It replaces any check of the same name.
+
+    Example:
+        @register_check_config(check_name="positive-check")
+        class PositiveCheckConfig(BaseRowCheckConfig):
+            check_class = PositiveCheck
+            column: str
+    """
 
     def decorate(config: Config) -> Config:
         register(check_name, config)

@@ -69,7 +69,7 @@ def _import_file(path: Path) -> None:
 
 @contextmanager
 def _searching_first(folder: Path) -> Iterator[None]:
-    """Afterwards the folder is searched last: the plugin's late imports work, and ours are not hidden."""
+    """Search the folder first for imports in the block, and last afterwards, so that late imports still work."""
     sys.path.insert(0, str(folder))
     try:
         yield
@@ -80,7 +80,7 @@ def _searching_first(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _loading(plugin: str) -> Iterator[None]:
-    """A plugin that fails leaves no checks behind."""
+    """If loading the plugin fails in the block, unregister the checks that it added."""
     before = dict(REGISTRY)
     try:
         yield

@@ -79,5 +79,5 @@ def _json(value: object) -> str:
 
 
 def _storable(cell: object) -> object:
-    """A lone surrogate has no UTF-8 form."""
+    """The cell with any lone surrogate escaped, as UTF-8 cannot hold one."""
     return cell.encode(errors="backslashreplace").decode() if isinstance(cell, str) else cell

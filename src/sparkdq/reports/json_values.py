@@ -14,7 +14,7 @@ MAX_NESTING = 64
 
 
 def to_json_value(value: Any, within: tuple[int, ...] = ()) -> Any:
-    """`within` holds the identities of the containers around the value."""
+    """The value in types that strict JSON has. `within` has the ids of its containers, to detect cycles."""
     if value is None or type(value) in (str, int, bool):
         return value
     if id(value) in within or len(within) > MAX_NESTING:

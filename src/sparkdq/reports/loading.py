@@ -54,7 +54,7 @@ def report_from(report_class: type[Report], stored: Mapping[str, Any]) -> Report
 
 
 def _with_sample_metrics(check: CheckReport) -> CheckReport:
-    """A stored report need not say which metrics hold rows' values, and `without_samples` must still drop them."""
+    """The check with `sample_metrics` filled in if it was stored without, so that `without_samples` works."""
     lists = [name for name in _LISTS_OF_VALUES if check.metrics.get(name) and isinstance(check.metrics[name], list)]
     return replace(check, sample_metrics=check.sample_metrics or lists)
 

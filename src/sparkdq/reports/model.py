@@ -13,6 +13,7 @@ from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
 from sparkdq.reports.loading import FORMAT_VERSION, load_report, report_from
 from sparkdq.reports.trends import Point, Status
+from sparkdq.reports.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TopValue:
-    """An offending value, by the names of the columns that the check reads, and the rows that have it."""
+    """An offending value, keyed by the columns that the check reads, and how many rows have it."""
 
     values: Mapping[str, Any]
     count: int
@@ -37,6 +38,8 @@ class Overlap:
 
 @dataclass(frozen=True)
 class CheckReport:
+    """One check's outcome in a run: its status, its counts and its evidence."""
+
     check_id: str
     check: str
     kind: Literal["row", "aggregate"]
@@ -58,7 +61,7 @@ class CheckReport:
     trend: Sequence[Point] = ()
     """With a history: the latest runs of this check's series, oldest first, ending with this one."""
     failing_since: dt.datetime | None = None
-    """With a history: the first of the unbroken line of runs in which it has failed."""
+    """With a history: the time of the first run in its current streak of failures."""
     sample_metrics: Sequence[str] = ()
     """The names of the metrics that hold rows' values, and so are there only with samples."""
 
@@ -73,6 +76,16 @@ class CheckReport:
 
 @dataclass(frozen=True)
 class Report:
+    """The outcome of one run: the verdict, the counts of rows, and each check's result.
+
+    It is true if the gate is open. `print` shows it as the terminal does, and a notebook shows it as HTML.
+
+    Example:
+        report = sparkdq.validate("orders.parquet", "checks.yml").report()
+        report.save("report.html")
+        failed_ids = [check.check_id for check in report.blocking]
+    """
+
     name: str | None
     engine: str
     summary: ValidationSummary
@@ -100,7 +113,7 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        """One sentence on the gate. It holds no row's values."""
+        """One sentence that says whether the gate is open, and if not, why. It holds no row's values."""
         if self.blocking:
             ids = ", ".join(check.check_id for check in self.blocking[:10])
             if len(self.blocking) > 10:
@@ -118,7 +131,7 @@ class Report:
         return replace(self, checks=checks, sample_limit=min(limit, self.sample_limit))
 
     def to_dict(self) -> dict[str, Any]:
-        """The report in values that strict JSON can hold."""
+        """The report as plain values that strict JSON can hold. `from_dict` reads them back."""
         summary = self.summary.to_dict()
         report = {
             "format_version": FORMAT_VERSION,
@@ -139,12 +152,32 @@ class Report:
 
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> Report:
-        """The report that `to_dict` gave, in this version or an earlier one. Unknown keys are ignored."""
+        """Rebuild a report from what `to_dict` gave, in this version or an earlier one.
+
+        Args:
+            stored: The report's values. Unknown keys are ignored.
+
+        Raises:
+            DataAccessError: If they are not a report, or are in a newer format.
+
+        Example:
+            report = Report.from_dict(json.loads(text))
+        """
         return report_from(Report, stored)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Report:
-        """Open a report that was saved as JSON."""
+        """Open a report that was saved as JSON.
+
+        Args:
+            path: A local file.
+
+        Raises:
+            DataAccessError: If the file cannot be read, is not a report, or is in a newer format.
+
+        Example:
+            Report.load("report.json").save("report.html")
+        """
         return load_report(Report, path)
 
     @overload
@@ -152,18 +185,43 @@ class Report:
     @overload
     def to_frame(self, spark: SparkSession) -> DataFrame: ...
     def to_frame(self, spark: SparkSession | None = None) -> pl.DataFrame | DataFrame:
-        """A row for each check, with no samples: a Polars frame, or a Spark one if a session is given."""
+        """The report as a table with a row for each check, and no samples.
+
+        Args:
+            spark: A session in which to make the frame.
+
+        Returns:
+            A Polars frame, or a Spark one if a session is given. Its columns never vary, so runs can be appended.
+
+        Example:
+            report.to_frame(spark).write.saveAsTable("quality.runs", mode="append")
+        """
         from sparkdq.reports.frames import frame_of
 
         return frame_of(self.without_samples(), spark)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the format that the extension names. The file is replaced whole, or not at all."""
+        """Write the report to a file, which is replaced whole or not at all.
+
+        Args:
+            path: A local path that ends in `.json`, `.html`, `.md` or, for JUnit, `.xml`. Missing folders are made.
+
+        Raises:
+            DataAccessError: If it has another extension, or cannot be written.
+
+        Example:
+            report.save("reports/orders.html")
+        """
         save_report(self, path)
 
     def __bool__(self) -> bool:
         """Whether the gate is open."""
         return self.passed
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        size = f"{counted(len(self.checks), 'check')}, {counted(self.summary.total_records, 'row')}"
+        return f"<Report{name}: gate {'open' if self.passed else 'closed'}, {size}>"
 
     def _repr_html_(self) -> str:
         from sparkdq.reports.html import framed, render_report

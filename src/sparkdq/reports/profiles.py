@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from sparkdq.reports.files import FileKind, is_html, json_text
 from sparkdq.reports.json_values import to_json_value
+from sparkdq.reports.wording import counted
 
 FORMAT_VERSION = 1
 PROFILE_FILE = FileKind("profile", (".json", ".html"))
@@ -29,7 +30,7 @@ class Bin(NamedTuple):
 
 
 class Lengths(NamedTuple):
-    """In characters."""
+    """The lengths of a column's texts, in characters."""
 
     min: int
     max: int
@@ -38,7 +39,7 @@ class Lengths(NamedTuple):
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """A figure that does not apply to the column, or that has no values to go by, is None or empty."""
+    """One column's statistics. Those that do not apply, or that have no values to go by, are None or empty."""
 
     name: str
     type: str
@@ -80,6 +81,8 @@ class ColumnProfile:
 
 @dataclass(frozen=True)
 class Profile:
+    """Statistics for each column of a dataset. `profile["total"]` gives one column's, and `print` shows a table."""
+
     rows: int
     columns: tuple[ColumnProfile, ...]
     engine: str
@@ -104,6 +107,10 @@ class Profile:
             PROFILE_FILE.save(render_profile(self), path)
         else:
             PROFILE_FILE.save(json_text(self.to_dict()), path)
+
+    def __repr__(self) -> str:
+        source = f" {self.source!r}" if self.source else ""
+        return f"<Profile{source}: {counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}>"
 
     def _repr_html_(self) -> str:
         from sparkdq.reports.html import framed, render_profile

@@ -12,7 +12,7 @@ _NAMED_COLUMNS = 5
 
 
 def how_it_was_read(source: Mapping[str, Any]) -> str:
-    """Empty where all was as its format's default."""
+    """A line on how the file was read. Empty if all was as its format's default."""
     notes = "; ".join(_notes(source))
     return notes and f"Read as {source['format']}: {notes}."
 

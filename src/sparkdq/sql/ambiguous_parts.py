@@ -1,4 +1,4 @@
-"""Follow a JSON file's ambiguous dates from their column to wherever SQL takes them out of it."""
+"""Track ambiguous dates inside a JSON file's nested values, so that SQL that extracts one can be refused."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def with_ambiguity(tree: Expr, args: Sequence[Expr], value: Expr, known: Mapping
 
 
 def parts_of(value: Expr, known: Mapping[Expr, Parts]) -> Parts:
-    """`known` has the parts of columns and of lambdas' variables."""
+    """The ambiguous parts of a value. `known` has those of columns and of lambdas' variables."""
     if value in known:
         return known[value]
     match value.op:

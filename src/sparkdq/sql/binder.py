@@ -39,7 +39,7 @@ class Binder:
         raise InvalidSQLExpressionError(f'"{".".join(path)}" is not a parameter; columns come from the table.')
 
     def foreign(self, name: str, args: Sequence[Expr], error: UnsupportedExpressionError) -> Expr:
-        """A call that we have no rule for."""
+        """Bind a call that we have no rule for. By default this raises `error`."""
         raise error
 
     def window(self, tree: Expr) -> Expr:
@@ -57,7 +57,7 @@ class Binder:
         return self._bound[tree]
 
     def _higher_order(self, tree: Expr) -> Expr:
-        """Its errors are no TypeMismatchError, so that Spark runs the text as written."""
+        """Bind a call that takes a lambda. A type mismatch is raised as unsupported, so Spark runs the text as is."""
         if tree.value not in HIGHER_ORDER:
             raise UnsupportedExpressionError(f'the function "{tree.value}" with a lambda runs on Spark only.')
         array = self.bind(tree.args[0])
@@ -72,7 +72,7 @@ class Binder:
             raise UnsupportedExpressionError(str(error)) from None
 
     def _body(self, tree: Expr, array: Expr, *values: Expr) -> Expr:
-        """A lambda's body. `array` is what its function runs over."""
+        """Bind a lambda's body, with its variables set to `values`. `array` is what its function runs over."""
         outside = self._variables, self._bound
         self._variables, self._bound = self._variables | dict(zip(tree.value, values, strict=True)), {}
         try:
@@ -120,7 +120,7 @@ def unknown_function(name: str) -> str:
 
 
 def within_limits(value: Expr) -> Expr:
-    """A function such as `nullif` repeats its operand, so nesting multiplies. In a lambda no step can undo that."""
+    """The value, unless it expands past the size limits, as nested functions that repeat an operand can."""
     if value.size > MAX_EXPANDED:
         raise RefusedSqlError(f"its nested functions expand to more than the limit of {MAX_EXPANDED:,} operations.")
     if any(each.size > MAX_IN_LAMBDA for each in find([value], "lambda")):
@@ -147,7 +147,7 @@ def _member(value: Expr, name: str) -> Expr:
 
 
 def _field_names(struct: Expr) -> list[Expr]:
-    """In `struct(a, b.c, 1)` the fields are `a`, `c` and `col3`."""
+    """The names of a `struct` call's fields: in `struct(a, b.c, 1)` they are `a`, `c` and `col3`."""
 
     def name(place: int, tree: Expr) -> str:
         if tree.op in ("name", "member"):

@@ -97,7 +97,10 @@ def _has_digits(whole: Expr, fewest: int, most: int) -> Expr:
 
 
 def _digits_as_time(whole: Expr, otherwise: Expr) -> Expr:
-    """20240131 is a date: as seconds since 1970, so many digits would be before 1974 or after 5000."""
+    """Read an integer of 8, 12 or 14 digits, such as 20240131, as a date or a time. Any other gives `otherwise`.
+
+    As seconds since 1970, so many digits would be before 1974 or after 5000.
+    """
     digits, time = Expr("cast", [whole], STRING), otherwise
     for pattern in ("yyyyMMdd", "yyyyMMddHHmm", "yyyyMMddHHmmss"):
         read = Expr("read_time", [digits, literal(pattern)], types.TIMESTAMP_NTZ, for_reading(pattern))
@@ -111,7 +114,7 @@ def read_number(value: Expr) -> Expr:
 
 
 def _cast_constant(constant: Expr, target: DataType) -> Expr | None:
-    """Do the everyday casts of constants now, so that engines can push the result down to a file."""
+    """Fold a common cast of a constant, so that engines can push it down to a file. None for other casts."""
     value, source = constant.value, constant.type
     if source.is_number and target == DOUBLE:
         return literal(float(value))
@@ -132,12 +135,12 @@ def _cast_constant(constant: Expr, target: DataType) -> Expr | None:
 
 
 def from_units(units: int, type: DataType) -> Expr:
-    """The constant of an exact type that is so many units of its last digit."""
+    """A constant of an exact type from its unscaled value: 150 in `decimal(5,2)` is 1.50."""
     return literal(units if type.is_integer else EXACT.scaleb(Decimal(units), -type.scale), type)
 
 
 def coerce(value: Expr, target: DataType) -> Expr:
-    """Convert a function's argument, where Spark would do so unasked."""
+    """Convert a function's argument as Spark does implicitly. Raises if Spark would not."""
     source = value.type
     if not (
         source == target

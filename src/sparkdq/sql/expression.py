@@ -30,14 +30,14 @@ class Expr:
     value: Any
     depth: int
     size: int
-    """The operations that it takes to write this out, each as often as it appears."""
+    """The number of operations in this tree, counting a shared subtree each time that it appears."""
     ops: frozenset[str]
     """Every operation in this tree."""
     serial: int
 
     def __new__(cls, op: str, args: Iterable[Expr] = (), type: DataType = types.VOID, value: Any = None) -> Expr:
         args = tuple(args)
-        # -0.0 equals 0.0 and NaN differs from itself, but their spellings behave.
+        # A float is keyed by its repr, since -0.0 equals 0.0 and NaN differs from itself.
         key = (op, args, type, repr(value) if isinstance(value, float) else value)
         if (known := _interned.get(key)) is not None:
             return known

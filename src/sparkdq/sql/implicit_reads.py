@@ -1,4 +1,4 @@
-"""Text that users' SQL reads as a number or a time without a cast. Where that fails, the value must not drop out."""
+"""Find where users' SQL converts text without a cast, so that a row whose text cannot be converted fails."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _ACROSS_ROWS = {"aggregate", "window"}
 
 
 class ImplicitReads:
-    """Notes each node of a syntax tree as it is bound."""
+    """Records the implicit conversions of text in a syntax tree, node by node, as it is bound."""
 
     def __init__(self) -> None:
         self._bound: dict[Expr, tuple[Sequence[Expr], Expr]] = {}

@@ -75,7 +75,7 @@ def when(condition: Expr, value: Expr, otherwise: Expr | None = None) -> Expr:
 
 
 def either(value: Expr, quick: Expr, thorough: Expr) -> Expr:
-    """Two tests of one value, and of nothing else. `thorough` runs only where `quick` is not true. NULL for NULL."""
+    """`quick OR thorough`, two tests of `value` alone. `thorough` runs only where needed. NULL for NULL."""
     return Expr("either", [value, quick, thorough], BOOLEAN)
 
 
@@ -95,6 +95,7 @@ def has_strays(value: Expr) -> bool:
 
 
 def is_stray(value: Expr) -> Expr:
+    """True where a text file's column has a stray: text that its type cannot hold."""
     return all_of([is_null(typed(value)), is_not_null(original(value))])
 
 
@@ -104,7 +105,7 @@ def original(value: Expr) -> Expr:
 
 
 def as_precise(value: Expr) -> Expr:
-    """A text file's time with nanoseconds in the form that a frame's has; any other value as it is."""
+    """A text file's time with nanoseconds as a `precise` node, like a frame's; any other value as it is."""
     if value.op != "parsed" or typed(value).op != "precise":
         return value
     time, rest = typed(value).args
@@ -118,5 +119,5 @@ def split_precise(value: Expr) -> tuple[Expr, Expr]:
 
 
 def typed(value: Expr) -> Expr:
-    """A text file's typed column, in a form that does not count as reading it: stray text there is just NULL."""
+    """A text file's column as its parsed values alone. Text that does not parse is NULL, and fails no row."""
     return value.args[0] if value.op == "parsed" else value

@@ -34,7 +34,7 @@ def in_list(values: Iterable[object], *, any_case: bool = False) -> Naming:
 
 
 def in_pattern(pattern: str) -> Naming:
-    """A pattern names what it spells out as a word. `[^0-9]` matches `NA`, but does not name it."""
+    """A test of whether the pattern names a spelling of NULL as a word. `[^0-9]` matches `NA`, but names none."""
 
     def is_named(spelling: str) -> bool:
         if not (word := spelling.replace("\\", "")):

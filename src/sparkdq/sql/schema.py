@@ -11,7 +11,7 @@ from sparkdq.sql.null_texts import Naming, NullTexts
 
 RESERVED_PREFIX = "_dq_"
 AMBIGUOUS = "ambiguous"
-"""The operation that reads a text file's column in a way that is not settled. Its value is the refusal."""
+"""The operation that marks a read of a column whose text has two possible meanings. Its value is the error message."""
 
 
 class Names:
@@ -62,7 +62,7 @@ class Schema:
 
     @property
     def identity(self) -> object:
-        """Equal for two schemas to which every check binds alike."""
+        """A key that is equal for two schemas if every check binds to both in the same way."""
         doubts = self.ambiguous, self.ambiguous_paths
         return self.names, [*self.columns.values()], self.broken_record, self._null_texts, doubts
 
@@ -89,7 +89,7 @@ class Schema:
         return texts.meets(is_named, test) if texts else FALSE
 
     def tie_breakers(self) -> list[Expr]:
-        """Every column in order, in a form that does not count as reading it: stray text there fails no row."""
+        """Every column in order, to break ties in a sort. Unparsable text in these fails no row."""
         return [*map(logic.typed, self.columns.values()), *map(logic.original, self.unreadable)]
 
     def paths(self) -> list[str]:

@@ -49,7 +49,10 @@ _INFIX = {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "<=>", *OPE
 
 
 class Scope(Binder):
-    """`judge` gives the type of SQL that we have no rule for. Only Spark has one."""
+    """Binds users' SQL to one dataset's columns, and records what it reads.
+
+    `infer_type` asks the engine for the type of SQL that we have no rule for. Only Spark supplies one.
+    """
 
     def __init__(self, schema: Schema, now: Expr, infer_type: Callable[[Expr], DataType] | None) -> None:
         super().__init__({})
@@ -57,7 +60,7 @@ class Scope(Binder):
         self.missing: dict[str, None] = {}
         """The names that did not resolve. They are bound as NULL, so that one error can list them all."""
         self.slips: list[RefusedSqlError] = []
-        """What has a meaning in Spark's SQL, but not the one that a check's author had in mind."""
+        """Errors for SQL that Spark would accept, but read otherwise than its author meant."""
         self._text = ""
         self._reads = ImplicitReads()
         self._ambiguous_parts = column_parts(schema)
@@ -245,7 +248,7 @@ class Scope(Binder):
         return self._typed(pieces, args)
 
     def _require_readable_constants(self, tokens: Sequence[Token]) -> None:
-        """In SQL that we cannot bind, a column that is compared with text is still plain to see."""
+        """In SQL that we cannot bind, find each `column = 'text'` by its tokens, and check the text's type."""
         code = [token for token in tokens if token.kind != "space"]
         for before, name, operator, text in zip([None, *code], code, code[1:], code[2:], strict=False):
             is_name = name.kind in ("word", "quoted") and not (before and before.key in (".", ":"))
@@ -302,7 +305,7 @@ def check_without_data(text: str, is_column: Callable[[str], bool], row_level: b
 
 @contextmanager
 def quoting(text: str) -> Iterator[None]:
-    """Put the SQL in front of an error that is about it."""
+    """Prefix any SQL error raised in the block with the SQL text."""
     try:
         yield
     except (InvalidSQLExpressionError, UnsupportedExpressionError) as error:
@@ -317,7 +320,7 @@ def _refuse_random(text: str) -> None:
 
 
 def _require_one_expression(tokens: Sequence[Token]) -> None:
-    """Inside our brackets, a query or `a) OR (b` would pass for an expression."""
+    """Raise unless the tokens are one expression. In our brackets, a query or `a) OR (b` would pass for one."""
     depth, code = 0, [token for token in tokens if token.kind not in ("space", "string")]
     for token in code:
         depth += {"(": 1, ")": -1}.get(token.key, 0)

@@ -43,7 +43,7 @@ def refuse_slips(text: str, is_column: Callable[[str], bool]) -> None:
 
 
 def refuse_lost_backslashes(text: str) -> None:
-    r"""A SQL string drops a single backslash, so as a regular expression `'\d'` is the letter d."""
+    r"""Raise for a pattern with a single backslash, which a SQL string drops: `'\d'` is the letter d."""
     for token in _regex_strings(text) if "\\" in text else ():
         lost = [each[0] for each in _ESCAPE.finditer(token.text) if _NEEDS_ITS_BACKSLASH.match(each[1] or "")]
         if lost and token.text[0] not in "rR":
@@ -90,7 +90,7 @@ def _takes_only_text(before: Sequence[Token], after: Sequence[Token]) -> bool:
 
 
 def _tests_against_constant(after: Sequence[Token]) -> bool:
-    """Whether what follows, such as `IS NULL` or `= 'paid'`, has a point only after a column."""
+    """Whether the next tokens, such as `IS NULL` or `= 'paid'`, make sense only after a column."""
     first, *rest = after[1:] if after[0].key == "not" else after
     operand = next(token for token in (*rest, _EDGE) if token.key not in ("(", "-"))
     is_test = first.key in (*COMPARISONS, "in", "between", "like", "ilike", "rlike")

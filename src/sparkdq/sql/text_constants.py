@@ -23,7 +23,7 @@ def is_text(value: Expr) -> bool:
 
 
 def require_readable_constants(value: Expr, known: Sequence[Expr] = ()) -> None:
-    """Raise for a text constant that the value converts, and that cannot be. The `known` parts have been looked at."""
+    """Raise if the value converts a text constant that cannot be converted. The `known` parts are skipped."""
     done = set(known)
     for node in walk([value], stop_at=done.__contains__):
         if node in done or not (node.args and is_text(node.args[0])):
@@ -50,7 +50,7 @@ def require_readable(text: str, type: DataType) -> None:
 
 
 def _is_time(text: str, type: DataType) -> bool:
-    """A cast reads an offset only after the seconds."""
+    """Whether a cast can read the text as this type. It reads an offset only after the seconds."""
     time = read_time(text)
     return time is not None and (type == DATE or time.tzinfo is None or bool(re.search(r"[ T]\d+:\d+:", text)))
 

@@ -1,4 +1,4 @@
-"""SQL whose outcome no row can change. It is found from the syntax alone, so `lint` needs no data for it."""
+"""Find vacuous SQL, whose outcome no row can change. It takes only the syntax, so `lint` needs no data."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ def may_both_hold(one: Expr, two: Expr) -> bool:
 
 
 def without_switches(tree: Expr) -> Expr:
-    """The tree with an unknown for each constant condition, such as what `${stage} = 'live'` was filled in as."""
+    """The tree with each constant condition, such as a filled-in `${stage} = 'live'`, replaced by an unknown."""
     switches = (
         node for node in walk([tree]) if node in (TRUE, FALSE) or (node.op == "call" and _is_constant_condition(node))
     )
@@ -122,7 +122,7 @@ def is_constant(tree: Expr, besides: Expr | None = None) -> bool:
 
 
 def may_be(outcome: bool, tree: Expr) -> bool:
-    """Whether some row may make a condition true, or with False, anything but true. A doubt counts as yes."""
+    """Whether some row could make a condition true or, with False, anything but true. True if unsure."""
     if (constant := _constant(tree)) is not None:
         return not constant.is_literal or (constant is TRUE) == outcome
     if tree.op != "call":
@@ -189,7 +189,7 @@ def _place(operator: str, constant: Expr) -> tuple[str, Fraction] | None:
 
 
 def _can_all_be(outcome: bool, tests: Sequence[tuple[str, Fraction]]) -> bool:
-    """An outcome changes only at a constant, so the values at, between and beyond the constants stand for all."""
+    """Whether one value gives all the comparisons this outcome. It tries those at, between and beyond the bounds."""
     edges = sorted(position for _, position in tests)
     values = [edges[0] - 1, *edges, *((low + high) / 2 for low, high in pairwise(edges)), edges[-1] + 1]
     return any(all(OPERATORS[op](value, position) == outcome for op, position in tests) for value in values)

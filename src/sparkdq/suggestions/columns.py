@@ -79,7 +79,7 @@ class Column:
 
     @property
     def looks_unique(self) -> bool:
-        """The count of distinct values may be an estimate."""
+        """Whether every value seems distinct, allowing for a count that is an estimate."""
         return self.distinct >= self.present * (0.9 if "distinct" in self.profile.approximate else 1)
 
     @property
@@ -111,7 +111,7 @@ class Column:
 
     @property
     def is_serial(self) -> bool:
-        """Whether its numbers name or count things off, so that tomorrow's will be larger."""
+        """Whether it looks like an id or a counter, whose values will keep growing."""
         if not self.is_number:
             return False
         is_epoch = self.words[-1] in _EPOCH_WORDS and self.profile.min > 10_000_000

@@ -12,7 +12,7 @@ from sparkdq.suggestions.columns import Column
 from sparkdq.suggestions.survey import Survey
 
 _CLASHES = 5
-"""Uniqueness is no accident if values drawn at random would have met at least so often."""
+"""Uniqueness counts as evidence only if random values would have collided at least this often."""
 _MOST_SINGLES = 5
 _MOST_PARTS = 10
 _TRIES = {2: 16, 3: 20, 4: 6}
@@ -37,7 +37,7 @@ def keys(survey: Survey) -> Iterator[Candidate]:
         parts = [column.in_suite for column in _with_calendar(key, full)]
         why = f" By chance, about {_clashes(survey.rows, _space(key)):,.0f} pairs of rows would have met."
         yield Candidate("unique-check", "key", (), {"columns": parts}, evidence + why)
-    # Rows of a few small columns will repeat one day, and be none the worse.
+    # Rows of a few small columns may repeat one day without being wrong.
     variety = sum(math.log(max(column.distinct, 1)) for column in survey.columns)
     if survey.rows >= ENOUGH_ROWS and variety > math.log(1000 * survey.rows**2):
         yield Candidate("unique-rows-check", "key", (), {}, f"No key was found, but all {survey.rows:,} rows differ.")
@@ -96,7 +96,7 @@ def _combinations(columns: Sequence[Column], survey: Survey) -> list[tuple[Colum
 
 
 def _with_calendar(key: Sequence[Column], columns: Sequence[Column]) -> list[Column]:
-    """A day is unique only within its month and year, even if the data has just one of each."""
+    """The key, plus any year and single-valued calendar columns if it has a part of a date such as the day."""
     is_dated = any(column.cycle for column in key)
     return [
         column

@@ -28,7 +28,7 @@ def completeness(survey: Survey) -> Iterator[Candidate]:
 
 
 def readability(survey: Survey) -> Iterator[Candidate]:
-    """A column with stray text gets no rule on its values, as the strays would fail every one."""
+    """A `type-check` for each column with stray text. Such a column gets no other rule, as strays would fail it."""
     for column in survey.columns:
         if strays := column.profile.strays:
             parameters = {"columns": [column.in_suite], "type": column.profile.type, **lenient(strays, survey.rows)}
@@ -37,6 +37,6 @@ def readability(survey: Survey) -> Iterator[Candidate]:
 
 
 def lenient(failing: int, rows: int) -> dict[str, str]:
-    """Options for a rule that some rows break already: it marks them, and minds only if they multiply."""
+    """Options for a rule that some rows break already: a warning that tolerates about twice as many."""
     percent = min(round_up(200 * failing / rows + 0.5), Decimal(100))
     return {"severity": "warning", "tolerance": f"{percent:f}%"} if failing else {}

@@ -17,7 +17,7 @@ _LEAST_FACTOR = 1.25
 """Leaves room to notice miles that became kilometres."""
 _WIDEST_BAND = 50
 _BATCH = 1000
-"""A level's bounds allow for the chance in a batch of so many rows."""
+"""The bounds on a mean allow for sampling error in a batch of this many rows."""
 _LARGEST = 1e30
 
 
@@ -70,7 +70,7 @@ def _quantity(column: Column, seen: str, trend: float, levels: Sequence[float]) 
 
 
 def _looks_like_a_counter(column: Column) -> bool:
-    """A few whole numbers in a row, about equally common, may be the months or the batches so far."""
+    """Whether it holds a few consecutive integers, about equally common, like the months or the batches so far."""
     about = column.profile
     if about.kind != "integer" or about.max - about.min + 1 != column.distinct or column.distinct > 12:
         return False
@@ -78,7 +78,7 @@ def _looks_like_a_counter(column: Column) -> bool:
 
 
 def _level(column: Column, levels: Sequence[float]) -> Iterator[Candidate]:
-    """A change of unit can leave every value in range, but not the mean."""
+    """Bounds on the column's mean. They catch a change of unit, which can leave every value in range."""
     if column.present < column.rows / 2 or not levels or (low := min(levels)) <= 0:
         return
     high, about = max(levels), column.profile

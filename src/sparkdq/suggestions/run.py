@@ -39,17 +39,31 @@ def suggest(
     time_zone: str | None = None,
     spark: SparkSession | None = None,
 ) -> SuggestedSuite:
-    """Suggest checks that pass on the data, and are likely to pass on the next of its kind.
+    """Suggest checks that pass on the data, and are likely to pass on later data of its kind.
 
-    `data` and each reference is a frame or a path. A path runs embedded, unless `spark` gives a session to run it on.
-    `read` says how to read the data, as a suite's `read` does, and is written into the suite.
+    Args:
+        data: A Spark, Polars or pandas frame, an Arrow table, or a path.
+        references: Other datasets by name, each a frame or a path, whose keys the data's columns may refer to.
+        read: How to read the data, as in a suite's `read`. It is written into the suite.
+        time_zone: The zone of times that have no offset. It is written into the suite.
+        spark: A session on which to run paths. Without one, they run embedded.
+
+    Returns:
+        A `CheckSet` that `validate` takes, and that prints and saves as YAML with each check's evidence.
+
+    Raises:
+        SparkDQError: If the data is empty, has more than 1,000 columns, or cannot be read.
+
+    Example:
+        suite = sparkdq.suggest("orders.parquet")
+        suite.save("checks.yml")
     """
     settings = Settings().with_read(read)
     return suggest_for(open_inputs(data, references, settings, time_zone, spark=spark), settings.read, time_zone)
 
 
 def suggest_for(inputs: Inputs, read: ReadOptions, time_zone: str | None) -> SuggestedSuite:
-    """The suite states `read` and `time_zone`, so that it reads the data as it was read here."""
+    """As `suggest`, for opened inputs. `read` and `time_zone` are written into the suite."""
     if (width := len(inputs.catalog.schemas[None].names)) > MAX_COLUMNS:
         raise RuntimeCheckConfigurationError(f"the data has {width:,} columns, and suggest's limit is {MAX_COLUMNS:,}.")
     _require_readable(inputs, read)
@@ -77,7 +91,7 @@ def suggest_for(inputs: Inputs, read: ReadOptions, time_zone: str | None) -> Sug
 
 
 def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
-    """The checks on reading join every run of the suite, so they must hold too."""
+    """Raise if the data has broken records or values that miss their declared type: no suite would pass on it."""
     checks = with_reading_checks([], inputs, [Severity.CRITICAL], read)
     holds = _passing_ids(checks, inputs) if checks else set()
     for check in checks:
@@ -94,7 +108,7 @@ def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
 
 
 def _passing_ids(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
-    """The ids of those that leave the gate open, in one run as `validate` would make it."""
+    """Run the checks once, and give the ids of those that pass or stay within their tolerance."""
     rules = Rules()
     for check in checks:
         rules.bind(check, inputs)
@@ -104,7 +118,7 @@ def _passing_ids(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
 
 
 def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
-    """The first that holds for each topic and subject."""
+    """For each topic and subject, the first candidate that passes on the data."""
     checks = CheckSet().add_checks_from_dicts(entries(candidates))
     holds = _passing_ids(checks, inputs)
     kept: dict[object, Candidate] = {}

@@ -36,6 +36,11 @@ class SuggestedSuite(CheckSet):
         return suite
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the suggested YAML to a file, which is replaced whole or not at all.
+
+        Raises:
+            DataAccessError: If the path does not end in `.yml` or `.yaml`, or cannot be written.
+        """
         FileKind("suite", (".yml", ".yaml")).save(f"{self}\n", path)
 
     def __repr__(self) -> str:
@@ -43,7 +48,7 @@ class SuggestedSuite(CheckSet):
 
 
 def entries(candidates: Sequence[Candidate]) -> Iterator[dict[str, Any]]:
-    """Each as a suite has it, with an id of its own."""
+    """Each candidate as an entry of a suite file, with a unique id."""
     uses = Counter[str]()
     for each in candidates:
         name = "-".join([*(word for column in each.subject for word in words_of(column[:40])), each.topic])
@@ -57,7 +62,7 @@ def _pairs(mapping: Mapping[str, Any]) -> list[str]:
 
 
 def _flow(value: Any) -> str:
-    """One line of YAML. A library would leave characters in it that a terminal obeys or hides."""
+    """The value as one line of YAML. A YAML library would leave control characters unescaped."""
     match value:
         case bool():
             return str(value).lower()

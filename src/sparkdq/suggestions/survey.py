@@ -56,7 +56,7 @@ class Survey:
         return logic.is_true(sql(":time <= :edge", time=self.clock.value, edge=edges[min(enough)]))
 
     def measure(self, wanted: Mapping[Key, Sequence[Expr]]) -> dict[Key, list[Any]]:
-        """All the aggregates of the data's own rows share one pass."""
+        """The values of the aggregates, under the same keys, computed in one pass."""
         measures = [each for group in wanted.values() for each in group]
         values = self._runner.measure(Plan(measures, reason="gather evidence for rules"))
         return {key: [values[each] for each in group] for key, group in wanted.items()}

@@ -61,7 +61,7 @@ def _closed_set(column: Column, found: Frequencies, halves: int) -> Iterator[Can
     rows = Counter[str]()
     for (value, *_), count in found.top:
         rows[value] += count
-    # A value that came or went with time, or that was seen just once, tells of others that are yet to come.
+    # A value that appears in only one half, or only once, suggests that the set is not complete.
     is_settled = found.distinct == len(found.top) == halves * len(rows) and min(rows.values()) > 1
     is_passing = column.words[-1] in _PASSING_WORDS or all(map(_PASSING_VALUE.fullmatch, rows))
     is_open = halves == 1 and (column.words[-1] in ("id", "name") or min(rows.values()) < 5)

@@ -51,7 +51,10 @@ def decile_bins(counts: Counts, scale: DataType) -> Bins:
 
 
 def category_bins(counts: Counts, *, sketched: bool) -> Bins:
-    """A sketch has pooled its rare categories already, so it cannot tell which ones it never saw."""
+    """A bin for each common category, and one each for NULL, the rare ones and those that the baseline lacks.
+
+    A `sketched` baseline has pooled its rare categories, so none counts as unseen.
+    """
     is_common = logic.any_of(
         sql(":n > 0 AND :n * :common >= :total", n=n, common=_COMMON, total=total)
         for n, total in zip(counts.sides, counts.totals, strict=True)

@@ -31,7 +31,7 @@ Sketch = Mapping[str, Any]
 
 
 def sketch(counts: Counts, scale: DataType) -> Listing:
-    """Each percentile with the rows since the one before, or each common category with its rows."""
+    """Summarise a distribution for the history: percentiles or common categories, each with its count of rows."""
     (count,), (size,) = counts.sides, counts.sums
     if scale == STRING:
         is_kept = sql(":x IS NULL OR :n * :kept >= :all", x=counts.value, n=count, kept=_KEPT, all=counts.totals[0])

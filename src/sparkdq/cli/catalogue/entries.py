@@ -1,4 +1,4 @@
-"""What there is to say about each check, whatever the medium."""
+"""Each check's description, parameters and example, for every form of the catalogue."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Entry:
 
     @classmethod
     def named(cls, name: str) -> Entry:
-        """The ending that all names share may be left out."""
+        """The entry of the check with this name, with or without its `-check`."""
         name = f"{name}-check" if name not in REGISTRY and f"{name}-check" in REGISTRY else name
         return cls(name, config_class(name))
 

@@ -30,7 +30,7 @@ class _Generator(GenerateJsonSchema):
         return {"anyOf": [{"type": "number"}, {"type": "string", "pattern": digits}]}
 
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
-        """A plugin's parameter may have a type that JSON cannot describe."""
+        """Accept any value for a plugin's parameter whose type JSON Schema cannot describe."""
         return {}
 
 
@@ -84,7 +84,7 @@ def _mapping_form(settings: Schema, check_list: Schema) -> Schema:
 
 
 def _branch(entry: Entry, model: Schema) -> Schema:
-    """With `if`, an editor offers and blames the keys of the named check only."""
+    """One check's schema under an `if` on its name, so that an editor offers and validates only its keys."""
     kind = {"check": {"const": entry.name}}
     return {
         "if": {"required": ["check"], "properties": kind},
@@ -129,7 +129,7 @@ def _distinct(schemas: list[Schema]) -> list[Schema]:
 
 
 def _in_any_case(character: str) -> str:
-    """JSON Schema's patterns have no flags."""
+    """A pattern for the character in either case, as JSON Schema's patterns have no flags."""
     if character.isascii() and character.isalpha():
         return f"[{character.lower()}{character.upper()}]"
     return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", character)

@@ -24,7 +24,7 @@ class Column(NamedTuple):
 
 
 def read_column(cells: Sequence[Any], decimal_mark: str | None = None) -> Column:
-    """`decimal_mark` is that of the text cells."""
+    """A column's cells as text. `decimal_mark` is the one that its text cells use."""
     kinds = set(map(type, cells)) - {NoneType}
     by_kind = {
         kind: _as_text(kind, cells if len(kinds) == 1 else [cell if type(cell) is kind else None for cell in cells])

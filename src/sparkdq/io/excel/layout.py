@@ -76,7 +76,7 @@ def find_header(sheet: CalamineSheet, options: ReadOptions) -> Header | None:
 
 
 def require_header(sheet: CalamineSheet, options: ReadOptions) -> Header:
-    """A row of data that was taken for the header would escape the checks."""
+    """The sheet's header. Raises if it is missing or in doubt, as data taken for a header would go unchecked."""
     if (header := find_header(sheet, options)) is None:
         raise _ask_for_header(f'the sheet "{sheet.name}" has no header row', "to the row that names the columns")
     if header.choices:
@@ -111,7 +111,7 @@ def _lower_case_names(sheet: CalamineSheet, options: ReadOptions) -> set[str]:
 
 
 def _as_texts(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
-    """All are converted as one column, which is quick at any width."""
+    """The cells as text. All are converted as one column, which is quick at any width."""
     texts = read_column([cell for row in rows for cell in row]).texts
     cells = texts.str.strip_chars().str.strip_suffix(" 00:00:00").to_list()
     width = len(rows[0])

@@ -24,12 +24,12 @@ class Unstyled(NamedTuple):
 
 
 def without_styles(content: bytes) -> Unstyled | None:
-    """None if it has no styles to remove, as with an .ods, which stores dates as they are."""
+    """A copy of the workbook without number formats. None if it has none, like an .ods."""
     return _unstyled_archive(content) if content.startswith(b"PK") else _unstyled_xls(content)
 
 
 def before_epoch(days: float, epoch: dt.datetime) -> dt.date | dt.timedelta | float:
-    """Less than a day is a negative time. What is off the calendar stays a number."""
+    """A negative serial as a date, as a duration if it is under a day, or as it is if no date is that early."""
     if days < (dt.datetime.min - epoch).days:
         return days
     offset = dt.timedelta(milliseconds=round(days * 86_400_000))
@@ -52,7 +52,7 @@ def _unstyled_archive(content: bytes) -> Unstyled | None:
 
 
 def _unstyled_xls(content: bytes) -> Unstyled | None:
-    """Styles come one after another, which tells them from a cell with the same bytes. The epoch is set before them."""
+    """An .xls without number formats. Styles are told from cells with the same bytes by coming in a run."""
     if not (first := _XLS_STYLES.search(content)):
         return None
     copy = _XLS_STYLES.sub(_as_general, content)

@@ -64,7 +64,7 @@ def computed_once(rows: DataFrame, folder: str) -> Iterator[DataFrame]:
 
 @contextmanager
 def _cached(rows: DataFrame) -> Iterator[None]:
-    """A frame that the caller has cached stays so."""
+    """Cache the frame during the block. One that the caller has cached stays cached."""
     level = rows.storageLevel
     if level.useMemory or level.useDisk:
         yield

@@ -25,7 +25,7 @@ _SAVE_MODES = {"new": "errorifexists", "overwrite": "overwrite", "append": "appe
 
 
 class ClusterDraft:
-    """Has the steps of a `Draft`. Where a folder cannot be renamed into place, `publish` is Spark's own commit."""
+    """A `Draft` that Spark writes. Where a folder cannot be renamed into place, `publish` is Spark's commit."""
 
     def __init__(self, target: Target, session: SparkSession) -> None:
         self.target, self._session, self._url = target, session, target.name.rstrip("/")
@@ -54,7 +54,10 @@ class ClusterDraft:
             raise DataAccessError("this Spark cannot replace a folder in one step. Use a new one, or a Delta table")
 
     def begin_append(self, load: Load) -> Share | None:
-        """Spark names the files of a Parquet folder, so its loads are marked in a hidden folder beside them."""
+        """What the target has of this load already, or None if it is new there.
+
+        Spark names the files of a Parquet folder, so its loads are marked in a hidden folder beside them.
+        """
         self._load = load
         if self.target.format == "delta":
             return None
@@ -70,7 +73,7 @@ class ClusterDraft:
         return None
 
     def fill(self, rows: DataFrame, expected: int) -> int:
-        """Gives the number of rows."""
+        """Write the rows, or keep them to be written on `publish`, and give their number."""
         self._rows, self._count = rows, expected
         if self.writes_when_published:
             return expected
@@ -78,7 +81,7 @@ class ClusterDraft:
         return self._session.read.parquet(escape_glob(f"{self.folder}/output")).count()
 
     def finish(self, partition: Partition) -> None:
-        """`partition` has the values that an append adds to every row."""
+        """Add a column for each key of `partition` that the rows lack."""
         from pyspark.sql.functions import lit
 
         own = {name.lower() for name in self._rows.columns}
@@ -92,7 +95,7 @@ class ClusterDraft:
             self._rows = self._rows.withColumn(key, lit(text).cast(type))
 
     def publish(self) -> bool:
-        """False if the target had this load already."""
+        """Make the output visible. False if the target had this load already."""
         target, load = self.target, self._load
         if not self.writes_when_published:
             self._rename()

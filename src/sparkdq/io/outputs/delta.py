@@ -34,7 +34,7 @@ class DeltaOutput:
     options: dict[str, str] | None = field(default=None, repr=False)
 
     def types(self) -> Types:
-        """Empty if there is no table yet."""
+        """The table's column types. Empty if there is no table yet."""
         table = self._latest()
         return {} if table is None else pl.scan_delta(table).collect_schema()
 

@@ -71,7 +71,7 @@ class Draft:
         parquet_folder.rename(self._whole)
 
     def finish(self, partition: Partition) -> None:
-        """`partition` has the values that an append adds to every row."""
+        """Bring the rows into the target's format. `partition` has the values that an append adds to each."""
         target = self.target
         if self._whole.exists():
             return
@@ -98,7 +98,7 @@ class Draft:
                 fitting.sink_parquet(self._whole / self._part, metadata=self._footer, row_group_size=self.rows_at_once)
 
     def publish(self) -> bool:
-        """False if another run has appended the same load in the meantime."""
+        """Make the output visible. False if another run has appended the same load in the meantime."""
         target = self.target
         if not self._whole.exists():
             return self._delta.commit(self._delta_rows, target.mode, self._load)
@@ -140,7 +140,7 @@ class Draft:
         return {loads.KEY: self._load.record} if self._load else None
 
     def _types_there(self) -> tables.Types:
-        """Any file may be the only one that has a column."""
+        """The column types that the target has already, gathered from all of its files."""
         if self.target.format == "delta":
             return self._delta.types()
         if self.target.is_url:
@@ -190,7 +190,7 @@ def _require_room_in_s3(target: Target) -> None:
 
 @contextmanager
 def drafting(target: Target) -> Iterator[Draft]:
-    """A rename needs the target's file system. Beside the target is better than inside, where readers would look."""
+    """A draft in a hidden folder beside the target, on its file system, so that it can be renamed into place."""
     beside = None if target.is_url else target.path if target.path.is_mount() else target.nearest_folder
     target.require_extra()
     with ExitStack() as stack:
@@ -203,7 +203,7 @@ def drafting(target: Target) -> Iterator[Draft]:
 
 @contextmanager
 def blaming(*targets: Target, ours_too: bool = True) -> Iterator[None]:
-    """Name the outputs, and the cause in plain words. Without `ours_too`, our own errors are about an input."""
+    """Reword an error in the block to name the outputs. Without `ours_too`, our own errors pass unchanged."""
     names = " and ".join(target.name for target in targets)
     try:
         yield

@@ -46,7 +46,7 @@ def write_excel(rows: pl.LazyFrame, path: Path) -> None:
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
-    """By default, XlsxWriter takes `=1` and `{=1}` for formulas, and `<r>...</r>` for its own XML."""
+    """Write a cell as plain text. XlsxWriter would take `=1` for a formula, and `<r>...</r>` for its own XML."""
     if text.startswith("<r>") and text.endswith("</r>"):
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text, *style)

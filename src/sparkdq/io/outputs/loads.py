@@ -18,14 +18,14 @@ FORMAT_VERSION = 1
 
 
 class Share(NamedTuple):
-    """What one output got of a load."""
+    """What one output received of a load."""
 
     rows: int
     suite: str
 
 
 class Part(NamedTuple):
-    """One of a load's files, by digests."""
+    """One of a load's files, identified by digests of its address and its content."""
 
     address: str
     size: int
@@ -56,7 +56,7 @@ class Load:
 
     id: str
     suite: str
-    """A digest of the checks that part its rows."""
+    """A digest of the checks that split its rows into passed and failed."""
     files: Mapping[Part, tuple[str, Path]] = field(default_factory=dict)
     """Each file's address, and where its bytes are."""
 
@@ -82,7 +82,7 @@ def digest(*values: object) -> str:
 
 
 def describe_files(files: Mapping[str, Path], sheet: str, by_content: bool) -> dict[Part, tuple[str, Path]]:
-    """A table's files are never changed, so they need not be read."""
+    """A `Part` for each file. Without `by_content`, as for a table's files that never change, none is read."""
     parts = {}
     for address, path in files.items():
         size = path.stat().st_size if by_content else 0

@@ -11,7 +11,7 @@ _WORKING_FOLDER, _EXCHANGE = -100, 2
 
 
 def place(draft: Path, target: Path) -> None:
-    """Raises `FileExistsError` if the name is taken, even by a run that took it a moment ago."""
+    """Rename the draft to the target. Raises `FileExistsError` if the name is taken, even a moment ago."""
     if draft.is_dir():
         draft.rename(target)  # It fails on anything but an empty folder.
         return
@@ -27,7 +27,7 @@ def place(draft: Path, target: Path) -> None:
 
 
 def replace(draft: Path, target: Path) -> None:
-    """What had the name, if it is a folder, is left beside the draft for the caller to remove."""
+    """Rename the draft over the target. A folder that it replaces is left beside the draft, for the caller."""
     if not target.exists():
         draft.replace(target)
         return
@@ -45,6 +45,6 @@ def replace(draft: Path, target: Path) -> None:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Only Linux can swap two folders with no moment at which neither has the name."""
+    """Swap two folders atomically, and say whether that worked. Only Linux can."""
     swap = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     return swap is not None and swap(_WORKING_FOLDER, bytes(one), _WORKING_FOLDER, bytes(other), _EXCHANGE) == 0

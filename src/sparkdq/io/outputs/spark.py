@@ -25,7 +25,7 @@ _PARTS = "part-*.parquet"
 
 
 def fill(draft: Draft, rows: DataFrame, sink: Callable[[Draft, pl.LazyFrame], pl.LazyFrame]) -> int:
-    """Gives the number of rows. But for a new Parquet folder, Polars writes the format, so that it is the same."""
+    """Write the rows into the draft, and give their number. Polars writes all but a new Parquet folder."""
     target, session = draft.target, rows.sparkSession
     require_storable(rows)
     with in_plain_words():
@@ -49,7 +49,7 @@ def fill(draft: Draft, rows: DataFrame, sink: Callable[[Draft, pl.LazyFrame], pl
 
 
 def require_storable(rows: DataFrame) -> None:
-    """Spark's own error would not name the column."""
+    """Raise for a column that Parquet cannot store, which Spark's own error would not name."""
     for name, type in rows.dtypes:
         if "struct<>" in type:
             raise DataAccessError(f'the column "{name}" has a struct with no fields, which Parquet cannot store')
@@ -74,7 +74,7 @@ def _as_text(rows: DataFrame, types: set[str]) -> DataFrame:
 
 @contextmanager
 def in_plain_words() -> Iterator[None]:
-    """Spark's errors quote rows and addresses."""
+    """Replace a Spark error, whose text may quote rows and addresses, with its cause alone."""
     try:
         yield
     except spark_errors() as error:

@@ -225,7 +225,7 @@ def _local_problem(target: Target) -> str | None:
 
 
 def problem_in_table(target: Target, table: LoggedTable | None, path: str) -> str | None:
-    """A table that keeps a log is changed by a commit at its root, or not at all."""
+    """Why the target cannot be written in this table, which takes only a commit at its root. None if it can."""
     if table is None:
         return None
     if table.root != path.rstrip("/"):

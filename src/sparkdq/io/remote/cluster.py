@@ -37,7 +37,7 @@ CATALOG = "catalog://"
 
 
 def may_be_for_spark(path: object, format: str | None = None) -> bool:
-    """Whether a session has a say in who reads it."""
+    """Whether Spark may have to read this path itself, depending on the session."""
     if not isinstance(path, str) or is_database(path) or not (is_url(path) or is_unmounted_volume(path)):
         return False
     is_ours_too = is_s3(path) or local_path(path) is not None
@@ -45,7 +45,7 @@ def may_be_for_spark(path: object, format: str | None = None) -> bool:
 
 
 def is_for_spark(path: object, session: SparkSession, format: str | None = None) -> bool:
-    """A local Spark has this machine's files, and seldom an S3 connector, so we read those for it."""
+    """Whether Spark reads this path itself. For a local Spark, we read local files and S3."""
     if not may_be_for_spark(path, format):
         return False
     return not ((is_s3(path) or local_path(str(path)) is not None) and is_local(session))

@@ -45,7 +45,7 @@ def require_relation(options: ReadOptions) -> None:
 
 
 def read_database(name: str, options: ReadOptions) -> Source:
-    """`name` is a URL, or the path of a SQLite file."""
+    """Read the table or the query that the options name. `name` is a URL, or the path of a SQLite file."""
     require_relation(options)
     file = sqlite_file(name) if "://" in name else name
     try:

@@ -74,7 +74,7 @@ def markers_in(bucket: Bucket, listed: str | None = None, keys: Iterable[str] = 
 
 
 def _delta_keys(bucket: Bucket, root: Path, table: str, pattern: Sequence[str]) -> list[str]:
-    """The table's folder also holds the files of all its earlier versions."""
+    """The keys of a Delta table's live files and deletion vectors, without those of earlier versions."""
     from sparkdq.io.delta import live_files
 
     inside = pattern[len(PurePosixPath(table).parts) :]

@@ -85,7 +85,7 @@ def _table(name: str) -> str:
 
 
 def _type_name(field: pa.Field) -> str:
-    """Of an array, its elements' type."""
+    """PostgreSQL's name for the field's type or, for an array, for its elements' type."""
     name: str = field.metadata[b"POSTGRESQL:type"].decode()
     return name.removeprefix("_") if pa.types.is_list(field.type) else name
 
@@ -117,7 +117,7 @@ def _fetched(column: str, field: pa.Field) -> str:
 
 
 def _decimal(texts: pl.LazyFrame, field: pa.Field) -> pl.Decimal | None:
-    """The declared type, or else the one that the values need. None holds NaN, or more than 38 digits."""
+    """The declared decimal type, or else one that fits the values. None for NaN, infinity or over 38 digits."""
     text = pl.first()
     whole, scale, special = (
         texts.select(

@@ -6,5 +6,5 @@ def quoted(name: str) -> str:
 
 
 def enclosed(query: str) -> str:
-    """As a subquery. The line break ends any comment."""
+    """The query in brackets, as a subquery. A line break ends any trailing comment."""
     return "(" + query.rstrip("; \t\r\n") + "\n)"

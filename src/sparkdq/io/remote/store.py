@@ -45,7 +45,7 @@ def upload_plan(size: int) -> tuple[int, int]:
 
 
 class Bucket:
-    """Its errors give the cause alone, and the caller adds the place."""
+    """An S3 bucket. Its errors give the cause alone, and the caller adds the place."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -80,7 +80,7 @@ class Bucket:
         return self.stat(key) is not None
 
     def download(self, key: str, file: Path, etag: str | None = None) -> None:
-        """With an ETag, raises unless the object is still that version."""
+        """Download an object. With an ETag, raises unless the object is still that version."""
         with file.open("wb") as stream, explained():
             from obstore.exceptions import PreconditionError
 
@@ -93,7 +93,7 @@ class Bucket:
                 raise DataAccessError("it changed while it was being read. Run again.") from None
 
     def upload(self, file: Path, key: str, *, overwrite: bool = False) -> None:
-        """The object appears whole or not at all."""
+        """Upload a file. The object appears whole or not at all."""
         size = file.stat().st_size
         part, at_once = upload_plan(size)
         # The server can guard only a single request, which is held in memory. A larger file is guarded by asking first.

@@ -83,7 +83,7 @@ def _line_chart(
 
 
 def _share(share: float) -> str:
-    """Only all rows are 100%."""
+    """A share as a percentage, never rounded up to 100%."""
     return f"{100 * share if share == 1 else min(100 * share, 99.9):.3g}%"
 
 

@@ -56,7 +56,7 @@ def _environment() -> Environment:
 
 
 def _visible(value: object) -> object:
-    """A control character could hide in a text, or turn the rest of its line around."""
+    """The value with control characters spelled out, as one could hide in text or reverse a line."""
     return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 

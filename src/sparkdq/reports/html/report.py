@@ -38,24 +38,24 @@ class Entry:
 
     @property
     def has_share(self) -> bool:
-        """An aggregate check without groups fails as a whole, so its share says nothing."""
+        """Whether to show the failing share. An aggregate check without groups fails as a whole, so has none."""
         return self.check.failed_rows > 0 and (self.check.kind == "row" or wording.is_grouped(self.check))
 
     @property
     def has_common_values(self) -> bool:
-        """Values that never repeat add nothing to the samples, and nor does a lone NULL."""
+        """Whether to show the top values: some repeat, and not all are NULL."""
         tops = self.check.top_values
         return any(top.count > 1 for top in tops) and any(v is not None for top in tops for v in top.values.values())
 
     @property
     def has_few_values(self) -> bool:
-        """Many rows with few values have few causes, which is worth saying before the check is unfolded."""
+        """Whether the failing rows share only a few values, which points to a few causes."""
         distinct = self.check.distinct_values
         return self.has_common_values and distinct is not None and distinct <= min(20, self.check.failed_rows / 5)
 
     @property
     def variety(self) -> str:
-        """As in "just 4 different values"."""
+        """A phrase such as "just 4 different values". Empty if the number is unknown."""
         distinct = self.check.distinct_values
         noun = "value" if len(self.check.top_values[0].values) == 1 else "combination"
         if distinct == 1:

@@ -105,7 +105,7 @@ def _median(value: Expr) -> Expr:
 
 @function("corr")
 def _corr(one: Expr, two: Expr) -> Expr:
-    """Spark's own raises where either side is constant."""
+    """Pearson's correlation, built from its parts: Spark's `corr` raises where either side is constant."""
     one, two = coerce(one, DOUBLE), coerce(two, DOUBLE)
     spreads = (_statistic("stddev_pop", _where_present(*pair)) for pair in ((one, two), (two, one)))
     return calculate("/", aggregate("covar_pop", DOUBLE, _where_present(one, two), two), calculate("*", *spreads))

@@ -71,7 +71,7 @@ def ideal_size(op: str, left: DataType, right: DataType) -> tuple[int, int]:
 
 
 def _bounded(precision: int, scale: int) -> DataType:
-    """Past 38 digits, Spark gives up fraction digits to keep whole ones."""
+    """The decimal type cut to 38 digits. Like Spark, it gives up fraction digits to keep whole ones."""
     if precision <= MAX_PRECISION:
         return types.decimal(precision, scale)
     return types.decimal(MAX_PRECISION, max(MAX_PRECISION - (precision - scale), min(scale, _LEAST_KEPT_SCALE)))

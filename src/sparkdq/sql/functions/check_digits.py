@@ -17,5 +17,5 @@ def passes_luhn(text: Expr) -> Expr:
 
 
 def mod_97(text: Expr) -> Expr:
-    """The remainder of up to 36 digits and capitals, A being 10. Spaces are skipped; other text gives anything."""
+    """The remainder mod 97 of up to 36 digits and capitals, A being 10. Spaces are skipped; the rest is undefined."""
     return strict("mod_97", [text], BIGINT)

@@ -68,7 +68,7 @@ for _op in OPERATORS:
 
 
 def asks_for_text(value: Expr, constant: Expr) -> bool:
-    """Whether equality with a constant is about a text file's text. Times and booleans have to be quoted anyway."""
+    """Whether `value = constant` should compare a text file's original text, and not the parsed value."""
     if value.op != "parsed" or constant.type != STRING or not constant.is_literal or constant.is_null:
         return False
     text = constant.value.strip()
@@ -110,7 +110,7 @@ def _compare_with_constant(op: str, value: Expr, constant: int | Decimal) -> Exp
 
 
 def _compare_text_with_exact(op: str, text: Expr, number: Expr) -> Expr:
-    """Doubles decide unless they tie; then every digit counts."""
+    """Compare text with an integer or a decimal: as doubles first, and digit for digit where those tie."""
     rough = [cast(text, DOUBLE), cast(number, DOUBLE)]
     wide = types.decimal(types.MAX_PRECISION, types.MAX_PRECISION - number.type.whole_digits)
     return sql(

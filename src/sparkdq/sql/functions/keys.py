@@ -11,14 +11,14 @@ from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
 
 
 def as_key(value: Expr) -> Expr:
-    """Maps have no equality, so each becomes the sorted array of its entries."""
+    """The value in a form that can be grouped. A map has no equality, so becomes the sorted array of its entries."""
     if (value := logic.as_precise(value)).op == "precise":
         return _with_rest(*value.args)
     return Expr("without_maps", [value], without_maps(value.type)) if value.type.holds("map") else value
 
 
 def as_identifier(value: Expr) -> Expr:
-    """Like `as_key`. In a text file, 1.10 is another version than 1.1, unless the column is declared a number."""
+    """Like `as_key`, but keeps 1.10 apart from 1.1 in a text file, unless the column is declared a number."""
     if value.op == "parsed" and not value.value.declared and (value.type.is_floating or value.type.scale):
         number, text = or_stray(logic.typed(value), value), logic.original(value)
         return logic.when(sql(":text RLIKE :version", text=text, version=r"\A[0-9]+\.[1-9]0+\z"), text, number)
@@ -37,7 +37,7 @@ def without_maps(type: DataType) -> DataType:
 
 
 def matching_keys(one: Expr, two: Expr) -> tuple[Expr, Expr]:
-    """Two values in one type, equal just where they mean the same. What cannot match is NULL."""
+    """Two values in one type, for a join. A value that could match nothing on the other side is NULL."""
     one, two = (logic.original(each) if _is_canonical(each) else logic.as_precise(each) for each in (one, two))
     if "precise" in (one.op, two.op):
         (one, one_rest), (two, two_rest) = logic.split_precise(one), logic.split_precise(two)
@@ -90,7 +90,7 @@ def _exactly(text: Expr, type: DataType) -> Expr:
 
 
 def presentable(value: Expr) -> Expr:
-    """A value in a form that both engines hand to Python alike."""
+    """The value in a form that both engines return as the same Python object."""
     value = logic.split_precise(value)[0]
     if value.type.holds("other") and value.type.names != ("time",):
         return logic.when(logic.is_not_null(value), literal(f"<{value.type}>"))

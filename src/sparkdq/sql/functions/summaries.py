@@ -1,4 +1,4 @@
-"""What profiles measure with. These have no name in SQL, so that no verdict can rest on an estimate."""
+"""The aggregates that profiles use. SQL cannot call them, so no verdict can rest on an estimate."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ def sampled(share: float) -> Expr:
 
 
 def estimate_distinct(value: Expr) -> Expr:
-    """By HyperLogLog. Polars' sketch is small, and can be off by a fifth."""
+    """The number of distinct values, estimated by HyperLogLog. On Polars it can be off by a fifth."""
     return aggregate("estimate_distinct", BIGINT, value)
 
 
 def at_percents(value: Expr, percents: Iterable[int]) -> Expr:
-    """For each percentage, the least value that so many are at or below. It holds all the values in memory."""
+    """The exact percentiles, each a value of the column. It holds all the values in memory."""
     return aggregate("at_percents", array(value.type), value, *map(literal, percents))
 
 

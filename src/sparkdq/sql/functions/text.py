@@ -169,7 +169,7 @@ def _substring_index(text: Expr, delimiter: Expr, count: Expr) -> Expr:
 
 
 def _negatable(number: Expr) -> Expr:
-    """Spark 3.5 overflows on the least integer. The next one is as far out of any text."""
+    """The number, with the least integer raised by one: Spark 3.5 overflows on it, and both lie beyond any text."""
     number, least = coerce(number, INT), INT.limits[0]
     if number.is_literal:
         return literal(least + 1) if number.value == least else number

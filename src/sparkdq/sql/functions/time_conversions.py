@@ -54,7 +54,7 @@ def _date_format(time: Expr, pattern: Expr) -> Expr:
 
 
 def _read(value: Expr, pattern: Expr) -> Expr:
-    """A pattern applies to text, which in a text file is what was written there. A time is only converted."""
+    """Parse text as a timestamp by a pattern. A text file's original text is used, and a time is only converted."""
     value = logic.original(value)
     if value.type.is_temporal:
         return as_time(value, TIMESTAMP)
@@ -111,5 +111,5 @@ def _change_zone(op: str, direction: int, time: Expr, zone: Expr) -> Expr:
 
 @cache
 def _regions() -> frozenset[str]:
-    """Java and the tz database disagree on abbreviations such as `EST`."""
+    """The zone names such as `Europe/Paris`. Java and the tz database disagree on abbreviations such as `EST`."""
     return frozenset(name for name in available_timezones() if "/" in name)

@@ -108,7 +108,7 @@ def _unanchored_first(root: Group) -> int:
 
 
 def _may_split_a_character(root: Group) -> bool:
-    """After an empty match Java steps one UTF-16 unit, and may then match the second half of a character."""
+    """Whether Java could match the second half of a surrogate pair, as it steps one unit after an empty match."""
     match root.parts:
         case [Series(parts=[Repeat(body=Char(members=members), lazy=False, most=None)])] if members.surely & OTHERS:
             return False

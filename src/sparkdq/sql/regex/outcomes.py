@@ -1,4 +1,4 @@
-"""Patterns whose outcome no text can change. A doubt counts as no."""
+"""Find patterns that match every text, or none. When unsure, the answer is no."""
 
 from __future__ import annotations
 

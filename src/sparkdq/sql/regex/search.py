@@ -23,7 +23,7 @@ def search_plan(pattern: str) -> Sequence[Sequence[Test]]:
 
 
 def _tests(alternative: Series) -> list[tuple[Node, bool]]:
-    """At the start of the text, each look-ahead is a search of its own."""
+    """One alternative as searches, each with whether it must be found. A leading look-ahead is one of its own."""
     parts = _ungrouped(alternative)
     ends = (at for at, part in enumerate(parts) if not (is_start(part) or isinstance(part, LookAhead)))
     split = next(ends, len(parts))
@@ -35,7 +35,7 @@ def _tests(alternative: Series) -> list[tuple[Node, bool]]:
 
 
 def _within_size(whole: Series) -> list[Series]:
-    r"""`^\p{L}{1,255}$` is too large for Rust, but its letters and its length can be tested apart."""
+    r"""Split a pattern that is too large for Rust, such as `^\p{L}{1,255}$`, into tests of letters and length."""
     match whole.parts:
         case [
             start,

@@ -23,7 +23,7 @@ class Order(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """Offsets from the current row; None is unbounded."""
+    """A window's frame, as offsets from the current row. None is unbounded."""
 
     unit: str
     start: int | None
@@ -43,7 +43,7 @@ def call(name: str, *args: Expr) -> Expr:
 
 
 def read_call(parser: Parser, name: str) -> Expr:
-    """What follows a function's opening bracket."""
+    """Parse the rest of a call, after its opening bracket."""
     function = _arguments(parser, name)
     parser.expect(")")
     if parser.accept("within", "group"):

@@ -76,7 +76,7 @@ def quote_text(text: str) -> str:
 
 
 class RefusedSqlError(InvalidSQLExpressionError):
-    """SQL that no engine is asked to run."""
+    """SQL that is rejected outright, and is not passed on to Spark to try."""
 
 
 class Cursor:
