@@ -14,8 +14,8 @@ from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.spellings import case_variants, require_named_spelling
 from sparkdq.management.contracts.elements import KEYS
+from sparkdq.management.contracts.implied_read_options import ContractReadOptions
 from sparkdq.management.contracts.outline import Outline
-from sparkdq.management.contracts.reading import ContractReadOptions
 
 
 class _MisfitError(Exception):

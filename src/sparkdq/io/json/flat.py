@@ -63,7 +63,7 @@ class _Style(NamedTuple):
 
 
 def read_flat(block: Block) -> Flat | None:
-    """None where it would save no time, or where Polars stops at a record."""
+    """Read a block with Polars' parser. None where that would save no time, or where Polars stops at a record."""
     records = block.texts
     if len(records) < _FEWEST_RECORDS or not (style := _style(records.head(_SAMPLE).to_list())):
         return None
@@ -87,7 +87,7 @@ def read_flat(block: Block) -> Flat | None:
 
 
 def _style(sample: list[str]) -> _Style | None:
-    """None unless these records are flat, and most are likely to come back as they were written."""
+    """How the records are written. None unless they are flat, and most would be written back the same."""
     try:
         rows = list(map(msgspec.json.Decoder(dict).decode, sample))
     except INVALID:

@@ -25,8 +25,8 @@ from sparkdq.io.source import Source
 from sparkdq.io.text.decoding import ESCAPE_CUT_END, naming, open_text
 from sparkdq.io.text.table import TextTable, with_nulls
 from sparkdq.io.text.working_types import typed_source
+from sparkdq.management.contracts.implied_read_options import ContractReadOptions
 from sparkdq.management.contracts.outline import Outline
-from sparkdq.management.contracts.reading import ContractReadOptions
 
 _Item = TypeVar("_Item")
 
@@ -139,7 +139,7 @@ def _named_keys(options: ReadOptions) -> Collection[str]:
 
 
 def _absent_keys(keys: Iterable[str], options: ReadOptions) -> list[str]:
-    """A contract's optional properties that no record has. With none of its properties, the file is another table."""
+    """A contract's optional properties that no record has. Empty if the file has none of its properties."""
     present = set(map(str.lower, keys))
     if not isinstance(options, ContractReadOptions) or present.isdisjoint(map(str.lower, options.properties)):
         return []
@@ -220,7 +220,7 @@ def _in_quotes(text: pl.Expr) -> pl.Expr:
 
 
 def _on_one_line(json: pl.Expr) -> pl.Expr:
-    """No string holds a bare line break, so only indentation goes."""
+    """The JSON text on one line. Only indentation goes, as no string holds a bare line break."""
     return json.str.replace_all(r"[\r\n][ \t]*", "")
 
 

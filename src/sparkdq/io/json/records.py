@@ -29,7 +29,7 @@ class Block(NamedTuple):
 
 
 def split_records(stream: TextIO, format: str) -> Iterator[Block]:
-    """The stream must leave line ends as they are, since a bare CR ends a line only in a file that has no LF."""
+    """Cut a stream into blocks of records. It must keep line ends: a bare CR ends a line only if there is no LF."""
     head = stream.read(_BLOCK) + stream.readline() + stream.readline() + stream.readline()
     head = _plain_lines(head if "\n" in head else head.replace("\r", "\n"))
     if not head.strip():
@@ -100,7 +100,7 @@ def _split_document(document: str) -> pl.DataFrame:
 
 
 def _first_lines(document: str, texts: pl.Series) -> pl.Series:
-    """Only white space and commas lie between records, so a record is placed by the other characters before it."""
+    """The line that each record starts on, found by counting characters other than white space and commas."""
 
     def starts(pieces: pl.Series) -> pl.Series:
         sizes = pieces.str.replace_many(list(SPACE + ","), [""]).str.len_bytes().cast(pl.Int64)
@@ -111,7 +111,7 @@ def _first_lines(document: str, texts: pl.Series) -> pl.Series:
 
 
 def _split_at_brackets(document: str) -> pl.DataFrame:
-    """No parser reads on past invalid JSON, so such a document is cut where its brackets balance."""
+    """Cut invalid JSON into records where its brackets balance, since no parser reads on past an error."""
     # Past an unmatched bracket or quote nothing says where a record starts, so the rest is one piece.
     texts = pl.Series([document]).str.extract_all(rf"{_PIECE}|[^ \t\r\n,](?s:.*)").explode().drop_nulls()
     if texts.is_empty():

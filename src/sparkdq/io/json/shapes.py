@@ -37,7 +37,7 @@ class Shaped(NamedTuple):
 
 
 def shape(values: pl.Series, name: str, options: ReadOptions, outline: Outline | None) -> Shaped | None:
-    """None unless the values are to be structs, maps or arrays. `outline` is what a contract says of them."""
+    """The values as structs, maps or arrays, or None if they stay text. `outline` is what a contract says of them."""
     shaped = _shape(values, name, options, outline, strict=True)
     if shaped and 2 * shaped.misfits.n_unique() >= values.count():
         # Where records commonly mix depths, as TopoJSON does, none of them is the odd one.
@@ -131,7 +131,7 @@ def _arrays(arrays: pl.Series, name: str, options: ReadOptions, outline: Outline
 
 
 def _maps(objects: pl.Series, name: str, options: ReadOptions, outline: Outline | None, strict: bool) -> Shaped:
-    """Unlike a struct, a map tells a `null` value from an absent key, and may have any number of different keys."""
+    """The objects as maps, which, unlike structs, tell `null` from an absent key and take any number of keys."""
     assert outline is not None
     if outline.has_properties:
         raise DataAccessError(f'rule "{outline.rule}" cannot be enforced: give it "map" or "properties", not both')
@@ -180,7 +180,7 @@ def _comparable(values: pl.Series) -> pl.Series:
 
 
 def _scalars(values: pl.Series, name: str, options: ReadOptions) -> Shaped:
-    """A nested value cannot be a stray, so the values get a type only if it reads them all exactly."""
+    """Nested plain values, typed only if one type reads them all exactly: a nested value cannot be a stray."""
     text, is_quoted = as_text(values), values.drop_nulls().str.starts_with('"')
     if is_quoted.all() and name.lower() in map(str.lower, options.text_columns):
         return Shaped(text)

@@ -63,7 +63,7 @@ class Column(NamedTuple):
 
 
 def members(objects: Sequence[str], most_keys: int) -> Members | None:
-    """None if the objects have more different keys than `most_keys`."""
+    """The objects' values by key. None if they have more different keys than `most_keys`."""
     found = _alike_members(objects) or _any_members(objects, most_keys)
     return found if found and len(found.values) <= most_keys else None
 
@@ -96,7 +96,7 @@ def as_text(values: pl.Series) -> pl.Series:
 
 
 def as_columns(values: Mapping[str, pl.Series]) -> dict[str, Column]:
-    """Short columns are taken end to end, since each call to Polars has a cost of its own."""
+    """Convert several columns. Short ones are joined first, since each call to Polars has a cost of its own."""
     keys, height = list(values), max(map(len, values.values()), default=1)
     columns, step = {}, max(1, _CELLS_AT_ONCE // height)
     for some in (keys[start : start + step] for start in range(0, len(keys), step)):
@@ -186,7 +186,7 @@ def _fault(text: str, error: Exception) -> str:
 
 
 def _may_repeat_keys(objects: Iterable[str], keys: int, quotes_in_values: int) -> bool:
-    """A parser keeps one of two equal keys in silence, and the other's quotes are then left over."""
+    """Whether an object may repeat a key. The parser drops a repeat, which leaves its quotes unaccounted for."""
     return "".join(objects).count('"') != 2 * keys + quotes_in_values
 
 

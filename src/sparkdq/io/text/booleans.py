@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 
 from sparkdq.io.text.measuring import Measures
-from sparkdq.io.text.reading import Hints, Reading
+from sparkdq.io.text.type_readings import Hints, Reading
 
 
 def resembles(text: pl.Expr, hints: Hints) -> pl.Expr:

@@ -17,9 +17,9 @@ from sparkdq.io.text import formulas
 from sparkdq.io.text.decoding import is_gzipped, naming, open_text
 from sparkdq.io.text.joining import Joined, join_small_files
 from sparkdq.io.text.layout import Layout, find_layout
-from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.records import Records, read_records
 from sparkdq.io.text.table import TextTable, column_names, still_broken, unite, with_nulls
+from sparkdq.io.text.type_readings import Transform
 from sparkdq.io.text.working_types import typed_source
 from sparkdq.plan.queries import ERRORS
 
@@ -79,7 +79,7 @@ def _as_table(records: Records, options: ReadOptions, nulls: Sequence[str]) -> T
 
 
 def _require_shared_names(tables: Mapping[Path, TextTable], root: Path) -> None:
-    """A part of nothing but text shows that it lacks a header only by sharing no name with the parts before it."""
+    """Refuse a file that shares no column name with those before it, as it probably lacks a header."""
     known: set[str] = set()
     for path, table in tables.items():
         names = set(map(str.lower, table.names.values()))

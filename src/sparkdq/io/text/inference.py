@@ -16,7 +16,7 @@ import polars as pl
 from sparkdq.core.read_options import FIRST_YEAR
 from sparkdq.io.text import booleans, numbers, plain, times
 from sparkdq.io.text.measuring import Measurer, Measures, measure
-from sparkdq.io.text.reading import Hints, Reading
+from sparkdq.io.text.type_readings import Hints, Reading
 
 SAMPLE_ROWS = 1000
 _FEW_VALUES = 20

@@ -39,7 +39,7 @@ def _side_by_side(rows: pl.LazyFrame, wanted: Mapping[str, Measurer]) -> dict[st
 
 
 def _stacked(rows: pl.LazyFrame, measurer: Measurer) -> dict[str, Measures]:
-    """As one long column. Polars' plan for an expression a column grows with the square of their number."""
+    """Measure the columns as one long column. With an expression for each, Polars' plan grows quadratically."""
     cells = rows.unpivot(variable_name="_column", value_name="_text")
     groups = cells.group_by("_column").agg(**measurer(pl.col("_text"))).collect(engine="streaming")
     names = rows.collect_schema().names()

@@ -9,7 +9,7 @@ import polars as pl
 
 from sparkdq.io.text.measuring import Measures
 from sparkdq.io.text.plain import PATTERNS
-from sparkdq.io.text.reading import Hints, Reading, nearly_all
+from sparkdq.io.text.type_readings import Hints, Reading, nearly_all
 
 _INTEGERS = {"tinyint": pl.Int8, "smallint": pl.Int16, "int": pl.Int32, "bigint": pl.Int64}
 _FLOATS = {"float": pl.Float32, "double": pl.Float64}
@@ -165,7 +165,7 @@ def _reading(
     inexact: bool = False,
     question: str | None = None,
 ) -> Reading:
-    """Without a `mark`, the text is cast as it stands."""
+    """The way to read text as a number of this type. Without a `mark`, the text is cast as it stands."""
 
     def parse(text: pl.Expr) -> pl.Expr:
         number = _plain(text, mark) if mark else text
@@ -206,7 +206,7 @@ def _dtype(type: str) -> pl.DataType:
 
 
 def _as_float(number: pl.Expr, type: str) -> pl.Expr:
-    """NULL beyond the type's range, where a cast gives zero or an infinity."""
+    """The number as a float type, and NULL beyond its range, where a cast gives zero or an infinity."""
     value = number.cast(_FLOATS[type], strict=False)
     is_lost = (value.is_infinite() | (value == 0)) & number.str.contains("^[^eE]*[1-9]")
     return pl.when(~is_lost).then(value)
@@ -241,7 +241,7 @@ def _settles(shown: int, either_way: int) -> bool:
 
 
 def _points_may_group(found: Measures) -> bool:
-    """`1.545` is usually a fraction, but not surely so beside `227`, nor is `1.400` beside `7`."""
+    """Whether points may separate thousands, as in `1.545` beside `227`, or `1.400` beside `7`."""
     digits = found["longest integer"] or 0
     return bool(found["points"] and (digits == 3 or (0 < digits < 3 and found["padded"])))
 

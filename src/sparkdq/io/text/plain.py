@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from sparkdq.io.text.reading import Reading
+from sparkdq.io.text.type_readings import Reading
 from sparkdq.sql.date_patterns import DAY_OF_ANY_YEAR
 
 _LEAP_YEAR = "[12][0-9](?:0[48]|[2468][048]|[13579][26])|2000"

@@ -9,8 +9,8 @@ import polars as pl
 from sparkdq.core.read_options import NULL_VALUES
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.text.layout import Layout
-from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.splitting import cells_of
+from sparkdq.io.text.type_readings import Transform
 
 _WORD = r"^\D*[^\W\d]"  # A letter before any digit.
 

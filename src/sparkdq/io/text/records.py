@@ -19,10 +19,10 @@ from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout
 from sparkdq.io.text.quoting import holds_records, require_real_header, require_real_quotes
-from sparkdq.io.text.reading import Transform
 from sparkdq.io.text.regularity import prove_regular
 from sparkdq.io.text.splitting import is_empty, split_fields, split_records
 from sparkdq.io.text.table import with_nulls
+from sparkdq.io.text.type_readings import Transform
 
 
 @dataclass(frozen=True)

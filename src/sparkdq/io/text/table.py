@@ -42,7 +42,7 @@ class TextTable:
     """Enough of the first records for a sample, where the reader has a quicker way to them than `scan`."""
 
     def whole_records(self, nulls: Sequence[str]) -> pl.LazyFrame:
-        """A broken record's values may stand in the wrong columns, so they have no say in the types."""
+        """The records that are not broken. A broken one's values may be in the wrong columns, so decide no type."""
         return self.scan(nulls).filter(pl.col(RECORD).is_null()) if self.broken else self.scan(nulls)
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from sparkdq.core.read_options import FIRST_YEAR
 from sparkdq.io.text.measuring import Measures
-from sparkdq.io.text.reading import Hints, Reading, nearly_all
+from sparkdq.io.text.type_readings import Hints, Reading, nearly_all
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
 _DIRECTIVES = {

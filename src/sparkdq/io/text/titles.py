@@ -58,7 +58,7 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def find_heading(rows: Sequence[Row], expected: Collection[str]) -> Heading | None:
-    """The first row, unless a later one has a claim. `expected` are the names that the suite mentions."""
+    """Find the header: the first row, unless a later one is likelier. `expected` are the names in the suite."""
     mentioned = {name.lower() for name in expected}
     head = _Head([row for row in rows if row.filled], usual_width(rows), mentioned)
     if not head.rows:

@@ -1,4 +1,4 @@
-"""From columns of text to a source: each column's original text, and a lazy twin of its working type."""
+"""From columns of text to a source: each column's original text, and a lazy parsed column beside it."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.source import Source
 from sparkdq.io.text.inference import infer_types, take_sample
 from sparkdq.io.text.measuring import measure
-from sparkdq.io.text.reading import nearly_all
 from sparkdq.io.text.table import TextTable, with_nulls
+from sparkdq.io.text.type_readings import nearly_all
 
 
 def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], format: str, files: int = 1) -> Source:
@@ -110,7 +110,7 @@ def _declared(types: Mapping[str, str], names: Mapping[str, str]) -> dict[str, s
 
 
 def _columns_where_na_is_a_code(table: TextTable, sample: pl.DataFrame) -> dict[str, str | None]:
-    """Among two-letter codes, `NA` is Namibia. Each such column has a refusal if other columns put that in doubt."""
+    """The columns of two-letter codes, where `NA` is Namibia, each with an error if that is in doubt."""
 
     def holding_na(fields: list[str]) -> list[str]:
         found = measure(table.whole_records(()), dict.fromkeys(fields, _has_na)) if fields else {}

@@ -9,10 +9,10 @@ from sparkdq.checks import ColumnPresenceCheck, NullCheck, UniqueCheck
 from sparkdq.core import BaseCheck
 from sparkdq.exceptions import did_you_mean
 from sparkdq.management.contracts.elements import EACH, KEYS, Element, read_tables
+from sparkdq.management.contracts.implied_read_options import read_options
+from sparkdq.management.contracts.logical_types import add_type_rules
 from sparkdq.management.contracts.nested import NestedCheck, reaching
-from sparkdq.management.contracts.options import add_type_rules
 from sparkdq.management.contracts.quality import add_quality_rules, enumeration
-from sparkdq.management.contracts.reading import read_options
 from sparkdq.management.contracts.relationships import relationship
 from sparkdq.management.contracts.rules import Rules, flag, get, label, refuse
 from sparkdq.management.contracts.values import RequiredFieldsCheck
@@ -106,7 +106,7 @@ def _add_table(rules: Rules, table: Element, tables: list[Element], version: str
 
 
 def _presence(check_id: str, table: Element) -> BaseCheck:
-    """A nested field that is absent counts as NULL, which is for `required` to judge."""
+    """The check that the top-level columns exist. An absent nested field counts as NULL, for `required` to judge."""
     names = dict.fromkeys(each.path for each in table.children)
     return ColumnPresenceCheck(check_id=check_id, required_columns=list(names))
 

@@ -38,7 +38,7 @@ def _nested(rule: ValueCheck | NullCheck, steps: list[str]) -> NestedCheck:
 
 @cache
 def _named(name: str) -> type[NestedCheck]:
-    """Reports and histories know a check by its class's name, which is to be that of the rule."""
+    """A subclass with this name, since reports and histories know a check by its class's name."""
     return create_model(name, __base__=NestedCheck)
 
 

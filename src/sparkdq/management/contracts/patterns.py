@@ -23,6 +23,6 @@ TEXT_FORMATS = {
 
 
 def java_pattern(pattern: str) -> str:
-    """The standard's patterns are ECMAScript's, where `$` does not match before a last newline."""
+    """A contract's ECMAScript pattern as Java's, in which `$` would also match before a final newline."""
     pieces = r"\\.|\[(?:\\.|[^\]\\])*+\]?|\$"
     return re.sub(pieces, lambda piece: r"\z" if piece[0] == "$" else piece[0], pattern, flags=re.DOTALL)

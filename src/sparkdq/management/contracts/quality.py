@@ -130,7 +130,8 @@ def _library(node: Node, name: str, owner: Element, table: Element, common: dict
     metric, unit = _V3_0_NAMES.get(name, name), label(node, "unit") or "rows"
     if metric not in _ARGUMENTS:
         refuse(f'unknown metric "{name}".{did_you_mean(name, _ARGUMENTS)}' if name else '"metric" is missing.')
-    require_known(node, [*_KEYS, "metric", "rule", "arguments", *(["validValues"] * (name == "validValues"))])
+    own_keys = ["validValues"] if name == "validValues" else []
+    require_known(node, [*_KEYS, "metric", "rule", "arguments", *own_keys])
     arguments = get(node, "arguments") or Node({})
     require_known(arguments, _ARGUMENTS[metric])
     if unit not in (units := ["rows"] if metric == "rowCount" else ["rows", "percent"]):

@@ -115,7 +115,7 @@ def _expression(tokens: list[Token], qualifiers: set[str]) -> str:
             kept[-1] = kept[-1]._replace(kind="space", text="")
         else:
             kept.append(token)
-    text = "".join(" " * token.start + token.text for token in kept).strip()
+    text = "".join(f" {token.text}" if token.start else token.text for token in kept).strip()
     refuse_vacuous_comparisons(parse(text))
     refuse_vacuous_patterns(parse(text))
     return text

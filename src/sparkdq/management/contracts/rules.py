@@ -27,7 +27,7 @@ class Rules:
         self._uses = Counter[str]()
 
     def add(self, name: str, node: Node, translate: Callable[..., BaseCheck | None], *arguments: Any) -> None:
-        """`translate` takes an id and the arguments, and gives None for a rule that asks nothing."""
+        """Add the check that `translate` makes of an id and the arguments. It gives None for an empty rule."""
         check_id = name
         while check_id in self.origins:
             self._uses[name] += 1
@@ -47,13 +47,13 @@ class Rules:
             self.checks += [check] if check else []
 
     def skip_if_named(self, checks: Iterable[BaseCheck]) -> None:
-        """For the rules that only some data can enforce."""
+        """Skip those of these checks that the user has named. It is for rules that only some data can enforce."""
         named = [check.check_id for check in checks if check.check_id in self._skip]
         self.checks = [check for check in self.checks if check.check_id not in named]
         self.skipped += named
 
     def refuse_unknown(self, prefix: str, node: Node, known: Collection[str]) -> None:
-        """A key that the standard lacks may be a misspelled constraint."""
+        """Refuse each key that the standard lacks, as it may be a misspelled constraint."""
         for key, value in node.value.items():
             if key not in known:
                 self.add(prefix + key, value, partial(_unknown, key, known))
@@ -83,7 +83,7 @@ def require_known(node: Node, known: Collection[str]) -> None:
 
 
 def get(parent: Node, key: str) -> Node | None:
-    """A key without a value counts as absent."""
+    """The node under a key. None if it is absent or has no value."""
     node: Node | None = parent.value.get(key)
     return None if node is None or node.value is None else node
 

@@ -109,7 +109,7 @@ class ThresholdCheck(AggregateCheck):
     def expectation(self) -> str:
         subject = self.measure
         if not isinstance(subject, str):
-            subject = f"{'percent of ' * self.percent}rows against ({subject.expectation})"
+            subject = f"{'percent of ' if self.percent else ''}rows against ({subject.expectation})"
         return f"{subject} {' and '.join(map(str, self.thresholds))}"
 
     def _dq_parameters(self) -> dict[str, Any]:

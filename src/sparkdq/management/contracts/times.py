@@ -26,7 +26,7 @@ _PAST_THE_MICROSECOND = {"<=": "<", ">": ">="}
 
 
 def spark_pattern(format: str) -> str:
-    """The standard spells ISO 8601 as `YYYY-MM-DDTHH:mm:ssZ`, which Java would refuse or misread."""
+    """A contract's time format as Spark's. Java would refuse or misread its `YYYY-MM-DDTHH:mm:ssZ`."""
     format = re.sub(r"(?i:yyyy)-MM-(?i:dd)", "yyyy-MM-dd", format)
     return re.sub(r"Z\Z", "X", format.replace("ddTHH", "dd'T'HH")) if "ddTHH" in format else format
 

@@ -104,7 +104,7 @@ class UniqueItemsCheck(PropertyCheck):
 
 
 class RequiredFieldsCheck(PropertyCheck):
-    """An object that is itself NULL needs no fields."""
+    """An object must have the fields. One that is itself NULL passes."""
 
     fields: list[str]
 
@@ -117,7 +117,7 @@ class RequiredFieldsCheck(PropertyCheck):
 
 
 def is_empty_object(value: Expr) -> Expr:
-    """No struct is without fields, so JSON objects that are all empty are read as their text."""
+    """True where the value is an empty JSON object. A column of only those is text, as a struct needs a field."""
     return sql(":text RLIKE :pattern", text=value, pattern=r"\A\{\s*\}\z") if value.type == types.STRING else FALSE
 
 

@@ -67,5 +67,5 @@ class UnitLengthCheck(PropertyCheck):
 
 
 def _may_hold_numbers(value: Expr) -> bool:
-    """JSON numbers stay text if a double would lose any of their digits."""
+    """Whether the value may be an array of numbers. JSON numbers stay text if a double would lose digits."""
     return value.type.kind == "array" and (value.type.parts[0].is_number or value.type.parts[0] == STRING)

@@ -65,7 +65,7 @@ class _Typed:
 
     @property
     def _is_binary(self) -> bool:
-        """The standard has no logical type for bytes. Its format `byte` is text, in Base64."""
+        """Whether the property holds bytes. The standard has no logical type for them: `byte` is Base64 text."""
         physical = label(self.element.node, "physicalType") or ""
         return label(self.options, "format") == "binary" or bool(_BINARY_TYPE.search(physical))
 
@@ -171,7 +171,8 @@ class _Typed:
         switch = get(self.options, f"exclusive{side.title()}")
         inclusive = key == side and not (switch and switch.value is True)
         if self.type in _TIMES:
-            return self._time_bound(check_id, (">" if side == "minimum" else "<") + "=" * inclusive, text(node))
+            operator = ">" if side == "minimum" else "<"
+            return self._time_bound(check_id, f"{operator}=" if inclusive else operator, text(node))
         bound = number(node)
         if side == "minimum":
             return checks.NumericMinCheck(check_id=check_id, columns=[path], min_value=bound, inclusive=inclusive)
@@ -179,7 +180,8 @@ class _Typed:
 
     def _time_bound(self, check_id: str, operator: str, spelled: str) -> BaseCheck:
         type, zone = self._time_type, label(self.options, "defaultTimezone")
-        bound = read_time(times.FIRST_DAY * (type == "time") + spelled) or refuse(f'"{spelled}" is not an ISO {type}.')
+        dated = times.FIRST_DAY + spelled if type == "time" else spelled
+        bound = read_time(dated) or refuse(f'"{spelled}" is not an ISO {type}.')
         if self.type == "date" and type != "time":
             type = "date" if ":" not in spelled else "timestamp"
         return times.TimeBoundCheck(

@@ -1,4 +1,4 @@
-"""What a contract settles about reading a text file, since it has no `read` section to say it in."""
+"""The `read` options that a contract implies for a text file, since it has no `read` section."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class ContractReadOptions(ReadOptions):
         return self._outlines
 
     def with_text_columns(self, names: Iterable[str]) -> Self:
-        """The outlines go with the contract's own text columns, so a reference is read with neither."""
+        """A copy with other text columns and no outlines, for a reference, which the contract does not describe."""
         options = super().with_text_columns(names)
         options._outlines = {}
         return options

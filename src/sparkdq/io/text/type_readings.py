@@ -1,4 +1,4 @@
-"""What the readers of numbers, times and booleans have in common."""
+"""A way to read text as a type, and the hints for choosing one, as numbers, times and booleans share them."""
 
 from __future__ import annotations
 
@@ -57,6 +57,6 @@ class Hints:
 
 
 def nearly_all(part: int, whole: int) -> bool:
-    """Nine in ten; in a short column, all but one."""
+    """Whether the part is nine in ten of the whole or, in a short column, all but one."""
     others = whole - part
     return part > others and others <= max(1, whole // 10)
