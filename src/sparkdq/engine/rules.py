@@ -44,7 +44,10 @@ class Rules:
 
     def add(self, rule: Rule) -> None:
         self.all.append(rule)
-        self.row_rules.append(rule) if isinstance(rule, RowRule) else self.aggregate_rules.append(rule)
+        if isinstance(rule, RowRule):
+            self.row_rules.append(rule)
+        else:
+            self.aggregate_rules.append(rule)
 
     def bind(self, check: BaseCheck, inputs: Inputs, origin: str | None = None, recall: Recall | None = None) -> None:
         """Add a check. `recall` gives what it recorded in earlier runs, if the run has a history."""

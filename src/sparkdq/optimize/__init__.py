@@ -1,1 +1,1 @@
-"""Rewrites: pure functions from a plan to a quicker one with the same result. A backend lists those that pay on it."""
+"""Rewrites: pure functions from a plan to a quicker one with the same result."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -18,13 +18,8 @@ from sparkdq.backends.polars.unreadable import READ_ERRORS, first_unreadable
 from sparkdq.backends.stored import Dataset
 from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError, describe_without_values, system_cause
-from sparkdq.optimize.counts import known_counts, skip_held_checks
-from sparkdq.optimize.keys import clear_keys, few_keys
-from sparkdq.optimize.patterns import known_matches
-from sparkdq.optimize.read_first import read_first
+from sparkdq.optimize.order import ON_POLARS
 from sparkdq.optimize.rewrite import TableInfo
-from sparkdq.optimize.speculation import assume_no_ties, assume_unique_keys
-from sparkdq.optimize.statistics import prune_by_column
 from sparkdq.plan import queries as plan
 from sparkdq.plan.relations import Relation
 from sparkdq.sql import Expr
@@ -44,10 +39,7 @@ def open_on_polars(datasets: Mapping[str | None, Dataset], time_zone: str | None
 
 class PolarsBackend(Backend):
     name, shares_scans = "polars", True
-    rewrites = (
-        *(skip_held_checks, clear_keys, prune_by_column, known_counts, few_keys, known_matches),
-        *(assume_unique_keys, assume_no_ties, read_first),
-    )
+    rewrites = ON_POLARS
     datasets: Mapping[str | None, PolarsStored]
 
     def __init__(self, datasets: Mapping[str | None, PolarsStored], time_zone: str) -> None:
@@ -80,44 +72,26 @@ class PolarsBackend(Backend):
         if isinstance(queries[0], plan.Write):
             return self._write(queries[0], queries[1:], frames)
         parts = [self._parts(query, frames) for query in queries]
-        tables = iter(self._collect(list(chain(*parts))))
-        return [
-            self._answer(each, list(islice(tables, len(own))), frames) for each, own in zip(queries, parts, strict=True)
-        ]
+        tables = iter(self._collect([frame for own, _ in parts for frame in own]))
+        return [answer(*islice(tables, len(own))) for own, answer in parts]
 
-    def _parts(self, query: plan.Query, frames: Frames) -> list[pl.LazyFrame]:
-        """What a query adds to the one call that runs them all."""
+    def _parts(self, query: plan.Query, frames: Frames) -> tuple[list[pl.LazyFrame], Callable[..., Any]]:
+        """The frames that a query adds to the one call that runs them all, and its answer as a function of those."""
+        rows = frames.of(query.input)
         match query:
-            case plan.TopValues():
-                return []
-            case plan.FailedGroups(verdicts, keys, limit):
-                groups = frames.of(verdicts).cache()
-                failed, size, *others = groups.collect_schema()
+            case plan.TopValues(_, selections, limit):
+                return [], lambda: list(top_values(rows, selections, limit, self._compile, self._collect))
+            case plan.FailedGroups(_, keys, limit):
+                failed, size, *others = (groups := rows.cache()).collect_schema()
                 counts = groups.select(pl.len(), pl.col(failed).sum(), pl.col(size).filter(failed).sum())
-                return [counts, groups.filter(failed).sort(others[:keys], nulls_last=True).head(limit).drop(failed)]
+                first = groups.filter(failed).sort(others[:keys], nulls_last=True).head(limit).drop(failed)
+                return [counts, first], lambda counts, first: plan.GroupVerdicts._make([*counts.row(0), first.rows()])
             case plan.Digest():
+                rows = self.datasets[None].export(rows, self.datasets[None].outputs("all"), {})
                 row = pl.struct(pl.all().name.prefix("_"))
-                return [self._own_columns().select(pl.len(), low=row.hash(1).sum(), high=row.hash(2).sum())]
-        return [frames.of(query.input)]
-
-    def _answer(self, query: plan.Query, tables: Sequence[pl.DataFrame], frames: Frames) -> Any:
-        match query:
-            case plan.TopValues(rows, selections, limit):
-                return [
-                    plan.Frequencies(
-                        [(values, n) for *values, n, _ in top.rows()], top["distinct"][0] if top.height else 0
-                    )
-                    for top in top_values(frames.of(rows), selections, limit, self._compile, self._collect)
-                ]
-            case plan.FailedGroups():
-                return plan.GroupVerdicts._make([*tables[0].row(0), tables[1].rows()])
-            case plan.Digest():
-                return str((list(self._own_columns().collect_schema().items()), tables[0].row(0)))
-        return tables[0].rows()
-
-    def _own_columns(self) -> pl.LazyFrame:
-        data = self.datasets[None]
-        return data.export(data.frame, data.outputs("all"), {})
+                sums = rows.select(pl.len(), low=row.hash(1).sum(), high=row.hash(2).sum())
+                return [sums], lambda sums: str((list(rows.collect_schema().items()), sums.row(0)))
+        return [rows], pl.DataFrame.rows
 
     def _write(self, write: plan.Write, queries: Sequence[plan.Query], frames: Frames) -> list[Any]:
         data, flagged, answers = self.datasets[None], frames.shared(write.input), list[Any]()

@@ -9,6 +9,7 @@ import polars as pl
 from sparkdq.backends.polars import functions
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.aggregates import with_staged_operands
+from sparkdq.backends.polars.records import frame_from
 from sparkdq.backends.polars.repeats import Collect, group_sizes
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.types import to_polars
@@ -38,8 +39,7 @@ class Frames:
             case plan.OneRow():
                 return pl.LazyFrame({"_dq_one": [1]})
             case plan.Rows():
-                schema = {each.value: to_polars(each.type) for each in relation.columns}
-                return pl.LazyFrame(list(relation.values), schema, orient="row")
+                return frame_from(relation.values, {each.value: each.type for each in relation.columns}).lazy()
         rows = self.of(relation.input)
         match relation:
             case plan.Filter(_, condition):

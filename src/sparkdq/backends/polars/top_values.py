@@ -10,7 +10,7 @@ import polars as pl
 
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.repeats import Collect
-from sparkdq.plan.queries import Selection
+from sparkdq.plan.queries import Frequencies, Selection
 from sparkdq.plan.relations import name_of
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import column
@@ -22,8 +22,8 @@ _MOST_SHARING, _AT_ONCE = 128, 32
 
 def top_values(
     rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler, run: Collect
-) -> Iterator[pl.DataFrame]:
-    """For each selection, rows of its values, their count, and the number of distinct values. It scans once."""
+) -> Iterator[Frequencies]:
+    """For each selection in turn. It scans once."""
 
     def top(rows: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
         values = [pl.col(name_of(value)).alias(str(index)) for index, value in enumerate(selection.values)]
@@ -31,10 +31,12 @@ def top_values(
         shown = {str(n): compile(presentable(column(str(n), each.type))) for n, each in enumerate(selection.values)}
         return groups.sort(-pl.col("len").cast(pl.Int64), *shown, nulls_last=True).head(limit).with_columns(**shown)
 
-    def tops(rows: pl.LazyFrame, selections: Sequence[Selection]) -> list[pl.DataFrame]:
+    def tops(rows: pl.LazyFrame, selections: Sequence[Selection]) -> Iterator[Frequencies]:
         shared = rows.cache()
         # With only filters on it, Polars would drop the cache, and scan once for each of them.
-        return run([*(top(shared, each) for each in selections), shared.select(pl.len())])[:-1]
+        for found in run([*(top(shared, each) for each in selections), shared.select(pl.len())])[:-1]:
+            counted = [(values, count) for *values, count, _ in found.rows()]
+            yield Frequencies(counted, found["distinct"][0] if counted else 0)
 
     needed = _needed(selections)
     rows = rows.with_columns(**{f"{name}_shown": compile(value) for name, value in needed.items()})

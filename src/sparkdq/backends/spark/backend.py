@@ -25,26 +25,13 @@ from sparkdq.backends.sql.spark import to_sql
 from sparkdq.backends.stored import Dataset
 from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
-from sparkdq.optimize.counts import known_counts, skip_held_checks
-from sparkdq.optimize.keys import clear_keys, few_keys
-from sparkdq.optimize.patterns import known_matches
+from sparkdq.optimize.order import ON_SPARK
 from sparkdq.optimize.rewrite import TableInfo
-from sparkdq.optimize.spark.bitmaps import distinct_by_bitmaps, keys_by_bitmaps
-from sparkdq.optimize.spark.comparisons import quick_comparisons
-from sparkdq.optimize.spark.percentiles import bracket_percentiles
-from sparkdq.optimize.spark.slices import slice_measures
-from sparkdq.optimize.speculation import assume_no_ties, assume_unique_keys
-from sparkdq.optimize.statistics import prune_together
 from sparkdq.plan import queries as plan
 from sparkdq.plan.relations import Flag, Relation
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column, find, null, replace
 from sparkdq.sql.types import VOID
-
-_REWRITES = (
-    *(skip_held_checks, clear_keys, prune_together, known_counts, few_keys, known_matches, quick_comparisons),
-    *(assume_unique_keys, slice_measures, assume_no_ties, keys_by_bitmaps, distinct_by_bitmaps, bracket_percentiles),
-)
 
 
 def open_on_spark(datasets: Mapping[str | None, Dataset], time_zone: str | None) -> SparkBackend:
@@ -70,7 +57,7 @@ class SparkBackend(Backend):
         self._views: dict[tuple[Relation, plan.RowAnnotation], Views] = {}
         # Without adaptive plans, a broadcast's time limit would cover the whole search for the few keys.
         is_adaptive = str(setting(self.session, "spark.sql.adaptive.enabled")).lower() != "false"
-        self.rewrites = [each for each in _REWRITES if is_adaptive or each is not few_keys]
+        self.rewrites = [each for each in ON_SPARK if is_adaptive or each.name != "few-keys"]
 
     def _infer_type(self, dataset: str | None, value: Expr) -> DataType:
         stored = self.datasets[dataset]

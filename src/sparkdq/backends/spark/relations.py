@@ -51,9 +51,8 @@ class Frames:
             case plan.Select(_, columns):
                 return rows.selectExpr(*self._aliased(columns))
             case plan.Aggregate(_, keys, measures, mostly_unique):
-                if (
-                    mostly_unique
-                ):  # Already in place, the rows skip a partial aggregation that would merge next to none.
+                # Already in place, the rows skip a partial aggregation that would merge next to none.
+                if mostly_unique:
                     rows = rows.repartition(*(expr(to_sql(key)) for _, key in keys))
                 if keys or sum("flagged" in measure.ops for _, measure in measures) <= _MANY_COUNTS:
                     return self._aggregate(rows, keys, measures)
