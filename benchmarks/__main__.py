@@ -2,18 +2,25 @@
 
 import sys
 from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
+from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from statistics import median
 
 from benchmarks.answers import mistakes, right_counts
-from benchmarks.case import Counts
 from benchmarks.jobs import JOBS, Contender, Job
-from benchmarks.provision import PEERS, lineitem_csv, tpch
-from benchmarks.worker import worker
+from benchmarks.postgres import postgres
+from benchmarks.provision import PEERS, first_rows, lineitem_csv, tpch
+from benchmarks.worker import Run, run_in_new_worker, worker
 
 WARM_UPS = 2  # The JVM is still compiling during the second run.
 SLICE_SCALE = 0.01
+SMALL_RUNS = 20  # For each repeat of a job that takes milliseconds.
+HEADER = """\
+| job                 | contender          | median s |    min s |    max s | runs | to first | peer over this |
+|---------------------|--------------------|---------:|---------:|---------:|-----:|---------:|---------------:|"""
 
 
 def parse_options() -> Namespace:
@@ -30,47 +37,58 @@ def parse_options() -> Namespace:
     return options
 
 
-def race(job: Job, right: Counts, options: Namespace) -> dict[Contender, list[float]]:
-    data = lineitem_csv(options.scale) if job.from_csv else tpch(options.scale)
+def ready(job: Job, contender: Contender, data: Path, stack: ExitStack) -> Run:
+    if job.new_jvm:
+        return partial(run_in_new_worker, job, contender)
+    print(f"{job.name}: {contender.name} warms up", file=sys.stderr)
+    run = stack.enter_context(worker(job, contender))
+    for warm_up in [tpch(SLICE_SCALE)] if contender.slow else [data] * WARM_UPS:
+        run(warm_up)
+    return run
+
+
+def race(job: Job, options: Namespace) -> dict[Contender, list[float]]:
+    data = first_rows(options.scale, job.first_rows) if job.first_rows else tpch(options.scale)
+    right = right_counts(data)
+    repeats = options.repeats * SMALL_RUNS if job.first_rows else options.repeats
     times: dict[Contender, list[float]] = {c: [] for c in job.contenders if c.name in options.contenders}
     with ExitStack() as stack:
-        runs = {}
-        for contender in times:
-            print(f"{job.name}: {contender.name} warms up", file=sys.stderr)
-            runs[contender] = stack.enter_context(worker(job, contender))
-            for warm_up in [tpch(SLICE_SCALE)] if contender.slow else [data] * WARM_UPS:
-                runs[contender](warm_up)
-        for repeat in range(max(options.repeats, options.slow_repeats)):
+        if job.from_csv:
+            data = lineitem_csv(options.scale)
+        if job.in_postgres:
+            data = stack.enter_context(postgres(lineitem_csv(options.scale)))
+        runs = {contender: ready(job, contender, data, stack) for contender in times}
+        for repeat in range(max(repeats, options.slow_repeats)):
             for contender, run in runs.items():
-                if repeat < (options.slow_repeats if contender.slow else options.repeats):
+                if repeat < (options.slow_repeats if contender.slow else repeats):
                     seconds, counts = run(data)
                     if wrong := mistakes(counts, right, contender.required or job.required):
                         sys.exit(f"{job.name}: {contender.name} is wrong: {'; '.join(wrong)}")
-                    print(f"{job.name}: {contender.name} {seconds:.3f} s", file=sys.stderr)
+                    print(f"{job.name}: {contender.name} {seconds:.4f} s", file=sys.stderr)
                     times[contender].append(seconds)
     return times
 
 
-def table_rows(job: Job, times: dict[Contender, list[float]]) -> list[str]:
+def table_rows(job: Job, times: dict[Contender, list[float]]) -> Iterator[str]:
     medians = {contender: median(seconds) for contender, seconds in times.items()}
     first = next(iter(medians.values()), 0)
-    return [
-        f"| {job.name:16} | {contender.name:14} | {medians[contender]:8.3f} | {min(seconds):8.3f} "
-        f"| {max(seconds):8.3f} | {len(seconds):4} | {medians[contender] / first:6.2f} |"
-        for contender, seconds in times.items()
-    ]
+    fastest_peer = min((medians[contender] for contender in medians if contender.peer), default=None)
+    for contender, seconds in times.items():
+        lead = f"{fastest_peer / medians[contender]:.2f}" if fastest_peer else ""
+        yield (
+            f"| {job.name:19} | {contender.name:18} | {medians[contender]:8.4f} | {min(seconds):8.4f} "
+            f"| {max(seconds):8.4f} | {len(seconds):4} | {medians[contender] / first:8.2f} | {lead:>14} |"
+        )
 
 
 def main() -> None:
     options = parse_options()
-    right = right_counts(tpch(options.scale))
-    rows = [row for name in options.jobs for row in table_rows(JOBS[name], race(JOBS[name], right, options))]
+    rows = [row for name in options.jobs for row in table_rows(JOBS[name], race(JOBS[name], options))]
     versions = [f"{name}=={version(name)}" for name in ("pyspark", "polars")]
-    print(f"\n{right['rows']:,} rows; {', '.join(versions)}; peers: {', '.join(PEERS)}")
-    print("A ratio is a median over that of the job's first contender.\n")
-    print("| job              | contender      | median s |    min s |    max s | runs |  ratio |")
-    print("|------------------|----------------|---------:|---------:|---------:|-----:|-------:|")
-    print(*rows, sep="\n")
+    peers = [package for package, *_ in PEERS.values()]
+    print(f"\nTPC-H at scale {options.scale:g}; {', '.join(versions)}; peers: {', '.join(peers)}")
+    print("Ratios are of medians. The last column is the fastest peer's time over this one's: above 1, this wins.\n")
+    print(HEADER, *rows, sep="\n")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from benchmarks.case import Counts
+from benchmarks.case import SAMPLES, Counts
 from benchmarks.violations import CRITICAL, VIOLATIONS, WARNINGS, any_of
 
 ANSWERS = {
@@ -15,6 +15,8 @@ ANSWERS = {
     "written/passed": f"count_if(NOT {any_of(CRITICAL)})",
     "written/failed": f"count_if({any_of(CRITICAL)})",
     **{name: f"count_if({any_of([name])})" for name in VIOLATIONS},
+    **{f"samples/{name}": f"least(count_if({any_of([name])}), {SAMPLES})" for name in VIOLATIONS},
+    "collected": f"count_if({any_of(VIOLATIONS)})",
     "greatest-order": "max(l_orderkey)",
     "ship-modes": "count(DISTINCT l_shipmode)",
     "enough-rows": "count(*) >= 1000",

@@ -1,17 +1,29 @@
 """What a contender is given, and what it gives back."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 # Keys: "rows", "failed", "warned", a row check's id (its failed rows), an aggregate check's id (whether it
-# passed), and "written/<folder>" (rows found there afterwards).
+# passed), "samples/<id>" (sample rows given), "collected" (failed rows in memory) and "written/<folder>" (rows found
+# there afterwards).
 Counts = dict[str, int]
+SAMPLES = 5
+
+
+def totals(counts: Iterable[tuple[str, int]]) -> Counts:
+    """Adds up the counts that share a key, for a peer that needs several rules for one of our checks."""
+    found: Counter[str] = Counter()
+    for key, count in counts:
+        found[key] += count
+    return dict(found)
 
 
 @dataclass(frozen=True)
 class Case:
-    data: Path  # Holds the Parquet folders `lineitem` and `orders`, or is `lineitem` as CSV.
+    data: Path  # Holds the Parquet folders `lineitem` and `orders`, or a database's `url`, or is `lineitem` as CSV.
     output: Path  # Empty before every run.
     checks: list[dict[str, Any]]
     in_memory: bool

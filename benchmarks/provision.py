@@ -1,4 +1,4 @@
-"""Makes the peers' environment and the TPC-H data, once."""
+"""Makes the peers' environments and the TPC-H data, once."""
 
 import shutil
 import subprocess
@@ -11,7 +11,16 @@ import polars as pl
 
 ROOT = Path(__file__).parent.parent
 HOME = ROOT / ".tools" / "benchmarks"
-PEERS = ["sparkdq==0.12.1", "dataframely==3.1.2"]
+# Each peer's pinned package, and the engines that it needs at our versions.
+PEERS = {
+    "sparkdq": ("sparkdq==0.12.1", "pyspark"),
+    "cuallee": ("cuallee==0.15.4", "pyspark"),
+    "dataframely": ("dataframely==3.1.2",),
+    "eliza-dq": ("eliza-dq==0.2.1",),
+    "kontra": ("kontra==0.14.2",),  # 0.15 pins an older Polars.
+    "soda": ("soda-core-postgres==3.5.6",),  # Version 4 is not under the Apache licence.
+    "duckdb": ("duckdb==2.0.1",),
+}
 GENERATOR = "tpchgen-cli==4.0.0"
 
 
@@ -20,13 +29,15 @@ def uv(*arguments: str | Path) -> None:
 
 
 @cache
-def peers_python() -> Path:
-    """SparkDQ has our import name, so peers get their own environment, with our engines' versions."""
-    python = HOME / "peers" / "bin" / "python"
+def peer_python(peer: str) -> Path:
+    """The Python of a peer's own environment. All have our Polars and PyYAML, which the worker imports."""
+    folder = HOME / "peers" / peer
+    python = folder / "bin" / "python"
     if not python.exists():
-        uv("venv", "--python", sys.executable, HOME / "peers")
-    shared = [f"{name}=={version(name)}" for name in ("pyspark", "polars", "pyyaml")]
-    uv("pip", "install", "--python", python, *PEERS, *shared)
+        uv("venv", "--python", sys.executable, folder)
+    package, *engines = PEERS[peer]
+    shared = [f"{name}=={version(name)}" for name in (*engines, "polars", "pyyaml")]
+    uv("pip", "install", "--compile-bytecode", "--python", python, package, *shared)
     return python
 
 
@@ -38,6 +49,15 @@ def tpch(scale: float) -> Path:
         options = [f"--scale-factor={scale:g}", "--tables=lineitem,orders", "--parts=4"]
         uv("tool", "run", GENERATOR, "parquet", *options, "--output-dir", unfinished)
         unfinished.rename(folder)
+    return folder
+
+
+def first_rows(scale: float, rows: int) -> Path:
+    """A folder like `tpch`'s, with only the first rows of each table."""
+    folder = HOME / f"tpch-{scale:g}-first-{rows}"
+    for table in ("lineitem", "orders"):
+        head = pl.scan_parquet(tpch(scale) / table / "*.parquet").head(rows)
+        head.sink_parquet(folder / table / "rows.parquet", mkdir=True)
     return folder
 
 

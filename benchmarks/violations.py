@@ -1,4 +1,4 @@
-"""The row checks of `lineitem.yml` as SQL that Spark and DuckDB both read: true where a row fails."""
+"""The row checks of `lineitem.yml` as SQL that Spark, DuckDB and PostgreSQL all read: true where a row fails."""
 
 from collections.abc import Iterable
 
@@ -24,6 +24,9 @@ VIOLATIONS = {
     "comment-length": "length(l_comment) NOT BETWEEN 10 AND 44",
     "instruction-format": "NOT regexp_like(l_shipinstruct, '^[A-Z ]+$')",
 }
+KEYS = ("l_orderkey", "l_partkey", "l_suppkey", "l_linenumber")
+DATES = ("l_shipdate", "l_commitdate", "l_receiptdate")
+MODES = ["AIR", "FOB", "MAIL", "RAIL", "REG AIR", "SHIP", "TRUCK"]
 WARNINGS = ("tax", "not-too-late")
 CRITICAL = tuple(name for name in VIOLATIONS if name not in WARNINGS)
 

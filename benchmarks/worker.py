@@ -16,16 +16,17 @@ import polars as pl
 from benchmarks.case import Case, Counts
 from benchmarks.first_use import forget_checks
 from benchmarks.jobs import JOBS, Contender, Job
-from benchmarks.provision import HOME, ROOT, peers_python
+from benchmarks.provision import HOME, ROOT, peer_python
 
 Run = Callable[[Path], tuple[float, Counts]]
 
 
 @contextmanager
 def worker(job: Job, contender: Contender) -> Iterator[Run]:
-    python = peers_python() if contender.peer else sys.executable
+    # -E ignores PYTHONPATH, by which SparkDQ's environment could import our package of the same name.
+    python = [str(peer_python(contender.peer)), "-E"] if contender.peer else [sys.executable]
     log = HOME / f"{job.name}-{contender.name}.log"
-    command = [str(python), "-m", "benchmarks.worker", job.name, contender.program]
+    command = [*python, "-m", "benchmarks.worker", job.name, contender.name]
     with (
         log.open("w") as errors,
         subprocess.Popen(
@@ -44,16 +45,25 @@ def worker(job: Job, contender: Contender) -> Iterator[Run]:
         yield run
 
 
-def serve(job: Job, program: str) -> None:
+def run_in_new_worker(job: Job, contender: Contender, data: Path) -> tuple[float, Counts]:
+    with worker(job, contender) as run:
+        return run(data)
+
+
+def serve(job: Job, name: str) -> None:
+    [contender] = (each for each in job.contenders if each.name == name)
     # Whatever the contender or its JVM prints must stay out of the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    module, function = program.split(":")
+    module, function = contender.program.split(":")
     contend = getattr(import_module(f"benchmarks.contenders.{module}"), function)
+    if job.new_jvm:  # Starting Spark is the same for all, so it is not timed.
+        import_module("benchmarks.contenders.spark_tables").session()
     for line in sys.stdin:
         with TemporaryDirectory(dir=HOME) as output:
             case = Case(Path(line.rstrip("\n")), Path(output), job.checks, job.in_memory)
-            forget_checks()
+            if not contender.prepared:
+                forget_checks()
             start = time.perf_counter()
             counts = contend(case)
             seconds = time.perf_counter() - start

@@ -3,6 +3,7 @@
 It has no severities, and its length rule counts bytes, which on this ASCII data gives the same answer.
 """
 
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -11,9 +12,7 @@ import polars as pl
 
 from benchmarks.case import Case, Counts
 from benchmarks.contenders.polars_tables import table
-from benchmarks.violations import VIOLATIONS
-
-MODES = ["AIR", "FOB", "MAIL", "RAIL", "REG AIR", "SHIP", "TRUCK"]
+from benchmarks.violations import MODES, VIOLATIONS
 
 # It reports only rules that failed. One that is not named here keeps its name, and so fails the run.
 CHECK_OF_RULE = {
@@ -56,7 +55,24 @@ class LineItem(dy.Schema):
         return pl.col("l_extendedprice") >= pl.col("l_quantity") * 900
 
 
+def by_check(failed: Counts) -> Counts:
+    return dict.fromkeys(VIOLATIONS, 0) | {CHECK_OF_RULE.get(rule, rule): rows for rule, rows in failed.items()}
+
+
 def count(case: Case) -> Counts:
+    """`validate` keeps no rows, and gives the counts in its error. Streaming would stop at the first bad batch."""
+    failed, column = {}, ""
+    try:
+        LineItem.validate(table(case, "lineitem")).select(pl.len()).collect(engine="in-memory")
+    except pl.exceptions.ComputeError as error:
+        for heading, rule, rows in re.findall(r"Column '(\w+)'|'(\w+)' failed for ([\d,]+) rows", str(error)):
+            if heading:
+                column = f"{heading}|"
+            else:
+                failed[column + rule] = int(rows.replace(",", ""))
+    return by_check(failed)
+
+
+def count_and_collect(case: Case) -> Counts:
     _, failures = LineItem.filter(table(case, "lineitem"))
-    failed = {CHECK_OF_RULE.get(rule, rule): rows for rule, rows in failures.counts().items()}
-    return dict.fromkeys(VIOLATIONS, 0) | failed
+    return by_check(failures.counts()) | {"collected": len(failures)}

@@ -3,6 +3,8 @@
 import sparkdq
 from benchmarks.case import Case, Counts
 from benchmarks.contenders.polars_tables import table
+from benchmarks.contenders.reports import report_counts
+from benchmarks.jobs import ids
 from sparkdq.engine import BatchValidationResult
 
 
@@ -25,6 +27,14 @@ def report_with_samples(case: Case) -> Counts:
     return counts(result)
 
 
+def count_and_collect(case: Case) -> Counts:
+    """dataframely has no warnings, so here every check fails its rows."""
+    checks = [check | {"severity": "critical"} for check in case.checks]
+    result = sparkdq.validate(table(case, "lineitem"), checks)
+    found = counts(result)
+    return {name: found[name] for name in ids(checks)} | {"collected": result.fail_df().collect().height}
+
+
 def write(case: Case) -> Counts:
     result = validate(case)
     result.write(case.output / "passed", case.output / "failed")
@@ -41,13 +51,4 @@ def profile(case: Case) -> Counts:
 
 
 def counts(result: BatchValidationResult) -> Counts:
-    found = result.report(samples=0).to_dict()
-    return {
-        "rows": found["summary"]["total_records"],
-        "failed": found["summary"]["failed_records"],
-        "warned": found["summary"]["warning_records"],
-        **{
-            check["check_id"]: check["failed_rows"] if check["kind"] == "row" else check["status"] == "passed"
-            for check in found["checks"]
-        },
-    }
+    return report_counts(result.report(samples=0).to_dict())

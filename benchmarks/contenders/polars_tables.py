@@ -14,6 +14,12 @@ def loaded(folder: Path) -> pl.DataFrame:
     return pl.read_parquet(folder / "*.parquet")
 
 
+def source(case: Case) -> pl.DataFrame | str:
+    """`lineitem` as a frame or as a glob, for a library that opens files itself."""
+    folder = case.data / "lineitem"
+    return loaded(folder) if case.in_memory else str(folder / "*.parquet")
+
+
 def table(case: Case, name: str) -> pl.LazyFrame:
     folder = case.data / name
     return loaded(folder).lazy() if case.in_memory else pl.scan_parquet(folder / "*.parquet")

@@ -1,6 +1,7 @@
 """One program for both us and SparkDQ: the environment decides which `sparkdq` it imports."""
 
 from benchmarks.case import Case, Counts
+from benchmarks.contenders.reports import report_counts
 from benchmarks.contenders.spark_tables import table
 from sparkdq.engine import BatchDQEngine, BatchValidationResult
 from sparkdq.management import CheckSet
@@ -32,6 +33,10 @@ def count_and_write(case: Case, result: BatchValidationResult) -> Counts:
 
 def summarise(case: Case) -> Counts:
     return counts(run_batch(case))
+
+
+def count_each_check(case: Case) -> Counts:
+    return report_counts(run_batch(case).report(samples=0).to_dict())
 
 
 def report_with_samples(case: Case) -> Counts:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import sparkdq
 from benchmarks.case import Counts
-from benchmarks.provision import HOME, peers_python
+from benchmarks.provision import HOME, peer_python
 from benchmarks.sweep.interfaces import FEATURES, INTERFACES, PREPARED, Case, Run, execute, prepare, release, written
 from benchmarks.sweep.slices import Slice, slices
 from benchmarks.sweep.start_up import start_up
@@ -53,7 +53,7 @@ def time_peer(case: Case, timer: Timer) -> float:
     """dataframely has no severities, so it must find the rows that have any error."""
     checks = [each | {"severity": "critical"} for each in case.checks("count")]
     request = json.dumps([str(case.table.data), case.in_memory, checks, timer.clock, timer.repeats])
-    seconds, flagged = json.loads(execute(peers_python(), "-m", "benchmarks.sweep.peer", request))
+    seconds, flagged = json.loads(execute(peer_python(PEER), "-m", "benchmarks.sweep.peer", request))
     if flagged != (ours := sparkdq.validate(case.table.data, checks).summary().failed_records):
         sys.exit(f"{case.table.data}: {PEER} fails {flagged:,} rows, and we fail {ours:,}")
     return float(seconds)

@@ -1,4 +1,4 @@
-"""dataframely on a table's row checks. It runs in the peers' environment, and prints its times and failed rows."""
+"""dataframely on a table's row checks. It runs in its own environment, and prints its times and failed rows."""
 
 import json
 import sys
