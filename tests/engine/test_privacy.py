@@ -66,7 +66,7 @@ def run(engine, checks, day, **settings):
 
 
 def ways_out(result, report):
-    texts = {"terminal": str(report), "repr": repr(report), "notebook": report._repr_html_()}
+    texts = {"terminal": str(report), "fields": repr(vars(report)), "notebook": report._repr_html_()}
     for name in ("r.json", "r.md", "r.xml", "r.html"):
         report.save(name)
         texts[name] = Path(name).read_text("utf-8")
@@ -74,8 +74,9 @@ def ways_out(result, report):
         result.raise_on_failure()
     suites = History("runs").suites()
     return texts | {
+        "repr": repr(report),
         "frame": report.to_frame().write_csv(),
-        "error": repr((raised.value, raised.value.report)),
+        "error": repr((raised.value, vars(raised.value.report))),
         "explain": repr(result.explain()),
         "summary": repr((result, result.summary())),
         "history": render_trends(suites) + render_history(suites) + repr(suites),
@@ -108,7 +109,7 @@ def test_no_check_shows_a_value_without_samples(embedded):
     result = run(embedded, checks, 2)
     sampled = result.report()
     assert set(holding(TEXT, ways_out(result, sampled))) == {
-        *("terminal", "repr", "notebook", "r.json", "r.md", "r.xml", "r.html")
+        *("terminal", "fields", "notebook", "r.json", "r.md", "r.xml", "r.html")
     }
     sampled.save("sampled.json")
     for report in (result.report(samples=0), sampled.without_samples(), Report.load("sampled.json").without_samples()):
@@ -170,8 +171,8 @@ def test_a_stored_report_that_does_not_name_its_values_can_be_rid_of_them(embedd
     stored = run(embedded, checks, 1).report().to_dict()
     for each in stored["checks"]:
         del each["sample_metrics"]
-    assert TEXT in repr(Report.from_dict(stored))
-    assert TEXT not in repr(Report.from_dict(stored).without_samples())
+    assert TEXT in repr(vars(Report.from_dict(stored)))
+    assert TEXT not in repr(vars(Report.from_dict(stored).without_samples()))
 
 
 class RenamingCheck(AggregateCheck):
@@ -230,7 +231,7 @@ def test_a_sensitive_partition_is_in_no_source_and_no_broken_record(name, conten
     )
     assert whole.checks[0].samples[0]["record"].startswith(f"ssn=***/{name}, line ")
     assert part.source["path"] == "in/ssn=***"
-    assert TEXT not in repr((whole, part))
+    assert TEXT not in repr((vars(whole), vars(part)))
 
 
 def test_files_that_do_not_fit_together_are_refused_without_a_value():
