@@ -215,5 +215,28 @@ def test_any_frame_with_arrows_stream_gives_arrow_tables():
     suite = [{"check": "reference-check", "check-id": "known", "columns": ["id"], "reference-dataset": "known"}]
     result = sparkdq.validate(rows, suite, references={"known": known})
     assert (result.pass_df().to_pydict(), result.fail_df()["id"].to_pylist()) == ({"id": [1]}, [0, 2])
-    with pytest.raises(sparkdq.exceptions.DataAccessError, match="cannot be read as a table"):
+    with pytest.raises(sparkdq.exceptions.DataAccessError, match="is not a table's"):
         sparkdq.validate(pl.Series("id", [1]), suite, references={"known": known})
+
+
+def test_an_arrow_stream_never_overwrites_the_file_that_it_may_have_read(tmp_path):
+    pl.DataFrame({"id": [1, None]}).write_parquet(path := tmp_path / "rows.parquet")
+    result = sparkdq.validate(
+        duckdb.read_parquet(str(path)), [{"check": "null-check", "check-id": "id", "columns": ["id"]}]
+    )
+    with pytest.raises(sparkdq.exceptions.DataAccessError, match="cannot"):
+        result.write(path, overwrite=True)
+    assert pl.read_parquet(path).height == 2
+
+
+@pytest.mark.parametrize("step", [lambda rows: rows, lambda rows: rows.with_columns(w=1)], ids=["bare", "computed"])
+def test_a_lazy_frame_that_is_used_again_is_checked_on_its_files_as_they_are_now(tmp_path, monkeypatch, step):
+    monkeypatch.setattr("sparkdq.backends.polars.estimates.LARGE", 0)
+    suite = [{"check": "numeric-min-check", "check-id": "positive", "columns": ["v"], "min-value": 0}]
+    pl.DataFrame({"v": [5, 6]}).write_parquet(tmp_path / "a.parquet")
+    rows = step(pl.scan_parquet(tmp_path / "*.parquet"))
+    assert sparkdq.validate(rows, suite).passed
+    pl.DataFrame({"v": [5, -6]}).write_parquet(tmp_path / "a.parquet")
+    assert sparkdq.validate(rows, suite).summary().failed_records == 1
+    pl.DataFrame({"v": [-1]}).write_parquet(tmp_path / "b.parquet")
+    assert sparkdq.validate(rows, suite).summary().failed_records == 2

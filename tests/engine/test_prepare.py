@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import sparkdq
+from sparkdq.core import ConditionCheck
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import MissingColumnError
 from sparkdq.sql import expression
@@ -89,6 +90,25 @@ def test_later_changes_to_the_set_reach_validate_but_not_prepared_checks():
     checks.add_checks_from_dicts([check("null", columns=["n"])])
     assert failures(NUMBERS, prepared) == [3]
     assert sparkdq.validate(NUMBERS, checks).summary().failed_records == 2
+
+
+def test_a_custom_check_is_bound_for_each_batch():
+    class Below(ConditionCheck):
+        def holds(self, table):
+            return f"n < {limits[-1]}"
+
+    limits, checks = [2], sparkdq.prepare([Below(check_id="below")])
+    assert failures(NUMBERS, checks) == [3]
+    limits.append(4)
+    assert failures(NUMBERS, checks) == [1]
+
+
+def test_a_stream_that_can_be_read_once_serves_every_batch_and_the_data_too():
+    suite = [check("lookup", columns=["n"], reference_dataset="r", condition="n > r.n")]
+    checks = sparkdq.prepare(suite, references={"r": NUMBERS.to_arrow().to_reader()})
+    assert failures(NUMBERS, checks) == failures(NUMBERS, checks) == [4]
+    stream = NUMBERS.to_arrow().to_reader()
+    assert sparkdq.validate(stream, suite, references={"r": stream}).summary().failed_records == 4
 
 
 def test_an_unknown_keyword_is_refused():

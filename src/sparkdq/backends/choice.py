@@ -9,11 +9,11 @@ from sparkdq.backends.stored import Dataset, library_of
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 
 
-def require_frame(data: object, on_spark: bool) -> None:
+def require_frame(data: object, on_spark: bool, otherwise: str = "") -> None:
     if not (library := library_of(data)) or (library == "pyspark") != on_spark:
         kinds = "a Spark DataFrame" if on_spark else "a Polars or pandas frame, an Arrow table or stream"
         found = f"{type(data).__module__}.{type(data).__name__}"
-        raise RuntimeCheckConfigurationError(f"this run takes {kinds} or a path, but was given a {found}.")
+        raise RuntimeCheckConfigurationError(f"this run takes {kinds}{otherwise}, but was given a {found}.")
 
 
 def backend_for(datasets: Mapping[str | None, Dataset], time_zone: str | None = None) -> Backend:

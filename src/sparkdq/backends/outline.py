@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from sparkdq.backends.sql.spark import SPARK
 from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Aggregate, Filter, Flag, Join, Limit, OneRow, Relation, Rows, Scan
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import FALSE, column, find, replace
+from sparkdq.sql.expression import FALSE, TRUE, column, find, replace
 from sparkdq.sql.schema import Schema
 from sparkdq.sql.syntax.tokens import quote_name
 
@@ -33,14 +34,18 @@ class Outline:
         return "\n".join([query.reason, *(f"  {step}" for step in self._steps(query.input)), *rewrites])
 
     def sql(self, value: Expr) -> str:
-        subqueries = {
-            node: _words(f"{SPARK.render(node.value.measure)} of: {', '.join(self._steps(node.value.rows))}")
-            for node in find([value], "subquery")
-        }
+        others = {node: (node.value.measure, node.value.rows) for node in find([value], "subquery")}
+        others |= {node: (node.value.column, node.value.lookup.rows) for node in find([value], "lookup")}
+        subqueries = {node: self._from_other_rows(*each, node.args) for node, each in others.items()}
         # The planner's own columns have numbers for names, which would only distract.
         return re.sub(
             r"`_dq_(?:[a-z]+_)?\d+`", _UNNAMED, SPARK.render(replace([value], {**self._names, **subqueries})[0])
         )
+
+    def _from_other_rows(self, wanted: Expr, rows: Relation, keys: Sequence[Expr]) -> Expr:
+        what = "a match" if wanted is TRUE else self.sql(wanted)
+        by = f" for {', '.join(map(self.sql, keys))}" if keys else ""
+        return _words(f"{what}{by} in: {', '.join(self._steps(rows))}")
 
     def _steps(self, rows: Relation) -> list[str]:
         if isinstance(rows, Scan):

@@ -15,11 +15,10 @@ from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
 from sparkdq.engine.rules import Recall, Rule, Rules
-from sparkdq.engine.spark_api import is_written_for_spark
 from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import MissingCheckSetError
-from sparkdq.io.inputs import Inputs, open_inputs
+from sparkdq.io.inputs import Inputs, open_inputs, read_streams
 from sparkdq.management.check_set import Checks, CheckSet
 from sparkdq.plan.past import Past
 
@@ -101,7 +100,7 @@ def prepare(checks: Checks, *, spark: SparkSession | None = None, **options: Unp
 
 
 class PreparedChecks:
-    """Checks that are bound again only when the schema changes. No rows and no results are kept."""
+    """Checks that are bound again only when the schema changes. No batch and no result is kept."""
 
     def __init__(self, checks: CheckSet, spark: SparkSession | None, options: RunOptions) -> None:
         if unknown := options.keys() - RunOptions.__annotations__.keys():
@@ -110,6 +109,9 @@ class PreparedChecks:
         self._checks, self._spark, self._options = checks, spark, options
         self._settings = checks.run_settings(options.get("read"))
         self._levels = Severity.parse_all(options.get("fail_levels"))
+        self._references = dict(options.get("references") or {})
+        with private_errors(self._settings.sensitive):
+            self._streams = {} if spark else read_streams(self._references)
         self._bound: tuple[object, Rules] | None = None
 
     @overload
@@ -139,8 +141,9 @@ class PreparedChecks:
             return self._bind(inputs, lambda _: Past(inputs.now))
 
     def _open(self, data: object, now: dt.datetime | str | None) -> Inputs:
-        references, zone = self._options.get("references"), self._options.get("time_zone")
-        return open_inputs(data, references, self._settings, zone, now or self._options.get("now"), self._spark)
+        references = {name: self._streams.get(id(each), each) for name, each in self._references.items()}
+        zone, now = self._options.get("time_zone"), now or self._options.get("now")
+        return open_inputs(self._streams.get(id(data), data), references, self._settings, zone, now, self._spark)
 
     def _bind(self, inputs: Inputs, recall: Recall | None) -> Evaluation:
         # This is all that binding can see of a run, but for the clock and the history.
@@ -161,7 +164,8 @@ class PreparedChecks:
 
 
 def _is_lasting(rule: Rule) -> bool:
-    return not (rule.table.reads_clock or is_written_for_spark(rule.check))
+    """A user's own check may depend on anything."""
+    return type(rule.check).__module__.startswith("sparkdq.") and not rule.table.reads_clock
 
 
 class BatchDQEngine:

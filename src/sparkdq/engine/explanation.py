@@ -6,6 +6,8 @@ import textwrap
 from typing import NamedTuple
 
 from sparkdq.backends.outline import Outline
+from sparkdq.core import BaseCheck
+from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.rules import RowRule, Rule
 from sparkdq.sql.expression import TRUE
@@ -13,7 +15,7 @@ from sparkdq.sql.expression import TRUE
 
 class Explanation(NamedTuple):
     checks: list[tuple[str, str]]
-    """Each check's id and SQL."""
+    """Each check's id, and its rule in words and as SQL."""
     passes: list[str]
     """Each query: why it is there, its steps, and the rewrites that shaped it."""
 
@@ -33,7 +35,13 @@ def explain(evaluation: Evaluation) -> Explanation:
     ]
     if any(rule.groups or rule.table.scope is not TRUE for rule in aggregates):
         passes.append("only if a filtered or grouped aggregate check fails: count the failed rows again")
-    return Explanation([(rule.check.check_id, _meaning(rule, outline)) for rule in rules.all], passes)
+    return Explanation(
+        [(rule.check.check_id, _expectation(rule.check) + _meaning(rule, outline)) for rule in rules.all], passes
+    )
+
+
+def _expectation(check: BaseCheck) -> str:
+    return f"{type(check).__name__}: {check.expectation}\n" if isinstance(check, DeclarativeCheck) else ""
 
 
 def _meaning(rule: Rule, outline: Outline) -> str:

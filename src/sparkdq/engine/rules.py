@@ -71,7 +71,7 @@ class Rules:
             return bind_aggregate(check, table)
         if not isinstance(check, BaseRowCheck):
             return spark_api.aggregate_rule(check, table, inputs.backend)
-        if isinstance(check, RowCheck) and not spark_api.is_written_for_spark(check):
+        if isinstance(check, RowCheck) and type(check).validate is RowCheck.validate:
             return RowRule(check, table, table.failing(check.fails(table)))
         self.rows, fails = spark_api.marked(check, self.rows, inputs.backend)
         return RowRule(check, table, table.failing(fails))

@@ -13,10 +13,8 @@ from sparkdq.core import (
     BaseRowCheck,
     IntegrityCheckMixin,
     ObservableAggregateCheck,
-    RowCheck,
 )
 from sparkdq.core.aggregate_rule import AggregateRule, Values, Verdict
-from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from sparkdq.plan import Table
 from sparkdq.plan.measures import shared
@@ -26,11 +24,6 @@ from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import column
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 from sparkdq.sql.types import BOOLEAN
-
-
-def is_written_for_spark(check: BaseCheck) -> bool:
-    has_own_validate = isinstance(check, RowCheck) and type(check).validate is not RowCheck.validate
-    return has_own_validate or not isinstance(check, DeclarativeCheck)
 
 
 def _inject_references(check: BaseCheck, backend: Backend) -> None:

@@ -94,6 +94,15 @@ def open_inputs(
     return Inputs(backend, catalog, instant, None, is_stream, address)
 
 
+def read_streams(references: Mapping[str, Any]) -> dict[int, Dataset]:
+    """An Arrow stream may give its rows only once. This has those among the references, by their `id`."""
+    if not (streams := {id(each): each for each in references.values() if library_of(each) == "arrow"}):
+        return {}
+    from sparkdq.backends.polars.borrowed import read_stream
+
+    return {key: read_stream(each) for key, each in streams.items()}
+
+
 def open_references(
     references: Mapping[str, Any] | None, settings: Settings, spark: SparkSession | None
 ) -> dict[str, Dataset]:
@@ -179,7 +188,7 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
         return Dataset(
             frame, data.texts, data.has_broken_records, path, data.estimated_rows, data.snapshot, scratch, data.nested
         )
-    require_frame(data, on_spark=spark is not None)
+    require_frame(data, on_spark=spark is not None, otherwise=" or a path")
     return Dataset(data)
 
 

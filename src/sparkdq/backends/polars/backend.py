@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from sparkdq.backends.base import Backend
 from sparkdq.backends.polars import annotation, estimates
 from sparkdq.backends.polars.compiler import compiler_for
 from sparkdq.backends.polars.relations import Frames
+from sparkdq.backends.polars.snapshots import rescanned
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.top_values import top_values
 from sparkdq.backends.polars.unreadable import READ_ERRORS, first_unreadable
@@ -28,6 +30,8 @@ from sparkdq.sql.expression import walk
 
 def open_on_polars(datasets: Mapping[str | None, Dataset], time_zone: str | None) -> PolarsBackend:
     def store(dataset: Dataset) -> PolarsStored:
+        if isinstance(dataset.frame, pl.LazyFrame) and dataset.snapshot is None:
+            dataset = replace(dataset, frame=rescanned(dataset.frame))
         if isinstance(dataset.frame, pl.DataFrame | pl.LazyFrame):
             return PolarsStored(dataset, dataset.frame)
         from sparkdq.backends.polars.borrowed import borrow

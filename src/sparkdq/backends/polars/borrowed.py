@@ -14,8 +14,9 @@ import polars as pl
 from sparkdq.backends.polars.on_demand import on_demand
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.stored import Ambiguity, Dataset, TextColumn, library_of
-from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, describe_without_values, needs_extra
+from sparkdq.exceptions import DataAccessError, RuntimeCheckConfigurationError, needs_extra
 from sparkdq.plan.queries import ERRORS, Layout, View
+from sparkdq.snapshot import Snapshot
 
 try:
     import pyarrow as pa
@@ -34,12 +35,15 @@ _TOO_LONG = (
 def borrow(dataset: Dataset) -> Borrowed:
     if (library := library_of(dataset.frame)) == "pandas":
         return PandasStored(dataset)
+    return ArrowStored(read_stream(dataset.frame) if library == "arrow" else dataset)
+
+
+def read_stream(stream: object) -> Dataset:
+    """An Arrow stream as a table. Nothing tells which files it came from."""
     try:
-        return ArrowStored(dataset if library == "pyarrow" else replace(dataset, frame=pa.table(dataset.frame)))
+        return Dataset(pa.table(stream), snapshot=Snapshot(addresses=None))
     except pa.ArrowException as error:
-        raise DataAccessError(
-            f"the Arrow stream cannot be read as a table: {describe_without_values(error)}."
-        ) from None
+        raise DataAccessError(f"the Arrow stream is not a table's, or broke off ({type(error).__name__}).") from None
 
 
 class Borrowed(PolarsStored):
