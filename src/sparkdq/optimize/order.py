@@ -1,18 +1,20 @@
 """The rewrites that pay on each engine, in the order in which they apply."""
 
-from sparkdq.optimize import counts, keys, patterns, read_first, speculation, statistics
+from sparkdq.optimize import counts, keys, null_guards, patterns, read_first, speculation, statistics
+from sparkdq.optimize.rewrite import Rewrite
 from sparkdq.optimize.spark import bitmaps, comparisons, percentiles, slices
 
-_FIRST = (counts.skip_held_checks, keys.clear_keys)
-_THEN = (counts.known_counts, keys.few_keys, patterns.known_matches, speculation.assume_unique_keys)
 
-ON_POLARS = (*_FIRST, statistics.prune_by_column, *_THEN, speculation.assume_no_ties, read_first.read_first)
-ON_SPARK = (
-    *(*_FIRST, statistics.prune_together, *_THEN, comparisons.quick_comparisons, slices.slice_measures),
-    *(
-        speculation.assume_no_ties,
-        bitmaps.keys_by_bitmaps,
-        bitmaps.distinct_by_bitmaps,
-        percentiles.bracket_percentiles,
-    ),
+def _with_common(prune: Rewrite, on_plans: list[Rewrite], on_steps: list[Rewrite]) -> list[Rewrite]:
+    """`assume_no_ties` runs the plan as it then is, so it is the last of those on plans."""
+    settling = [counts.skip_held_checks, keys.clear_keys, prune, counts.known_counts]
+    cheapening = [keys.few_keys, patterns.known_matches, speculation.assume_unique_keys]
+    return [*settling, *cheapening, *on_plans, speculation.assume_no_ties, *on_steps]
+
+
+ON_POLARS = _with_common(statistics.prune_by_column, [null_guards.fold_null_guards], [read_first.read_first])
+ON_SPARK = _with_common(
+    statistics.prune_together,
+    [comparisons.quick_comparisons, slices.slice_measures],
+    [bitmaps.keys_by_bitmaps, bitmaps.distinct_by_bitmaps, percentiles.bracket_percentiles],
 )

@@ -15,6 +15,8 @@ from sparkdq.sql.functions.comparison import OPERATORS
 direct("and", pl.all_horizontal)
 direct("or", pl.any_horizontal)
 direct("isnull", pl.Expr.is_null)
+direct("is false", lambda condition: condition.eq_missing(False))
+direct("is not true", lambda condition: condition.ne_missing(True))
 direct("isnan", lambda value: value.is_nan().fill_null(False))
 for _wrapper in WRAPPERS:
     direct(_wrapper, lambda value, *_: value)
