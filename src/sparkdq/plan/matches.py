@@ -12,7 +12,7 @@ from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select, stag
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql, types
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.expression import TRUE, find, replace
+from sparkdq.sql.expression import FALSE, TRUE, find, replace
 from sparkdq.sql.functions.aggregates import aggregate
 from sparkdq.sql.functions.keys import matching_keys
 from sparkdq.sql.functions.lambdas import any_element
@@ -96,7 +96,8 @@ class KeyGroups(NamedTuple):
 def is_shared(table: Table, keys: Sequence[Expr], groups: KeyGroups, *, null_fails: bool) -> Expr:
     """True on the rows whose key's group has several members. `null_fails` decides for a key with a NULL."""
     several = sql(":members > 1", members=groups.members)
-    shared = narrow(groups.rows, logic.all_of([several, *map(logic.is_not_null, groups.keys)]))
+    # As a conjunct, Polars would push the test for NULL into the scan, where it is slower.
+    shared = narrow(groups.rows, logic.when(logic.all_of(map(logic.is_not_null, groups.keys)), several, FALSE))
     found = logic.is_true(Lookup(shared, groups.keys).of(TRUE, keys))
     if not null_fails:
         return KeyTest(table.scope, shared, groups.size).of(found)
