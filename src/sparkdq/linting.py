@@ -13,6 +13,7 @@ from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import MissingReferenceDatasetError, SparkDQError, did_you_mean
 from sparkdq.io.inputs import open_inputs
 from sparkdq.management import CheckSet
+from sparkdq.management.fitting import fitted
 from sparkdq.management.mentions import named_columns, reference_of
 from sparkdq.plan.past import Past
 from sparkdq.sql.binder import unknown_function
@@ -37,15 +38,16 @@ def lint(
     known = {*settings.references, *(references or ())}
     columns = {name.lower() for name in (*settings.key, *settings.read.types, *named_columns(check_set))}
     mistakes = []
-    for check in check_set.get_all():
-        origin = check_set.origin(check.check_id)
+    for written in check_set.get_all():
+        origin = check_set.origin(written.check_id)
         try:
             if inputs is None:
-                with blaming(check, origin):
-                    _lint_without_data(check, known, columns)
+                with blaming(written, origin):
+                    _lint_without_data(written, known, columns)
             else:
                 with private_errors(settings.sensitive):
-                    rules.bind(check, inputs, origin, lambda _: Past(inputs.now))
+                    for check, _ in fitted([(written, origin)], inputs.catalog.schemas[None], check_set.skipped):
+                        rules.bind(check, inputs, origin, lambda _: Past(inputs.now))
         except SparkDQError as error:
             mistakes.append(error)
     return mistakes

@@ -10,6 +10,7 @@ from sparkdq.cli.catalogue.entries import entries
 from sparkdq.cli.catalogue.json_schema import suite_schema
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.management import CheckSet
+from sparkdq.management.short_form import COLUMN_RULES
 
 ROOT = Path(__file__).parents[2]
 ENTRIES = [entry for group in entries(built_in_only=True).values() for entry in group]
@@ -42,11 +43,17 @@ def test_the_command_prints_a_schema_that_describes_each_check_and_key(sparkdq):
         assert all("_" not in key and value["description"] for key, value in keys.items() if key != "check")
 
 
+def test_the_schema_has_every_short_rule():
+    sections = suite_schema()["anyOf"][1]["properties"]
+    mapping = sections["columns"]["anyOf"][0]["additionalProperties"]["anyOf"][-2]
+    assert mapping["properties"].keys() >= COLUMN_RULES.keys()
+
+
 def test_the_example_suite_fits(fits):
     assert fits((ROOT / "examples/flights/checks.yml").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", ["cookbook", "suite-files"])
+@pytest.mark.parametrize("page", ["cookbook", "short-suites", "suite-files"])
 def test_the_manuals_suites_fit_unless_shown_as_wrong(fits, page):
     suites = re.findall(r"^```yaml\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.M | re.S)
     assert suites
@@ -66,6 +73,9 @@ def test_a_catalogue_example_fits_and_not_with_a_stray_key(fits, entry):
         "[{check: numeric-min-check, check-id: a, columns: [x], min-value: '0.10', nulls: Fail, tolerance: 1%}]",
         "[{check: row-count-min-check, check-id: a, min-count: 1e6, group-by: day}]",
         "[{check: date-min-check, check-id: a, columns: [day], min-value: 2024-06-01}]",
+        "[{check: null-check, columns: [id]}, a > 0]",
+        "{columns: {a: [required, {length: {max: 3}, not-in-future: {grace: 1 hour}, tolerance: 1%}], b: finite}}",
+        "{rows: [anomaly, {min: 1}], unique: [[a, b], {columns: [c], severity: warning}]}",
         f"{{variables: , references: , checks: [{NULL_CHECK}]}}",
         f"{{references: {{a: a.csv, b: {{path: b.csv, read: {{null-values: [-999]}}}}}}, checks: [{NULL_CHECK}]}}",
         """
@@ -100,7 +110,13 @@ def test_what_loads_fits(fits, suite, tmp_path):
         "[null-check]",
         "[{check-id: a, columns: [id]}]",
         "[{check: nul-check, check-id: a, columns: [id]}]",
-        "[{check: null-check, columns: [id]}]",
+        "{columns: {a: uniqe}}",
+        "{columns: {a: [min]}}",
+        "{columns: {a: {min: 1, severty: warning}}}",
+        "{columns: {a: {format: mail}}}",
+        "{columns: {a: {length: {least: 1}}}}",
+        "{unique: [a, b]}",
+        "{rows: {minimum: 1}}",
         "[{check: null-check, check-id: a}]",
         "[{check: null-check, check-id: a, columns: {id: 1}}]",
         "[{check: null-check, check-id: a, columns: [id], severity: fatal}]",

@@ -76,7 +76,7 @@ def test_a_list_in_python_has_all_its_mistakes_told_too():
     assert str(raised.value).splitlines() == [
         'check "a": "columns" must not be empty.',
         'check "a": another check has the same id.',
-        'check number 3: a check is a mapping with the keys "check" and "check-id".',
+        'check number 3: a check is a line of SQL, or a mapping with the key "check".',
     ]
 
 

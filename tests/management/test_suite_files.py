@@ -46,10 +46,9 @@ def test_every_mistake_is_told_at_once_with_its_line(mistakes):
         'checks.yml:11: check "b": unknown check "nul-check". Did you mean "null-check"?',
         'checks.yml:13: check "b": the check on line 11 has the same id.',
         'checks.yml:13: check "b": unknown key "colums". Did you mean "columns"?',
-        'checks.yml:14: check number 4: the key "check-id" is missing.',
-        'checks.yml:15: check number 4: "columns" must be a list.',
-        'checks.yml:16: check number 4: "min-value" must be a number.',
-        "checks.yml:17: check number 4: \"nulls\" must be 'pass' or 'fail'.",
+        'checks.yml:15: check "a.numeric-min": "columns" must be a list.',
+        'checks.yml:16: check "a.numeric-min": "min-value" must be a number.',
+        "checks.yml:17: check \"a.numeric-min\": \"nulls\" must be 'pass' or 'fail'.",
         'checks.yml:18: check "c": the key "check", which names the kind of check, is missing.',
         'checks.yml:19: the key "check-id" is already given on line 18.',
     ]

@@ -13,15 +13,15 @@ ROOT = Path(__file__).parents[2]
 
 # Counted with DuckDB.
 FAILED_ROWS = {
-    "tail-present": 28,
-    "arrived": 5,
-    "delay": 1,
-    "tail-format": 210,
-    "lost-time": 17,
+    "tailnum.required": 28,
+    "arr_time.required": 5,
+    "dep_delay.max": 1,
+    "tailnum.matches": 210,
+    "arr_delay < dep_delay + 60": 17,
     "airline-known": 0,
-    "dest-known": 78,
-    "plane-known": 450,
-    "departed": 250,
+    "dest.references": 78,
+    "tailnum.references": 450,
+    "dep_time.completeness-ratio": 250,
 }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from sparkdq.checks.ranges import Range
 from sparkdq.core import Expr, RowCheck, Table, ValueCheck, sql
@@ -19,7 +19,7 @@ WHITE_SPACE = r"\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 """Unicode's, as the inside of a character class."""
 
 
-def _valid_pattern(pattern: str) -> str:
+def _valid_pattern(pattern: str, info: ValidationInfo) -> str:
     if "\b" in pattern:
         raise InvalidCheckConfigurationError(
             r"the pattern holds a backspace, which is what \b means in double quotes. For a word's edge, "
@@ -29,7 +29,7 @@ def _valid_pattern(pattern: str) -> str:
         regex.validate(pattern)
     except InvalidSQLExpressionError as error:
         raise InvalidCheckConfigurationError(str(error)) from None
-    if regex.always_matches(pattern):
+    if regex.always_matches(pattern) and not info.data.get("whole"):
         raise InvalidCheckConfigurationError(
             f'the pattern "{pattern}" is found in any text, as it may match nothing. Anchor it with ^ and $, or use +.'
         )
@@ -41,7 +41,7 @@ def _valid_pattern(pattern: str) -> str:
 Pattern = Annotated[
     Name,
     AfterValidator(_valid_pattern),
-    Field(description="A Java regular expression. It may match anywhere; anchor it with `^` and `$`."),
+    Field(description="A Java regular expression. Unless `whole` is set, it may match anywhere."),
 ]
 MinLength = Annotated[PositiveCount, Field(description="The least length, in code points.")]
 MaxLength = Annotated[PositiveCount, Field(description="The greatest length, in code points.")]
@@ -97,15 +97,20 @@ class PatternCheck(ValueCheck):
     wants_match: ClassVar[bool]
 
     column: ColumnName
+    whole: bool = Field(default=False, description="Whether the pattern must fit the whole text, and not just a part.")
     pattern: Pattern
     ignore_case: bool = Field(default=False, description="Whether to ignore case, as Java's `(?i)` does: in ASCII.")
 
+    @property
+    def _anchored(self) -> str:
+        return rf"\A(?:{self.pattern})\z" if self.whole else self.pattern
+
     def matches(self, value: Expr) -> Expr:
-        pattern = f"(?i){self.pattern}" if self.ignore_case else self.pattern
+        pattern = f"(?i){self._anchored}" if self.ignore_case else self._anchored
         return sql(":text RLIKE :pattern", text=cast(value, STRING), pattern=pattern)
 
     def _dq_fails(self, table: Table, value: Expr) -> Expr:
-        is_found = table.schema.names_null(value, in_pattern(self.pattern), self.matches)
+        is_found = table.schema.names_null(value, in_pattern(self._anchored), self.matches)
         return logic.when(is_found, literal(not self.wants_match), super()._dq_fails(table, value))
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from sparkdq.core import Severity
-from sparkdq.engine.broken_records import with_reading_checks
+from sparkdq.engine.broken_records import reading_checks
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.reporting import Reporter
@@ -35,6 +35,8 @@ Frame = TypeVar("Frame", bound="pl.DataFrame | pl.LazyFrame | SparkFrame | pd.Da
 class RunOptions(TypedDict, total=False):
     """The keywords that `validate` and `prepare` share. `validate` describes them."""
 
+    variables: Mapping[str, object] | None
+    tags: Collection[str]
     references: Mapping[str, Any] | None
     read: Mapping[str, Any] | None
     fail_levels: Iterable[Severity | str] | None
@@ -70,6 +72,8 @@ def validate(
         data: A Spark, Polars or pandas frame, an Arrow table or stream, or a path.
         checks: A `CheckSet`, the path of a suite file or a data contract, or the list or mapping that one holds.
         spark: A session on which to run paths. Without one, they run embedded.
+        variables: Values for the suite's `${name}` variables.
+        tags: If any are given, only the checks that have one of them run.
         references: Other datasets that checks name, each a frame or a path.
         read: How to read the data. It overrides the suite's `read` key by key.
         fail_levels: The severities that fail a row and close the gate. By default only `critical`.
@@ -86,7 +90,7 @@ def validate(
         result = sparkdq.validate("orders.parquet", "checks.yml")
         result.raise_on_failure()
     """
-    return PreparedChecks(CheckSet.of(checks), spark, options).validate(data)
+    return PreparedChecks(_load(checks, options), spark, options).validate(data)
 
 
 def prepare(checks: Checks, *, spark: SparkSession | None = None, **options: Unpack[RunOptions]) -> PreparedChecks:
@@ -96,7 +100,11 @@ def prepare(checks: Checks, *, spark: SparkSession | None = None, **options: Unp
         prepared = sparkdq.prepare("checks.yml")
         verdicts = [prepared.validate(batch).passed for batch in batches]
     """
-    return PreparedChecks(copy(CheckSet.of(checks)), spark, options)
+    return PreparedChecks(copy(_load(checks, options)), spark, options)
+
+
+def _load(checks: Checks, options: RunOptions) -> CheckSet:
+    return CheckSet.of(checks, options.get("variables"), options.get("tags", ()))
 
 
 class PreparedChecks:
@@ -154,11 +162,12 @@ class PreparedChecks:
         rules = earlier
         if not lasting or len(lasting) < len(earlier.all):
             rules = Rules(self._levels)
-            for check in with_reading_checks(self._checks.get_all(), inputs, self._levels, self._settings.read):
+            reading = [(each, None) for each in reading_checks(inputs, self._levels, self._settings.read)]
+            for check, origin in [*reading, *self._checks.fitted_to(inputs.catalog.schemas[None])]:
                 if check.check_id in lasting:
                     rules.add(lasting[check.check_id])
                 else:
-                    rules.bind(check, inputs, self._checks.origin(check.check_id), recall)
+                    rules.bind(check, inputs, origin, recall)
         self._bound = None if recall else (situation, rules)
         return Evaluation(rules, inputs, self._options.get("optimize", True))
 

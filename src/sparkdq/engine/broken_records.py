@@ -42,9 +42,7 @@ class DeclaredTypeCheck(RowCheck):
         return violation(logic.any_of(fits(value, type, each) for each in patterns), [value], "pass")
 
 
-def with_reading_checks(
-    checks: Sequence[BaseCheck], inputs: Inputs, levels: Sequence[Severity], options: ReadOptions
-) -> Sequence[BaseCheck]:
+def reading_checks(inputs: Inputs, levels: Sequence[Severity], options: ReadOptions) -> Sequence[BaseCheck]:
     schema = inputs.catalog.schemas[None]
     # Such a row has lost values, so it must fail at whichever level fails rows.
     severity = Severity.WARNING if set(levels) == {Severity.WARNING} else Severity.CRITICAL
@@ -57,7 +55,7 @@ def with_reading_checks(
         for name, type in options.types.items()
         if _may_be_broken(schema, name, type)
     )
-    return [*records, *types, *checks]
+    return [*records, *types]
 
 
 def _may_be_broken(schema: Schema, name: str, type: str) -> bool:

@@ -11,11 +11,13 @@ from typing import Any, Self, TypeAlias
 from sparkdq.core import BaseAggregateCheck, BaseCheck, BaseCheckConfig, BaseRowCheck
 from sparkdq.core.registry import build_config
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
+from sparkdq.management.fitting import fitted, stands_for
 from sparkdq.management.loading import load_data, load_file
 from sparkdq.management.mentions import named_columns, names_in_sql, reference_columns
 from sparkdq.management.settings import Settings
 from sparkdq.management.suite import Suite, as_check
 from sparkdq.plugin.loading import load_installed
+from sparkdq.sql.schema import Schema
 
 
 class CheckSet:
@@ -68,14 +70,16 @@ class CheckSet:
         return cls._from_suite(load_file(path, variables or {}, model, skip)).select(tags=tags, skip=skip)
 
     @classmethod
-    def of(cls, checks: Checks) -> CheckSet:
+    def of(cls, checks: Checks, variables: Mapping[str, object] | None = None, tags: Collection[str] = ()) -> CheckSet:
         """Turn whatever `validate` takes as checks into a set.
 
         Args:
             checks: A `CheckSet`, the path of a suite file or a data contract, or the list or mapping that one holds.
+            variables: Values for its `${name}` variables. A `CheckSet` has had its own filled in, and takes none.
+            tags: If any are given, only the checks that have one of them are kept.
 
         Returns:
-            The same object if it is a set already, and otherwise a new set.
+            The same object if it is a set already and no tags are given, and otherwise a new set.
 
         Raises:
             InvalidCheckConfigurationError: For a mistake in the checks, or an argument of any other type.
@@ -83,14 +87,20 @@ class CheckSet:
         Example:
             checks = CheckSet.of([{"check": "null-check", "check-id": "has-email", "columns": ["email"]}])
         """
+        if tags:
+            return cls.of(checks, variables).select(tags=[tags] if isinstance(tags, str) else tags)
         if isinstance(checks, CheckSet):
+            if variables:
+                raise InvalidCheckConfigurationError(
+                    "a CheckSet's variables are filled in already. Give them to from_file."
+                )
             return checks
         if isinstance(checks, str | os.PathLike):
-            return cls.from_file(checks)
+            return cls.from_file(checks, variables)
         if not isinstance(checks, list | tuple | Mapping):
             kind = type(checks).__name__
             raise InvalidCheckConfigurationError(f"checks are a CheckSet, a path, a list or a mapping, not {kind}.")
-        return cls._from_suite(load_data(checks))
+        return cls._from_suite(load_data(checks, variables or {}))
 
     @classmethod
     def _from_suite(cls, suite: Suite) -> Self:
@@ -157,6 +167,10 @@ class CheckSet:
         """The `file:line` of the check with this id, or None if it did not come from a file."""
         return self._origins.get(check_id)
 
+    def fitted_to(self, schema: Schema) -> list[tuple[BaseCheck, str | None]]:
+        """The checks that data of this schema gets, with their origins. A name with `*` gives one for each match."""
+        return list(fitted([(check, self.origin(check.check_id)) for check in self._checks], schema, self.skipped))
+
     def run_settings(self, read: Mapping[str, Any] | None = None) -> Settings:
         """The settings for opening a run's data: the suite's, with the `read` options in place of its own."""
         columns = [*named_columns(self), *names_in_sql(self)]
@@ -186,7 +200,12 @@ class CheckSet:
             hourly = checks.select(tags=["hourly"], skip=["plane-known"])
         """
         _require_known("tag", tags, {tag for check in self._checks for tag in check._dq_options().tags})
-        _require_known("id", skip, {*self.skipped, *(check.check_id for check in self._checks)})
+        of_wildcards = {id for id in skip for check in self._checks if stands_for(check, id)}
+        _require_known(
+            "id",
+            [id for id in skip if id not in of_wildcards],
+            {*self.skipped, *(check.check_id for check in self._checks)},
+        )
         tagged = (check for check in self._checks if not tags or set(tags) & set(check._dq_options().tags))
         chosen = [check for check in tagged if check.check_id not in skip]
         if self._checks and not chosen:

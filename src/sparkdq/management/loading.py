@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sparkdq.management.document import read_document
 from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
+from sparkdq.management.short_form import SECTIONS
 from sparkdq.management.suite import Suite, load_suite
 
 
@@ -23,18 +24,18 @@ def load_file(
     return _load_contract(root, model, skip, mistakes, variables)
 
 
-def load_data(data: object) -> Suite:
+def load_data(data: object, variables: Mapping[str, object] = {}) -> Suite:
     if expanded_size(data) > MAX_EXPANDED:
         Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
     root = Node.of(data)
     if _is_contract(root):
-        return _load_contract(root, None, (), Mistakes(), {})
-    return load_suite(root, None, {}, Mistakes())
+        return _load_contract(root, None, (), Mistakes(), variables)
+    return load_suite(root, None, variables, Mistakes())
 
 
 def _is_contract(root: Node) -> bool:
     marks = {"apiVersion", "kind", "dataContractSpecification"}
-    return isinstance(root.value, dict) and "checks" not in root.value and not marks.isdisjoint(root.value)
+    return isinstance(root.value, dict) and root.value.keys().isdisjoint(SECTIONS) and not marks.isdisjoint(root.value)
 
 
 def _load_contract(

@@ -81,15 +81,19 @@ class Mistakes:
     file: str | None = None
     subject: str | None = None
     found: list[tuple[int, str]] = field(default_factory=list)
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """For keys that messages name, how the user wrote them."""
 
-    def about(self, subject: str) -> Mistakes:
+    def about(self, subject: str, spellings: Mapping[str, str] = {}) -> Mistakes:
         """A view of the same collection that prefixes each new mistake with the subject."""
-        return replace(self, subject=subject)
+        return replace(self, subject=subject, spellings=spellings)
 
     def place(self, line: int | None) -> str | None:
         return f"{self.file}:{line}" if line else self.file
 
     def add(self, line: int | None, problem: str) -> None:
+        for key, spelling in self.spellings.items():
+            problem = problem.replace(f'"{key}"', f'"{spelling}"')
         self.found.append((line or 0, ": ".join(filter(None, [self.place(line), self.subject, problem]))))
 
     def stop(self, line: int | None, problem: str) -> NoReturn:

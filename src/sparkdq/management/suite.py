@@ -13,8 +13,11 @@ from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.core.registry import config_class
 from sparkdq.exceptions import UnknownCheckError, did_you_mean
 from sparkdq.management.building import build
+from sparkdq.management.fitting import SHORT_COLUMN
+from sparkdq.management.naming import name_checks
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.settings import Settings
+from sparkdq.management.short_form import SECTIONS, Expander
 from sparkdq.management.sql_variables import VARIABLE
 from sparkdq.management.variables import Variables
 from sparkdq.plugin.loading import load_installed
@@ -35,25 +38,26 @@ def load_suite(root: Node, file: Path | None, given: Mapping[str, object], mista
     sections = _sections(root, mistakes)
     variables = Variables(sections.pop("variables", None), given, mistakes)
     variables.limit_growth(sections.values(), mistakes)
-    entries = sections.pop("checks", Node([]))
-    if not isinstance(entries.value, list | None):
-        mistakes.stop(entries.line, '"checks" must be a list, in which each check starts with "- ".')
-    if beyond := (entries.value or [])[MAX_CHECKS:]:
-        mistakes.stop(beyond[0].line, f"the suite has more than the limit of {MAX_CHECKS:,} checks.")
-    if file and not entries.value and not mistakes.found:
-        mistakes.add(entries.line, "the suite has no checks.")
+    expander = Expander(variables, mistakes)
+    listed = {name: sections.pop(name) for name in list(sections) if name in SECTIONS}
+    entries = [entry for name, node in listed.items() for entry in expander.entries(name, node)]
+    if beyond := entries[MAX_CHECKS:]:
+        mistakes.stop(beyond[0].node.line, f"the suite has more than the limit of {MAX_CHECKS:,} checks.")
+    if (file or listed.keys() - {"checks"}) and not entries and not mistakes.found:
+        mistakes.add(next((node.line for node in listed.values()), None), "the suite has no checks.")
+    name_checks(entries)
     usable = {key: node for key, node in sections.items() if not variables.lacks_value(node)}
     settings = build(Settings.model_validate, variables.fill_settings(Node(usable, root.line), mistakes), mistakes)
 
-    mappings = (entry.value for entry in entries.value or [] if isinstance(entry.value, dict))
+    mappings = (entry.node.value for entry in entries if isinstance(entry.node.value, dict))
     load_installed(variables.fill(mapping["check"]).plain() for mapping in mappings if "check" in mapping)
 
     checks, first_lines = [], dict[str, int | None]()
-    for number, entry in enumerate(entries.value or [], 1):
+    for number, (entry, column, spellings, _) in enumerate(entries, 1):
         if variables.lacks_value(entry):
             continue
         check_id = _id_of(variables.fill(entry))
-        own = mistakes.about(f'check "{check_id}"' if check_id else f"check number {number}")
+        own = mistakes.about(f'check "{check_id}"' if check_id else f"check number {number}", spellings)
         if check_id in first_lines:
             other = f"the check on line {first_lines[check_id]}" if file else "another check"
             own.add(entry.line, f"{other} has the same id.")
@@ -61,6 +65,8 @@ def load_suite(root: Node, file: Path | None, given: Mapping[str, object], mista
             first_lines[check_id] = entry.line
         if (check := _check(entry, variables, own)) is not None:
             checks.append(check)
+            if column is not None:
+                vars(check)[SHORT_COLUMN] = column
     if mistakes.found or settings is None:
         raise mistakes.error()
     origins = {check_id: place for check_id, line in first_lines.items() if (place := mistakes.place(line))}
@@ -69,20 +75,20 @@ def load_suite(root: Node, file: Path | None, given: Mapping[str, object], mista
 
 def _sections(root: Node, mistakes: Mistakes) -> dict[str, Node]:
     if isinstance(root.value, list | None):
-        return {"checks": root}
+        return {"checks": root} if root.value is not None else {}
     if not isinstance(root.value, dict):
-        mistakes.stop(root.line, 'a suite is a list of checks, or a mapping with the key "checks".')
+        mistakes.stop(root.line, 'a suite is a list of checks, or a mapping with the key "columns" or "checks".')
     if "check" in root.value and not isinstance(root.value["check"].value, list):
         mistakes.stop(root.line, 'a suite is a list of checks, even if it has only one. Start it with "- ".')
-    known = ["checks", "variables", *map(kebab, Settings.model_fields)]
+    known = [*SECTIONS, "variables", *map(kebab, Settings.model_fields)]
     sections = {}
     for key, node in root.value.items():
         if kebab(str(key)) not in known:
             mistakes.add(node.line, f'unknown key "{key}".{did_you_mean(str(key), known)}')
         elif node.value is not None:  # A section whose lines are all commented out is null.
             sections[key] = node
-    if "checks" not in root.value and not mistakes.found:
-        mistakes.add(root.line, 'the key "checks" is missing.')
+    if root.value.keys().isdisjoint(SECTIONS) and not mistakes.found:
+        mistakes.add(root.line, 'the key "columns" or "checks" is missing.')
     return sections
 
 
@@ -97,7 +103,7 @@ def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck |
     if isinstance(entry.value, BaseCheck | BaseCheckConfig):
         return as_check(entry.value)
     if not isinstance(entry.value, dict):
-        mistakes.add(entry.line, 'a check is a mapping with the keys "check" and "check-id".')
+        mistakes.add(entry.line, 'a check is a line of SQL, or a mapping with the key "check".')
         return None
     if "check" not in entry.value:
         mistakes.add(entry.line, 'the key "check", which names the kind of check, is missing.')

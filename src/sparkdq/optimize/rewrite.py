@@ -35,20 +35,23 @@ class Facts:
 
     def __init__(self, describe: Callable[[str | None], TableInfo], answers: Mapping[Query, Any]) -> None:
         self.table, self.answers = describe, answers
-        self.asked: dict[Query, None] = {}
+        self.asked: dict[Query, bool] = {}
+        """Each query, and whether it is a measure's."""
 
     @property
     def unanswered(self) -> list[Query]:
-        return [query for query in self.asked if query not in self.answers]
+        """What to run next. Measures come first, as they may settle what the other queries are about."""
+        queries = [query for query in self.asked if query not in self.answers]
+        return [query for query in queries if self.asked[query]] or queries
 
-    def ask(self, query: Query) -> Any:
+    def ask(self, query: Query, is_measure: bool = False) -> Any:
         """The query's answer, or None if it has yet to be run."""
-        self.asked[query] = None
+        self.asked[query] = is_measure
         return self.answers.get(query)
 
     def measure(self, measure: Expr, reason: str) -> Any:
         """The value of a measure that is never NULL, or None if it has yet to be taken."""
-        values = Plan([measure], reason=reason).values(self.ask)
+        values = Plan([measure], reason=reason).values(lambda query: self.ask(query, is_measure=True))
         return values[0] if values else None
 
     def sources(self, rows: Relation) -> list[TableInfo]:

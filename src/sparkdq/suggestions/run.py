@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sparkdq.core import BaseCheck, Severity
 from sparkdq.core.read_options import ReadOptions
-from sparkdq.engine.broken_records import DeclaredTypeCheck, with_reading_checks
+from sparkdq.engine.broken_records import DeclaredTypeCheck, reading_checks
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.rules import Rules
@@ -92,7 +92,7 @@ def suggest_for(inputs: Inputs, read: ReadOptions, time_zone: str | None) -> Sug
 
 def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
     """Raise if the data has broken records or values that miss their declared type: no suite would pass on it."""
-    checks = with_reading_checks([], inputs, [Severity.CRITICAL], read)
+    checks = reading_checks(inputs, [Severity.CRITICAL], read)
     holds = _passing_ids(checks, inputs) if checks else set()
     for check in checks:
         if check.check_id not in holds:

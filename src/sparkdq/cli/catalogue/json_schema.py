@@ -10,12 +10,15 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from sparkdq.cli.catalogue.entries import Entry, entries
+from sparkdq.cli.catalogue.short_schema import short_sections
 from sparkdq.management import Settings
+from sparkdq.management.short_form import SECTIONS
 
 Schema = dict[str, Any]
 
 _DEFINITIONS = "#/definitions/"
 _VARIABLE = {"$ref": f"{_DEFINITIONS}variable"}
+_SQL_LINE = {"type": "string", "not": {"pattern": "^[a-z-]+-check$"}, "description": "SQL. A row fails if it is false."}
 _NOTES = ("description", "default")
 
 
@@ -44,12 +47,14 @@ def suite_schema() -> Schema:
     )
     names = {model: reference["$ref"].removeprefix(_DEFINITIONS) for (model, _), reference in references.items()}
     models = {name: _as_typed(model) for name, model in generated["$defs"].items()}
-    check_list = {"type": "array", "minItems": 1, "items": {"$ref": f"{_DEFINITIONS}check"}}
+    check_list = {"type": "array", "minItems": 1, "items": {"anyOf": [_SQL_LINE, {"$ref": f"{_DEFINITIONS}check"}]}}
+    by_name = {entry.name: models[names[entry.config]]["properties"] for entry in checks}
+    short = short_sections(by_name, _VARIABLE)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "sparkdq suite",
-        "description": "A list of checks, or a mapping that holds the list under `checks`.",
-        "anyOf": [check_list, _mapping_form(models[names[Settings]], check_list)],
+        "description": "A list of checks, or a mapping with rules under `columns`, `rows`, `unique` and `checks`.",
+        "anyOf": [check_list, _mapping_form(models[names[Settings]], check_list, short)],
         "definitions": {
             "variable": {"type": "string", "pattern": r"^\$\{[^{}]*\}$"},
             "check": {
@@ -68,17 +73,20 @@ def suite_schema() -> Schema:
     }
 
 
-def _mapping_form(settings: Schema, check_list: Schema) -> Schema:
+def _mapping_form(settings: Schema, check_list: Schema, short: Schema) -> Schema:
     variables = {"description": "Names and their defaults, for `${name}`.", "anyOf": [{"type": "object"}]}
     # A section whose lines are all commented out is null.
     sections = {
         key: section | {"anyOf": _distinct([*section["anyOf"], {"type": "null"}])}
-        for key, section in (settings["properties"] | {"variables": variables}).items()
+        for key, section in (short | settings["properties"] | {"variables": variables}).items()
     }
     return {
         "type": "object",
-        "required": ["checks"],
-        "properties": {"checks": check_list | {"description": "The checks, each with an id of its own."}, **sections},
+        "anyOf": [{"required": [name]} for name in SECTIONS],
+        "properties": {
+            "checks": check_list | {"description": "Lines of SQL, and checks in the long form."},
+            **sections,
+        },
         "additionalProperties": False,
     }
 
@@ -86,6 +94,7 @@ def _mapping_form(settings: Schema, check_list: Schema) -> Schema:
 def _branch(entry: Entry, model: Schema) -> Schema:
     """One check's schema under an `if` on its name, so that an editor offers and validates only its keys."""
     kind = {"check": {"const": entry.name}}
+    model = model | {"required": [key for key in model["required"] if key != "check-id"]}
     return {
         "if": {"required": ["check"], "properties": kind},
         "then": model

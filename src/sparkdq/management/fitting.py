@@ -1,0 +1,79 @@
+"""The part of the short form that waits for the schema: names with `*`, and bounds that go by a column's type."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from sparkdq.checks.bounds import DateCheck
+from sparkdq.core import BaseCheck
+from sparkdq.core.binding import blaming
+from sparkdq.core.registry import REGISTRY
+from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.plan.table import EVERY
+from sparkdq.sql.schema import Schema
+
+SHORT_COLUMN = "_dq_short_column"
+"""On a check that a short rule made, the name that the rule stands under."""
+
+
+def pattern_of(check: BaseCheck) -> re.Pattern[str] | None:
+    """What matches the columns of a short rule, if their name has a `*`. That of an array path is no wildcard."""
+    name = vars(check).get(SHORT_COLUMN, "")
+    return (
+        re.compile(".*".join(map(re.escape, re.split(r"\*+", name))), re.I | re.S)
+        if "*" in name and EVERY not in name
+        else None
+    )
+
+
+def stands_for(check: BaseCheck, check_id: str) -> bool:
+    """Whether a rule under a name with `*` could give a check of this id."""
+    pattern, rule = pattern_of(check), _rule_of(check)
+    return bool(pattern and check_id.endswith(rule) and pattern.fullmatch(check_id.removesuffix(rule)))
+
+
+def fitted(
+    checks: Sequence[tuple[BaseCheck, str | None]], schema: Schema, skipped: Collection[str]
+) -> Iterator[tuple[BaseCheck, str | None]]:
+    """The checks that a run on this schema has, each with its place in the suite."""
+    matched = [(check, origin, list(_for_each_column(check, origin, schema))) for check, origin in checks]
+    uses = Counter(each.check_id for _, _, own in matched for each in own)
+    for check, origin, own in matched:
+        for each in (one for one in own if one is check or one.check_id not in skipped):
+            if each is not check and uses[each.check_id] > 1:
+                vars(each)["check_id"] += f" ({vars(check)[SHORT_COLUMN]})"
+            yield _by_column_type(each, schema), origin
+
+
+def _rule_of(check: BaseCheck) -> str:
+    return check.check_id.removeprefix(vars(check).get(SHORT_COLUMN, ""))
+
+
+def _for_each_column(check: Any, origin: str | None, schema: Schema) -> Iterator[BaseCheck]:
+    if (pattern := pattern_of(check)) is None or schema.has(name := vars(check)[SHORT_COLUMN]):
+        yield check
+        return
+    if not (columns := [each for each in dict.fromkeys(schema.names) if pattern.fullmatch(each)]):
+        with blaming(check, origin):
+            raise RuntimeCheckConfigurationError(f'no column matches "{name}".')
+    for column in columns:
+        own: dict[str, object] = {"check_id": column + _rule_of(check), SHORT_COLUMN: column}
+        for key, value in vars(check).items():
+            if key in ("column", "columns", "allowed_values", "forbidden_values"):
+                own[key] = (
+                    {column: value[name]} if isinstance(value, dict) else [column] if key == "columns" else column
+                )
+        yield check.model_copy(update=own)
+
+
+def _by_column_type(check: BaseCheck, schema: Schema) -> BaseCheck:
+    """A date as the bound of a column of timestamps is that day's midnight."""
+    if SHORT_COLUMN not in vars(check) or not isinstance(check, DateCheck):
+        return check
+    value = schema.resolve(check.columns[0].split("."))
+    if value is None or not value.type.kind.startswith("timestamp"):
+        return check
+    return REGISTRY[check.check_name.replace("date", "timestamp")].model_construct(**vars(check)).to_check()
