@@ -18,7 +18,7 @@ FAILED_ROWS = {
     "dep_delay.max": 1,
     "tailnum.matches": 210,
     "arr_delay < dep_delay + 60": 17,
-    "airline-known": 0,
+    "carrier.references": 0,
     "dest.references": 78,
     "tailnum.references": 450,
     "dep_time.completeness-ratio": 250,
