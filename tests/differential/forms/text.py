@@ -42,6 +42,10 @@ FORMS = {
     "string": [
         *(f"{name}({{string}})" for name in ("upper", "ucase", "lower", "lcase", "initcap", "reverse")),
         "initcap(concat(right({string}, 2), ' ', {string}))",
+        "md5({string})",
+        "md5({binary})",
+        "sha2({string}, {0|224|256|384|512|1|NULL|int_1})",
+        "sha2({binary}, {0|224|256|384|512})",
         *(f"{name}({{string}})" for name in ("trim", "ltrim", "rtrim", "btrim")),
         "trim({BOTH|LEADING|TRAILING} {string} FROM {string})",
         f"{{trim|ltrim|rtrim}}({_PART}, {{string}})",

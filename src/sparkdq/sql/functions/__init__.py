@@ -10,6 +10,7 @@ from sparkdq.sql.functions import (  # noqa: F401
     collections,
     comparison,
     conditional,
+    hashes,
     lambdas,
     maths,
     patterns,

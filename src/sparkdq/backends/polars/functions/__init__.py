@@ -9,6 +9,7 @@ from sparkdq.backends.polars.functions import (  # noqa: F401
     check_digits,
     collections,
     date_patterns,
+    hashes,
     lambdas,
     maths,
     patterns,
