@@ -47,7 +47,7 @@ def _outcome(engine, frames, suite, zone):
     problems = [
         f"{engine.label}: {check.check_id} counts {check.failed_rows} rows, but marks {carriers[check.check_id]}"
         for check in report.checks
-        if check.failed_rows != len(carriers[check.check_id])
+        if (check.failed_rows if check.quarantine else 0) != len(carriers[check.check_id])
     ]
     if sorted(passed + failed, key=lambda row: row[0]) != evaluation.rows_of(frames[0].lazy()):
         problems.append(f"{engine.label}: the passed and the failed rows are not the input")
@@ -55,7 +55,7 @@ def _outcome(engine, frames, suite, zone):
         problems.append(f"{engine.label}: the summary does not match the rows")
     metrics = {each.check_id: each.metrics for each in result.aggregate_results}
     outcomes = [
-        (check.status, check.checked_rows, metrics.get(check.check_id, {}), carriers[check.check_id])
+        (check.status, check.checked_rows, check.failed_rows, metrics.get(check.check_id, {}), carriers[check.check_id])
         for check in report.checks
     ]
     return [*outcomes, report.summary], problems

@@ -282,6 +282,8 @@ def draw_suite(random, names, grouped):
             entry["group_by"] = dice.groups()
         if random.random() < 0.3:
             entry["where"] = dice.sql("boolean")
+        if random.random() < 0.1:
+            entry["quarantine"] = False
         return entry
 
     return [draw_busy(partial(draw_entry, *each), empty, {"other": empty}) for each in enumerate(names)]

@@ -57,6 +57,7 @@ def test_the_report_has_the_documented_shape(report_of):
                 "trend": [],
                 "failing_since": None,
                 "sample_metrics": [],
+                "quarantine": True,
             }
         ],
     }

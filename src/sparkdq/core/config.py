@@ -74,6 +74,9 @@ class BaseCheckConfig(Model):
         default=Severity.CRITICAL, description="`critical` fails a row; `warning` only records the error."
     )
     where: SqlText | None = Field(default=None, description="SQL. The check sees only the rows where it is true.")
+    quarantine: bool = Field(
+        default=True, description="With `false`, a failure is reported and closes the gate as usual, but marks no row."
+    )
     description: str | None = Field(default=None, description="Shown in reports.")
     tags: OneOrMore = Field(default=[], description="Labels that select checks on the command line.")
 

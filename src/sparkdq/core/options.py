@@ -13,6 +13,7 @@ class Options(NamedTuple):
     group_by: tuple[str, ...] | list[str] = ()
     description: str | None = None
     tags: tuple[str, ...] | list[str] = ()
+    quarantine: bool = True
 
     def tolerates(self, failed_rows: int, checked_rows: int) -> bool:
         if isinstance(self.tolerance, int):

@@ -11,7 +11,7 @@ from sparkdq.backends.base import Backend
 from sparkdq.backends.runner import Runner
 from sparkdq.core import AggregateCheckResult, BaseCheck, Severity, ValidationSummary
 from sparkdq.core.aggregate_rule import AggregateRule, Values, Verdict
-from sparkdq.engine.rules import Rules
+from sparkdq.engine.rules import Rules, marks_rows
 from sparkdq.engine.spark_api import require_every_row
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.inputs import Inputs
@@ -19,7 +19,7 @@ from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Annotated, Layout, RowAnnotation, View, Write
 from sparkdq.plan.relations import flagged
 from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import TRUE
+from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
 
@@ -49,11 +49,11 @@ class Evaluation:
         return int(self.count().values[count_if(scope)])
 
     def rows_failing(self, index: int) -> int:
-        """The number of rows that carry a row rule's error."""
+        """The number of rows that break a row rule."""
         return self.rows_where(flagged([index]))
 
     def rows_carrying(self, rule: AggregateRule) -> int:
-        """The number of rows that carry an aggregate rule's error."""
+        """The number of rows that an aggregate rule has failed on, whether or not it marks them."""
         if (verdict := self.count().verdicts[rule]).result.passed:
             return 0
         return self.rows_where(rule.table.scope) if verdict.failed_rows is None else verdict.failed_rows
@@ -65,13 +65,18 @@ class Evaluation:
     def _verdicts(self) -> Mapping[AggregateRule, Verdict]:
         return self.count().verdicts if self.rules.aggregate_rules else {}
 
+    def _marking_failures(self) -> dict[AggregateRule, Verdict]:
+        """The aggregate rules that failed, and give rows their error."""
+        verdicts = {rule: self.count().verdicts[rule] for rule in self.rules.aggregate_rules if marks_rows(rule.check)}
+        return {rule: verdict for rule, verdict in verdicts.items() if not verdict.result.passed}
+
     def _errors(self, reason: str) -> tuple[Plan, list[BaseCheck]]:
         """A plan that flags every error of every row, and the check behind each flag. Aggregates are counted first."""
         require_every_row(self.rules.rows, self.runner)
-        errors: list[tuple[BaseCheck, Expr]] = [(rule.check, rule.failing) for rule in self.rules.row_rules]
-        errors += [
-            (rule.check, rule.failing(each)) for rule, each in self._verdicts().items() if not each.result.passed
+        errors: list[tuple[BaseCheck, Expr]] = [
+            (rule.check, rule.failing if marks_rows(rule.check) else FALSE) for rule in self.rules.row_rules
         ]
+        errors += [(rule.check, rule.failing(verdict)) for rule, verdict in self._marking_failures().items()]
         plan = Plan((), [condition for _, condition in errors], self.rules.rows, reason=reason)
         return plan, [check for check, _ in errors]
 
@@ -108,7 +113,7 @@ class Evaluation:
 
     def _outcomes_by_arithmetic(self, values: Values) -> Sequence[int] | None:
         total, (failed, warned) = values[ROW_COUNT], (values[each] for each in self.rules.counting.measures[:2])
-        hits = [(rule.check.severity, rows) for rule in self._verdicts() if (rows := self.rows_carrying(rule))]
+        hits = [(rule.check.severity, rows) for rule in self._marking_failures() if (rows := self.rows_carrying(rule))]
         if any(severity in self.rules.fail_levels and rows == total for severity, rows in hits):
             return total, 0
         if all(rows == total for _, rows in hits):
@@ -130,6 +135,8 @@ class Evaluation:
 
     def write(self, layouts: Mapping[View, Layout], sink: Callable[..., Any], is_fresh: bool) -> dict[View, int]:
         """Reads: one pass, which also counts if that is still to do. `is_fresh` if any counts are this write's own."""
+        if self.rules.counts_before_writing:
+            self.count()
         plan, checks = self._errors("write the rows")
         if (figures := self.figures) is None:
             plan = replace(plan, measures=self.rules.counting.measures, keeps_rows=True)

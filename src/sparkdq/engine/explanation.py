@@ -9,7 +9,7 @@ from sparkdq.backends.outline import Outline
 from sparkdq.core import BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.rules import RowRule, Rule
+from sparkdq.engine.rules import RowRule, Rule, marks_rows
 from sparkdq.sql.expression import TRUE
 
 
@@ -33,7 +33,7 @@ def explain(evaluation: Evaluation) -> Explanation:
     passes += [
         f'"{rule.check.check_id}" runs its own Spark code' for rule in aggregates if not (rule.groups or rule.measures)
     ]
-    if any(rule.groups or rule.table.scope is not TRUE for rule in aggregates):
+    if any(rule.groups or rule.table.scope is not TRUE for rule in aggregates if marks_rows(rule.check)):
         passes.append("only if a filtered or grouped aggregate check fails: count the failed rows again")
     return Explanation(
         [(rule.check.check_id, _expectation(rule.check) + _meaning(rule, outline)) for rule in rules.all], passes
@@ -45,8 +45,9 @@ def _expectation(check: BaseCheck) -> str:
 
 
 def _meaning(rule: Rule, outline: Outline) -> str:
+    unmarked = "" if marks_rows(rule.check) else ", and no row is marked"
     if isinstance(rule, RowRule):
-        return f"a row fails where {outline.sql(rule.failing)}"
+        return f"a row {'is counted' if unmarked else 'fails'} where {outline.sql(rule.failing)}{unmarked}"
     verdict = "(its own Spark code)" if rule.passes_if is None else f"passes if {outline.sql(rule.passes_if)}"
     scope = "" if rule.table.scope is TRUE else f", on the rows where {outline.sql(rule.table.scope)}"
-    return verdict + scope + (f", for each {', '.join(rule.table.group_by)}" if rule.groups else "")
+    return verdict + scope + (f", for each {', '.join(rule.table.group_by)}" if rule.groups else "") + unmarked

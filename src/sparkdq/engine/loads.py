@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.rules import marks_rows
 from sparkdq.io.outputs.loads import Load, describe_files, digest
 from sparkdq.locations import Location
 from sparkdq.plan.queries import Digest
@@ -15,7 +16,7 @@ def identify_load(evaluation: Evaluation, load_id: str | None) -> Load:
     checks = [
         (type(each).__name__, each._dq_parameters(), each._dq_options().where, each._dq_options().group_by)
         for each in (rule.check for rule in evaluation.rules.all)
-        if each.severity in evaluation.rules.fail_levels
+        if each.severity in evaluation.rules.fail_levels and marks_rows(each)
     ]
     suite = digest(repr(checks))
     if load_id is not None:

@@ -120,6 +120,7 @@ def _described(check: BaseCheck) -> dict[str, Any]:
         "where": options.where,
         "group_by": list(options.group_by),
         "tolerance": options.tolerance,
+        "quarantine": options.quarantine,
         "description": options.description,
         "tags": list(options.tags),
     }

@@ -26,11 +26,16 @@ class RowRule(NamedTuple):
     check: BaseRowCheck
     table: Table
     failing: Expr
-    """True on the rows that carry the check's error."""
+    """True on the rows that break the check."""
 
 
 Rule = RowRule | AggregateRule
 Recall = Callable[[BaseCheck], Past]
+
+
+def marks_rows(check: BaseCheck) -> bool:
+    """Whether the rows that break a check get its error. If not, it shows only in the report and the verdict."""
+    return check._dq_options().quarantine
 
 
 class Rules:
@@ -54,6 +59,8 @@ class Rules:
         with blaming(check, origin):
             if inputs.is_stream and not isinstance(check, BaseRowCheck):
                 raise needs_all_rows("it")
+            if inputs.is_stream and not marks_rows(check):
+                raise needs_all_rows('with "quarantine: false" it gives only a verdict, and that')
             with binding(check, inputs.catalog, cache(partial(recall, check)) if recall else None) as table:
                 rule = self._rule(check, table, inputs)
             expressions = [rule.failing] if isinstance(rule, RowRule) else rule.measures
@@ -78,14 +85,20 @@ class Rules:
 
     def failed_and_warned(self, checks: Sequence[BaseCheck]) -> tuple[Expr, Expr]:
         """Given the check behind each flag: whether a row has an error that fails it, and whether it has a warning."""
-        failed = flagged(index for index, check in enumerate(checks) if check.severity in self.fail_levels)
-        return failed, flagged(index for index, check in enumerate(checks) if check.severity == Severity.WARNING)
+        severities = {index: check.severity for index, check in enumerate(checks) if marks_rows(check)}
+        failed = flagged(index for index, severity in severities.items() if severity in self.fail_levels)
+        return failed, flagged(index for index, severity in severities.items() if severity == Severity.WARNING)
 
     def outcomes(self, checks: Sequence[BaseCheck]) -> list[Expr]:
         """The same as counts: of the failed rows, and of the passed rows that have a warning."""
         failed, warned = self.failed_and_warned(checks)
         conditions = failed, logic.all_of([logic.negate(failed), warned])
         return [literal(0) if each is FALSE else count_if(each) for each in conditions]
+
+    @property
+    def counts_before_writing(self) -> bool:
+        """Whether the pass that writes cannot count too: it needs a verdict first, or leaves a check out."""
+        return bool(self.aggregate_rules) or not all(marks_rows(rule.check) for rule in self.row_rules)
 
     @property
     def group_queries(self) -> list[Query]:

@@ -63,7 +63,7 @@ def _reads_the_input_twice(evaluation: Evaluation, drafts: Drafts, hashes_rows: 
         return True
     if "passed" not in drafts:
         return False
-    crosses_rows = bool(rules.aggregate_rules) or any(reads_other_rows(rule.failing) for rule in rules.row_rules)
+    crosses_rows = rules.counts_before_writing or any(reads_other_rows(rule.failing) for rule in rules.row_rules)
     return crosses_rows or evaluation.figures is not None or not evaluation.inputs.backend.shares_scans
 
 

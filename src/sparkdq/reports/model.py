@@ -64,6 +64,8 @@ class CheckReport:
     """With a history: the time of the first run in its current streak of failures."""
     sample_metrics: Sequence[str] = ()
     """The names of the metrics that hold rows' values, and so are there only with samples."""
+    quarantine: bool = True
+    """Whether its failed rows were marked. If not, they count here and not in the summary."""
 
     def with_samples_cut_to(self, limit: int) -> CheckReport:
         """The same check with at most this many samples and top values. With none, it holds no row's value."""

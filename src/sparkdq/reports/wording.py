@@ -81,6 +81,8 @@ def notes_on(check: CheckReport, sample_limit: int) -> Iterator[str]:
         yield f"failing since {check.failing_since.isoformat(' ', 'minutes')}"
     if check.status == "failed" and check.tolerance:
         yield f"over the tolerance of {check.tolerance}"
+    if not check.quarantine:
+        yield "marks no row (quarantine: false)"
     if is_grouped(check):
         # The list is there only with samples, and never for a check that reads a sensitive column.
         for failure in check.metrics.get("first_failed_groups", [])[:sample_limit]:
