@@ -148,7 +148,7 @@ def _type(dice, name):
 
 def _unique(dice, name):
     kept = {"keep": dice.pick(["first", "last"]), "order_by": dice.columns(_ORDERED)}
-    return {"columns": dice.columns(), **(kept if dice.flip() else {})}
+    return {"columns": dice.columns(), **(kept if dice.flip() else {}), **({"across": "other"} if dice.flip() else {})}
 
 
 def _no_gaps(dice, name):
@@ -282,6 +282,8 @@ def draw_suite(random, names, grouped):
             entry["group_by"] = dice.groups()
         if random.random() < 0.3:
             entry["where"] = dice.sql("boolean")
+        if entry.keys() & {"reference_dataset", "across"} and dice.flip():
+            entry["reference_where"] = dice.sql("boolean")
         if random.random() < 0.1:
             entry["quarantine"] = False
         return entry

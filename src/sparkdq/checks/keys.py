@@ -7,11 +7,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sparkdq.checks.ordering import OrderedRows
+from sparkdq.checks.references import ReferenceWhere, rows_of
 from sparkdq.core import Expr, RowCheck, Table, sql
 from sparkdq.core.declarative import violation
-from sparkdq.core.fields import AnyCase, ColumnNames, NotEmpty, Nulls, OneOrMore
+from sparkdq.core.fields import AnyCase, ColumnNames, Name, NotEmpty, Nulls, OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
-from sparkdq.plan.matches import KeyGroups, is_shared
+from sparkdq.plan.matches import KeyGroups, Match, is_shared
 from sparkdq.plan.staging import group
 from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
@@ -24,7 +25,8 @@ class UniqueCheck(RowCheck, name="unique-check"):
     """No other row may have a row's key. A key with a NULL passes.
 
     With `keep`, the first or the last row of each key passes. NULLs sort last in `order-by`, so `last` keeps such a
-    row if there is one. Ties break by the other columns, in the schema's order.
+    row if there is one. Ties break by the other columns, in the schema's order. With `across`, a row whose key is in
+    that dataset fails too, whatever `keep` says.
     """
 
     columns: ColumnNames = Field(description="The key's columns.")
@@ -32,6 +34,8 @@ class UniqueCheck(RowCheck, name="unique-check"):
         default="none", description="Which of the rows that share a key passes: `none`, `first` or `last`."
     )
     order_by: OneOrMore = Field(default=[], description="The columns that say which row is first.")
+    across: Name | None = Field(default=None, description="A reference dataset that must not hold the key either.")
+    reference_where: ReferenceWhere = None
     nulls: Nulls = "pass"
     example = {"columns": ["order_id"], "keep": "last", "order_by": "updated_at"}
 
@@ -43,12 +47,26 @@ class UniqueCheck(RowCheck, name="unique-check"):
             raise InvalidCheckConfigurationError('"order-by" has no effect without "keep: first" or "keep: last".')
         return self
 
+    @model_validator(mode="after")
+    def _filters_a_reference(self) -> Self:
+        if self.reference_where and not self.across:
+            raise InvalidCheckConfigurationError('"reference-where" has no effect without "across".')
+        return self
+
     @property
     def expectation(self) -> str:
         kept = "" if self.keep == "none" else f", keeping the {self.keep} by {', '.join(self.order_by)}"
-        return f"{', '.join(self.columns)} unique{kept}"
+        new = f", and not in {rows_of(self.across, self.reference_where)}" if self.across else ""
+        return f"{', '.join(self.columns)} unique{kept}{new}"
 
     def fails(self, table: Table) -> Expr:
+        if self.across is None:
+            return self._is_repeat(table)
+        reference = table.reference(self.across, self.reference_where)
+        ours, theirs = ([side.column(name) for name in self.columns] for side in (table, reference))
+        return logic.any_of([self._is_repeat(table), Match(ours, reference, theirs).exists()])
+
+    def _is_repeat(self, table: Table) -> Expr:
         keys, order = [table.identifier(name) for name in self.columns], [table.column(name) for name in self.order_by]
         if self.keep == "none":
             rows, (*columns, size) = group(table.rows, keys, [ROW_COUNT], mostly_unique=True)

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from sparkdq.checks.agreement import Within, agree
 from sparkdq.checks.ranges import Range, Time, is_time
-from sparkdq.checks.references import ReferenceName
+from sparkdq.checks.references import ReferenceName, ReferenceWhere, rows_of
 from sparkdq.checks.sets import Values, is_listed, listing
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
 from sparkdq.core.fields import ColumnName, InclusivePair, Number, NumeralAsNumber, SqlText, must
@@ -72,11 +72,13 @@ class MetricCheck(AggregateCheck, name="metric-check"):
 class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
     """A measure must agree with one of a reference. Two NULLs agree. Metrics: `value`, `reference_value`.
 
-    `where` filters the data only. `group-by` groups both, and a group that either lacks fails.
+    `where` filters the data, and `reference-where` the reference. `group-by` groups both, and a group that either
+    lacks fails.
     """
 
     metric: Metric
     reference_dataset: ReferenceName
+    reference_where: ReferenceWhere = None
     reference_metric: SqlText | None = Field(default=None, description="The reference's measure, if it differs.")
     within: Annotated[Within | Share, NumeralAsNumber] = Field(
         default=0, description='By how much they may differ: a number, or a share of the reference\'s, such as `"1%"`.'
@@ -87,13 +89,13 @@ class MetricMatchCheck(AggregateCheck, name="metric-match-check"):
     def expectation(self) -> str:
         other = f"{self.reference_metric} of " if self.reference_metric else ""
         margin = f" ± {self.within}" if self.within else ""
-        return f"{self.metric} = {other}{self.reference_dataset}{margin}"
+        return f"{self.metric} = {other}{rows_of(self.reference_dataset, self.reference_where)}{margin}"
 
     def assess(self, table: Table) -> Assessment:
-        reference = table.reference(self.reference_dataset)
+        reference = table.reference(self.reference_dataset, self.reference_where)
         ours = measures.with_own_groupings(table, measures.metric(table, self.metric))
         wanted = measures.metric(reference, self.reference_metric or self.metric)
-        unreadable = logic.any_of([reference.unreadable([wanted]), reference.misread])
+        unreadable = logic.any_of([reference.unreadable([wanted, reference.scope]), reference.misread])
         theirs, stray_count, their_size = measures.summarize(
             table, reference.rows, measures.groups_in(reference, table), [wanted, count_if(unreadable), ROW_COUNT]
         )

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sparkdq.checks.agreement import Within, agree
-from sparkdq.checks.references import ReferenceName
+from sparkdq.checks.references import ReferenceName, ReferenceWhere, rows_of
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
 from sparkdq.core.fields import ColumnNames, NotEmpty, OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
@@ -27,11 +27,12 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
 
     Metrics: `missing` (rows only in the reference), `extra` (only in the data) and `changed`. Rows that share a key
     are paired in the order of their values, so a repeat is `extra`. `where` filters the reference too, if it has the
-    columns. Without `columns`, a column that one side lacks fails the check, and is listed in `missing_columns` (only
-    in the reference) or `extra_columns`, unless `ignore` names it.
+    columns and there is no `reference-where`. Without `columns`, a column that one side lacks fails the check, and is
+    listed in `missing_columns` (only in the reference) or `extra_columns`, unless `ignore` names it.
     """
 
     reference_dataset: ReferenceName
+    reference_where: ReferenceWhere = None
     key: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that pair a row with the reference's.")
     columns: ColumnNames | None = Field(default=None, description="The columns to compare; by default all.")
     ignore: OneOrMore = Field(default=[], description="The columns not to compare, which either side may lack.")
@@ -52,10 +53,10 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
 
     @property
     def expectation(self) -> str:
-        return f"same rows as {self.reference_dataset}, by {', '.join(self.key)}"
+        return f"same rows as {rows_of(self.reference_dataset, self.reference_where)}, by {', '.join(self.key)}"
 
     def assess(self, table: Table) -> Assessment:
-        reference = table.reference(self.reference_dataset, filtered=True)
+        reference = table.reference(self.reference_dataset, self.reference_where, filtered=True)
         keys = [table.key(name) for name in self.key]
         shared = (name for name in self._compared(table) if reference.schema.has(name) and table.key(name) not in keys)
         names = self.columns or list(shared)

@@ -16,6 +16,14 @@ from sparkdq.sql.expression import TRUE, find
 from sparkdq.sql.functions.aggregates import ROW_COUNT
 
 ReferenceName = Annotated[Name, Field(description="The name of a reference dataset given to the run.")]
+ReferenceWhere = Annotated[
+    SqlText | None, Field(description="SQL over the reference. Only its rows where this is true count.")
+]
+
+
+def rows_of(dataset: str, where: str | None) -> str:
+    """The rows of a reference that count, in words."""
+    return f"{dataset} (where {' '.join(where.split())})" if where else dataset
 
 
 class ForeignKeyCheck(AggregateCheck, name="foreign-key-check"):
@@ -27,16 +35,17 @@ class ForeignKeyCheck(AggregateCheck, name="foreign-key-check"):
     column: ColumnName
     reference_dataset: ReferenceName
     reference_column: Name = Field(description="The key's column in the reference.")
+    reference_where: ReferenceWhere = None
     nulls: Nulls = "fail"
     example = {"column": "customer_id", "reference_dataset": "customers", "reference_column": "id"}
 
     @property
     def expectation(self) -> str:
-        return f"{self.column} in {self.reference_dataset}.{self.reference_column}"
+        return f"{self.column} in " + rows_of(f"{self.reference_dataset}.{self.reference_column}", self.reference_where)
 
     def assess(self, table: Table) -> Assessment:
         key = table.column(self.column)
-        reference = table.reference(self.reference_dataset)
+        reference = table.reference(self.reference_dataset, self.reference_where, vouches=True)
         among = logic.is_not_null(key) if self.nulls == "pass" else TRUE
         missing = Match([key], reference, [reference.column(self.reference_column)]).count_absent(table, among)
         ratio = sql("coalesce(:missing / count(*), 0)", missing=missing)
@@ -52,6 +61,7 @@ class MatchCheck(RowCheck):
     reference_columns: ColumnNames | None = Field(
         default=None, description="The key's columns in the reference, if they have other names."
     )
+    reference_where: ReferenceWhere = None
 
     @model_validator(mode="after")
     def _keys_are_as_wide(self) -> Self:
@@ -60,7 +70,7 @@ class MatchCheck(RowCheck):
         return self
 
     def reference(self, table: Table) -> Table:
-        return table.reference(self.reference_dataset)
+        return table.reference(self.reference_dataset, self.reference_where)
 
     def match(self, table: Table) -> tuple[Match, list[Expr]]:
         reference, values = self.reference(table), [table.column(name) for name in self.columns]
@@ -76,7 +86,10 @@ class ReferenceCheck(MatchCheck, name="reference-check"):
 
     @property
     def expectation(self) -> str:
-        return f"{', '.join(self.columns)} in {self.reference_dataset}"
+        return f"{', '.join(self.columns)} in {rows_of(self.reference_dataset, self.reference_where)}"
+
+    def reference(self, table: Table) -> Table:
+        return table.reference(self.reference_dataset, self.reference_where, vouches=True)
 
     def fails(self, table: Table) -> Expr:
         match, values = self.match(table)
@@ -92,7 +105,8 @@ class LookupCheck(MatchCheck, name="lookup-check"):
 
     @property
     def expectation(self) -> str:
-        return self.condition
+        among = f", for {rows_of(self.reference_dataset, self.reference_where)}" if self.reference_where else ""
+        return self.condition + among
 
     def fails(self, table: Table) -> Expr:
         return self.match(table)[0].any(table, self._offends(table))

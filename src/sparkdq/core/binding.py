@@ -29,7 +29,7 @@ def binding(check: BaseCheck, catalog: Catalog, past: Callable[[], Past] | None 
         # A missing column or a mistake in SQL explains any other error, so it wins.
         table.raise_if_missing()
         table.raise_if_sql_is_mistaken()
-    refuse_vacuous_sql(check, table.schema.has, table.schema)
+    refuse_vacuous_sql(check, table.schema.has, table.schema, [each.schema for each in table.references.values()])
 
 
 @contextmanager

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from sparkdq.core.base import BaseCheck
-from sparkdq.core.fields import sql_fields
+from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.sql import Expr, vacuity
 from sparkdq.sql.expression import FALSE, TRUE, find, literal, replace, walk
-from sparkdq.sql.schema import Schema
+from sparkdq.sql.schema import Names, Schema
 from sparkdq.sql.scope import quoting
 from sparkdq.sql.slips import refuse_lost_backslashes
 from sparkdq.sql.syntax.calls import call
@@ -16,6 +16,8 @@ from sparkdq.sql.syntax.names import name_node
 from sparkdq.sql.syntax.tokens import RefusedSqlError, tokenize
 from sparkdq.sql.types import STRING, VOID
 
+FILTERS = ("where", "reference_where")
+"""The parameters whose SQL picks rows."""
 _ONLY_TEXT = "Quotes make text of a name, and a variable is a value, never SQL."
 
 
@@ -28,19 +30,24 @@ def written_sql(check: BaseCheck) -> Iterator[tuple[str, str]]:
     return ((name, text) for name, text in texts.items() if text is not None)
 
 
-def refuse_vacuous_sql(check: BaseCheck, is_column: Callable[[str], bool], schema: Schema | None = None) -> None:
-    """With the data's `schema`, it also finds the cases that depend on a column's spelling or type."""
-    templates, where = vars(check).get("_dq_templates", {}), None
-    # The filter comes first, as the other parameters apply only to its rows.
-    for name, text in sorted(written_sql(check), key=lambda each: each[0] != "where"):
-        if is_column(text) or (tree := vacuity.read_tree(text)) is None:
+def refuse_vacuous_sql(
+    check: BaseCheck, is_column: Callable[[str], bool], schema: Schema | None = None, references: Sequence[Schema] = ()
+) -> None:
+    """With the schemas of the data and the check's references, it also finds what depends on a spelling or a type."""
+    templates, filters = vars(check).get("_dq_templates", {}), {}
+    reference = next(iter(references), None)
+    # The filters come first, as the other parameters apply only to their rows.
+    for name, text in sorted(written_sql(check), key=lambda each: each[0] not in FILTERS):
+        columns = reference if name == "reference_where" else schema
+        has = (reference or Names(())).has if name == "reference_where" else is_column
+        if has(text) or (tree := vacuity.read_tree(text)) is None:
             continue
         with quoting(text):
-            tree = tree if schema is None else _in_own_spelling(tree, schema)
+            tree = tree if columns is None else _in_own_spelling(tree, columns)
             vacuity.refuse_vacuous_comparisons(tree)
-            vacuity.refuse_quoted_names(tree, is_column)
+            vacuity.refuse_quoted_names(tree, has)
             if name in templates:
-                _refuse_bad_filling(templates[name], tree, schema)
+                _refuse_bad_filling(templates[name], tree, columns)
                 # A variable may switch a check off for one run.
                 tree = vacuity.without_switches(tree)
             else:
@@ -48,10 +55,13 @@ def refuse_vacuous_sql(check: BaseCheck, is_column: Callable[[str], bool], schem
             if problem := _problem(name, tree):
                 raise RefusedSqlError(problem)
             if name == "where":
-                where = tree
-                _require_nulls_in_sight(check, where, schema)
+                _require_nulls_in_sight(check, tree, schema)
+            if name in FILTERS:
+                filters[name] = tree
             else:
-                vacuity.refuse_empty_counts(tree, None if name == "reference_metric" else where)
+                vacuity.refuse_empty_counts(
+                    tree, filters.get("reference_where" if name == "reference_metric" else "where")
+                )
 
 
 def _in_own_spelling(tree: Expr, schema: Schema) -> Expr:
@@ -84,10 +94,12 @@ def _require_nulls_in_sight(check: BaseCheck, where: Expr, schema: Schema | None
 
 def _problem(parameter: str, tree: Expr) -> str | None:
     match parameter:
-        case "where" if vacuity.is_constant(tree, besides=TRUE):
-            return '"where" reads no column, so it would keep all rows or none. ' + _ONLY_TEXT
+        case "where" | "reference_where" if vacuity.is_constant(tree, besides=TRUE):
+            return f'"{kebab(parameter)}" reads no column, so it would keep all rows or none. ' + _ONLY_TEXT
         case "where" if not vacuity.may_be(True, tree):
             return '"where" is true of no row, so the check could never fail.'
+        case "reference_where" if not vacuity.may_be(True, tree):
+            return '"reference-where" is true of no row, so the reference would always be empty.'
         case "condition" if vacuity.is_constant(tree, besides=FALSE):
             return "it reads no column, so it is the same for every row. " + _ONLY_TEXT
         case "condition" if not vacuity.may_be(False, tree):

@@ -29,7 +29,8 @@ def require_lasting_verdicts(rules: Rules, inputs: Inputs) -> None:
     datasets = inputs.backend.datasets
     for rule in (each for each in rules.row_rules if each.check.severity in rules.fail_levels):
         changing = [name for name in rule.table.references if name in datasets and _may_change(datasets[name])]
-        if changing or "current_timestamp" in rule.failing.ops:
+        conditions = [rule.failing, *(each.scope for each in rule.table.references.values())]
+        if changing or any("current_timestamp" in each.ops for each in conditions):
             cause = f'the reference "{changing[0]}", which may change' if changing else "the time"
             raise RuntimeCheckConfigurationError(
                 f'check "{rule.check.check_id}" depends on {cause}, so queries on pass_df() and fail_df() could both '

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from sparkdq.checks import UniqueCheck
 from sparkdq.core import BaseCheck
 from sparkdq.core.fields import sql_fields
 
@@ -23,7 +24,7 @@ def named_columns(checks: Iterable[BaseCheck]) -> list[str]:
 
 def names_in_sql(checks: Iterable[BaseCheck]) -> list[str]:
     """The words of their SQL that may be the data's columns. Keywords are among them."""
-    texts = (text for check in checks if not reference_of(check) for text in _names(check, _sql_parameters(check)))
+    texts = (text for check in checks for text in _names(check, _sql_parameters(check)))
     return [quoted or bare for text in texts for quoted, bare in _NAME_IN_SQL.findall(text) if quoted or bare]
 
 
@@ -33,18 +34,20 @@ def reference_columns(checks: Iterable[BaseCheck]) -> dict[str, list[str]]:
     for check in checks:
         if reference := reference_of(check):
             own = _names(check, ("reference_column", "reference_columns"))
+            own = check.columns if isinstance(check, UniqueCheck) else own
             found.setdefault(reference, []).extend(own or named_columns([check]))
     return found
 
 
 def reference_of(check: BaseCheck) -> str | None:
-    name = vars(check).get("reference_dataset")
+    name = vars(check).get("reference_dataset") or (check.across if isinstance(check, UniqueCheck) else None)
     return name if isinstance(name, str) else None
 
 
 def _sql_parameters(check: BaseCheck) -> tuple[str, ...]:
+    """Those whose SQL surely reads the data, and not a reference."""
     kind: type = type(check)
-    return sql_fields(kind)
+    return ("where",) if reference_of(check) else sql_fields(kind)
 
 
 def _names(check: BaseCheck, parameters: Iterable[str]) -> list[str]:

@@ -51,6 +51,7 @@ class Table:
         where: str | None = None,
         group_by: Sequence[str] = (),
         past: Callable[[], Past] | None = None,
+        sees_unreadable: bool = True,
     ) -> None:
         self._catalog, self._dataset, self._where = catalog, dataset, where
         self._past = past
@@ -69,8 +70,13 @@ class Table:
             condition = self.sql(where)
             condition = FALSE if self._names.missing else coerce(condition, BOOLEAN)
             require_row_level(condition)
-            # A row that the filter cannot read is seen, so that it can be failed.
-            self.scope = logic.any_of([logic.is_true(condition), self.unreadable([condition]), self.misread])
+            is_met, is_unreadable = logic.is_true(condition), logic.any_of([self.unreadable([condition]), self.misread])
+            # A row that the filter cannot read is seen, so that it can be failed, unless it could vouch for another.
+            self.scope = (
+                logic.any_of([is_met, is_unreadable])
+                if sees_unreadable
+                else logic.all_of([is_met, logic.negate(is_unreadable)])
+            )
         self._filtered_by = dict(self._names.used)
         self._names.forget_use()
         keys = {logic.typed(self.key(name)): name for name in reversed(group_by)}
@@ -176,15 +182,24 @@ class Table:
             return self.reference(name)
         return self.references.setdefault(name, Table(self._catalog, self._dataset))
 
-    def reference(self, name: str, *, filtered: bool = False) -> Table:
-        """Another dataset. If `filtered`, the check's `where` applies to it too, provided that it has the columns."""
+    def reference(self, name: str, where: str | None = None, *, filtered: bool = False, vouches: bool = False) -> Table:
+        """Another dataset.
+
+        Args:
+            name: Its name in the run.
+            where: SQL over its columns, which picks the rows that count.
+            filtered: Whether, without `where`, the check's own filter applies, provided that it has the columns.
+            vouches: Whether a match there lets a row pass. A row that `where` cannot read then does not count.
+        """
         if name not in self._catalog.schemas:
             hint = did_you_mean(name, filter(None, self._catalog.schemas))
             raise MissingReferenceDatasetError(f'the reference dataset "{name}" was not given.{hint}')
         if name not in self.references:
             schema = self._catalog.schemas[name]
             filtered &= all(schema.resolve(each.split(".")) is not None for each in self._filtered_by)
-            self.references[name] = Table(self._catalog, name, self._where if filtered else None)
+            where = where or (self._where if filtered else None)
+            with errors_within(f'in the reference "{name}"'):
+                self.references[name] = Table(self._catalog, name, where, sees_unreadable=not vouches)
         return self.references[name]
 
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:

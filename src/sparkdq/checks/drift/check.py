@@ -10,10 +10,10 @@ from sparkdq.checks.drift.counts import Counts, count_values, side_by_side
 from sparkdq.checks.drift.distances import METHODS, distance
 from sparkdq.checks.drift.scales import place, scale_of
 from sparkdq.checks.drift.sketches import DRIFTED, Baseline, sketch
-from sparkdq.checks.references import ReferenceName
+from sparkdq.checks.references import ReferenceName, ReferenceWhere, rows_of
 from sparkdq.core import AggregateCheck, Assessment, Table, sql
 from sparkdq.core.fields import AnyCase, ColumnName, Number, must
-from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from sparkdq.plan import measures, recall
 from sparkdq.sql import DataType, logic
 from sparkdq.sql.types import INT, STRING
@@ -30,6 +30,7 @@ class DriftCheck(AggregateCheck, name="drift-check"):
     reference_dataset: ReferenceName | None = Field(
         default=None, description="The dataset to compare with. Without one, the earlier runs in the history."
     )
+    reference_where: ReferenceWhere = None
     method: Annotated[Literal["psi", "ks", "js"], AnyCase] = Field(
         default="psi", description="`psi`, `js`, or for numbers and times `ks`."
     )
@@ -44,18 +45,25 @@ class DriftCheck(AggregateCheck, name="drift-check"):
             raise ValueError(f'the {self.method} distance is at most 1, so "max-value" must be below that')
         return self
 
+    @model_validator(mode="after")
+    def _filters_a_reference(self) -> Self:
+        if self.reference_where and not self.reference_dataset:
+            raise InvalidCheckConfigurationError('"reference-where" has no effect without "reference-dataset".')
+        return self
+
     @property
     def _limit(self) -> float:
         return METHODS[self.method].limit if self.max_value is None else float(self.max_value)
 
     @property
     def expectation(self) -> str:
-        baseline = self.reference_dataset or "earlier runs"
+        baseline = rows_of(self.reference_dataset or "earlier runs", self.reference_where)
         return f"{self.column} distributed as in {baseline} ({self.method} <= {self._limit:g})"
 
     def assess(self, table: Table) -> Assessment:
         if self.reference_dataset is not None:
-            return self._against_reference(table, table.reference(self.reference_dataset, filtered=True))
+            reference = table.reference(self.reference_dataset, self.reference_where, filtered=True)
+            return self._against_reference(table, reference)
         if (past := table.past) is None:
             raise RuntimeCheckConfigurationError(
                 'there is nothing to compare with. Give a "reference-dataset", or a history (history=, --history).'
