@@ -5,6 +5,7 @@ from string import ascii_uppercase, digits
 import pytest
 
 from tests.support.engines import check
+from tests.support.json_texts import draw_json, is_json, with_a_slip
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
 CASES = {
@@ -71,3 +72,18 @@ def test_ipv6_agrees_with_the_standard_library(engine):
     ends = [*runs, *(f"{run}:192.0.2.1".lstrip(":") for run in runs)]
     values = [*ends, *(f"{start}::{end}" for start in runs for end in ends)]
     assert malformed(engine, "ipv6", values) == [value for value in values if not is_valid(value)]
+
+
+def test_json_is_one_strict_value_of_any_size_and_at_most_127_levels(engine):
+    good = [None, "null", " 1\n", '"a"', "1e999", r'"\ud800"', '{"a":1,"a":2}', "9" * 5000, "[" * 127 + "]" * 127]
+    good += ['{"' + r"k\n" * 60_000 + '":1}', "[" + '["]["],' * 20_000 + "0]", '{"a":' * 127 + "null" + "}" * 127]
+    bad = ["", " ", "NaN", "Infinity", "'a'", "{a:1}", "{1:2}", "{null:2}", "[1,]", "01", "1.", "+1", "True", '"\t"']
+    bad += ["1 2", "1,0", "1,0]", "{} x", "[1]]", "[1}", "1 //", r'"\x"', "\ufeff1", "truefalse", '"' + r"\"" * 50_000]
+    bad += ["[" * 128 + "]" * 128, '{"a":' * 128 + "1" + "}" * 128, "[" * 50_000 + "]" * 50_000]
+    assert malformed(engine, "json", [*good, *bad]) == bad
+
+
+def test_json_agrees_with_the_standard_library(engine):
+    dice = random.Random(0)
+    texts = [with_a_slip(dice, draw_json(dice, dice.randrange(4))) for _ in range(5000)]
+    assert malformed(engine, "json", texts) == [text for text in texts if not is_json(text)]

@@ -14,9 +14,10 @@ from sparkdq.sql import literal, logic
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.functions.check_digits import mod_97, passes_luhn
 from sparkdq.sql.functions.comparison import is_in
+from sparkdq.sql.functions.json_text import is_json
 from sparkdq.sql.types import STRING
 
-Format = Literal["email", "url", "uuid", "ipv4", "ipv6", "iban", "luhn", "e164", "country", "currency"]
+Format = Literal["email", "url", "uuid", "ipv4", "ipv6", "iban", "luhn", "e164", "country", "currency", "json"]
 _CODES = {"country": COUNTRIES, "currency": CURRENCIES}
 
 
@@ -33,11 +34,14 @@ class FormatCheck(ValueCheck, name="format-check"):
     printed. Each country's own length is not checked. `luhn` is 2 to 36 digits, with no spaces, that end in their
     check digit. `country` (ISO 3166 alpha-2) and `currency` (ISO 4217) are the codes in use, in capitals: `UK`, `XK`
     and `HRK` fail.
+
+    `json` is one JSON value by RFC 8259, nested at most 127 deep. Only this format allows white space around the
+    value. A bare `1` or `null` passes, as do repeated keys. Single quotes, `NaN`, comments and trailing text fail.
     """
 
     columns: ColumnNames
     format: Annotated[Format, AnyCase] = Field(
-        description="`email`, `url`, `uuid`, `ipv4`, `ipv6`, `iban`, `luhn`, `e164`, `country` or `currency`."
+        description="`email`, `url`, `uuid`, `ipv4`, `ipv6`, `iban`, `luhn`, `e164`, `country`, `currency` or `json`."
     )
     example = {"columns": ["contact"], "format": "email"}
 
@@ -49,6 +53,8 @@ class FormatCheck(ValueCheck, name="format-check"):
         text = cast(value, STRING)
         if self.format in _CODES:
             return is_in(text, *map(literal, _CODES[self.format].split()))
+        if self.format == "json":
+            return is_json(text)
         if self.format == "luhn":
             return passes_luhn(text)
         shaped = sql(":text RLIKE :pattern", text=text, pattern=PATTERNS[self.format])

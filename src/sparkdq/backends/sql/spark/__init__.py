@@ -3,7 +3,18 @@
 A primitive has a writer if its plain call would raise on a value, or would differ between versions or settings.
 """
 
-from sparkdq.backends.sql.spark import aggregates, arithmetic, basics, casts, collections, flags, summaries, text, times  # noqa: F401
+from sparkdq.backends.sql.spark import (  # noqa: F401
+    aggregates,
+    arithmetic,
+    basics,
+    casts,
+    collections,
+    flags,
+    json_text,
+    summaries,
+    text,
+    times,
+)
 from sparkdq.backends.sql.spark.dialect import SPARK, empty_array, type_sql
 from sparkdq.backends.sql.spark.literals import to_sql, without_escapes
 
