@@ -174,6 +174,14 @@ def _metric_match(dice, name):
     return {"metric": metric, "reference_dataset": "other", "within": within}
 
 
+def _set(dice, name):
+    lists, ignore_case = dice.lists(), dice.flip()
+    if ignore_case:
+        lists[dice.value(["string"])] = [text.swapcase() for text in dice.random.sample(POOLS["string"][1], 5)]
+    key = "forbidden_values" if "not" in name else "allowed_values"
+    return {key: lists, "fail_when": dice.pick(["any", "all"]), "ignore_case": ignore_case}
+
+
 def _values_present(dice, name):
     column, values = dice.lists().popitem()
     return {"column": column, "values": values}
@@ -199,8 +207,7 @@ DRAWS = {
         ["regex-match", "regex-not-match"],
         lambda dice, _: {"column": dice.value(_TEXTUAL), "pattern": dice.pick(_PATTERNS), "ignore_case": dice.flip()},
     ),
-    "is-contained-in": lambda dice, _: {"allowed_values": dice.lists(), "fail_when": dice.pick(["any", "all"])},
-    "is-not-contained-in": lambda dice, _: {"forbidden_values": dice.lists(), "fail_when": dice.pick(["any", "all"])},
+    **dict.fromkeys(["is-contained-in", "is-not-contained-in"], _set),
     **dict.fromkeys(["column-greater-than", "column-less-than"], lambda dice, _: dice.comparison()),
     "row-count-min": lambda dice, _: {"min_count": dice.pick([1, 30])},
     "row-count-max": lambda dice, _: {"max_count": dice.pick([1, 30])},

@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from sparkdq.checks.letter_case import is_in_any_case
 from sparkdq.checks.ranges import number_like
 from sparkdq.core import Expr, RowCheck, Table
 from sparkdq.core.declarative import violation
@@ -45,7 +46,7 @@ def listing(values: Sequence[Any]) -> str:
     return f"{shown}, ..." if len(values) > 8 else shown
 
 
-def is_listed(value: Expr, listed: Sequence[Any], name: str) -> Expr:
+def is_listed(value: Expr, listed: Sequence[Any], name: str, *, ignore_case: bool = False) -> Expr:
     """Whether a value is in the list. NULL if it cannot be read as the type of anything there."""
     if value.type == types.VOID:
         return null(types.BOOLEAN)
@@ -54,7 +55,12 @@ def is_listed(value: Expr, listed: Sequence[Any], name: str) -> Expr:
         if item is not None:
             form, constant = _meeting(value, item, name)
             candidates.setdefault(form, []).append(constant)
-    tests = [is_in(form, *constants) for form, constants in candidates.items()]
+    tests = [
+        is_in_any_case(form, [each.value for each in constants])
+        if ignore_case and all(each.type == types.STRING for each in (form, *constants))
+        else is_in(form, *constants)
+        for form, constants in candidates.items()
+    ]
     if len(tests) == 1:
         return tests[0]
     readable = logic.any_of(map(logic.is_not_null, tests)) if tests else TRUE
@@ -101,6 +107,16 @@ class SetCheck(RowCheck):
         default="any",
         description="Whether a row fails when `any` of the columns offends, or only when `all` do.",
     )
+    ignore_case: bool = Field(
+        default=False,
+        description="Whether text matches in any case, letter for letter: `É` is `é`, but `ß` is not `ss`.",
+    )
+
+    @model_validator(mode="after")
+    def _has_text_to_ignore_the_case_of(self) -> Self:
+        if self.ignore_case and not any(isinstance(item, str) for items in self.lists.values() for item in items):
+            raise InvalidCheckConfigurationError('"ignore-case" has no effect, as no list has text.')
+        return self
 
     @property
     @abstractmethod
@@ -111,15 +127,19 @@ class SetCheck(RowCheck):
 
     def fails(self, table: Table) -> Expr:
         def offends(name: str, value: Expr) -> Expr:
-            is_named = table.schema.names_null(value, in_list(self.lists[name]))
+            is_named = table.schema.names_null(value, in_list(self.lists[name], any_case=self.ignore_case))
             return logic.when(is_named, literal(self.forbids), self.value_fails(name, value))
 
         offences = [table.any_value(name, partial(offends, name)) for name in self.lists]
         return logic.any_of(offences) if self.fail_when == "any" else logic.all_of(offences)
 
+    def is_in_list(self, name: str, value: Expr) -> Expr:
+        return is_listed(value, self.lists[name], name, ignore_case=self.ignore_case)
+
     def describe(self, relation: str) -> str:
         connective = " and " if self.fail_when == "any" else " or "
-        return connective.join(f"{name} {relation} ({listing(values)})" for name, values in self.lists.items())
+        lists = connective.join(f"{name} {relation} ({listing(values)})" for name, values in self.lists.items())
+        return f"{lists}, in any case" if self.ignore_case else lists
 
 
 class IsContainedInCheck(SetCheck, name="is-contained-in-check"):
@@ -138,7 +158,7 @@ class IsContainedInCheck(SetCheck, name="is-contained-in-check"):
         return self.describe("in")
 
     def value_fails(self, name: str, value: Expr) -> Expr:
-        return violation(is_listed(value, self.lists[name], name), [value], self.nulls)
+        return violation(self.is_in_list(name, value), [value], self.nulls)
 
 
 class IsNotContainedInCheck(SetCheck, name="is-not-contained-in-check"):
@@ -171,4 +191,4 @@ class IsNotContainedInCheck(SetCheck, name="is-not-contained-in-check"):
         return self.describe("not in")
 
     def value_fails(self, name: str, value: Expr) -> Expr:
-        return violation(logic.negate(is_listed(value, self.lists[name], name)), [value], self._null_verdict(name))
+        return violation(logic.negate(self.is_in_list(name, value)), [value], self._null_verdict(name))
