@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 ENOUGH_ROWS = 30
 """Fewer values than this say too little about the next ones."""
+WARNING = {"severity": "warning"}
 
 
 class Candidate(NamedTuple):
-    check: str
+    section: Literal["columns", "rows", "unique", "checks"]
+    """Where it stands in a short suite."""
     topic: str
     """What it is about, such as `range`. Of the candidates for one topic and subject, the first that holds is kept."""
     subject: tuple[str, ...]
-    """The columns that its id names."""
-    parameters: Mapping[str, Any]
-    evidence: str
+    """The columns that it is about, as a suite names them."""
+    entry: Any
+    """A mapping of rules, a key, a line of SQL or a check in the long form."""
+    evidence: str = ""
 
 
 def round_down(value: float) -> Decimal:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from sparkdq.reports.profiles import ColumnProfile
 from sparkdq.sql import Expr
-from sparkdq.sql.syntax.tokens import quote_name
-from sparkdq.suggestions.candidates import ENOUGH_ROWS
+from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
+from sparkdq.suggestions.names import in_sql, words_of
 
 _CYCLES = {
     "quarter": (1, 4),
@@ -23,11 +26,10 @@ _CYCLES = {
 }
 _IDENTIFYING = re.compile(r"id|uuid|guid|no|nr|seq|sequence|index|serial|code|sku|zip|version|.*(key|number)")
 _EPOCH_WORDS = frozenset({"at", "ts", "time", "timestamp", "date", "epoch", "created", "updated"})
-
-
-def words_of(name: str) -> list[str]:
-    """`orderId` and `ORDER_ID` both give `order` and `id`."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+_AHEAD = re.compile(
+    r"due|expir.*|end.*|until|to|valid|next|sched.*|plan.*|required|expected|estimated|eta|deadline|start.*|renew.*"
+)
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,12 @@ class Column:
     profile: ColumnProfile
     value: Expr
     rows: int
+    is_personal: bool = False
+    parent: Column | None = None
+    """The struct that it is a field of."""
+
+    def rule(self, topic: str, rules: Mapping[str, object], evidence: str = "") -> Candidate:
+        return Candidate("columns", topic, (self.in_suite,), rules, evidence)
 
     @property
     def name(self) -> str:
@@ -47,7 +55,7 @@ class Column:
 
     @property
     def in_sql(self) -> str:
-        return quote_name(self.name)
+        return f"{self.parent.in_sql}.{in_sql(self.name.rpartition('.')[2])}" if self.parent else in_sql(self.name)
 
     @cached_property
     def words(self) -> list[str]:
@@ -76,6 +84,21 @@ class Column:
     def is_time(self) -> bool:
         # A time outside Python's years has no `date` to compute with.
         return all(hasattr(each, "year") for each in (self.profile.min, self.profile.max))
+
+    @property
+    def span(self) -> tuple[dt.datetime, dt.datetime] | None:
+        """Its first and last time, to within a day. Text counts if it is ISO, as SQLite's times are."""
+        ends = [str(self.profile.min), str(self.profile.max)]
+        if all(map(_ISO_TIME.fullmatch, ends)) and not self.profile.strays:
+            with suppress(ValueError):
+                first, last = map(dt.datetime.fromisoformat, ends)
+                return first.replace(tzinfo=first.tzinfo or dt.UTC), last.replace(tzinfo=last.tzinfo or dt.UTC)
+        return None
+
+    @property
+    def may_be_ahead(self) -> bool:
+        """Whether its name suggests times that have not come yet."""
+        return any(map(_AHEAD.fullmatch, self.words))
 
     @property
     def looks_unique(self) -> bool:

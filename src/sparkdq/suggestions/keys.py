@@ -19,28 +19,47 @@ _TRIES = {2: 16, 3: 20, 4: 6}
 """How many combinations of each size are screened."""
 _SCREENED_ROWS = 30_000
 _FINALISTS = 3
+_HANDLES = frozenset({"email", "username", "login", "slug"})
 
 
 def keys(survey: Survey) -> Iterator[Candidate]:
+    if declared := survey.constraints.keys:
+        names = {column.name: column.in_suite for column in survey.columns}
+        for key in declared:
+            if subject := tuple(names[name] for name in key if names.keys() >= set(key)):
+                yield _unique(subject, "Declared a key.")
+    else:
+        yield from _found_keys(survey)
+
+
+def _unique(names: tuple[str, ...], evidence: str = "") -> Candidate:
+    if len(names) == 1:
+        return Candidate("columns", "unique", names, {"unique": True}, evidence)
+    return Candidate("unique", "unique", names, list(names), evidence)
+
+
+def _found_keys(survey: Survey) -> Iterator[Candidate]:
+    first = survey.columns[0]
+    if survey.rows < ENOUGH_ROWS and first.words[-1] == "id" and not first.profile.nulls:
+        yield _unique((first.in_suite,))
     full = [column for column in survey.informative if not column.profile.nulls]
-    evidence = f"No repeat in {survey.rows:,} rows."
-    singles = sorted(filter(_may_be_key, full), key=lambda column: not column.is_named_as_id)[:_MOST_SINGLES]
+    likely = [column for column in full if _may_be_key(column, column is first)]
+    singles = sorted(likely, key=lambda column: not column.is_named_as_id)[:_MOST_SINGLES]
     tried = [(column,) for column in singles] + _combinations(full, survey)
     among = survey.earliest(_SCREENED_ROWS)
     found = survey.top_values({key: Selection(among, tuple(each.value for each in key)) for key in tried}, 1)
     unique = [key for key in tried if all(rows == 1 for _, rows in found[key].top)]
     if alone := [key[0] for key in unique if len(key) == 1]:
-        for column in alone:
-            yield Candidate("unique-check", "unique", (column.name,), {"columns": [column.in_suite]}, evidence)
+        yield from (_unique((column.in_suite,)) for column in alone)
         return
     for key in sorted(unique, key=lambda key: (len(key), _space(key)))[:_FINALISTS]:
         parts = [column.in_suite for column in _with_calendar(key, full)]
-        why = f" By chance, about {_clashes(survey.rows, _space(key)):,.0f} pairs of rows would have met."
-        yield Candidate("unique-check", "key", (), {"columns": parts}, evidence + why)
+        why = f"By chance, about {_clashes(survey.rows, _space(key)):,.0f} pairs of rows would have met."
+        yield Candidate("unique", "key", (), parts, why)
     # Rows of a few small columns may repeat one day without being wrong.
     variety = sum(math.log(max(column.distinct, 1)) for column in survey.columns)
     if survey.rows >= ENOUGH_ROWS and variety > math.log(1000 * survey.rows**2):
-        yield Candidate("unique-rows-check", "key", (), {}, f"No key was found, but all {survey.rows:,} rows differ.")
+        yield Candidate("checks", "key", (), {"check": "unique-rows-check"}, "No key was found, but all rows differ.")
 
 
 def _clashes(rows: int, space: float) -> float:
@@ -51,12 +70,18 @@ def _space(key: Sequence[Column]) -> int:
     return math.prod(column.distinct for column in key)
 
 
-def _may_be_key(column: Column) -> bool:
+def _may_be_key(column: Column, is_first: bool) -> bool:
     about = column.profile
     if not column.looks_unique:
         return False
+    if column.is_personal:
+        # Two people may share a name, a phone or a birthday, though none in the sample do.
+        return column.words[-1] in _HANDLES
     if about.kind == "text":
-        return column.is_named_as_id or not any(" " in str(each) for each in (about.min, about.max))
+        has_spaces = any(" " in str(each) for each in (about.min, about.max))
+        is_even = about.lengths is not None and about.lengths.min == about.lengths.max
+        is_code = not has_spaces and not column.span and column.words[-1] != "name" and (is_first or is_even)
+        return column.is_named_as_id or column.words[-1] in _HANDLES or is_code
     if column.is_time:
         # Readings on the hour or the minute have few moments to choose from. Events have too many to tell.
         moments = [about.min, about.max, *about.quantiles.values()]
@@ -77,6 +102,7 @@ def _combinations(columns: Sequence[Column], survey: Survey) -> list[tuple[Colum
         column
         for column in columns
         if (column.is_time or column.profile.kind in ("integer", "text"))
+        and not column.is_personal
         and 1 < column.distinct < column.rows
         and not (has_time and (column.cycle or column.is_year))
     ]

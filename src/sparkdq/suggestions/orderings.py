@@ -23,9 +23,10 @@ def orderings(survey: Survey) -> Iterator[Candidate]:
     ordered = {pair: less + equal for pair, (more, less, equal) in found.items() if not more and less >= ENOUGH_ROWS}
     for (low, high), rows in ordered.items():
         if not any((low, between) in ordered and (between, high) in ordered for between in [*times, *numbers]):
-            parameters = {"column": low.in_suite, "limit": high.in_sql, "inclusive": True, "nulls": "pass"}
-            evidence = f"True of all {rows:,} rows that have both, though their ranges overlap."
-            yield Candidate("column-less-than-check", "order", (low.name, high.name), parameters, evidence)
+            line = f"{low.in_sql} <= {high.in_sql}"
+            yield Candidate(
+                "checks", "order", (low.in_suite, high.in_suite), line, f"True of all {rows:,} rows with both."
+            )
 
 
 def _overlap(low: Column, high: Column) -> bool:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sparkdq.sql import Expr, sql
 from sparkdq.suggestions.candidates import Candidate, figure, round_down, round_up
 from sparkdq.suggestions.columns import Column
+from sparkdq.suggestions.names import words_of
 from sparkdq.suggestions.survey import Survey
 
 _TREND = 0.8
 """The correlation with time from which a column counts as rising or falling."""
 _LEAST_FACTOR = 1.25
 """Leaves room to notice miles that became kilometres."""
-_WIDEST_BAND = 50
+_WIDEST_BAND = 10
 _BATCH = 1000
 """The bounds on a mean allow for sampling error in a batch of this many rows."""
 _LARGEST = 1e30
+_PAST_WORDS = frozenset({"at", "created", "updated", "update", "modified", "birth", "born", "dob", "birthdate"})
 
 
 def ranges(survey: Survey) -> Iterator[Candidate]:
@@ -26,18 +27,23 @@ def ranges(survey: Survey) -> Iterator[Candidate]:
     found = survey.measure({each: _measures(each, survey) for each in numbers if each.is_quantity})
     for column in numbers:
         low, high = column.profile.min, column.profile.max
-        seen = f"Seen {low} to {high}." if column.is_serial else f"Seen {figure(low)} to {figure(high)}."
-        if column.cycle:
-            yield _bounds(column, *column.cycle, f"{seen} The bounds are those of a calendar or a clock.")
-        elif column.is_year:
-            yield _bounds(column, int(low - max(high - low, 1)), None, f"{seen} Years go on: no upper bound.")
-        elif column.is_serial:
-            if low >= 0:
-                yield _bounds(column, int(low >= 1), None, f"{seen} It may grow, so there is no upper bound.")
-        else:
+        if column.is_personal:
+            if column.is_quantity and low > 0:
+                yield column.rule("range", {"min": 0})
+        elif column.cycle:
+            yield column.rule("range", dict(zip(("min", "max"), column.cycle, strict=True)))
+        elif column.is_year and not column.is_named_as_id:
+            yield column.rule("range", {"min": int(low - max(high - low, 1))}, f"Seen {low} to {high}.")
+        elif column.is_quantity:
             trend, *levels = found[column]
+            seen = f"Seen {figure(low)} to {figure(high)}."
             yield from _quantity(column, seen, trend or 0, [each for each in levels if each is not None])
-    yield from (_earliest(column) for column in survey.informative if column.is_time)
+    for column in survey.informative:
+        if column.is_time:
+            yield from _times(column, column is survey.clock)
+    for path, type in survey.elements.items():
+        if type.is_number and words_of(path)[-1:] != ["id"]:
+            yield Candidate("columns", "range", (path,), {"min": 0})
 
 
 def _measures(column: Column, survey: Survey) -> list[Expr]:
@@ -55,17 +61,17 @@ def _quantity(column: Column, seen: str, trend: float, levels: Sequence[float]) 
     about = column.profile
     low, high, middle = float(about.min), float(about.max), float(about.quantiles[0.5])
     if about.kind == "integer" and (low, high) == (0, 1):
-        yield _bounds(column, 0, 1, "Only 0 and 1 were seen.")
+        yield column.rule("range", {"in": [0, 1]})
     elif low == high or abs(trend) >= _TREND or _looks_like_a_counter(column):
-        why = "It moves with time" if abs(trend) >= _TREND else "That says little of what is to come"
         if low >= 0:
-            yield _bounds(column, 0, None, f"{seen} {why}, so only its sign is checked.")
+            yield column.rule("range", {"min": 0}, seen + (" It moves with time." if abs(trend) >= _TREND else ""))
     else:
         # Each tail may double. A long one is a poor guide to the next record, and may do more.
         spread, tails = about.stddev or 0, (middle - low, high - middle)
         below, above = (max(tail, 2 * spread) * (3 if tail > 6 * spread else 1) for tail in tails)
         least = max(low - below, 0) if low >= 0 else low - below
-        yield _bounds(column, round_down(least), round_up(high + above), seen)
+        least = math.floor(least) if about.kind == "integer" else least
+        yield column.rule("range", {"min": round_down(least), "max": round_up(high + above)}, seen)
         yield from _level(column, levels)
 
 
@@ -85,23 +91,17 @@ def _level(column: Column, levels: Sequence[float]) -> Iterator[Candidate]:
     chance = 4 * (about.stddev or 0) / low / math.sqrt(min(column.present, _BATCH))
     factor = (_LEAST_FACTOR * high / low if len(levels) > 1 else 1.5) * (1 + chance)
     if high / low * factor**2 <= _WIDEST_BAND:
-        metric, what = (
-            (f"avg({column.in_sql})", "mean") if about.min >= 0 else (f"avg(abs({column.in_sql}))", "mean size")
-        )
+        metric = f"avg({column.in_sql})" if about.min >= 0 else f"avg(abs({column.in_sql}))"
         seen = f"{figure(low)} to {figure(high)} over {len(levels)} periods" if len(levels) > 1 else figure(low)
-        parameters = {"metric": metric, "min-value": round_down(low / factor), "max-value": round_up(high * factor)}
-        yield Candidate("metric-check", "level", (column.name,), parameters, f"The {what} was {seen}.")
+        bounds = {"min-value": round_down(low / factor), "max-value": round_up(high * factor)}
+        entry = {"check": "metric-check", "metric": metric, **bounds}
+        yield Candidate("checks", "level", (column.in_suite,), entry, f"Seen {seen}.")
 
 
-def _bounds(column: Column, low: Any, high: Any, evidence: str) -> Candidate:
-    check, upper = ("numeric-min-check", {}) if high is None else ("numeric-between-check", {"max-value": high})
-    parameters = {"columns": [column.in_suite], "min-value": low, **upper, "inclusive": True}
-    return Candidate(check, "range", (column.name,), parameters, evidence)
-
-
-def _earliest(column: Column) -> Candidate:
-    low, high = column.profile.min, column.profile.max
-    year = max(low.year - max((high.year - low.year) // 2, 1), 1)
-    parameters = {"columns": [column.in_suite], "min-value": f"{year:04}-01-01", "inclusive": True}
-    evidence = f"Seen {str(low)[:10]} to {str(high)[:10]}. Time goes on, so there is no upper bound."
-    return Candidate("date-min-check", "range", (column.name,), parameters, evidence)
+def _times(column: Column, is_clock: bool) -> Iterator[Candidate]:
+    if (is_clock or _PAST_WORDS.intersection(column.words)) and not column.may_be_ahead:
+        yield column.rule("past", {"not-in-future": True})
+    if not column.is_personal:
+        low, high = column.profile.min, column.profile.max
+        year = max(low.year - max((high.year - low.year) // 2, 1), 1)
+        yield column.rule("range", {"min": f"{year:04}-01-01"}, f"Seen {str(low)[:10]} to {str(high)[:10]}.")

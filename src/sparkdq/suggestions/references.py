@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from sparkdq.io.remote.constraints import ForeignKey
 from sparkdq.plan.matches import Match
 from sparkdq.plan.passes import subquery
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.suggestions.candidates import Candidate, share
-from sparkdq.suggestions.columns import Column, words_of
+from sparkdq.suggestions.columns import Column
+from sparkdq.suggestions.names import words_of
 from sparkdq.suggestions.presence import lenient
 from sparkdq.suggestions.survey import Survey
 
@@ -29,18 +32,49 @@ class _Link(NamedTuple):
     """Whether the names alone suggest it."""
 
 
+def dataset_of(key: ForeignKey) -> str:
+    """The name of the reference that stands for the other table."""
+    return re.sub(r"\W+", "_", key.table).strip("_") or "parent"
+
+
+def foreign_keys(survey: Survey, datasets: Sequence[str]) -> Iterator[Candidate]:
+    """The table's declared foreign keys. One whose other table is not at hand becomes a comment."""
+    columns = {column.name: column for column in survey.columns}
+    for key in survey.constraints.foreign_keys:
+        if not columns.keys() >= set(key.columns):
+            continue
+        own, dataset = [columns[name] for name in key.columns], dataset_of(key)
+        if dataset not in datasets or not all(map(survey.table.reference(dataset).schema.has, key.keys)):
+            yield own[0].rule("known", {}, f"Declared to refer to {key.table}, which is not checked.")
+            continue
+        count = _count_missing(key.columns, survey.table, key.keys, survey.table.reference(dataset))
+        (absent,) = survey.measure({key: [count]})[key]
+        evidence = "Declared a foreign key." + (f" {share(absent, survey.rows)} are missing." if absent else "")
+        yield _reference(own, dataset, key.keys, lenient(absent, survey.rows), evidence)
+
+
+def _reference(
+    columns: Sequence[Column], dataset: str, keys: Sequence[str], options: Mapping[str, str], evidence: str
+) -> Candidate:
+    if len(columns) == 1 and "." not in dataset:
+        return columns[0].rule("known", {"references": f"{dataset}.{keys[0]}", **options}, evidence)
+    names = [column.in_suite for column in columns]
+    entry = {"check": "reference-check", "columns": names, "reference-dataset": dataset, "reference-columns": [*keys]}
+    return Candidate("checks", "known", tuple(names), entry | dict(options), evidence)
+
+
 def references(survey: Survey, datasets: Sequence[str]) -> Iterator[Candidate]:
     tables = {name: survey.table.reference(name) for name in datasets}
     facts = survey.measure({(name, key): _facts(table, key) for name, table in tables.items() for key in _keys(table)})
     links = [link for name, table in tables.items() for link in _links(survey, name, table, facts)]
-    missing = survey.measure({link: [_count_missing(link, survey.table, tables[link.dataset])] for link in links})
+    missing = survey.measure(
+        {link: [_count_missing([link.column.name], survey.table, [link.key], tables[link.dataset])] for link in links}
+    )
     for link in sorted(links, key=lambda link: (missing[link], not link.is_named)):
         column, (absent,) = link.column, missing[link]
         if absent <= column.present * (_MISSING_IF_NAMED if link.is_named else _MISSING_IF_NOT):
-            parameters = {"columns": [column.in_suite], "reference-dataset": link.dataset}
-            parameters |= {"reference-columns": [link.key], **lenient(absent, survey.rows)}
-            found = f"{share(absent, column.present)} are missing." if absent else f"All {column.present:,} are found."
-            yield Candidate("reference-check", "known", (column.name,), parameters, found)
+            found = f"{share(absent, column.present)} are missing." if absent else ""
+            yield _reference([column], link.dataset, [link.key], lenient(absent, survey.rows), found)
 
 
 def _keys(table: Table) -> list[str]:
@@ -82,6 +116,7 @@ def _names_agree(column: Column, dataset: str, key: str) -> bool:
     return any(ours.endswith((stem, stem + theirs)) for stem in stems)
 
 
-def _count_missing(link: _Link, table: Table, reference: Table) -> Expr:
-    key = table.column(link.column.name)
-    return Match([key], reference, [reference.column(link.key)]).count_absent(table, logic.is_not_null(key))
+def _count_missing(columns: Sequence[str], table: Table, keys: Sequence[str], reference: Table) -> Expr:
+    own = [table.column(name) for name in columns]
+    match = Match(own, reference, [reference.column(key) for key in keys])
+    return match.count_absent(table, logic.all_of(map(logic.is_not_null, own)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +14,21 @@ from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.io import open_source
 from sparkdq.io.inputs import Inputs, open_inputs
+from sparkdq.io.remote.constraints import Constraints, read_constraints
+from sparkdq.io.remote.database import is_database
 from sparkdq.management import CheckSet, Settings
-from sparkdq.profiling import profile_inputs
 from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
 from sparkdq.suggestions.keys import keys
 from sparkdq.suggestions.orderings import orderings
 from sparkdq.suggestions.presence import completeness, readability
 from sparkdq.suggestions.ranges import ranges
+from sparkdq.suggestions.references import dataset_of, foreign_keys
 from sparkdq.suggestions.references import references as links
-from sparkdq.suggestions.suite import SuggestedSuite, entries
+from sparkdq.suggestions.suite import SuggestedSuite, sections_of
 from sparkdq.suggestions.survey import Survey
+from sparkdq.suggestions.table import freshness, layout, volume
 from sparkdq.suggestions.texts import texts
 
 if TYPE_CHECKING:
@@ -42,14 +48,14 @@ def suggest(
     """Suggest checks that pass on the data, and are likely to pass on later data of its kind.
 
     Args:
-        data: A Spark, Polars or pandas frame, an Arrow table, or a path.
+        data: A Spark, Polars or pandas frame, an Arrow table, a path, or a database's URL.
         references: Other datasets by name, each a frame or a path, whose keys the data's columns may refer to.
         read: How to read the data, as in a suite's `read`. It is written into the suite.
         time_zone: The zone of times that have no offset. It is written into the suite.
         spark: A session on which to run paths. Without one, they run embedded.
 
     Returns:
-        A `CheckSet` that `validate` takes, and that prints and saves as YAML with each check's evidence.
+        A `CheckSet` that `validate` takes, and that prints and saves as a short suite, with its evidence.
 
     Raises:
         SparkDQError: If the data is empty, has more than 1,000 columns, or cannot be read.
@@ -59,35 +65,69 @@ def suggest(
         suite.save("checks.yml")
     """
     settings = Settings().with_read(read)
-    return suggest_for(open_inputs(data, references, settings, time_zone, spark=spark), settings.read, time_zone)
+    place = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
+    if is_database(place):
+        # Reading the rows comes first, as it explains a wrong address or table.
+        data = open_source(place, settings.read)
+    return suggest_for(place, settings, data=data, references=references, time_zone=time_zone, spark=spark)
 
 
-def suggest_for(inputs: Inputs, read: ReadOptions, time_zone: str | None) -> SuggestedSuite:
-    """As `suggest`, for opened inputs. `read` and `time_zone` are written into the suite."""
+def suggest_for(place: str, settings: Settings, **keywords: Any) -> SuggestedSuite:
+    """As `suggest`, with the keywords of `open_inputs`. `place` is the data's path or URL, if it has one."""
+    read = settings.read
+    constraints = read_constraints(place, read.table) if read.table and is_database(place) else Constraints()
+    given = list(keywords["references"] or {})
+    parents = {
+        dataset_of(key): {"path": constraints.address, "read": {"table": key.table}}
+        for key in constraints.foreign_keys
+        if constraints.address and dataset_of(key) not in given
+    }
+    declared = Settings.model_validate({"references": parents}).references
+    inputs = open_inputs(settings=settings.model_copy(update={"references": declared}), **keywords)
     if (width := len(inputs.catalog.schemas[None].names)) > MAX_COLUMNS:
         raise RuntimeCheckConfigurationError(f"the data has {width:,} columns, and suggest's limit is {MAX_COLUMNS:,}.")
     _require_readable(inputs, read)
-    survey = Survey(inputs, profile_inputs(inputs))
+    survey = Survey(inputs, constraints)
     if not survey.rows or not survey.columns:
         raise RuntimeCheckConfigurationError("the data is empty, so there is nothing to suggest checks from.")
-    by_column = [*completeness(survey), *readability(survey), *ranges(survey), *texts(survey)]
-    positions: dict[object, int] = {(column.name,): index for index, column in enumerate(survey.columns)}
     candidates = [
-        *sorted(by_column, key=lambda each: positions.get(each.subject, -1)),
+        *completeness(survey),
         *keys(survey),
+        *readability(survey),
+        *texts(survey),
+        *layout(survey),
         *orderings(survey),
-        *links(survey, [name for name in inputs.catalog.schemas if name is not None]),
+        *ranges(survey),
+        *foreign_keys(survey, [*given, *parents]),
+        *links(survey, given),
+        *freshness(survey, inputs.now),
+        *volume(survey),
     ]
+    written = {
+        "time-zone": keywords["time_zone"],
+        "read": read.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+        "references": parents,
+        "sensitive": survey.sensitive,
+    }
+    kept = _in_order(_holding(candidates, inputs), survey)
+    return SuggestedSuite.written(_note(survey), {key: each for key, each in written.items() if each}, kept)
+
+
+def _holding(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
     # A key takes a pass of its own, so keys are tried one by one, until one holds.
     key = next((each for each in candidates if each.topic == "key" and _verified([each], inputs)), None)
-    others = {id(each) for each in _verified([each for each in candidates if each.topic != "key"], inputs)}
-    kept = [each for each in candidates if each is key or id(each) in others]
-    named = {name for each in kept for name in each.subject}
-    if unnamed := [each.in_suite for each in survey.columns if each.profile.nulls and each.name not in named]:
-        evidence = "These have too few values for a rule."
-        kept.append(Candidate("column-presence-check", "present", (), {"required-columns": unnamed}, evidence))
-    settings = {"time-zone": time_zone, "read": read.model_dump(mode="json", by_alias=True, exclude_defaults=True)}
-    return SuggestedSuite.written(_notes(survey, kept), {key: each for key, each in settings.items() if each}, kept)
+    return [*_verified([each for each in candidates if each.topic != "key"], inputs), *filter(None, [key])]
+
+
+def _in_order(candidates: Sequence[Candidate], survey: Survey) -> list[Candidate]:
+    """With the columns' rules in the data's order, and each field after its parent."""
+    paths = {column.name: column.in_suite for column in survey.columns} | {path: path for path in survey.elements}
+    roots = {name: index for index, name in enumerate(survey.table.schema.names)}
+    positions = {
+        name: (roots.get(path, roots.get(re.split(r"[.\[]", path)[0], 0)), index)
+        for index, (path, name) in enumerate(paths.items())
+    }
+    return sorted(candidates, key=lambda each: positions[each.subject[0]] if each.section == "columns" else (0, 0))
 
 
 def _require_readable(inputs: Inputs, read: ReadOptions) -> None:
@@ -119,21 +159,21 @@ def _passing_ids(checks: Iterable[BaseCheck], inputs: Inputs) -> set[str]:
 
 def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate]:
     """For each topic and subject, the first candidate that passes on the data."""
-    checks = CheckSet().add_checks_from_dicts(entries(candidates))
-    holds = _passing_ids(checks, inputs)
+    schema = inputs.catalog.schemas[None]
+    groups: list[list[Any]] = [
+        [check for check, _ in CheckSet.of(sections_of([each])).fitted_to(schema)] if each.entry else []
+        for each in candidates
+    ]
+    # Rivals for one topic have the same id.
+    groups = [[c.model_copy(update={"check_id": f"{n} {c.check_id}"}) for c in own] for n, own in enumerate(groups)]
+    holds = _passing_ids((check for group in groups for check in group), inputs)
     kept: dict[object, Candidate] = {}
-    for candidate, check in zip(candidates, checks, strict=True):
-        if check.check_id in holds:
+    for candidate, group in zip(candidates, groups, strict=True):
+        if all(check.check_id in holds for check in group):
             kept.setdefault((candidate.topic, candidate.subject), candidate)
     return list(kept.values())
 
 
-def _notes(survey: Survey, kept: Sequence[Candidate]) -> list[str]:
-    notes = [f"Suggested from {survey.rows:,} rows, on which every check passes. Read it before you rely on it."]
-    if survey.rows < ENOUGH_ROWS:
-        notes.append(f"Rules on values need at least {ENOUGH_ROWS} rows.")
-    if survey.clock:
-        notes.append(f'Periods and halves go by "{survey.clock.name}".')
-    if needed := {each.parameters["reference-dataset"] for each in kept if each.check == "reference-check"}:
-        notes.append(f"A run needs these references: {', '.join(sorted(needed))}.")
-    return notes
+def _note(survey: Survey) -> str:
+    note = f"Suggested from {survey.rows:,} rows, on which every check passes. Read it before you rely on it."
+    return note + (f" Rules on values need {ENOUGH_ROWS} rows." if survey.rows < ENOUGH_ROWS else "")

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 from sparkdq.management import CheckSet
 from sparkdq.management.loading import load_data
+from sparkdq.management.short_form import OPTIONS, SECTIONS
 from sparkdq.reports.files import FileKind
 from sparkdq.reports.wording import printable
 from sparkdq.suggestions.candidates import Candidate
-from sparkdq.suggestions.columns import words_of
 
-_PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)\Z)[a-z_][a-z0-9_-]*", re.IGNORECASE | re.ASCII)
+_PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)\Z)[a-z_][a-z0-9_.-]*", re.IGNORECASE | re.ASCII)
+_LONGEST_PLAIN_KEY = 250
+"""YAML allows 1,024 bytes. A longer key takes a `?`."""
 
 
 class SuggestedSuite(CheckSet):
@@ -25,14 +26,9 @@ class SuggestedSuite(CheckSet):
     _text = ""
 
     @classmethod
-    def written(cls, notes: Sequence[str], settings: Mapping[str, Any], kept: Sequence[Candidate]) -> SuggestedSuite:
-        checks = list(entries(kept))
-        suite = cls._from_suite(load_data({**settings, "checks": checks}))
-        lines = [*(f"# {printable(note)}" for note in notes), *_pairs(settings), "checks:"]
-        for candidate, entry in zip(kept, checks, strict=True):
-            first, *rest = _pairs(entry)
-            lines += [f"  # {printable(candidate.evidence)}", f"  - {first}", *(f"    {line}" for line in rest), ""]
-        suite._text = "\n".join(lines).rstrip()
+    def written(cls, note: str, settings: Mapping[str, Any], kept: Sequence[Candidate]) -> SuggestedSuite:
+        suite = cls._from_suite(load_data({**settings, **sections_of(kept)}))
+        suite._text = "\n".join([*_pairs(settings), *_lines(note, kept)])
         return suite
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -47,14 +43,54 @@ class SuggestedSuite(CheckSet):
         return self._text or super().__repr__()
 
 
-def entries(candidates: Sequence[Candidate]) -> Iterator[dict[str, Any]]:
-    """Each candidate as an entry of a suite file, with a unique id."""
-    uses = Counter[str]()
+def sections_of(candidates: Sequence[Candidate]) -> dict[str, Any]:
+    """The candidates as the sections of a short suite."""
+    sections: dict[str, Any] = {}
+    for section in SECTIONS:
+        own = [each for each in candidates if each.section == section and each.entry]
+        if own and section == "columns":
+            sections[section] = {name: _rules(group) for name, group in _by_column(own).items()}
+        elif own:
+            sections[section] = own[0].entry if section == "rows" else [each.entry for each in own]
+    return sections
+
+
+def _by_column(candidates: Sequence[Candidate]) -> dict[str, list[Candidate]]:
+    groups: dict[str, list[Candidate]] = {}
     for each in candidates:
-        name = "-".join([*(word for column in each.subject for word in words_of(column[:40])), each.topic])
-        uses[name] += 1
-        check_id = name if uses[name] == 1 else f"{name}-{uses[name]}"
-        yield {"check": each.check, "check-id": check_id, **each.parameters}
+        groups.setdefault(each.subject[0], []).append(each)
+    return groups
+
+
+def _rules(candidates: Sequence[Candidate]) -> object:
+    """One column's rules at their shortest: its words, one mapping of the rest, and then those that have options."""
+    with_options = [each.entry for each in candidates if not each.entry.keys().isdisjoint(OPTIONS)]
+    plain = {key: value for each in candidates if each.entry not in with_options for key, value in each.entry.items()}
+    valued = {key: value for key, value in plain.items() if value is not True}
+    items = [*(key for key in plain if key not in valued), *filter(None, [valued]), *with_options]
+    return items[0] if len(items) == 1 else items
+
+
+def _lines(note: str, kept: Sequence[Candidate]) -> Iterator[str]:
+    sections = sections_of(kept)
+    yield f"columns:  # {printable(note)}" if "columns" in sections else f"# {printable(note)}"
+    for name, group in _by_column([each for each in kept if each.section == "columns"]).items():
+        rules = sections.get("columns", {}).get(name)
+        key = _flow(name)
+        key = key if len(key) < _LONGEST_PLAIN_KEY else f"? {key}\n  "
+        yield _commented(f"  {key}: {_flow(rules)}" if rules else f"  # {_flow(name)}:", group)
+    for section in ("rows", "unique", "checks"):
+        own = [each for each in kept if each.section == section]
+        if len(own) == 1:
+            yield _commented(f"{section}: {_flow(sections[section])}", own)
+        elif own:
+            yield f"{section}:"
+            yield from (_commented(f"  - {_flow(each.entry)}", [each]) for each in own)
+
+
+def _commented(line: str, candidates: Sequence[Candidate]) -> str:
+    evidence = " ".join(each.evidence for each in candidates if each.evidence)
+    return f"{line}  # {printable(evidence)}" if evidence else line
 
 
 def _pairs(mapping: Mapping[str, Any]) -> list[str]:

@@ -8,29 +8,64 @@ from typing import Any, TypeVar
 
 from sparkdq.backends.runner import Runner
 from sparkdq.io.inputs import Inputs
+from sparkdq.io.remote.constraints import Constraints
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Frequencies, Selection, TopValues
 from sparkdq.plan.relations import Scan
-from sparkdq.plan.table import Table
-from sparkdq.reports.profiles import Profile
-from sparkdq.sql import Expr, logic, sql
+from sparkdq.plan.table import EVERY, Table
+from sparkdq.profiling import profile_inputs
+from sparkdq.profiling.columns import Column as Measured
+from sparkdq.profiling.run import _Profiler
+from sparkdq.reports.profiles import ColumnProfile
+from sparkdq.sql import DataType, Expr, logic, sql
 from sparkdq.sql.expression import TRUE
 from sparkdq.suggestions.candidates import ENOUGH_ROWS
 from sparkdq.suggestions.columns import Column
+from sparkdq.suggestions.nested import nested_paths
+from sparkdq.suggestions.personal import is_named_as_personal, personal_columns
 
 Key = TypeVar("Key")
 
 
 class Survey:
-    def __init__(self, inputs: Inputs, profile: Profile) -> None:
+    def __init__(self, inputs: Inputs, constraints: Constraints) -> None:
+        profile = profile_inputs(inputs)
         self.rows, self.table, self._runner = profile.rows, Table(inputs.catalog), Runner(inputs.backend)
+        self.constraints = constraints
+        schema, paths = self.table.schema, nested_paths(self.table.schema)
+        fields = {
+            path: value
+            for path in paths
+            if EVERY not in path and (value := schema.resolve(path.split("."))) is not None
+        }
         # No check could tell apart two columns of one name.
         uses = Counter(each.name for each in profile.columns)
-        self.columns = [
-            Column(each, logic.typed(self.table.schema.columns[each.name]), profile.rows)
-            for each in profile.columns
-            if uses[each.name] == 1 and each.name
+        profiles = [each for each in profile.columns if uses[each.name] == 1 and each.name]
+        profiles += _profile_fields(inputs, fields)
+        personal = personal_columns(profiles)
+        personal |= {
+            path
+            for path, type in paths.items()
+            if EVERY in path and type.kind != "boolean" and is_named_as_personal(path)
+        }
+        columns: dict[str, Column] = {}
+        for each in profiles:
+            parent = columns.get(each.name.rpartition(".")[0]) if each.name in fields else None
+            # A field that few rows have may be a key of a map, and so be data.
+            if each.name not in fields or (parent and 2 * (self.rows - each.nulls) > parent.present):
+                is_personal = each.name in personal or bool(parent and parent.is_personal)
+                value = logic.typed(fields[each.name] if parent else schema.columns[each.name])
+                columns[each.name] = Column(each, value, self.rows, is_personal, parent)
+        self.columns = list(columns.values())
+        self.sensitive = [
+            name
+            for name in [*uses, *paths]
+            if name in personal
+            and not (name in paths and name.startswith(tuple(f"{p}{s}" for p in personal for s in ".[")))
         ]
+        """The columns and the outermost fields that look personal."""
+        self.elements = {path: type for path, type in paths.items() if _has_enough_elements(path, type, columns)}
+        """The plain values inside arrays, by their paths."""
         self.informative = [column for column in self.columns if column.has_enough_values]
         self.clock = _clock(self.informative)
         """The column that says which rows are the later ones, if any does."""
@@ -65,6 +100,23 @@ class Survey:
         query = TopValues(Scan(), tuple(wanted.values()), limit, reason="find the commonest values")
         found = self._runner.answers(query)[0] if wanted else []
         return dict(zip(wanted, found, strict=True))
+
+
+def _profile_fields(inputs: Inputs, fields: Mapping[str, Expr]) -> list[ColumnProfile]:
+    if not fields:
+        return []
+    profiler = _Profiler(inputs.backend, [Measured.of(path, value) for path, value in fields.items()])
+    profiler.take_totals()
+    profiler.take_distributions()
+    profiler.take_frequencies()
+    return [profiler.describe(each) for each in profiler.columns]
+
+
+def _has_enough_elements(path: str, type: DataType, columns: Mapping[str, Column]) -> bool:
+    array = columns.get(path.partition(EVERY)[0])
+    if EVERY not in path or type.parts or array is None or array.profile.lengths is None:
+        return False
+    return array.present * array.profile.lengths.mean >= ENOUGH_ROWS
 
 
 def _clock(columns: Sequence[Column]) -> Column | None:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from sparkdq.plan.queries import Frequencies, Selection
 from sparkdq.sql import logic
-from sparkdq.suggestions.candidates import Candidate, figure, round_down, round_up
+from sparkdq.suggestions.candidates import Candidate
 from sparkdq.suggestions.columns import Column
 from sparkdq.suggestions.survey import Survey
 
 _LARGEST_SET = 25
 _ROWS_FOR_EACH_VALUE = 10
+_ROWS_FOR_EACH_LABEL = 5
+_LEAST_LENGTH = 3
 _LONGEST_VALUE = 60
 _LONGEST_CODE = 24
 _PASSING_WORDS = frozenset({"year", "quarter", "month", "week", "day", "date", "period", "season", "batch", "version"})
@@ -34,7 +37,7 @@ _FORMAT_HINTS = {
     "e164": r"\+\d+",
     "iban": r"[A-Z]{2}\d\d.{11,}",
 }
-_ALPHABETS = {"[A-Z]": "capitals", "[0-9]": "digits", "[A-Z0-9]": "capitals and digits", "[0-9a-f]": "hexadecimal"}
+_ALPHABETS = ("[A-Z]", "[0-9]", "[A-Z0-9]", "[0-9a-f]")
 
 
 def texts(survey: Survey) -> Iterator[Candidate]:
@@ -46,15 +49,10 @@ def texts(survey: Survey) -> Iterator[Candidate]:
     for column in columns:
         # These are in order of preference, and share a topic.
         yield from _formats(column)
-        if column in counts:
+        if column in counts and not column.is_personal:
             yield from _closed_set(column, counts[column], len(survey.halves))
         yield from _shapes(column)
         yield from _lengths(column)
-
-
-def _candidate(column: Column, check: str, evidence: str, /, **parameters: object) -> Candidate:
-    keyed = {name.replace("_", "-"): value for name, value in parameters.items()}
-    return Candidate(check, "values", (column.name,), keyed, evidence)
 
 
 def _closed_set(column: Column, found: Frequencies, halves: int) -> Iterator[Candidate]:
@@ -66,18 +64,16 @@ def _closed_set(column: Column, found: Frequencies, halves: int) -> Iterator[Can
     is_passing = column.words[-1] in _PASSING_WORDS or all(map(_PASSING_VALUE.fullmatch, rows))
     is_open = halves == 1 and (column.words[-1] in ("id", "name") or min(rows.values()) < 5)
     if is_settled and not is_passing and not is_open and max(map(len, rows)) <= _LONGEST_VALUE:
-        evidence = f"{len(rows)} values in {column.present:,} rows, the rarest in {min(rows.values()):,}."
-        if halves > 1:
-            evidence += " Each is in both the earlier and the later half."
-        yield _candidate(column, "is-contained-in-check", evidence, allowed_values={column.in_suite: sorted(rows)})
+        yield column.rule("values", {"in": sorted(rows)}, f"The rarest is in {min(rows.values()):,} rows.")
 
 
 def _formats(column: Column) -> Iterator[Candidate]:
+    if column.span:
+        yield column.rule("values", {"type": "timestamp" if ":" in _example(column) else "date"})
     formats = [name for name, hint in _FORMAT_HINTS.items() if re.fullmatch(hint, _example(column))]
     # Any few capitals may spell countries by chance.
     for name in [*formats, *(each for each in ("country", "currency") if each in column.words)]:
-        evidence = f"All {column.present:,} values have this format."
-        yield _candidate(column, "format-check", evidence, columns=[column.in_suite], format=name)
+        yield column.rule("values", {"format": name})
 
 
 def _example(column: Column) -> str:
@@ -89,21 +85,18 @@ def _shapes(column: Column) -> Iterator[Candidate]:
     lengths, example = column.profile.lengths, _example(column)
     if lengths is None or column.distinct < 10 or not 0 < lengths.min <= lengths.max <= _LONGEST_CODE:
         return
-    shapes = {}
+    shapes = []
     if lengths.min == lengths.max and example.isascii() and example.isprintable() and not example.isalpha():
-        shapes[_shape_of(example)] = "have this shape"
+        shapes.append(_shape_of(example))
     if lengths.max - lengths.min <= 2:
         # A running number gets longer.
         grows = column.looks_unique or column.is_named_as_id
-        for alphabet, name in _ALPHABETS.items():
+        for alphabet in _ALPHABETS:
             if re.fullmatch(f"{alphabet}+", example):
                 most = "" if grows and "9" in alphabet else lengths.max
                 repeat = f"{{{most}}}" if most == lengths.min else f"{{{lengths.min},{most}}}"
-                size = lengths.min if lengths.min == lengths.max else f"{lengths.min} to {lengths.max}"
-                shapes[alphabet + repeat] = f"are {name}, {size} long"
-    for pattern, what in shapes.items():
-        evidence = f"All {column.present:,} values {what}."
-        yield _candidate(column, "regex-match-check", evidence, column=column.in_suite, pattern=f"^{pattern}$")
+                shapes.append(alphabet + repeat)
+    yield from (column.rule("values", {"matches": pattern}) for pattern in shapes)
 
 
 def _shape_of(example: str) -> str:
@@ -122,15 +115,8 @@ def _shape_of(example: str) -> str:
 
 
 def _lengths(column: Column) -> Iterator[Candidate]:
-    if (lengths := column.profile.lengths) is None:
-        return
-    evidence = f"Seen {lengths.min:,} to {lengths.max:,} characters."
-    check = "string-length-between-check" if lengths.min else "string-max-length-check"
-    least = {"min_length": max(lengths.min // 3, 1)} if lengths.min else {}
-    most = int(round_up(2 * lengths.max + 10))
-    yield _candidate(column, check, evidence, column=column.in_suite, **least, max_length=most)
-    if column.distinct > _LARGEST_SET and lengths.max - lengths.min > 2 and column.present >= column.rows / 2:
-        bounds = {"min-value": round_down(lengths.mean / 1.5), "max-value": round_up(lengths.mean * 2)}
-        parameters = {"metric": f"avg(length({column.in_sql}))", **bounds}
-        evidence = f"The mean length was {figure(lengths.mean)}."
-        yield Candidate("metric-check", "length", (column.name,), parameters, evidence)
+    """A least length for codes and labels, which shows truncation. Free text may have any length."""
+    lengths = column.profile.lengths
+    is_code = column.is_named_as_id or column.distinct <= column.present / _ROWS_FOR_EACH_LABEL
+    if lengths and is_code and not column.is_personal and (least := math.ceil(lengths.min * 0.6)) >= _LEAST_LENGTH:
+        yield column.rule("values", {"length": {"min": least}}, f"Seen {lengths.min:,} to {lengths.max:,} characters.")

@@ -13,14 +13,12 @@ from sparkdq.cli.output import failures_as_messages, progress, show
 @failures_as_messages()
 def suggest(data: options.Data, *, references: options.References = None, input_options: InputOptions) -> None:
     """Print a suite that fits the data, with the evidence for each check."""
-    from sparkdq.io.inputs import open_inputs
     from sparkdq.management import CheckSet
     from sparkdq.suggestions.run import suggest_for
 
     job = Job(CheckSet(), data, input_options, references)
     with job.opened() as keywords, progress("Suggesting"):
-        inputs = open_inputs(settings=job.checks.settings, **keywords)
-        suite = suggest_for(inputs, job.checks.settings.read, input_options.time_zone)
+        suite = suggest_for(data, job.checks.settings, **keywords)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The output becomes a suite file, which is UTF-8 in any locale.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -33,6 +33,19 @@ _HARMLESS = r"cannot execute [\w() ]+ in a read-only transaction|canceling state
 _AS_TEXT = ("uuid", "json", "jsonb", "bpchar", "time", "interval")
 _EXACT = ("numeric", "money")
 _TIMES = ("date", "timestamp", "timestamptz")
+_CONSTRAINTS = """SELECT 'required', '', attnum::int, attname::text, '', '' FROM pg_attribute
+WHERE attrelid = to_regclass($1) AND attnum > 0 AND attnotnull AND NOT attisdropped
+UNION ALL SELECT 'key', indexrelid::text, k.n::int, coalesce(attname::text, ''), '', ''
+FROM pg_index CROSS JOIN unnest(indkey::int2[]) WITH ORDINALITY k(own, n)
+LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.own
+WHERE indrelid = to_regclass($1) AND indisunique AND indisvalid AND indpred IS NULL AND k.n <= indnkeyatts
+UNION ALL SELECT 'foreign', c.oid::text, k.n::int, a.attname::text, confrelid::regclass::text, b.attname::text
+FROM pg_constraint c CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY k(own, other, n)
+JOIN pg_attribute a ON a.attrelid = conrelid AND a.attnum = k.own
+JOIN pg_attribute b ON b.attrelid = confrelid AND b.attnum = k.other
+WHERE conrelid = to_regclass($1) AND contype = 'f' AND has_table_privilege(confrelid, 'SELECT')
+AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = confrelid), 'USAGE')
+AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = c.conparentid AND p.conrelid = c.conrelid)"""
 
 
 def read_postgresql(url: str, options: ReadOptions) -> tuple[pl.LazyFrame, list[str]]:
@@ -62,6 +75,16 @@ def read_postgresql(url: str, options: ReadOptions) -> tuple[pl.LazyFrame, list[
                 untyped.append(field.name)
         columns.append(column.alias(field.name))
     return rows.select(columns), untyped
+
+
+def constraint_rows(url: str, table: str) -> list[Any]:
+    """A row for each column of each of the table's constraints. Keys to tables that may not be read are left out."""
+    with _connect(url) as connection, connection.cursor() as cursor:
+        try:
+            cursor.execute(_CONSTRAINTS, (_table(table),))
+            return list(cursor.fetchall())
+        except dbapi.Error as error:
+            raise DataAccessError(f"cannot read the table's constraints: {_cause(error)}") from None
 
 
 def _connect(url: str) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -19,6 +20,14 @@ from sparkdq.io.remote.statements import enclosed, quoted
 _TAGGED = """CASE typeof({0}) WHEN 'null' THEN 'n' WHEN 'integer' THEN 'i' || {0} WHEN 'real' THEN 'r' || quote({0})
 WHEN 'text' THEN 't' || {0} ELSE 'b' || quote({0}) END"""
 _BATCH_ROWS = 32_768
+# A foreign key that names no column refers to the other table's primary key.
+_CONSTRAINTS = """SELECT 'required', '', cid, name, '', '' FROM pragma_table_xinfo(?1) WHERE "notnull" OR pk
+UNION ALL SELECT 'key', '', pk, name, '', '' FROM pragma_table_xinfo(?1) WHERE pk
+UNION ALL SELECT 'key', i.name, c.seqno, coalesce(c.name, ''), '', ''
+FROM pragma_index_list(?1) i, pragma_index_info(i.name) c WHERE i."unique" AND NOT i.partial
+UNION ALL SELECT 'foreign', '' || f.id, f.seq, f."from", f."table", coalesce((SELECT name FROM
+pragma_table_xinfo(f."table") WHERE name = f."to" COLLATE NOCASE OR (f."to" IS NULL AND pk = f.seq + 1)), '')
+FROM pragma_foreign_key_list(?1) f"""
 
 
 def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[str]]:
@@ -27,7 +36,7 @@ def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[st
         raise DataAccessError("no such file")
     relation = enclosed(options.query) if options.query else quoted(str(options.table))
     try:
-        with dbapi.connect(f"{path.absolute().as_uri()}?mode=ro") as connection, connection.cursor() as cursor:
+        with _connect(path) as connection, connection.cursor() as cursor:
             cursor.execute(f"SELECT * FROM {relation} LIMIT 0")
             names = {f"c{n}": name for n, name in enumerate(cursor.fetch_arrow_table().column_names)}
             values = ", ".join(f"{_TAGGED.format(quoted(name))} AS {column}" for column, name in names.items())
@@ -56,6 +65,17 @@ def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[st
             untyped.append(name)
         columns.append(value.alias(name))
     return rows.select(columns), untyped
+
+
+def constraint_rows(path: Path, table: str) -> list[Any]:
+    """A row for each column of each of the table's constraints."""
+    with _connect(path) as connection, connection.cursor() as cursor:
+        cursor.execute(_CONSTRAINTS, (table,))
+        return list(cursor.fetchall())
+
+
+def _connect(path: Path) -> Any:
+    return dbapi.connect(f"{path.absolute().as_uri()}?mode=ro")
 
 
 def _kinds(column: str) -> pl.Expr:
