@@ -1,0 +1,110 @@
+# Build with: python3 scripts/site.py
+site_name: sparkdq
+site_description: Data-quality checks with the same verdicts on Spark and, with no JVM, on Polars
+use_directory_urls: false # So that the pages open from a folder too.
+hooks: [scripts/manual/hooks.py]
+extra_css: [assets/manual.css]
+extra: {generator: false}
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: material
+  font: false
+  icon: {logo: material/table-check}
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.sections
+    - navigation.tabs
+    - search.highlight
+    - toc.follow
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+markdown_extensions:
+  - admonition
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - tables
+  - toc: {permalink: true, toc_depth: 3}
+
+plugins:
+  - search:
+      separator: '[\s\-_,:=/()\[\]"`]+|\.(?!\d)'
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            docstring_section_style: list
+            extensions: [scripts/manual/docstrings.py]
+            filters: ["!^_"]
+            members_order: source
+            separate_signature: true
+            show_root_full_path: false
+            show_root_heading: true
+            show_source: false
+            show_symbol_type_heading: true
+
+nav:
+  - Start:
+      - Home: index.md
+      - Tutorial: tutorial.md
+      - The flights example: examples/flights/README.md
+      - coming-from-sparkdq.md
+  - Guides:
+      - Write checks:
+          - Write a suite: short-suites.md
+          - Find a check for a need: cookbook.md
+          - Profile new data: profile.md
+          - Get a suggested suite: suggest.md
+          - Use a data contract: data-contracts.md
+      - Read data:
+          - Read files: data-sources.md
+          - Read S3 and databases: remote-sources.md
+      - Act on results:
+          - Save good and bad rows: outputs.md
+          - Share an HTML report: html-report.md
+          - Track runs and anomalies: history.md
+          - Detect drift: drift.md
+      - Run in production:
+          - Run in pytest, CI or Airflow: recipes.md
+          - Run on a Spark cluster: spark-platforms.md
+          - Check a stream: streams.md
+  - Checks:
+      - All checks: checks.md
+      - rules.md
+  - Reference:
+      - command-line.md
+      - suite-files.md
+      - python-api.md
+      - reports.md
+      - sql.md
+      - regular-expressions.md
+      - typed-files.md
+      - limits.md
+      - Changelog: CHANGELOG.md
+      - API reference:
+          - api/running.md
+          - api/results.md
+          - api/exploring.md
+          - api/custom-checks.md
+          - api/errors.md
+  - Design:
+      - architecture.md
+      - decisions.md
+      - rewrites.md
+      - testing.md
+      - benchmarks.md
+      - CONTRIBUTING.md
