@@ -40,7 +40,8 @@ markdown_extensions:
 
 plugins:
   - search:
-      separator: '[\s\-_,:=/()\[\]"`]+|\.(?!\d)'
+      # Names such as `unique-check` and `fail_df` stay whole.
+      separator: '[\s,:=/()\[\]"`]+|\.(?!\d)'
   - mkdocstrings:
       handlers:
         python:
@@ -52,6 +53,10 @@ plugins:
             filters: ["!^_"]
             members_order: source
             separate_signature: true
+            show_overloads: false
+            show_signature_annotations: true
+            line_length: 80
+            merge_init_into_class: true
             show_root_full_path: false
             show_root_heading: true
             show_source: false

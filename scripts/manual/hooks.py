@@ -41,6 +41,8 @@ def on_files(files, config):
 
 def on_page_markdown(markdown, page, **_):
     path = page.file.src_uri
+    if path == "index.md":
+        page.meta["search"] = {"boost": 2}  # It defines the terms that every other page uses.
     return LINK.sub(lambda link: _site_link(link[0], path), markdown)
 
 
