@@ -40,8 +40,8 @@ markdown_extensions:
 
 plugins:
   - search:
-      # Names such as `unique-check` and `fail_df` stay whole.
-      separator: '[\s,:=/()\[\]"`]+|\.(?!\d)'
+      # A name such as `fail_df` stays whole. The search box splits at hyphens, so the index must too.
+      separator: '[\s\-,:=/()\[\]"`]+|\.(?!\d)'
   - mkdocstrings:
       handlers:
         python:
