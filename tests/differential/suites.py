@@ -225,6 +225,11 @@ DRAWS = {
     },
     "foreign-key": _foreign_key,
     "column-presence": lambda dice, _: {"required_columns": [dice.column(), dice.pick(["id", "gone"])]},
+    "columns": lambda dice, _: {
+        **dice.pick([{"exactly": dice.columns()}, {"same_as": "other"}]),
+        "ordered": dice.flip(),
+        "forbidden": dice.pick(["gone", "map*"]),
+    },
     "schema": lambda dice, _: {"expected_schema": {dice.column(): dice.pick(["int", "array"])}, "strict": False},
     "sql": lambda dice, _: {"condition": dice.sql("boolean")},
     "not-blank": lambda dice, _: {"columns": dice.values(_TEXTUAL)},

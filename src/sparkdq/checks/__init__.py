@@ -12,6 +12,7 @@ from sparkdq.checks.bounds import (
     TimestampMaxCheck,
     TimestampMinCheck,
 )
+from sparkdq.checks.columns import ColumnsCheck
 from sparkdq.checks.comparisons import ColumnEqualCheck, ColumnGreaterThanCheck, ColumnLessThanCheck
 from sparkdq.checks.completeness import ColumnsAreCompleteCheck, CompletenessRatioCheck
 from sparkdq.checks.conditions import SqlCheck
@@ -46,6 +47,7 @@ ColumnGreaterThanCheckConfig = ColumnGreaterThanCheck
 ColumnLessThanCheckConfig = ColumnLessThanCheck
 ColumnPresenceCheckConfig = ColumnPresenceCheck
 ColumnsAreCompleteCheckConfig = ColumnsAreCompleteCheck
+ColumnsCheckConfig = ColumnsCheck
 CompletenessRatioCheckConfig = CompletenessRatioCheck
 DateBetweenCheckConfig = DateBetweenCheck
 DateMaxCheckConfig = DateMaxCheck
@@ -112,6 +114,8 @@ __all__ = [
     "ColumnPresenceCheckConfig",
     "ColumnsAreCompleteCheck",
     "ColumnsAreCompleteCheckConfig",
+    "ColumnsCheck",
+    "ColumnsCheckConfig",
     "CompletenessRatioCheck",
     "CompletenessRatioCheckConfig",
     "DateBetweenCheck",

@@ -31,7 +31,7 @@ def _valid_type(name: str) -> str:
 TypeName = Annotated[str, AfterValidator(_valid_type)]
 
 
-def _path(name: str, schema: Schema) -> Sequence[str]:
+def path_of(name: str, schema: Schema) -> Sequence[str]:
     """The parts of a dotted name, which may be in backticks as in any other check."""
     if name.startswith("`") and schema.find(name) is None:
         with suppress(InvalidSQLExpressionError, UnsupportedExpressionError):
@@ -40,13 +40,13 @@ def _path(name: str, schema: Schema) -> Sequence[str]:
     return name.split(".")
 
 
-def _type_of(column: Expr) -> DataType:
+def type_of(column: Expr) -> DataType:
     """The column's type. For a text file, that is `string` if its working type would lose a value."""
     return types.STRING if logic.has_strays(column) else column.type
 
 
 def _is_of_type(column: Expr, name: str) -> bool:
-    actual, kind = _type_of(column), name.strip().lower()
+    actual, kind = type_of(column), name.strip().lower()
     if column.op == "parsed" and actual == types.VOID:
         return True
     return actual.kind == kind if kind in _KINDS else str(actual).lower() == str(parse_type(name)).lower()
@@ -63,7 +63,7 @@ class ColumnPresenceCheck(AggregateCheck, name="column-presence-check"):
         return f"has {', '.join(self.required_columns)}"
 
     def assess(self, table: Table) -> Assessment:
-        missing = [name for name in self.required_columns if table.schema.resolve(_path(name, table.schema)) is None]
+        missing = [name for name in self.required_columns if table.schema.resolve(path_of(name, table.schema)) is None]
         return Assessment(literal(not missing), {"missing_columns": missing})
 
 
@@ -85,13 +85,13 @@ class SchemaCheck(AggregateCheck, name="schema-check"):
 
     def assess(self, table: Table) -> Assessment:
         schema = table.schema
-        paths = {name: _path(name, schema) for name in self.expected_schema}
+        paths = {name: path_of(name, schema) for name in self.expected_schema}
         found = {name: schema.resolve(path) for name, path in paths.items()}
         expected = {schema.find(".".join(path)) or schema.find(path[0]) for path in paths.values()}
         findings = {
             "missing_columns": [name for name, column in found.items() if column is None],
             "type_mismatches": {
-                name: {"expected": self.expected_schema[name], "actual": str(_type_of(column))}
+                name: {"expected": self.expected_schema[name], "actual": str(type_of(column))}
                 for name, column in found.items()
                 if column is not None and not _is_of_type(column, self.expected_schema[name])
             },

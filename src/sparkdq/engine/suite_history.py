@@ -34,7 +34,7 @@ from sparkdq.plan.past import LATEST_RUNS, Group, Past, PastRun
 from sparkdq.reports import CheckReport, Report
 from sparkdq.reports.json_values import to_json_value
 
-_NAMES_A_SUBJECT = re.compile("column|key|metric|reference|_by$|^across$")
+_NAMES_A_SUBJECT = re.compile("column|key|metric|reference|_by$|^across$|^same_as$")
 
 
 def require_name(checks: CheckSet) -> str:

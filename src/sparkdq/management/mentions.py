@@ -11,7 +11,7 @@ from sparkdq.core.fields import sql_fields
 
 _COLUMN_PARAMETERS = (
     *("column", "columns", "required_columns", "subset_columns", "key", "start", "end", "determinant", "dependent"),
-    *("group_by", "order_by", "partition_by", "expected_schema", "allowed_values", "forbidden_values"),
+    *("group_by", "order_by", "partition_by", "expected_schema", "allowed_values", "forbidden_values", "exactly"),
 )
 # Text in quotes is matched only to be passed over.
 _NAME_IN_SQL = re.compile(r"""'[^']*'|"[^"]*"|`([^`]+)`|\b([^\W\d]\w*)\b(?!\s*\()""")
@@ -40,7 +40,7 @@ def reference_columns(checks: Iterable[BaseCheck]) -> dict[str, list[str]]:
 
 
 def reference_of(check: BaseCheck) -> str | None:
-    name = vars(check).get("reference_dataset") or (check.across if isinstance(check, UniqueCheck) else None)
+    name = check.across if isinstance(check, UniqueCheck) else getattr(check, "reference_dataset", None)
     return name if isinstance(name, str) else None
 
 

@@ -40,6 +40,8 @@ class Assessment:
     """What a reader should know even if the check passes. It is reported as the metric `note`."""
     harmless: frozenset[str] = frozenset()
     """The metrics that are not plain counts, but still reveal no row's value."""
+    records_fields: bool = False
+    """Whether `recorded` names the fields of columns that the check reads."""
 
     @property
     def measures(self) -> list[Expr]:
@@ -54,7 +56,7 @@ class Assessment:
     @property
     def records_values(self) -> bool:
         """Whether the history would get more than counts, and so maybe a row's value."""
-        return self.listed is not None or _reveals(list(self.recorded.values()))
+        return self.records_fields or self.listed is not None or _reveals(list(self.recorded.values()))
 
     def filled(self, values: Mapping[Expr, Any]) -> dict[str, Any]:
         """The metrics, with each expression replaced by its value."""
