@@ -24,7 +24,7 @@ def main():
         page.goto(file.as_uri())
         # One check is unfolded, to leave room for the lines of the others.
         page.evaluate("document.querySelectorAll('.check').forEach(check => check.open = false)")
-        page.locator(".check", has_text="dest-known").evaluate("check => check.open = true")
+        page.locator(".check", has_text="dest.references").evaluate("check => check.open = true")
         last = page.locator("#noted").bounding_box()
         clip = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"] + 22}
         page.screenshot(path=ROOT / "docs" / "images" / "report.png", clip=clip)
