@@ -44,6 +44,7 @@ FORMS = {
         "initcap(concat(right({string}, 2), ' ', {string}))",
         "md5({string})",
         "md5({binary})",
+        "get_json_object(concat('[0, [', {int}, ', ', {decimal}, ']]'), {'$'|'$[1]'|'$[1][1]'|'$[2]'|'$.a'|NULL})",
         "sha2({string}, {0|224|256|384|512|1|NULL|int_1})",
         "sha2({binary}, {0|224|256|384|512})",
         *(f"{name}({{string}})" for name in ("trim", "ltrim", "rtrim", "btrim")),
@@ -105,5 +106,6 @@ DEPARTURES = {
     # Text of more than a million characters is not built. Plain Spark would run out of memory.
     "int": ["length(repeat({string}, {int_1}))", "length({lpad|rpad}({string}, {int_1}, {string}))"],
     # Our word boundary is the edge of a run of \w. Before JDK 19, Java's takes in other letters.
-    "string": [r"regexp_replace({string}, {r'\b\w'|r'\w\b'}, '<$0>')"],
+    # Only strict JSON is searched, so text after a value gives NULL.
+    "string": ["get_json_object({string}, '$')", r"regexp_replace({string}, {r'\b\w'|r'\w\b'}, '<$0>')"],
 }

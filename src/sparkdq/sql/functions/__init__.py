@@ -11,6 +11,7 @@ from sparkdq.sql.functions import (  # noqa: F401
     comparison,
     conditional,
     hashes,
+    json_text,
     lambdas,
     maths,
     patterns,

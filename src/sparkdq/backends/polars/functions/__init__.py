@@ -10,6 +10,7 @@ from sparkdq.backends.polars.functions import (  # noqa: F401
     collections,
     date_patterns,
     hashes,
+    json_paths,
     json_text,
     lambdas,
     maths,

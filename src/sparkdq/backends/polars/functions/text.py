@@ -56,6 +56,10 @@ def _title_cases() -> dict[str, str]:
 
 @translates("ascii")
 def _ascii(call: Call, text: pl.Expr) -> pl.Expr:
+    return first_code_point(text)
+
+
+def first_code_point(text: pl.Expr) -> pl.Expr:
     utf8 = ("0" + text.str.head(1).str.encode("hex")).str.to_integer(base=16)
     code = sum((utf8 // 256**place % 64 * 64**place for place in (1, 2, 3)), utf8 % 64)
     # What is left of the mark that a first byte has, in a character of four bytes and of three.

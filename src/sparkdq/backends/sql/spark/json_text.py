@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from sparkdq.backends.sql.spark.dialect import writes
 from sparkdq.sql import Expr
-from sparkdq.sql.functions.json_text import MAX_DEPTH, NUMBER, SPACE, STRING_PIECE
+from sparkdq.sql.functions.json_text import MAX_BYTES, MAX_DEPTH, MAX_TOKEN_BYTES, NUMBER, SPACE, STRING_PIECE
 from sparkdq.sql.syntax.tokens import quote_text
 
 # Java repeats a group on its stack, unless the repeat is possessive.
 _STRING = f'"{STRING_PIECE}*+"'
 _ONLY_TOKENS = quote_text(rf"\A(?:{_STRING}{SPACE}*+:?|[\[\]{{}},]|{SPACE}|{NUMBER}|true|false|null)*+\z")
 _STRING_OR_NUMBER = quote_text(f"{_STRING}|{NUMBER}")
+_STRING_KEY_OR_NUMBER = quote_text(f"{_STRING}{SPACE}*+:|{_STRING}|{NUMBER}")
 _OPENING, _BRACKET = quote_text(r"[\[{]"), quote_text(r"[\[\]{}]")
 
 
@@ -26,3 +27,13 @@ def _is_json(node: Expr, text: str) -> str:
         f" (depth, bracket) -> IF(depth > {MAX_DEPTH}, depth, depth + IF(bracket IN ('[', '{{'), 1, -1))) = 0"
     )
     return f"IF({text} RLIKE {_ONLY_TOKENS}, {is_one_value} AND ({is_shallow}), IF({text} IS NULL, NULL, false))"
+
+
+@writes("get_json_object")
+def _get_json_object(node: Expr, text: str, path: str) -> str:
+    fits = (
+        f"octet_length({text}) <= {MAX_TOKEN_BYTES} OR octet_length({text}) <= {MAX_BYTES}"
+        f" AND NOT exists(regexp_extract_all({text}, {_STRING_KEY_OR_NUMBER}, 0),"
+        f""" token -> octet_length(token) > {MAX_TOKEN_BYTES} AND NOT endswith(token, '"'))"""
+    )
+    return f"IF({_is_json(node, text)}, IF({fits}, get_json_object({text}, {path}), NULL), NULL)"
