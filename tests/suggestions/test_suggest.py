@@ -82,7 +82,7 @@ def test_checks_of_structure_find_a_name_in_backticks():
         [{"check": "schema-check", "check-id": "schema", "expected-schema": {"`${v}`": "long"}}]
     )
     assert failing(sparkdq.validate(frame, suite)) == set()
-    assert failing(sparkdq.validate(frame.rename({"${v}": "v"}), suite)) == {"column-presence", "schema"}
+    assert failing(sparkdq.validate(frame.rename({"${v}": "v"}), suite)) == {"columns", "schema"}
 
 
 def test_saving_to_a_bad_path_names_the_suite(tmp_path):
@@ -173,7 +173,7 @@ SHOP = [
 ]
 DECLARED = {"sale.required", "line.required", "label.not-blank", "label.unique", "sale,line.unique"}
 FOREIGN = {"who.references", "a,b.reference"}
-OF_THE_TABLE = {"column-presence"}
+OF_THE_TABLE = {"columns"}
 
 
 def test_sqlite_constraints_become_rules(tmp_path):

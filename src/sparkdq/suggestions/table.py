@@ -29,8 +29,8 @@ def layout(survey: Survey) -> Iterator[Candidate]:
     is_whole = len(columns) == len(survey.table.schema.names)
     # In the narrowest tables, the columns' own rules say as much.
     if is_whole and (len(columns) >= _LEAST_COLUMNS or any(column.profile.nulls for column in columns)):
-        names = [column.in_suite for column in columns]
-        entry = {"check": "column-presence-check", "required-columns": names, "quarantine": False}
+        names = [column.name for column in columns]
+        entry = {"check": "columns-check", "exactly": names, "quarantine": False}
         yield Candidate("checks", "layout", (), entry)
 
 
