@@ -7,7 +7,7 @@ from typing import Any
 
 from sparkdq.core import BaseCheck, BaseRowCheck
 from sparkdq.core.binding import blaming
-from sparkdq.core.vacuous_sql import refuse_vacuous_sql, written_sql
+from sparkdq.core.vacuous_sql import FILTERS, refuse_vacuous_sql, written_sql
 from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import MissingReferenceDatasetError, SparkDQError, did_you_mean
@@ -70,7 +70,7 @@ def _lint_without_data(check: BaseCheck, references: Collection[str], columns: C
 
     for name, text in written_sql(check):
         if not is_column(text):
-            check_without_data(text, is_column, row_level=name == "where" or isinstance(check, BaseRowCheck))
+            check_without_data(text, is_column, row_level=name in FILTERS or isinstance(check, BaseRowCheck))
     refuse_vacuous_sql(check, is_column)
     wanted = reference_of(check)
     if wanted and wanted not in references and (hint := did_you_mean(wanted, references)):
