@@ -19,6 +19,7 @@ from sparkdq.io.inputs import Inputs, open_inputs
 from sparkdq.io.remote.constraints import Constraints, read_constraints
 from sparkdq.io.remote.database import is_database
 from sparkdq.management import CheckSet, Settings
+from sparkdq.reports.wording import counted
 from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
 from sparkdq.suggestions.keys import keys
 from sparkdq.suggestions.orderings import orderings
@@ -175,5 +176,5 @@ def _verified(candidates: Sequence[Candidate], inputs: Inputs) -> list[Candidate
 
 
 def _note(survey: Survey) -> str:
-    note = f"Suggested from {survey.rows:,} rows, on which every check passes. Read it before you rely on it."
+    note = f"Suggested from {counted(survey.rows, 'row')}, on which every check passes. Read it before you rely on it."
     return note + (f" Rules on values need {ENOUGH_ROWS} rows." if survey.rows < ENOUGH_ROWS else "")
