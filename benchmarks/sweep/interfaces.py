@@ -191,7 +191,7 @@ def _profiled(profile: dict[str, Any]) -> Counts:
 def _suggested(text: str) -> Counts:
     """Which checks are suggested rests on estimates and on types, and both vary with the interface."""
     suite = yaml.load(text, yaml.CSafeLoader)
-    return {"suggests": bool(suite["checks"] if isinstance(suite, dict) else suite)}
+    return {"suggests": bool(suite)}
 
 
 def written(output: Path) -> Counts:

@@ -44,7 +44,7 @@ def profile_inputs(inputs: Inputs) -> Profile:
         Column.of(name, schema.columns[name] if name in stored.dataset.texts else stored.column(index))
         for index, name in zip(stored.inputs, schema.names, strict=True)
     ]
-    profiler = _Profiler(inputs.backend, columns)
+    profiler = Profiler(inputs.backend, columns)
     profiler.take_totals()
     profiler.take_distributions()
     profiler.take_frequencies()
@@ -58,7 +58,7 @@ def profile_inputs(inputs: Inputs) -> Profile:
     )
 
 
-class _Profiler:
+class Profiler:
     def __init__(self, backend: Backend, columns: list[Column]) -> None:
         self.backend, self.columns, self._runner = backend, columns, Runner(backend)
         self.zone = as_tzinfo(backend.time_zone)

@@ -15,7 +15,7 @@ from sparkdq.plan.relations import Scan
 from sparkdq.plan.table import EVERY, Table
 from sparkdq.profiling import profile_inputs
 from sparkdq.profiling.columns import Column as Measured
-from sparkdq.profiling.run import _Profiler
+from sparkdq.profiling.run import Profiler
 from sparkdq.reports.profiles import ColumnProfile
 from sparkdq.sql import DataType, Expr, logic, sql
 from sparkdq.sql.expression import TRUE
@@ -105,7 +105,7 @@ class Survey:
 def _profile_fields(inputs: Inputs, fields: Mapping[str, Expr]) -> list[ColumnProfile]:
     if not fields:
         return []
-    profiler = _Profiler(inputs.backend, [Measured.of(path, value) for path, value in fields.items()])
+    profiler = Profiler(inputs.backend, [Measured.of(path, value) for path, value in fields.items()])
     profiler.take_totals()
     profiler.take_distributions()
     profiler.take_frequencies()
