@@ -32,10 +32,10 @@ def draw_bound(random, end, inclusive):
     kind, column, bound = random.choice(
         [
             ("numeric", random.choice(NUMBERS), random.choice([0, 1, 2.5, -7])),
-            ("date", random.choice(["date_1", "string_1"]), "2024-01-05"),
+            ("date", "date_1", "2024-01-05"),
             (
                 "timestamp",
-                random.choice(["timestamp_1", "ntz_1"]),
+                random.choice(["timestamp_1", "ntz_1", "string_1"]),
                 random.choice(["2024-01-05", "2024-01-05 10:00:00"]),
             ),
         ]
@@ -180,6 +180,25 @@ def test_a_date_bound_goes_by_the_columns_type():
     }
 
 
+@pytest.mark.parametrize(("name", "value"), [("a", "2024-01-31 12:00:00"), ("a[*]", [dt.datetime(2024, 1, 31, 12)])])
+def test_a_date_bound_is_midnight_for_times_in_text_and_in_arrays(name, value):
+    assert failed(pl.DataFrame({"a": [value]}), {"columns": {name: {"max": "2024-01-31"}}}) == {f"{name}.max": 1}
+
+
+@pytest.mark.parametrize(
+    ("suite", "skip", "mistake"),
+    [
+        ({"columns": {"day": {"min": 2024}}}, [], "the bound is a number, but the column is date"),
+        ({"columns": {"d*": "required"}}, ["dya.required"], 'no check has the id "dya.required"'),
+        (["code in ('a', NULL)"], [], "IN is never false"),
+    ],
+)
+def test_a_rule_that_cannot_mean_what_it_says_is_refused(suite, skip, mistake):
+    rows = pl.DataFrame({"day": [dt.date(2025, 1, 1)], "code": "z"})
+    with pytest.raises(RuntimeCheckConfigurationError, match=mistake):
+        sparkdq.validate(rows, CheckSet.of(suite).select(skip=skip))
+
+
 def test_validate_takes_variables_and_tags():
     suite = {
         "variables": {"least": 0, "strict": True},
@@ -206,7 +225,7 @@ def test_validate_takes_variables_and_tags():
         ("columns:\n  a: min", '2: "a": "min" needs a value'),
         ("columns:\n  a:", '2: "a" has no rule.'),
         ("columns:\n  a: [required, {severity: warning}]", '2: "a": options apply to the rules of their own mapping'),
-        ("columns:\n  a: {min: soon}", '2: check "a.min": "min" must be an ISO date'),
+        ("columns:\n  a: {min: soon}", '2: check "a.min": "min" must be a number, or an ISO date'),
         ("columns:\n  a: {in: x}", '2: check "a.in": "in" must be a list'),
         ("columns:\n  a: {format: mail}", '2: check "a.format": "format" must be'),
         ("columns:\n  a: {matches: 'a)|(b'}", '2: check "a.matches"'),
@@ -215,6 +234,9 @@ def test_validate_takes_variables_and_tags():
         ("columns:\n  a: {fresh: 1 day, tolerance: 3}", '2: "a": "tolerance" is for rules on single rows.'),
         ("columns:\n  a: [{min: 1}, {min: 2}]", "has the same id."),
         ("columns:\n  a: {required: false}", "the suite has no checks."),
+        ("columns:\n  a: {unique: {columns: [b]}}", '2: check "a.unique": "unique" takes no "columns".'),
+        ("columns:\n  a: {in: [x], ignore-case: true}", "It is a key of the long form"),
+        ("checks:\n- check: columns-check\n  forbidden: ssn, dob", "For several, write [ssn, dob]."),
         ("columns: [a, b]", '1: "columns" must be a mapping'),
         ("unique: [a, b]", '1: "unique": each key is a list of its own'),
         ("rows: {minimum: 1}", '1: "rows": unknown rule "minimum". Did you mean "min"?'),

@@ -49,6 +49,10 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
     def _can_fail(self) -> Self:
         if not (self.exactly or self.same_as or self.forbidden):
             raise InvalidCheckConfigurationError('give "exactly", "same-as" or "forbidden", or it could never fail.')
+        if joined := next((name for name in self.forbidden if "," in name), None):
+            raise InvalidCheckConfigurationError(
+                f'"forbidden" has "{joined}" as one name. For several, write [{joined}]. In a name, * matches a comma.'
+            )
         if self.exactly and self.same_as:
             raise InvalidCheckConfigurationError('give "exactly" or "same-as", not both.')
         if self.ordered and not (self.exactly or self.same_as):

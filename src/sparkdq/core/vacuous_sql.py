@@ -52,6 +52,8 @@ def refuse_vacuous_sql(
                 tree = vacuity.without_switches(tree)
             else:
                 vacuity.refuse_vacuous_patterns(tree)
+            if name == "condition" and vars(check).get("nulls") == "pass":
+                vacuity.refuse_null_in_lists(tree)
             if problem := _problem(name, tree):
                 raise RefusedSqlError(problem)
             if name == "where":

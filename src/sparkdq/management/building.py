@@ -45,9 +45,10 @@ def build(make: Callable[[dict[str, Any]], Built], node: Node, mistakes: Mistake
         except SparkDQError as error:
             # It ends the validation, so we go again without its key, to find the other mistakes.
             causes = ((key, _fails_alone(make, node, key)) for key in node.value if key not in set_aside)
-            key, problem = next(((key, cause) for key, cause in causes if cause), (None, ""))
+            own = str(error).removeprefix(f"{mistakes.subject}: ")
+            key, problem = next(((key, cause) for key, cause in causes if cause == own), (None, ""))
             if key is None:
-                mistakes.add(node.line, str(error).removeprefix(f"{mistakes.subject}: "))
+                mistakes.add(node.line, own)
                 return None
             mistakes.add(node.value[key].line, problem)
             set_aside.add(key)

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from sparkdq.checks.bounds import DateCheck
+from sparkdq.checks.bounds import DateCheck, NumericCheck
 from sparkdq.core import BaseCheck
 from sparkdq.core.binding import blaming
 from sparkdq.core.registry import REGISTRY
-from sparkdq.exceptions import RuntimeCheckConfigurationError
+from sparkdq.exceptions import RuntimeCheckConfigurationError, did_you_mean
 from sparkdq.plan.table import EVERY
+from sparkdq.sql import types
 from sparkdq.sql.schema import Schema
 
 SHORT_COLUMN = "_dq_short_column"
@@ -42,10 +43,14 @@ def fitted(
     matched = [(check, origin, list(_for_each_column(check, origin, schema))) for check, origin in checks]
     uses = Counter(each.check_id for _, _, own in matched for each in own)
     for check, origin, own in matched:
+        if unknown := next((each for each in skipped if stands_for(check, each) and each not in uses), None):
+            raise RuntimeCheckConfigurationError(f'no check has the id "{unknown}".{did_you_mean(unknown, uses)}')
         for each in (one for one in own if one is check or one.check_id not in skipped):
             if each is not check and uses[each.check_id] > 1:
                 vars(each)["check_id"] += f" ({vars(check)[SHORT_COLUMN]})"
-            yield _by_column_type(each, schema), origin
+            with blaming(each, origin):
+                typed = _by_column_type(each, schema)
+            yield typed, origin
 
 
 def _rule_of(check: BaseCheck) -> str:
@@ -70,10 +75,14 @@ def _for_each_column(check: Any, origin: str | None, schema: Schema) -> Iterator
 
 
 def _by_column_type(check: BaseCheck, schema: Schema) -> BaseCheck:
-    """A date as the bound of a column of timestamps is that day's midnight."""
-    if SHORT_COLUMN not in vars(check) or not isinstance(check, DateCheck):
+    """Unless the column holds only days, a date as its bound is that day's midnight."""
+    if SHORT_COLUMN not in vars(check) or not isinstance(check, DateCheck | NumericCheck):
         return check
     value = schema.resolve(check.columns[0].split("."))
-    if value is None or not value.type.kind.startswith("timestamp"):
+    type = types.VOID if value is None else value.type
+    if isinstance(check, NumericCheck) and (type.is_temporal or type == types.BOOLEAN):
+        advice = " Write a date as 2024-01-31." if type.is_temporal else ""
+        raise RuntimeCheckConfigurationError(f"the bound is a number, but the column is {type}.{advice}")
+    if isinstance(check, NumericCheck) or type == types.DATE:
         return check
     return REGISTRY[check.check_name.replace("date", "timestamp")].model_construct(**vars(check)).to_check()

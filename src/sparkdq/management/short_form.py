@@ -15,6 +15,7 @@ from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.scalars import read_number
 from sparkdq.management.variables import Variables
+from sparkdq.sql.syntax.literals import read_time
 
 SECTIONS = ("columns", "rows", "unique", "checks")
 OPTIONS = ("severity", "where", "tolerance", "tags", "description", "quarantine")
@@ -42,9 +43,16 @@ class Value(NamedTuple):
     """With its variables filled in."""
 
 
+def _own_keys(value: Value) -> Parameters:
+    """The keys of a long check, but for those that the short rule itself settles."""
+    if settled := {"check", "check-id", "column", "columns"}.intersection(kebab(str(key)) for key in value.node.value):
+        raise InvalidCheckConfigurationError(f'takes no "{min(settled)}". For that, write the check in the long form')
+    return dict(value.node.value)
+
+
 def _of_columns(check: str, key: str, column: str, value: Value) -> Parameters:
     """`key` takes the value. A mapping holds the long check's own keys."""
-    own = value.node.value if isinstance(value.node.value, dict) else {key: value.node}
+    own = _own_keys(value) if isinstance(value.node.value, dict) else {key: value.node}
     return {**own, "check": check, "columns": [column]}
 
 
@@ -52,7 +60,7 @@ def _switch(check: str, column: str, value: Value, column_key: str = "columns") 
     """A rule that is a word: true, false, or a mapping of the long check's own keys."""
     if not isinstance(value.node.value, dict) and not isinstance(value.plain, bool):
         raise InvalidCheckConfigurationError("must be true or false")
-    own = value.node.value if isinstance(value.node.value, dict) else {}
+    own = _own_keys(value) if isinstance(value.node.value, dict) else {}
     subject: Parameters = {column_key: [column] if column_key == "columns" else column} if column_key else {}
     return None if value.plain is False else {**own, "check": check, **subject}
 
@@ -61,6 +69,8 @@ def _bound(end: str, inclusive: bool, column: str, value: Value) -> Parameters:
     bound = value.plain
     if isinstance(bound, bool | list | dict | None):
         raise InvalidCheckConfigurationError("must be a number, a date or a time")
+    if isinstance(bound, str) and read_number(bound) is None and not read_time(bound):
+        raise InvalidCheckConfigurationError('must be a number, or an ISO date or time such as "2024-01-31 12:00:00"')
     is_number = isinstance(bound, int | float | Decimal) or read_number(str(bound)) is not None
     kind = "numeric" if is_number else "timestamp" if ":" in str(bound) else "date"
     return {"check": f"{kind}-{end}-check", "columns": [column], f"{end}-value": value.node, "inclusive": inclusive}
@@ -228,6 +238,11 @@ class Expander:
     def _parameters(self, subject: str, name: str, node: Node, known: Rules) -> Parameters | None:
         if name not in known:
             hint = did_you_mean(_OTHER_TOOLS_NAMES.get(name, name), [*known, *OPTIONS])
+            if (
+                any(name.replace("-", "_") in config.model_fields for config in REGISTRY.values())
+                and name not in _OTHER_TOOLS_NAMES
+            ):
+                hint = f' It is a key of the long form, under "checks".{hint}'
             self._mistakes.add(node.line, f'"{subject}": unknown rule "{name}".{hint}')
         elif not self._variables.lacks_value(node):
             try:

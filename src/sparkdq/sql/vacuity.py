@@ -43,6 +43,12 @@ def refuse_vacuous_comparisons(tree: Expr) -> None:
             raise RefusedSqlError(f'"{node.value} NULL" is true of no row. Write IS NULL or IS NOT NULL.')
 
 
+def refuse_null_in_lists(tree: Expr) -> None:
+    """For a condition that passes where it is NULL."""
+    if any(_is_call(node, "in") and any(item.is_null for item in node.args[1:]) for node in walk([tree])):
+        raise RefusedSqlError("with NULL in its list, IN is never false. Leave it out: a NULL passes anyway.")
+
+
 def refuse_quoted_names(tree: Expr, is_column: Callable[[str], bool]) -> None:
     """Raise where text is tested or counted in the place of a column, as in `'age' IS NULL`."""
     for node in walk([tree]):
