@@ -151,6 +151,55 @@ def test_no_value_of_a_personal_column_is_quoted():
     assert sparkdq.validate(pl.DataFrame(people | {"address_id": [1, 2] * 40}), suite).report().passed
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("pwd", ["hunter2", "abc"]),
+        ("accessKey", ["hunter2", "abc"]),
+        ("note", ["mail zq@example.org today", "Bob <qz@example.org>"]),
+        ("note", ["paid by 4111 1111 1111 1111.", "unpaid"]),
+        ("card", [4111111111111111, 5500000000000004]),
+        ("paid_with", [4111111111111111, 5500000000000004]),
+        ("paid_with", [4111111111111111.0, 5500000000000004.0]),
+    ],
+)
+def test_secrets_are_sensitive_and_get_no_set_range_or_level(name, values):
+    suite = sparkdq.suggest(pl.DataFrame({name: values * 40}))
+    assert suite.settings.sensitive == [name]
+    assert {each.rpartition(".")[2] for each in ids(suite)}.isdisjoint({"in", "max", "metric"})
+
+
+def test_a_rare_address_among_labels_is_not_quoted():
+    notes = [f"{letter} label" for letter in "abcdefghijklmnopqrstuvwz"] * 20 + ["mail zq@example.org"] * 6
+    assert "example" not in str(sparkdq.suggest(pl.DataFrame({"note": notes})))
+
+
+def test_long_numbers_that_are_no_cards_are_not_sensitive():
+    numbers = {"ratio": [0.4111111111111111], "micros": [1700000000000000], "ean": [4006381333931]}
+    assert not sparkdq.suggest(pl.DataFrame(numbers)).settings.sensitive
+
+
+def test_classes_get_a_set_and_counts_get_whole_bounds():
+    frame = pl.DataFrame({"class": [1, 2, 3, 3] * 50, "children": [0] * 150 + [1] * 46 + [2] * 4})
+    suite = sparkdq.suggest(frame)
+    assert rules(suite)["columns"] == {
+        "class": ["required", {"in": [1, 2, 3]}],
+        "children": ["required", {"min": 0, "max": 4}],
+    }
+    assert "avg(class)" not in str(suite)
+
+
+def test_a_text_code_gets_no_type_but_numbers_with_placeholders_do(tmp_path):
+    lines = [f"{n},{n}" if n % 4 else f"PC {n},unknown" for n in range(200)]
+    (tmp_path / "data.csv").write_text("\n".join(["ticket,weight", *lines]))
+    assert {each for each in ids(sparkdq.suggest(tmp_path / "data.csv")) if "type" in each} == {"weight.type"}
+
+
+def test_filled_stays_near_the_share_that_was_seen():
+    suite = sparkdq.suggest(pl.DataFrame({"age": [20.5, 31.0, 45.0, 60.0, None] * 180}))
+    assert rules(suite)["columns"]["age"]["filled"] == "68%"
+
+
 def test_nested_fields_get_rules(engine):
     def rows(mode, price):
         ship = [{"mode": "air"}, {"mode": mode}, None] * 40

@@ -11,6 +11,8 @@ from sparkdq.suggestions.candidates import ENOUGH_ROWS, WARNING, Candidate, roun
 from sparkdq.suggestions.columns import Column
 from sparkdq.suggestions.survey import Survey
 
+_FEW_STRAYS = 0.05
+
 
 def completeness(survey: Survey) -> Iterator[Candidate]:
     gappy = []
@@ -26,8 +28,8 @@ def completeness(survey: Survey) -> Iterator[Candidate]:
     rates = survey.measure({c: [sql(rate, period=each, value=c.value) for each in survey.periods] for c in gappy})
     for column in gappy:
         worst = max(each or 0 for each in rates[column])
-        allowed = min(3 * worst + 0.01, (1 + worst) / 2) + 2 / math.sqrt(survey.rows)
-        if (least := math.floor(100 * (1 - allowed))) >= 20:
+        allowed = min(3 * worst + 0.01, worst + 0.05) + 2 / math.sqrt(survey.rows)
+        if worst <= 0.5 and (least := math.floor(100 * (1 - allowed))) >= 20:
             evidence = f"NULL in {share(column.profile.nulls, survey.rows)}."
             yield column.rule("present", {"filled": f"{least}%"}, evidence)
     for path in survey.elements:
@@ -48,9 +50,16 @@ def _required(column: Column, survey: Survey) -> Iterator[Candidate]:
 def readability(survey: Survey) -> Iterator[Candidate]:
     """A `type` for each column with stray text. Such a column gets no other rule, as strays would fail it."""
     for column in survey.columns:
-        if strays := column.profile.strays:
+        if (strays := column.profile.strays) and not _is_text_code(column):
             evidence = f"{share(strays, survey.rows)} are of another type. Look at those."
             yield column.rule("type", {"type": column.profile.type, **lenient(strays, survey.rows)}, evidence)
+
+
+def _is_text_code(column: Column) -> bool:
+    """Whether its strays are too many to be mistakes, and too varied to be placeholders such as `n/a`."""
+    about = column.profile
+    commonest = sum(each.rows for each in about.top_strays[:3])
+    return about.strays > max(_FEW_STRAYS * column.present, 2 * commonest)
 
 
 def lenient(failing: int, rows: int) -> dict[str, str]:

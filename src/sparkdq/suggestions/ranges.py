@@ -16,6 +16,7 @@ _TREND = 0.8
 _LEAST_FACTOR = 1.25
 """Leaves room to notice miles that became kilometres."""
 _WIDEST_BAND = 10
+_MOST_CLASSES = 5
 _BATCH = 1000
 """The bounds on a mean allow for sampling error in a batch of this many rows."""
 _LARGEST = 1e30
@@ -37,7 +38,12 @@ def ranges(survey: Survey) -> Iterator[Candidate]:
         elif column.is_quantity:
             trend, *levels = found[column]
             seen = f"Seen {figure(low)} to {figure(high)}."
-            yield from _quantity(column, seen, trend or 0, [each for each in levels if each is not None])
+            # Without a clock, nothing shows whether a counter is still counting.
+            may_grow = abs(trend or 0) >= _TREND if survey.clock else _looks_like_a_counter(column)
+            if _looks_like_classes(column) and not may_grow:
+                yield column.rule("range", {"in": list(range(low, high + 1))})
+            else:
+                yield from _quantity(column, seen, trend or 0, [each for each in levels if each is not None])
     for column in survey.informative:
         if column.is_time:
             yield from _times(column, column is survey.clock)
@@ -70,9 +76,19 @@ def _quantity(column: Column, seen: str, trend: float, levels: Sequence[float]) 
         spread, tails = about.stddev or 0, (middle - low, high - middle)
         below, above = (max(tail, 2 * spread) * (3 if tail > 6 * spread else 1) for tail in tails)
         least = max(low - below, 0) if low >= 0 else low - below
-        least = math.floor(least) if about.kind == "integer" else least
-        yield column.rule("range", {"min": round_down(least), "max": round_up(high + above)}, seen)
+        most = high + above
+        if about.kind == "integer":
+            least, most = math.floor(least), math.ceil(most)
+        yield column.rule("range", {"min": round_down(least), "max": round_up(most)}, seen)
         yield from _level(column, levels)
+
+
+def _looks_like_classes(column: Column) -> bool:
+    """Whether it holds a few consecutive integers and none is rare, as the largest of a count would be."""
+    about = column.profile
+    if about.kind != "integer" or not 1 < about.max - about.min + 1 == len(about.top) <= _MOST_CLASSES:
+        return False
+    return min(each.rows for each in about.top) >= max(10, 0.05 * column.present)
 
 
 def _looks_like_a_counter(column: Column) -> bool:

@@ -12,6 +12,7 @@ from sparkdq.plan.queries import Frequencies, Selection
 from sparkdq.sql import logic
 from sparkdq.suggestions.candidates import Candidate
 from sparkdq.suggestions.columns import Column
+from sparkdq.suggestions.personal import looks_personal
 from sparkdq.suggestions.survey import Survey
 
 _LARGEST_SET = 25
@@ -63,7 +64,9 @@ def _closed_set(column: Column, found: Frequencies, halves: int) -> Iterator[Can
     is_settled = found.distinct == len(found.top) == halves * len(rows) and min(rows.values()) > 1
     is_passing = column.words[-1] in _PASSING_WORDS or all(map(_PASSING_VALUE.fullmatch, rows))
     is_open = halves == 1 and (column.words[-1] in ("id", "name") or min(rows.values()) < 5)
-    if is_settled and not is_passing and not is_open and max(map(len, rows)) <= _LONGEST_VALUE:
+    # The profile, by which a column counts as personal, does not hold the rarer values.
+    is_quotable = max(map(len, rows)) <= _LONGEST_VALUE and not any(map(looks_personal, rows))
+    if is_settled and is_quotable and not is_passing and not is_open:
         yield column.rule("values", {"in": sorted(rows)}, f"The rarest is in {min(rows.values()):,} rows.")
 
 
