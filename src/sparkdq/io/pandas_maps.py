@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import accumulate, chain
 from typing import Any
 
-from sparkdq.backends.stored import RECORD, Dataset, NestedColumn
+from sparkdq.backends.stored import RECORD, Dataset, NestedColumn, library_of
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.json.spellings import case_variants, require_named_spelling
@@ -27,7 +27,7 @@ def with_maps(dataset: Dataset, options: ReadOptions) -> Dataset:
 
     A row with a value of another shape becomes a broken record, as it would in JSON.
     """
-    if not isinstance(options, ContractReadOptions) or not hasattr(dataset.frame, "iloc"):
+    if not isinstance(options, ContractReadOptions) or library_of(dataset.frame) != "pandas":
         return dataset
     arrays, nested = {}, {}
     faults: dict[int, list[str]] = {}

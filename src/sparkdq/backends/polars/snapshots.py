@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -21,8 +22,13 @@ _IN_MEMORY = re.compile(r"\d+ in-mem bytes")
 def rescanned(frame: pl.LazyFrame) -> pl.LazyFrame:
     """A frame over files, without the lists of files and the footers that Polars has kept from its earlier use."""
     plan = frame.explain(optimized=False)
-    is_of_files = _SCAN.search(plan) and not re.search(r"DF \[|(?i:python)|://|open-file|in-mem bytes", plan)
-    return pl.LazyFrame.deserialize(BytesIO(frame.serialize())) if is_of_files else frame
+    if not _SCAN.search(plan) or re.search(r"DF \[|(?i:python)|://|open-file|in-mem bytes", plan):
+        return frame
+    # A callback that the plan's text does not show must not be copied. Without cloudpickle, it cannot be.
+    with suppress(pl.exceptions.ComputeError):
+        if b"cloudpickle" not in (serialized := frame.serialize()):
+            return pl.LazyFrame.deserialize(BytesIO(serialized))
+    return frame
 
 
 def snapshot_of(frame: pl.LazyFrame) -> Snapshot:
