@@ -159,13 +159,15 @@ class Evaluation:
                 self.figures = None
                 self.summary()
                 if counted != self._comparable(given):
-                    self.figures = given
                     raise DataAccessError(
                         "the rows are no longer those that were counted, so nothing was saved. The input changed, or "
                         "is not the same each time that it is computed. Run again, and call write() before you ask "
                         "for counts."
                     )
             yield
+        except BaseException:
+            self.figures = given or self.figures  # A retry must still be held to the figures that were given.
+            raise
         finally:
             self.runner = earlier if copies else self.runner
 
