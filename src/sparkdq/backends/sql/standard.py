@@ -20,11 +20,6 @@ for _wrapper in (*WRAPPERS, "as written"):
     STANDARD.template(_wrapper, "{}")
 
 
-@STANDARD.writes("foreign")
-def _foreign(node: Expr, *args: str) -> str:
-    return "".join(piece + arg for piece, arg in zip(node.value, [*args, ""], strict=True))
-
-
 @STANDARD.writes("or")
 def _or(node: Expr, *args: str) -> str:
     """Where a comparison must be true, a NULL operand already fails it, and need not be computed again to ask."""

@@ -22,6 +22,11 @@ def _column(node: Expr) -> str:
     return quote_name(node.value)
 
 
+@writes("foreign")
+def _foreign(node: Expr, *args: str) -> str:
+    return "".join(piece + arg for piece, arg in zip(node.value, [*args, ""], strict=True))
+
+
 @writes("field")
 def _field(node: Expr, parent: str) -> str:
     return f"{parent}.{quote_name(node.value)}"

@@ -1,0 +1,5 @@
+"""SQL for DuckDB, which means the same in any session's zone."""
+
+from sparkdq.backends.sql.duckdb.dialect import DUCKDB
+
+__all__ = ["DUCKDB"]

@@ -1,0 +1,20 @@
+"""DuckDB's dialect, and its names of types."""
+
+from __future__ import annotations
+
+from sparkdq.backends.sql.common.dialect import COMMON, STANDARD_TYPES, DatabaseDialect, quoted
+from sparkdq.sql import DataType
+
+
+class _DuckDB(DatabaseDialect):
+    def type_sql(self, type: DataType) -> str:
+        parts = [self.type_sql(part) for part in type.parts]
+        if type.kind == "struct" and parts:
+            return f"struct({', '.join(map('{} {}'.format, map(quoted, type.names), parts))})"
+        return f"map({', '.join(parts)})" if type.kind == "map" else super().type_sql(type)
+
+    def binary(self, value: bytes) -> str:
+        return f"from_hex('{value.hex()}')"
+
+
+DUCKDB = _DuckDB("DuckDB", COMMON, STANDARD_TYPES | {"tinyint": "tinyint", "binary": "blob"})

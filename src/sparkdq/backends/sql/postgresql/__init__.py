@@ -1,0 +1,5 @@
+"""SQL for PostgreSQL 13 and later, which means the same under any collation, zone and date style."""
+
+from sparkdq.backends.sql.postgresql.dialect import POSTGRESQL
+
+__all__ = ["POSTGRESQL"]
