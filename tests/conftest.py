@@ -1,10 +1,13 @@
+from contextlib import ExitStack
+from functools import cache
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support import sessions  # noqa: E402
+from tests.support import databases, sessions  # noqa: E402
 from tests.support.engines import Engine  # noqa: E402
-from tests.support.servers import postgres, s3, s3_server  # noqa: E402, F401
+from tests.support.servers import local_postgres, postgres, s3, s3_server  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
@@ -51,16 +54,52 @@ def serverless(spark_engines):
         yield engine
 
 
-@pytest.fixture(params=["polars", *(pytest.param(kind, marks=pytest.mark.spark) for kind in sessions.KINDS)])
+@pytest.fixture(scope="session")
+def database_engines(request):
+    """Gives the engine of a kind."""
+    addresses = request.config.getoption("database")
+    with ExitStack() as stack:
+
+        def own_postgres():
+            return stack.enter_context(local_postgres())
+
+        @cache
+        def engine_of(kind):
+            if addresses and kind not in map(databases.kind_of, addresses):
+                pytest.skip("--database names another kind")
+            return stack.enter_context(databases.engine(kind, addresses, own_postgres))
+
+        yield engine_of
+
+
+@pytest.fixture(params=databases.KINDS)
+def database(request, database_engines):
+    """Runs a test on each database."""
+    with database_engines(request.param).active() as engine:
+        yield engine
+
+
+@pytest.fixture(
+    params=[
+        "polars",
+        *(pytest.param(kind, marks=pytest.mark.spark) for kind in sessions.KINDS),
+        *(pytest.param(kind, marks=pytest.mark.on_databases) for kind in databases.KINDS),
+    ]
+)
 def engine(request):
-    """Runs a test on every engine."""
-    chosen = Engine() if request.param == "polars" else request.getfixturevalue("spark_engines")(request.param)
+    """Runs a test on Polars and on each kind of Spark session, or with `--on-databases` on each database."""
+    engines = "database_engines" if request.param in databases.KINDS else "spark_engines"
+    chosen = Engine() if request.param == "polars" else request.getfixturevalue(engines)(request.param)
     with chosen.active():
         yield chosen
 
 
 def pytest_addoption(parser):
     parser.addoption("--every-spark", action="store_true", help="run the costly tests on every kind of Spark session")
+    parser.addoption("--on-databases", action="store_true", help="run only the `engine` tests, on the databases")
+    parser.addoption(
+        "--database", action="append", default=[], metavar="URL", help="test in this database, or this DuckDB file"
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -68,9 +107,14 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "spark" in item.fixturenames:
             item.add_marker(pytest.mark.spark)
-    if not config.getoption("every_spark"):
-        config.hook.pytest_deselected(items=list(filter(_is_spared, items)))
-        items[:] = [item for item in items if not _is_spared(item)]
+
+    def is_left_out(item):
+        if (item.get_closest_marker("on_databases") is not None) != config.getoption("on_databases"):
+            return True
+        return _is_spared(item) and not config.getoption("every_spark")
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
 
 
 def _is_spared(item):

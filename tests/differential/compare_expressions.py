@@ -6,26 +6,40 @@ from tests.differential import evaluation
 from tests.differential.evaluation import Failure, same
 from tests.differential.expressions import draw
 from tests.differential.frames import ZONES, draw_frame, plain
+from tests.differential.on_databases import compare_apart, embedded_parts_of_sql, held, split_engines
 from tests.support.engines import Engine
 
 _YEAR_0, _YEAR_10000 = -719_528, 2_932_897
 
 
-def compare_expressions(random, sparks, forms, depth, rows=150):
+def compare_expressions(random, engines, forms, depth, rows=150):
     """Draw one frame, one zone and one expression from each form. Gives a line for each disagreement."""
     frame, zone = draw_frame(random, rows), random.choice(ZONES)
-    problems = []
+    (databases, sparks), problems = split_engines(engines), []
     for aggregates in (False, True):
         drawn = [draw(random, form, depth) for form in forms if (form.word == "aggregate") == aggregates]
-        problems += _compare(frame, zone, drawn, sparks, aggregates) if drawn else []
+        if drawn and (sparks or not databases):
+            problems += _compare(frame, zone, drawn, sparks, aggregates)
+        for database in databases if drawn else []:
+            problems += _compare_on_database(database, frame, zone, drawn, aggregates)
     return problems
 
 
+def _compare_on_database(database, frame, zone, drawn, aggregates):
+    drawn, frame = held(database, frame, drawn), database.fit(frame)
+    with database.active(), database.in_zone(zone):
+        table = database.load(frame)
+
+        def compare(batch):
+            answers = {database.label: evaluation.ours(database, table, [each.text for each in batch])}
+            return _differences(frame, zone, batch, answers, aggregates)
+
+        reasons = embedded_parts_of_sql(database, table, [each.text for each in drawn])
+        return compare_apart(database, drawn, reasons, compare)
+
+
 def _compare(frame, zone, drawn, sparks, aggregates):
-    texts, embedded = [each.text for each in drawn], Engine()
-    with embedded.in_zone(zone):
-        expected = evaluation.ours(embedded, frame, texts)
-    answers = {}
+    texts, answers = [each.text for each in drawn], {}
     for spark in sparks:
         with spark.active(), spark.in_zone(zone):
             loaded = spark.load(frame)
@@ -34,6 +48,13 @@ def _compare(frame, zone, drawn, sparks, aggregates):
                 answers["plain Spark"] = evaluation.plain_spark(
                     spark, loaded, [_plain_text(each, aggregates) for each in drawn], aggregates
                 )
+    return _differences(frame, zone, drawn, answers, aggregates)
+
+
+def _differences(frame, zone, drawn, answers, aggregates):
+    embedded = Engine()
+    with embedded.in_zone(zone):
+        expected = evaluation.ours(embedded, frame, [each.text for each in drawn])
     found = (
         (
             each,

@@ -1,6 +1,7 @@
 """Compare an optimised run with a plain one, on drawn suites and frames: counts, samples, written and lazy rows."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +11,9 @@ from sparkdq.backends.polars.types import from_polars
 from sparkdq.backends.sql.spark import type_sql
 from tests.differential.compare_suites import same
 from tests.differential.frames import ZONES, draw_frame
+from tests.differential.on_databases import compare_checks_apart, held
 from tests.differential.suites import ROUNDED_METRICS, draw_suite
+from tests.support.databases import DatabaseEngine
 from tests.support.engines import Engine
 from tests.support.rewrites import thresholds_at_zero
 
@@ -24,16 +27,20 @@ def compare_rewrites(random, engine, names, rows, grouped=0.3, given=()):
     )
     frames = _partly_clean(random, draw_frame(random, rows), other := draw_frame(random, 25), suite, zone), other
     with tempfile.TemporaryDirectory() as folder, engine.active(), engine.in_zone(zone), thresholds_at_zero(engine):
-        data, other = (_as_parquet(engine, each, Path(folder, f"{n}.parquet")) for n, each in enumerate(frames))
-        checks = CheckSet().add_checks_from_dicts(suite)
-        plain, quick = (
-            _outcome(
-                engine.validate(data, checks, references={"other": other}, optimize=each), engine, folder, writes_first
-            )
-            for each in (False, True)
-        )
+        if not isinstance(engine, DatabaseEngine):
+            data, other = (_as_parquet(engine, each, Path(folder, f"{n}.parquet")) for n, each in enumerate(frames))
+            return _compare(engine, data, other, folder, writes_first, suite)
+        data, other = (engine.load(engine.fit(each)) for each in frames)
+        compare = partial(_compare, engine, data, other, folder, writes_first)
+        return compare_checks_apart(engine, held(engine, frames[0], suite), data, {"other": other}, zone, compare)
+
+
+def _compare(engine, data, other, folder, writes_first, suite):
+    checks = CheckSet().add_checks_from_dicts(suite)
+    results = (engine.validate(data, checks, references={"other": other}, optimize=each) for each in (False, True))
+    plain, quick = (_outcome(result, engine, folder, writes_first) for result in results)
     return [
-        f"{entry}  [{zone}]  on {engine.label}, a plain run gives {one}, and an optimised one {two}"
+        f"{entry}  [{engine.time_zone}]  on {engine.label}, a plain run gives {one}, and an optimised one {two}"
         for entry, one, two in zip([*suite, "the rows"], plain, quick, strict=True)
         if not same(one, two, rough=isinstance(entry, dict) and entry.get("metric") in ROUNDED_METRICS)
     ]

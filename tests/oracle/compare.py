@@ -5,10 +5,12 @@ import math
 from zoneinfo import ZoneInfo
 
 from tests.differential.frames import ZONES
+from tests.differential.on_databases import compare_checks_apart, held
 from tests.oracle.data import as_frame, draw_copy, draw_rows
 from tests.oracle.draws import draw_suite
 from tests.oracle.judge import Finding, Run, judge
 from tests.oracle.values import is_number, rank
+from tests.support.databases import DatabaseEngine
 
 # An ordinary day, and the days on which Europe's clocks change.
 _NOWS = [dt.datetime(2024, *day, tzinfo=dt.UTC) for day in ((6, 1, 12), (3, 31, 11), (10, 27, 13))]
@@ -21,24 +23,37 @@ def compare_with_oracle(random, engines, names, count, *, ties):
     references = {"other": other, "copy": draw_copy(random, rows, ties=ties)}
     run = Run(rows, references, ZoneInfo(random.choice(ZONES)), random.choice(_NOWS))
     suite = draw_suite(random, names)
-    expected = [judge(check, run) for check in suite]
+    findings = {check["check_id"]: judge(check, run) for check in suite}
     return [
         f"{engine.label} [{run.zone}, {run.now}, {count} rows, ties={ties}] {problem}"
         for engine in engines
-        for problem in _problems(random, engine, run, suite, expected)
+        for problem in _compare(random, engine, run, suite, findings)
     ]
 
 
-def _problems(random, engine, run, suite, expected):
+def _compare(random, engine, run, suite, findings):
+    is_database = isinstance(engine, DatabaseEngine)
+
     def scattered(rows):
-        frame = engine.load(as_frame(random.sample(rows, len(rows))))
-        return frame.repartition(random.choice([1, 2, 3])) if engine.name == "spark" else frame
+        frame = as_frame(random.sample(rows, len(rows)))
+        loaded = engine.load(engine.fit(frame) if is_database else frame)
+        return loaded.repartition(random.choice([1, 2, 3])) if engine.name == "spark" else loaded
+
+    def compare(checks):
+        result = engine.validate(data, checks, references=references, now=run.now)
+        return list(_problems(engine, result, run, checks, [findings[check["check_id"]] for check in checks]))
 
     with engine.active(), engine.in_zone(run.zone.key):
         references = {name: scattered(rows) for name, rows in run.references.items()}
-        result = engine.validate(scattered(run.rows), suite, references=references, now=run.now)
-        report = result.report(samples=0)
-        marked = engine.rows(result.df.select("id", "_dq_errors"))
+        data = scattered(run.rows)
+        if not is_database:
+            return compare(suite)
+        return compare_checks_apart(engine, held(engine, as_frame([]), suite), data, references, run.zone.key, compare)
+
+
+def _problems(engine, result, run, suite, expected):
+    report = result.report(samples=0)
+    marked = engine.rows(result.df.select("id", "_dq_errors"))
     if sorted(row["id"] for row in marked) != [row["id"] for row in run.rows]:
         yield "the rows are not the input"
     reported = {each.check_id: each for each in report.checks}

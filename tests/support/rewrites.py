@@ -11,7 +11,8 @@ from sparkdq.plan.relations import Flag, steps
 def thresholds_at_zero(engine):
     """Every table counts as large, and any keys as close enough together for bitmaps."""
     with ExitStack() as stack:
-        stack.enter_context(mock.patch(f"sparkdq.backends.{engine.name}.estimates.LARGE", 0))
+        name = "spark" if engine.name == "spark" else "polars"
+        stack.enter_context(mock.patch(f"sparkdq.backends.{name}.estimates.LARGE", 0))
         stack.enter_context(mock.patch("sparkdq.optimize.spark.bitmaps._SPARSE", 1))
         yield
 

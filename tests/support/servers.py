@@ -17,6 +17,10 @@ import pytest
 
 PASSWORD = "hunter2@:/?#& é%"
 SECRET_KEY = "hunter2-of-s3"
+# No test asks for this zone, so an answer that depends on the session's is a wrong one.
+SESSION_ZONE = "Asia/Kathmandu"
+# ICU can be the default from PostgreSQL 15 on.
+_LOCALES = [["--no-locale", "--locale-provider=icu", "--icu-locale=sv-SE"], ["--locale=en_US.UTF-8", "--lc-messages=C"]]
 _AWS = {
     "AWS_ACCESS_KEY_ID": "tests",
     "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
@@ -100,9 +104,9 @@ def _postgres_programs():
     return Path(initdb).resolve().parent
 
 
-@pytest.fixture(scope="session")
-def postgres():
-    """The URL of a PostgreSQL database, with a password full of odd characters."""
+@contextmanager
+def local_postgres():
+    """Gives a new server's URL. Its text does not sort by code point, and its zone is not UTC."""
     programs, port = _postgres_programs(), free_port()
     # PostgreSQL refuses to run as root, and another user cannot enter pytest's own folders.
     user = "nobody" if os.geteuid() == 0 else None
@@ -111,13 +115,22 @@ def postgres():
         if user:
             shutil.chown(folder, user)
             shutil.chown(Path(folder, "password"), user)
-        layout = ["--username=tester", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale"]
-        subprocess.run([programs / "initdb", "--no-sync", *layout, "data"], cwd=folder, user=user, check=True)
+        layout = ["--username=tester", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8"]
+        attempts = ([programs / "initdb", "--no-sync", *layout, *locale, "data"] for locale in _LOCALES)
+        if all(subprocess.call(each, cwd=folder, user=user, stdout=subprocess.DEVNULL) for each in attempts):
+            pytest.fail("initdb failed. It needs ICU, or the locale en_US.UTF-8.")
         address = ["-h", "127.0.0.1", "-p", str(port)]
         with _running(
-            [programs / "postgres", "-D", "data", "-F", "-k", "", *address],
+            [programs / "postgres", "-D", "data", "-F", "-k", "", "-c", f"TimeZone={SESSION_ZONE}", *address],
             lambda: subprocess.call([programs / "pg_isready", "--quiet", "--username=tester", *address]) == 0,
             cwd=folder,
             user=user,
         ):
             yield f"postgresql://tester:{quote(PASSWORD, safe='')}@127.0.0.1:{port}/postgres"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The URL of a PostgreSQL database, with a password full of odd characters."""
+    with local_postgres() as url:
+        yield url
