@@ -1,0 +1,80 @@
+"""DuckDB's spelling of the steps on times."""
+
+from __future__ import annotations
+
+from sparkdq.backends.sql.common.clock import Clock
+from sparkdq.backends.sql.duckdb.dialect import DUCKDB
+from sparkdq.sql import DataType, types
+
+_FIELDS = {
+    "yyyy": "%Y",
+    "M": "%-m",
+    "MM": "%m",
+    "MMM": "%b",
+    "MMMM": "%B",
+    "d": "%-d",
+    "dd": "%d",
+    "H": "%-H",
+    "HH": "%H",
+    "h": "%-I",
+    "hh": "%I",
+    "m": "%-M",
+    "mm": "%M",
+    "s": "%-S",
+    "ss": "%S",
+    "SSSSSS": "%f",
+    "a": "%p",
+    "E": "%a",
+    "EE": "%a",
+    "EEE": "%a",
+    "EEEE": "%A",
+}
+
+
+class _DuckDBClock(Clock, dialect=DUCKDB):
+    longest_repeated = 400
+    wide_integer = "hugeint"
+    holds_early_years = True
+    directives = _FIELDS
+
+    def named(self, name: str, value: str, body: str) -> str:
+        return f"list_transform([{value}], lambda {name}: {body})[1]"
+
+    def quotient(self, number: str, size: object) -> str:
+        return f"({number} // {size})"
+
+    def wide_quotient(self, number: str, size: str) -> str:
+        return self.quotient(number, size)
+
+    def between(self, value: str, below: object, above: object) -> str:
+        return self.let(value, lambda value: f"CASE WHEN {value} > {below} AND {value} < {above} THEN {value} END")
+
+    def year(self, time: str, field: str = "year") -> str:
+        return self.part(field, time)
+
+    def micros(self, time: str, type: DataType = types.TIMESTAMP_NTZ) -> str:
+        return f"epoch_us({time})"
+
+    def short_interval(self, micros: str) -> str:
+        return f"to_microseconds({micros})"
+
+    def plus_micros(self, wall: str, micros: str) -> str:
+        return f"make_timestamp(epoch_us({wall}) + {micros})"
+
+    def utc_clock(self, instant: str) -> str:
+        return f"make_timestamp(epoch_us({instant}))"
+
+    def utc_instant(self, wall: str) -> str:
+        return f"make_timestamptz(epoch_us({wall}))"
+
+    def change_zone(self, time: str, zone: str) -> str:
+        return f"timezone({self.text(zone)}, {time})"
+
+    def format(self, wall: str, directives: str) -> str:
+        return f"strftime({wall}, {self.text(directives)})"
+
+    def matches(self, text: str, regex: str) -> str:
+        return f"regexp_matches({text}, {self.text(regex)})"
+
+    def group(self, text: str, regex: str, index: int = 1) -> str:
+        return f"nullif(regexp_extract({text}, {self.text(regex)}, {index}), '')"
