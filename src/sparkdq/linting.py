@@ -34,7 +34,7 @@ def lint(
     if data is not None:
         run = {name: run.get(name) for name in ("time_zone", "now", "spark")}
         with private_errors(settings.sensitive):
-            inputs = open_inputs(data, references, settings, **run)
+            inputs = open_inputs(data, references, settings, **run, idle=check_set.idle_references(references or ()))
     known = {*settings.references, *(references or ())}
     columns = {name.lower() for name in (*settings.key, *settings.read.types, *named_columns(check_set))}
     mistakes = []

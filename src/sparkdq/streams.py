@@ -96,7 +96,8 @@ class BatchHandler:
         if self._opened is None:
             # Opening a file may stage a copy, which must not happen for each of a million batches.
             references = {name: in_session(each, session) for name, each in self._references.items()}
-            self._opened = open_references(references, self._checks.settings, session)
+            idle = self._checks.idle_references(references)
+            self._opened = open_references(references, self._checks.settings, session, but=idle)
         with private_errors(self._checks.settings.sensitive), computed_once(batch, f"{self._staging}/batch") as rows:
             result = validate(
                 rows,

@@ -106,10 +106,10 @@ class Job:
 
         with private_errors(settings.sensitive), progress("Opening the data"):
             data = opened(self.data, settings.read, input_options.format)
-            references = {}
+            references, idle = {}, self.checks.idle_references(paths)
             for name, path in paths.items():
                 with blaming_reference(name):
-                    references[name] = opened(path, settings.reference_options(name))
+                    references[name] = path if name in idle else opened(path, settings.reference_options(name))
         keywords = {"references": references, "time_zone": input_options.time_zone, "now": self.now}
         if not on_spark:
             yield keywords | {"data": data}

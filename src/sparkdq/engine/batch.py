@@ -151,7 +151,8 @@ class PreparedChecks:
     def _open(self, data: object, now: dt.datetime | str | None) -> Inputs:
         references = {name: self._streams.get(id(each), each) for name, each in self._references.items()}
         zone, now = self._options.get("time_zone"), now or self._options.get("now")
-        return open_inputs(self._streams.get(id(data), data), references, self._settings, zone, now, self._spark)
+        idle = self._checks.idle_references(references)
+        return open_inputs(self._streams.get(id(data), data), references, self._settings, zone, now, self._spark, idle)
 
     def _bind(self, inputs: Inputs, recall: Recall | None) -> Evaluation:
         # This is all that binding can see of a run, but for the clock and the history.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -26,9 +26,10 @@ from sparkdq.io.remote.cluster import is_for_spark, read_on_cluster
 from sparkdq.io.scratch import Scratch, origins_of
 from sparkdq.io.source import Source
 from sparkdq.locations import Location
-from sparkdq.plan.table import Catalog
+from sparkdq.plan.table import EVERY, Catalog
 from sparkdq.sql import Expr, literal
 from sparkdq.sql.coercion import cast
+from sparkdq.sql.schema import Schema
 from sparkdq.sql.syntax.literals import read_time
 from sparkdq.sql.types import TIMESTAMP
 
@@ -54,10 +55,13 @@ class Inputs:
     is_stream: bool = False
     address: str | None = None
     """The path or the URL of the data, if it came from one."""
+    unopened: Sequence[str] = ()
+    """The paths of the references that the run has no need of. No output may replace them."""
 
     def locations(self) -> list[Location | None]:
         """Where the data and the references are read from. None stands for what cannot be listed."""
         found: list[Location | None] = [Location.of(self.address)] if self.address and not self.source else []
+        found += map(Location.of, self.unopened)
         for name in self.backend.datasets:
             found += [None] if (locations := self.locations_of(name)) is None else locations
         return found
@@ -76,22 +80,42 @@ def open_inputs(
     time_zone: str | None = None,
     now: dt.datetime | str | None = None,
     spark: SparkSession | None = None,
+    idle: Collection[str] = (),
 ) -> Inputs:
+    """The references that are `idle` are not opened, unless only they could have one of the sensitive columns."""
     spark = data.sparkSession if library_of(data) == "pyspark" else spark
     data, options = settings.filled(data, settings.read)
     address = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     data = _open(data, options, spark)
     datasets: dict[str | None, Dataset] = {None: with_maps(_dataset(data, spark), options)}
-    datasets.update(open_references(references, settings, spark).items())
+    paths = {name: each for name, each in _all_references(references, settings).items() if _is_path(each)}
+    unopened = {name: os.fspath(paths[name]) for name in idle if name in paths}
+    datasets.update(open_references(references, settings, spark, but=unopened).items())
     backend = backend_for(datasets, time_zone or settings.time_zone)
+    if unopened and not _has_all(settings.sensitive, [each.schema for each in backend.datasets.values()]):
+        datasets.update(open_references(references, settings, spark, but=datasets).items())
+        backend = backend_for(datasets, time_zone or settings.time_zone)
     instant = _instant(now, backend)
     is_stream = _is_stream(data)
     # On a stream, Spark gives `current_timestamp()` each micro-batch's time.
     clock = Expr("current_timestamp", (), TIMESTAMP) if is_stream and now is None else cast(literal(instant), TIMESTAMP)
     catalog = backend.catalog(clock)
     if isinstance(data, Source):
-        return Inputs(backend, catalog, instant, data, address=str(data.description["path"]))
-    return Inputs(backend, catalog, instant, None, is_stream, address)
+        return Inputs(backend, catalog, instant, data, False, str(data.description["path"]), [*unopened.values()])
+    return Inputs(backend, catalog, instant, None, is_stream, address, [*unopened.values()])
+
+
+def _has_all(columns: Iterable[str], schemas: Sequence[Schema]) -> bool:
+    paths = (name.partition(EVERY)[0].split(".") for name in columns)
+    return all(any(schema.resolve(path) is not None for schema in schemas) for path in paths)
+
+
+def _is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _all_references(given: Mapping[str, Any] | None, settings: Settings) -> dict[str, Any]:
+    return {name: each.path for name, each in settings.references.items()} | dict(given or {})
 
 
 def read_streams(references: Mapping[str, Any]) -> dict[int, Dataset]:
@@ -104,12 +128,16 @@ def read_streams(references: Mapping[str, Any]) -> dict[int, Dataset]:
 
 
 def open_references(
-    references: Mapping[str, Any] | None, settings: Settings, spark: SparkSession | None
+    references: Mapping[str, Any] | None,
+    settings: Settings,
+    spark: SparkSession | None,
+    but: Collection[str | None] = (),
 ) -> dict[str, Dataset]:
     """Open the references that the suite declares, and those given. One that is already open stays as it is."""
     datasets: dict[str, Dataset] = {}
-    declared = settings.references
-    for name, reference in ({name: each.path for name, each in declared.items()} | dict(references or {})).items():
+    for name, reference in _all_references(references, settings).items():
+        if name in but:
+            continue
         with blaming_reference(name):
             if _is_stream(reference):
                 raise RuntimeCheckConfigurationError(

@@ -13,7 +13,7 @@ from sparkdq.core.registry import build_config
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
 from sparkdq.management.fitting import fitted, stands_for
 from sparkdq.management.loading import load_data, load_file
-from sparkdq.management.mentions import named_columns, names_in_sql, reference_columns
+from sparkdq.management.mentions import named_columns, named_references, names_in_sql, reference_columns
 from sparkdq.management.settings import Settings
 from sparkdq.management.suite import Suite, as_check
 from sparkdq.plugin.loading import load_installed
@@ -37,6 +37,7 @@ class CheckSet:
         self.tags: tuple[str, ...] = ()
         """The tags that these checks were chosen by, if they are only a part of their suite."""
         self._checks: list[BaseCheck] = []
+        self._left_out: list[BaseCheck] = []
         self._origins: dict[str, str] = {}
 
     @classmethod
@@ -176,6 +177,11 @@ class CheckSet:
         columns = [*named_columns(self), *names_in_sql(self)]
         return self.settings.with_read(read).expecting(columns, reference_columns(self))
 
+    def idle_references(self, given: Iterable[str] = ()) -> set[str]:
+        """The references, of the suite's and those given, that only checks which were left out name."""
+        known = {*self.settings.references, *given}
+        return named_references(self._left_out, known) - named_references(self._checks, known)
+
     def require_unique_ids(self) -> None:
         """Raise `InvalidCheckConfigurationError` if two checks have the same id."""
         counts = Counter(check.check_id for check in self._checks)
@@ -213,6 +219,8 @@ class CheckSet:
         skipped = tuple(dict.fromkeys([*skip, *self.skipped]))
         selection = self._from_suite(Suite(chosen, self.settings, self._origins, skipped))
         selection.tags = tuple(sorted({*self.tags, *tags}))
+        kept = set(map(id, chosen))
+        selection._left_out = [*self._left_out, *(check for check in self._checks if id(check) not in kept)]
         return selection
 
     def __copy__(self) -> Self:

@@ -1,4 +1,4 @@
-"""The columns that checks mention, as far as that shows without any data."""
+"""The columns and the references that checks mention, as far as that shows without any data."""
 
 from __future__ import annotations
 
@@ -37,6 +37,14 @@ def reference_columns(checks: Iterable[BaseCheck]) -> dict[str, list[str]]:
             own = check.columns if isinstance(check, UniqueCheck) else own
             found.setdefault(reference, []).extend(own or named_columns([check]))
     return found
+
+
+def named_references(checks: Iterable[BaseCheck], known: Iterable[str]) -> set[str]:
+    """Those of the known references that the checks may read. A user's own check may read any."""
+    checks = list(checks)
+    if not all(type(check).__module__.startswith("sparkdq.") for check in checks):
+        return set(known)
+    return {name for name in known for check in checks if name == reference_of(check)}
 
 
 def reference_of(check: BaseCheck) -> str | None:
