@@ -73,7 +73,7 @@ def _comes_back(value: Expr, type: DataType) -> Expr:
 
 def _digits(number: Expr) -> Expr:
     """The significant digits of a number, as it is written."""
-    return sql(r"btrim(regexp_replace(:text, '[eE].*|[^0-9]', ''), '0')", text=cast(number, STRING))
+    return sql(r"btrim(regexp_replace(:text, '[eE].*|[^0-9eE]', ''), '0')", text=cast(number, STRING))
 
 
 def _text_fits_exact(text: Expr, type: DataType) -> Expr:

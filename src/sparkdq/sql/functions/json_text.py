@@ -17,7 +17,7 @@ MAX_BYTES, MAX_TOKEN_BYTES = 20_000_000, 1_000
 """The longest text, and the longest key or number, that is searched. Past them, Spark's parser may give up."""
 
 SPACE = r"[ \t\n\r]"
-STRING_PIECE = r'(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})'
+STRING_PIECE = r'(?:[^"\\\x00-\x1f]|\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))'
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 
 # Spark skips white space before a name, and reads `*` as a wildcard.

@@ -17,6 +17,7 @@ from sparkdq.sql.types import BOOLEAN, INT, STRING, DataType, array
 
 _BACKSLASH, _NO_LIMIT = literal("\\"), literal(-1)
 _WILDCARDS = {"%": ".*", "_": "."}
+_PLAIN_TEXT = re.compile(r"(?:[^\\^$.|?*+()\[\]{}]|\\\W)+")
 
 
 @function("like")
@@ -128,6 +129,11 @@ def replacement_parts(replacement: str, groups: int) -> list[str | int]:
         _check_group(int(piece[1:end]), groups)
         parts += [int(piece[1:end]), piece[end:]]
     return parts
+
+
+def plain_text(pattern: str) -> str | None:
+    """The one text that a pattern matches, if it has nothing but characters and escaped symbols."""
+    return re.sub(r"(?s)\\(.)", r"\1", pattern) if _PLAIN_TEXT.fullmatch(pattern) else None
 
 
 @function("split")

@@ -16,10 +16,13 @@ Test = tuple[str, bool]
 def search_plan(pattern: str) -> Sequence[Sequence[Test]]:
     """Lists of (Rust pattern, whether it must be found). It matches if all tests of any list hold."""
     writer = Writer(pattern)
-    plans = [_tests(alternative) for alternative in writer.root.parts]
-    if all(len(plan) == 1 for plan in plans):
-        plans = [[(writer.root, True)]]
-    return tuple(tuple((writer.rust(node), wanted) for node, wanted in plan) for plan in plans)
+    return tuple(tuple((writer.rust(node), wanted) for node, wanted in plan) for plan in searches(writer.root))
+
+
+def searches(root: Group) -> list[list[tuple[Node, bool]]]:
+    """The same lists, of patterns that are not yet written in any syntax."""
+    plans = [_tests(alternative) for alternative in root.parts]
+    return [[(root, True)]] if all(len(plan) == 1 for plan in plans) else plans
 
 
 def _tests(alternative: Series) -> list[tuple[Node, bool]]:

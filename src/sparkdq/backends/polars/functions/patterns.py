@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 import polars as pl
 
 from sparkdq.backends.polars.compiler import Call, refuse, translates
 from sparkdq.backends.polars.functions.text import unless_null
 from sparkdq.sql import regex
-from sparkdq.sql.functions.patterns import replacement_parts
+from sparkdq.sql.functions.patterns import plain_text, replacement_parts
 
 _LIKE_TO_REGEX = {"%": ".*", "_": ".", r"\%": "%", r"\_": "_", r"\\": r"\\"} | {
     symbol: "\\" + symbol for symbol in "^$.|?*+()[]{}"
 }
-_PLAIN_TEXT = re.compile(r"(?:[^\\^$.|?*+()\[\]{}]|\\\W)+")
 
 
 @translates("like")
@@ -81,8 +78,7 @@ def _split(call: Call, text: pl.Expr, *_: pl.Expr) -> pl.Expr:
     written, limit = (arg.value for arg in call.node.args[1:])
     if not written:
         return pl.when(text == "").then(pl.lit([""])).otherwise(text.str.split(""))
-    if _PLAIN_TEXT.fullmatch(written):
-        delimiter = re.sub(r"(?s)\\(.)", r"\1", written)
+    if delimiter := plain_text(written):
         parts = text.str.split(delimiter)
         if limit <= 0:
             return parts

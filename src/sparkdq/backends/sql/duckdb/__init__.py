@@ -1,6 +1,12 @@
 """SQL for DuckDB, which means the same in any session's zone."""
 
-from sparkdq.backends.sql.duckdb import times  # noqa: F401
+from sparkdq.backends.sql.duckdb import (  # noqa: F401
+    collections,
+    json_text,
+    patterns,
+    text,
+    times,
+)
 from sparkdq.backends.sql.duckdb.dialect import DUCKDB
 
 __all__ = ["DUCKDB"]

@@ -1,6 +1,12 @@
 """SQL for PostgreSQL 13 and later, which means the same under any collation, zone and date style."""
 
-from sparkdq.backends.sql.postgresql import times  # noqa: F401
+from sparkdq.backends.sql.postgresql import (  # noqa: F401
+    collections,
+    json_text,
+    patterns,
+    text,
+    times,
+)
 from sparkdq.backends.sql.postgresql.dialect import POSTGRESQL
 
 __all__ = ["POSTGRESQL"]
