@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from sparkdq.backends.sql.common.dialect import COMMON, Compile, quoted
+from sparkdq.backends.sql.common.pieces import unwidened
 from sparkdq.backends.sql.dialect import refuse
+from sparkdq.backends.sql.standard import STANDARD
 from sparkdq.sql import Expr
-from sparkdq.sql.expression import FALSE, TRUE
+from sparkdq.sql.expression import FALSE, null
+from sparkdq.sql.functions.comparison import OPERATORS
 
 COMMON.template("is false", "({} IS FALSE)")
 COMMON.template("is not true", "({} IS NOT TRUE)")
@@ -40,9 +43,21 @@ def _coalesce(node: Expr, *args: str) -> str:
     return f"({args[0]} IS TRUE)" if node.args[1:] == (FALSE,) else f"coalesce({', '.join(args)})"
 
 
-@COMMON.composes("<", "<=", ">", ">=")
-def _ordering(compile: Compile, node: Expr) -> str:
-    left, right = (in_order(compile, arg) for arg in node.args)
+@COMMON.composes("case")
+def _case(compile: Compile, node: Expr) -> str:
+    """The guard of a divisor is a `nullif`, which computes its operand once."""
+    test, *results = node.args
+    if test.op == "=" and test.args[0].type.is_number and results == [null(node.type), test.args[0]]:
+        return f"nullif({', '.join(map(compile, test.args))})"
+    return STANDARD.writer_for(node)(compile, node)
+
+
+@COMMON.composes(*OPERATORS)
+def _compare(compile: Compile, node: Expr) -> str:
+    """Both databases compare exact numbers of different types exactly, and a cast could hide an index."""
+    left, right = (
+        compile(arg) if node.op in ("=", "!=") else in_order(compile, arg) for arg in map(unwidened, node.args)
+    )
     return f"({left} {node.op} {right})"
 
 
@@ -58,8 +73,3 @@ def in_order(compile: Compile, value: Expr) -> str:
     if value.type.parts:
         refuse(f"ordering values of the type {value.type}")
     return compile.dialect.by_code_point(compile(value), value.type)
-
-
-@COMMON.writes("count_if")
-def _count_if(node: Expr, condition: str) -> str:
-    return "count(*)" if node.args[0] is TRUE else f"count(*) FILTER (WHERE {condition})"
