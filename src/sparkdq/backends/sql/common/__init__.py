@@ -14,6 +14,7 @@ from sparkdq.backends.sql.common import (  # noqa: F401
     rounding,
     summaries,
     text,
+    time_patterns,
     time_reading,
     time_writing,
     times,

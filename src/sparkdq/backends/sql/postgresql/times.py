@@ -39,7 +39,7 @@ _FIELDS = {
 
 class _PostgreSQLClock(Clock, dialect=POSTGRESQL):
     # A name takes a subquery, which stops a parallel scan.
-    longest_repeated = 1500
+    longest_repeated = 3000
     wide_integer = "numeric"
     holds_early_years = False
     # The empty quotes keep neighbours apart: `DD` and `Dy` would be read as `DDD` and `y`.
