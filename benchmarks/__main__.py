@@ -12,15 +12,15 @@ from statistics import median
 from benchmarks.answers import mistakes, right_counts
 from benchmarks.jobs import JOBS, Contender, Job
 from benchmarks.postgres import postgres
-from benchmarks.provision import PEERS, first_rows, lineitem_csv, tpch
+from benchmarks.provision import PEERS, first_rows, lineitem_csv, lineitem_duckdb, tpch
 from benchmarks.worker import Run, run_in_new_worker, worker
 
 WARM_UPS = 2  # The JVM is still compiling during the second run.
 SLICE_SCALE = 0.01
 SMALL_RUNS = 20  # For each repeat of a job that takes milliseconds.
 HEADER = """\
-| job                 | contender          | median s |    min s |    max s | runs | to first | peer over this |
-|---------------------|--------------------|---------:|---------:|---------:|-----:|---------:|---------------:|"""
+| job                 | contender          | median s |    min s |    max s | runs | to first | peer over this |   MB |
+|---------------------|--------------------|---------:|---------:|---------:|-----:|---------:|---------------:|-----:|"""
 
 
 def parse_options() -> Namespace:
@@ -47,47 +47,54 @@ def ready(job: Job, contender: Contender, data: Path, stack: ExitStack) -> Run:
     return run
 
 
-def race(job: Job, options: Namespace) -> dict[Contender, list[float]]:
+def race(job: Job, options: Namespace) -> tuple[dict[Contender, list[float]], dict[Contender, float]]:
+    """Each contender's times, and each whole command's greatest peak of memory."""
     data = first_rows(options.scale, job.first_rows) if job.first_rows else tpch(options.scale)
     right = right_counts(data)
     repeats = options.repeats * SMALL_RUNS if job.first_rows else options.repeats
     times: dict[Contender, list[float]] = {c: [] for c in job.contenders if c.name in options.contenders}
+    peaks: dict[Contender, float] = {}
     with ExitStack() as stack:
         if job.from_csv:
             data = lineitem_csv(options.scale)
         if job.in_postgres:
-            data = stack.enter_context(postgres(lineitem_csv(options.scale)))
+            data = stack.enter_context(postgres(lineitem_csv(options.scale), job.indexed))
+        if job.in_duckdb:
+            data = lineitem_duckdb(options.scale)
         runs = {contender: ready(job, contender, data, stack) for contender in times}
         for repeat in range(max(repeats, options.slow_repeats)):
             for contender, run in runs.items():
                 if repeat < (options.slow_repeats if contender.slow else repeats):
                     seconds, counts = run(data)
+                    if megabytes := counts.pop("megabytes", None):
+                        peaks[contender] = max(megabytes, peaks.get(contender, 0))
                     if wrong := mistakes(counts, right, contender.required or job.required):
                         sys.exit(f"{job.name}: {contender.name} is wrong: {'; '.join(wrong)}")
                     print(f"{job.name}: {contender.name} {seconds:.4f} s", file=sys.stderr)
                     times[contender].append(seconds)
-    return times
+    return times, peaks
 
 
-def table_rows(job: Job, times: dict[Contender, list[float]]) -> Iterator[str]:
+def table_rows(job: Job, times: dict[Contender, list[float]], peaks: dict[Contender, float]) -> Iterator[str]:
     medians = {contender: median(seconds) for contender, seconds in times.items()}
     first = next(iter(medians.values()), 0)
     fastest_peer = min((medians[contender] for contender in medians if contender.peer), default=None)
     for contender, seconds in times.items():
         lead = f"{fastest_peer / medians[contender]:.2f}" if fastest_peer else ""
+        peak = f"{peaks[contender]:.0f}" if contender in peaks else ""
         yield (
             f"| {job.name:19} | {contender.name:18} | {medians[contender]:8.4f} | {min(seconds):8.4f} "
-            f"| {max(seconds):8.4f} | {len(seconds):4} | {medians[contender] / first:8.2f} | {lead:>14} |"
+            f"| {max(seconds):8.4f} | {len(seconds):4} | {medians[contender] / first:8.2f} | {lead:>14} | {peak:>4} |"
         )
 
 
 def main() -> None:
     options = parse_options()
-    rows = [row for name in options.jobs for row in table_rows(JOBS[name], race(JOBS[name], options))]
+    rows = [row for name in options.jobs for row in table_rows(JOBS[name], *race(JOBS[name], options))]
     versions = [f"{name}=={version(name)}" for name in ("pyspark", "polars")]
     peers = [package for package, *_ in PEERS.values()]
     print(f"\nTPC-H at scale {options.scale:g}; {', '.join(versions)}; peers: {', '.join(peers)}")
-    print("Ratios are of medians. The last column is the fastest peer's time over this one's: above 1, this wins.\n")
+    print("Ratios are of medians. `peer over this` is the fastest peer's time over this one's: above 1, this wins.\n")
     print(HEADER, *rows, sep="\n")
 
 

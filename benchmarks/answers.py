@@ -1,10 +1,10 @@
-"""The right counts at any scale, from DuckDB, which no contender uses to run checks."""
+"""The right counts at any scale, from one plain query in DuckDB."""
 
 from pathlib import Path
 
 import duckdb
 
-from benchmarks.case import SAMPLES, Counts
+from benchmarks.case import KEYS, SAMPLES, Counts
 from benchmarks.violations import CRITICAL, VIOLATIONS, WARNINGS, any_of
 
 ANSWERS = {
@@ -17,6 +17,9 @@ ANSWERS = {
     **{name: f"count_if({any_of([name])})" for name in VIOLATIONS},
     **{f"samples/{name}": f"least(count_if({any_of([name])}), {SAMPLES})" for name in VIOLATIONS},
     "collected": f"count_if({any_of(VIOLATIONS)})",
+    "keys": str(len(KEYS)),
+    "key-present": "0",
+    "key-known": f"{len(KEYS)} - count(DISTINCT l_orderkey) FILTER (l_orderkey IN {tuple(KEYS)})",
     "greatest-order": "max(l_orderkey)",
     "ship-modes": "count(DISTINCT l_shipmode)",
     "enough-rows": "count(*) >= 1000",

@@ -8,9 +8,10 @@ from typing import Any
 
 # Keys: "rows", "failed", "warned", a row check's id (its failed rows), an aggregate check's id (whether it
 # passed), "samples/<id>" (sample rows given), "collected" (failed rows in memory) and "written/<folder>" (rows found
-# there afterwards).
-Counts = dict[str, int]
+# there afterwards). A whole command also gives its own "seconds", and its peak "megabytes".
+Counts = dict[str, float]
 SAMPLES = 5
+KEYS = range(59_999, 6_000_000, 59_999)  # 100 order keys, from all over the table at scale 1. Most are unknown.
 
 
 def totals(counts: Iterable[tuple[str, int]]) -> Counts:
@@ -23,7 +24,7 @@ def totals(counts: Iterable[tuple[str, int]]) -> Counts:
 
 @dataclass(frozen=True)
 class Case:
-    data: Path  # Holds the Parquet folders `lineitem` and `orders`, or a database's `url`, or is `lineitem` as CSV.
+    data: Path  # Holds the Parquet folders `lineitem` and `orders`, or a server's `url`, or is a CSV or DuckDB file.
     output: Path  # Empty before every run.
     checks: list[dict[str, Any]]
     in_memory: bool

@@ -10,6 +10,10 @@ FULL_SUITE = yaml.safe_load(Path(__file__).with_name("lineitem.yml").read_text(e
 SCAN_SUITE = FULL_SUITE[:23]
 ROW_CHECKS = FULL_SUITE[:20]
 SINGLE_COLUMN_CHECKS = [check for check in ROW_CHECKS if "limit" not in check]
+KEY_CHECKS = [
+    {"check": "null-check", "check-id": "key-present", "columns": ["l_orderkey"]},
+    {"check": "reference-check", "check-id": "key-known", "columns": ["l_orderkey"], "reference-dataset": "lines"},
+]
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Job:
     in_memory: bool = False
     from_csv: bool = False
     in_postgres: bool = False
+    indexed: bool = False  # The table in PostgreSQL has an index on `l_orderkey`.
+    in_duckdb: bool = False
     first_rows: int | None = None  # Runs on so many rows, and many more times.
     new_jvm: bool = False  # Each run is the first of its process.
 
@@ -71,8 +77,20 @@ COLLECTING = (
 )
 ON_POSTGRES = (
     Contender("ours", "commands:ours"),
-    Contender("plain-query", "commands:psql"),
+    Contender("by-hand", "commands:among_failing_rows"),
+    Contender("by-hand-one-scan", "commands:known_matches_first"),
+    Contender("plain-query", "commands:plain"),
     Contender("Soda", "commands:soda", peer="soda"),
+)
+ON_DUCKDB = (
+    Contender("ours", "commands:ours"),
+    Contender("by-hand", "commands:a_scan_for_each"),
+    Contender("plain-query", "commands:plain"),
+    Contender("Soda", "commands:soda", peer="soda-duckdb"),
+)
+LOOKING_UP_KEYS = (
+    Contender("without-the-check", "commands:keys_alone", required=("keys", "key-present")),
+    Contender("ours", "commands:keys"),
 )
 
 
@@ -113,6 +131,8 @@ JOBS = {
         Job("failed-rows-parquet", ROW_CHECKS, ("collected", *ids(ROW_CHECKS)), COLLECTING),
         Job("failed-rows-memory", ROW_CHECKS, ("collected", *ids(ROW_CHECKS)), COLLECTING, in_memory=True),
         Job("postgres", ROW_CHECKS, ("rows", *ids(ROW_CHECKS)), ON_POSTGRES, in_postgres=True),
+        Job("postgres-keys", KEY_CHECKS, ("keys", *ids(KEY_CHECKS)), LOOKING_UP_KEYS, in_postgres=True, indexed=True),
+        Job("duckdb", ROW_CHECKS, ("rows", *ids(ROW_CHECKS)), ON_DUCKDB, in_duckdb=True),
         Job("embedded-parquet", ROW_CHECKS, ids(ROW_CHECKS), EMBEDDED),
         Job("embedded-memory", ROW_CHECKS, ids(ROW_CHECKS), EMBEDDED, in_memory=True),
         Job(

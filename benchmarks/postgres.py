@@ -17,6 +17,7 @@ TABLE = """CREATE TABLE lineitem (
     l_returnflag text, l_linestatus text, l_shipdate date, l_commitdate date, l_receiptdate date,
     l_shipinstruct text, l_shipmode text, l_comment text
 )"""
+COPY = "COPY lineitem FROM STDIN (FORMAT csv, HEADER, FREEZE)"
 
 
 @cache
@@ -25,7 +26,7 @@ def program(name: str) -> Path:
 
 
 @contextmanager
-def postgres(csv: Path) -> Iterator[Path]:
+def postgres(csv: Path, indexed: bool = False) -> Iterator[Path]:
     """Yields a folder whose file `url` is the database's address. The server has its default settings."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
@@ -43,7 +44,8 @@ def postgres(csv: Path) -> Iterator[Path]:
         run([program("initdb"), "--no-sync", *layout, "data"])
         run([program("pg_ctl"), "start", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''"])
         try:
-            load = [TABLE, "COPY lineitem FROM STDIN (FORMAT csv, HEADER, FREEZE)", "ANALYZE lineitem", "CHECKPOINT"]
+            index = ["CREATE INDEX ON lineitem (l_orderkey)"] if indexed else []
+            load = [TABLE, COPY, *index, "ANALYZE lineitem", "CHECKPOINT"]
             with csv.open("rb") as rows:
                 run([program("psql"), "-X1", "--set=ON_ERROR_STOP=1", *(f"-c{each}" for each in load), url], stdin=rows)
             yield Path(folder)

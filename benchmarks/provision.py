@@ -19,6 +19,7 @@ PEERS = {
     "eliza-dq": ("eliza-dq==0.2.1",),
     "kontra": ("kontra==0.14.2",),  # 0.15 pins an older Polars.
     "soda": ("soda-core-postgres==3.5.6",),  # Version 4 is not under the Apache licence.
+    "soda-duckdb": ("soda-core-duckdb==3.5.6", "duckdb"),  # It pins DuckDB 1.0, and is given ours.
     "duckdb": ("duckdb==2.0.1",),
 }
 GENERATOR = "tpchgen-cli==4.0.0"
@@ -37,7 +38,9 @@ def peer_python(peer: str) -> Path:
         uv("venv", "--python", sys.executable, folder)
     package, *engines = PEERS[peer]
     shared = [f"{name}=={version(name)}" for name in (*engines, "polars", "pyyaml")]
-    uv("pip", "install", "--compile-bytecode", "--python", python, package, *shared)
+    overrides = folder / "overrides.txt"
+    overrides.write_text("\n".join(shared))
+    uv("pip", "install", "--compile-bytecode", "--python", python, "--overrides", overrides, package, *shared)
     return python
 
 
@@ -59,6 +62,19 @@ def first_rows(scale: float, rows: int) -> Path:
         head = pl.scan_parquet(tpch(scale) / table / "*.parquet").head(rows)
         head.sink_parquet(folder / table / "rows.parquet", mkdir=True)
     return folder
+
+
+def lineitem_duckdb(scale: float) -> Path:
+    import duckdb  # Most peers' environments lack it.
+
+    path, unfinished = HOME / f"lineitem-{scale:g}.duckdb", HOME / "unfinished.duckdb"
+    if not path.exists():
+        rows = tpch(scale) / "lineitem" / "*.parquet"
+        with duckdb.connect(unfinished) as database:
+            database.execute("SET enable_progress_bar = false")
+            database.execute("CREATE OR REPLACE TABLE lineitem AS FROM read_parquet(?)", [str(rows)])
+        unfinished.rename(path)
+    return path
 
 
 def lineitem_csv(scale: float) -> Path:

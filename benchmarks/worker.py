@@ -66,7 +66,7 @@ def serve(job: Job, name: str) -> None:
                 forget_checks()
             start = time.perf_counter()
             counts = contend(case)
-            seconds = time.perf_counter() - start
+            seconds = counts.pop("seconds", time.perf_counter() - start)
             for folder in case.output.iterdir():
                 written = pl.scan_parquet(folder / "*.parquet")
                 counts[f"written/{folder.name}"] = written.select(pl.len()).collect().item()
