@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from sparkdq.checks import QueryCheck
 from sparkdq.core import BaseCheck, BaseRowCheck
 from sparkdq.core.binding import blaming
 from sparkdq.core.vacuous_sql import FILTERS, refuse_vacuous_sql, written_sql
@@ -59,6 +60,8 @@ def open_questions(check_set: CheckSet, references: Collection[str] = ()) -> Ite
         place = ": ".join(filter(None, [check_set.origin(check.check_id), f'check "{check.check_id}"']))
         if (name := reference_of(check)) and name not in {*check_set.settings.references, *references}:
             yield f'{place}: the reference "{name}" is not in the suite, so it is left to the run.'
+        if isinstance(check, QueryCheck):
+            yield f"{place}: the query's syntax and names are the engine's to judge, so they need the data."
         for _, text in written_sql(check):
             for name in check_without_data(text, lambda _: False):
                 yield f"{place}: {unknown_function(name)}"
@@ -72,6 +75,11 @@ def _lint_without_data(check: BaseCheck, references: Collection[str], columns: C
         if not is_column(text):
             check_without_data(text, is_column, row_level=name in FILTERS or isinstance(check, BaseRowCheck))
     refuse_vacuous_sql(check, is_column)
+    if isinstance(check, QueryCheck):
+        try:
+            check.text(on_spark=True)
+        except SparkDQError:  # It is a mistake only if no engine could read it.
+            check.text(on_spark=False)
     wanted = reference_of(check)
     if wanted and wanted not in references and (hint := did_you_mean(wanted, references)):
         raise MissingReferenceDatasetError(f'the reference dataset "{wanted}" was not given.{hint}')

@@ -16,8 +16,9 @@ COSTLY = [
 
 def test_every_built_in_check_is_drawn():
     built_in = {name for name, config in REGISTRY.items() if config.__module__.startswith("sparkdq.checks.")}
-    # It judges earlier runs, which drawn frames lack. tests/history holds the engines to one verdict.
-    assert {f"{name}-check" for name in DRAWS} == built_in - {"anomaly-check"}
+    # An anomaly is judged by earlier runs, which drawn frames lack. tests/history holds the engines to one verdict.
+    # A query is in each engine's own SQL, so no one verdict is promised.
+    assert {f"{name}-check" for name in DRAWS} == built_in - {"anomaly-check", "query-check"}
 
 
 @pytest.mark.parametrize(("seed", "rows"), [(1, 0), (2, 60), (3, 60)])

@@ -55,6 +55,8 @@ def catalogue():
         check("metric", check_id="highest", metric="max(price)", max_value=0),
     ]
     aggregates = [each for each in entries if issubclass(built_in[each["check"]], AggregateCheck)]
+    aggregates = [each for each in aggregates if each["check"] != "query-check"]  # It takes no group-by.
+    entries.append(check("query", check_id="count", query="SELECT name FROM data"))
     return entries + [each | {"check_id": f"{each['check_id']}-by-shop", "group_by": "shop"} for each in aggregates]
 
 

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, cast
+from weakref import proxy
 
 from sparkdq.backends.stored import Stored
 from sparkdq.optimize.rewrite import Rewrite, TableInfo
+from sparkdq.plan.derivation import Derivation
 from sparkdq.plan.queries import Annotated, Query, WithColumn
 from sparkdq.plan.relations import Relation
 from sparkdq.plan.table import Catalog
 from sparkdq.sql import DataType, Expr
+from sparkdq.sql.schema import Schema
 
 
 class Backend(ABC):
@@ -27,9 +31,26 @@ class Backend(ABC):
 
     def __init__(self, datasets: Mapping[str | None, Stored], time_zone: str) -> None:
         self.datasets, self.time_zone = datasets, time_zone
+        self.derivations: dict[str, Derivation] = {}
+        """The datasets that users' queries make of the others, by name."""
 
     def catalog(self, now: Expr) -> Catalog:
-        return Catalog({name: each.schema for name, each in self.datasets.items()}, now, self.infer_native_type)
+        schemas = {name: each.schema for name, each in self.datasets.items()}
+        # Bound checks outlive their run, and must not keep its rows alive.
+        return Catalog(schemas, now, self.infer_native_type, partial(Backend.derive, proxy(self)))
+
+    def derive(self, derivation: Derivation, copy: Callable[[Stored], Stored] | None = None) -> Schema:
+        """Add a query's result to the datasets. With `copy`, one that is not repeatable is replaced by that."""
+        if derivation.name not in self.derivations:
+            stored = self._derived(derivation)
+            datasets = cast("dict[str | None, Stored]", self.datasets)
+            datasets[derivation.name] = copy(stored) if copy and not stored.snapshot.is_repeatable else stored
+            self.derivations[derivation.name] = derivation
+        return self.datasets[derivation.name].schema
+
+    @abstractmethod
+    def _derived(self, derivation: Derivation) -> Stored:
+        """Bind a user's query, and raise its mistakes. No row is read."""
 
     @abstractmethod
     def describe(self, dataset: str | None) -> TableInfo:

@@ -23,6 +23,7 @@ from sparkdq.checks.keys import FunctionalDependencyCheck, UniqueCheck
 from sparkdq.checks.metrics import MetricCheck, MetricMatchCheck, ValuesPresentCheck
 from sparkdq.checks.nulls import AtLeastOneNotNullCheck, ExactlyOneNotNullCheck, NotNullCheck, NullCheck
 from sparkdq.checks.outliers import OutlierCheck
+from sparkdq.checks.queries import QueryCheck
 from sparkdq.checks.reconciliation import ReconcileCheck
 from sparkdq.checks.references import ForeignKeyCheck, LookupCheck, ReferenceCheck
 from sparkdq.checks.row_counts import RowCountBetweenCheck, RowCountExactCheck, RowCountMaxCheck, RowCountMinCheck
@@ -77,6 +78,7 @@ NumericBetweenCheckConfig = NumericBetweenCheck
 NumericMaxCheckConfig = NumericMaxCheck
 NumericMinCheckConfig = NumericMinCheck
 OutlierCheckConfig = OutlierCheck
+QueryCheckConfig = QueryCheck
 ReconcileCheckConfig = ReconcileCheck
 ReferenceCheckConfig = ReferenceCheck
 RegexMatchCheckConfig = RegexMatchCheck
@@ -174,6 +176,8 @@ __all__ = [
     "NumericMinCheckConfig",
     "OutlierCheck",
     "OutlierCheckConfig",
+    "QueryCheck",
+    "QueryCheckConfig",
     "ReconcileCheck",
     "ReconcileCheckConfig",
     "ReferenceCheck",

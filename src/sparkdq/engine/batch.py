@@ -175,7 +175,9 @@ class PreparedChecks:
 
 def _is_lasting(rule: Rule) -> bool:
     """A user's own check may depend on anything."""
-    return type(rule.check).__module__.startswith("sparkdq.") and not rule.table.reads_clock
+    return type(rule.check).__module__.startswith("sparkdq.") and not (
+        rule.table.reads_clock or rule.table.is_bound_to_run
+    )
 
 
 class BatchDQEngine:

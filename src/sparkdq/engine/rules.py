@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
+from sparkdq.checks.queries import Querying
 from sparkdq.core import AggregateCheck, BaseCheck, BaseRowCheck, RowCheck, Severity
 from sparkdq.core.aggregate_rule import AggregateRule, bind_aggregate
 from sparkdq.core.binding import binding, blaming
@@ -57,7 +58,7 @@ class Rules:
     def bind(self, check: BaseCheck, inputs: Inputs, origin: str | None = None, recall: Recall | None = None) -> None:
         """Add a check. `recall` gives what it recorded in earlier runs, if the run has a history."""
         with blaming(check, origin):
-            if inputs.is_stream and not isinstance(check, BaseRowCheck):
+            if inputs.is_stream and (not isinstance(check, BaseRowCheck) or isinstance(check, Querying)):
                 raise needs_all_rows("it")
             if inputs.is_stream and not marks_rows(check):
                 raise needs_all_rows('with "quarantine: false" it gives only a verdict, and that')

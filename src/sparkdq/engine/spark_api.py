@@ -29,7 +29,9 @@ from sparkdq.sql.types import BOOLEAN
 def _inject_references(check: BaseCheck, backend: Backend) -> None:
     backend.require_supported([Expr("spark code", value=type(check).__name__)])
     if isinstance(check, IntegrityCheckMixin):
-        check.inject_reference_datasets({name: backend.frame(Scan(name)) for name in backend.datasets if name})
+        check.inject_reference_datasets(
+            {name: backend.frame(Scan(name)) for name in backend.datasets if name and name not in backend.derivations}
+        )
 
 
 class _Marker:

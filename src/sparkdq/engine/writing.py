@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from sparkdq.backends.base import Backend
+from sparkdq.backends.stored import Stored
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.loads import identify_load
 from sparkdq.engine.stream_limits import reads_other_rows
@@ -72,24 +73,35 @@ def _copies(evaluation: Evaluation, drafts: Drafts) -> Backend | None:
     backend, draft = evaluation.inputs.backend, drafts.get("passed") or drafts["failed"]
     # Once the cluster's own commit has begun, it is too late to find that a file has changed.
     copies_files = any(each.writes_when_published for each in drafts.values())
+    given = {name: each for name, each in backend.datasets.items() if name not in backend.derivations}
+
+    def copied(stored: Stored, columns: Collection[str] | None = None) -> Stored:
+        return stored.on_copy(copy_into(draft, stored.frame, columns))
+
     copies = {}
     with evaluation.runner.unchanged(), blaming(draft.target):
         for name, columns in _columns_read(evaluation).items():
-            stored = backend.datasets.get(name)
+            stored = given.get(name)
             if stored and (not stored.snapshot.is_repeatable or (copies_files and stored.snapshot.files)):
-                copies[name] = stored.on_copy(copy_into(draft, stored.frame, columns))
-    return type(backend)({**backend.datasets, **copies}, backend.time_zone) if copies else None
+                copies[name] = copied(stored, columns)
+        if not copies and all(backend.datasets[name].snapshot.is_repeatable for name in backend.derivations):
+            return None
+        on_copies = type(backend)({**given, **copies}, backend.time_zone)
+        for derivation in backend.derivations.values():
+            on_copies.derive(derivation, copied)
+    return on_copies
 
 
 def _columns_read(evaluation: Evaluation) -> Mapping[str | None, Collection[str] | None]:
-    """All of the data's, and those that checks read of each reference, in lower case."""
+    """In lower case, those that checks read of each reference. The data and a query's tables keep them all."""
     columns: dict[str, set[str]] = {}
     for table in (rule.table for rule in evaluation.rules.all):
         for name, reference in table.references.items():
             # SQL that joins a row to its match records the columns of both in the data's table.
             read = find([*reference.used.values(), *table.used.values()], "column")
             columns.setdefault(name, set()).update(each.value.lower() for each in read)
-    return dict([(None, None), *columns.items()])
+    queried = (source.dataset for each in evaluation.inputs.backend.derivations.values() for source in each.sources)
+    return dict([(None, None), *columns.items(), *((name, None) for name in queried)])
 
 
 def _begin_append(drafts: Drafts, load: Load) -> dict[View, Share]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sparkdq.checks.bounds import DateCheck, NumericCheck
+from sparkdq.checks.queries import QueryCheck
 from sparkdq.core import BaseCheck
 from sparkdq.core.binding import blaming
 from sparkdq.core.registry import REGISTRY
@@ -50,7 +51,11 @@ def fitted(
                 vars(each)["check_id"] += f" ({vars(check)[SHORT_COLUMN]})"
             with blaming(each, origin):
                 typed = _by_column_type(each, schema)
-            yield typed, origin
+            for part in typed.parts() if isinstance(typed, QueryCheck) else [typed]:
+                if part.check_id != each.check_id and part.check_id in uses:
+                    with blaming(each, origin):
+                        raise RuntimeCheckConfigurationError(f'it needs the id "{part.check_id}", which is taken.')
+                yield part, origin
 
 
 def _rule_of(check: BaseCheck) -> str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from sparkdq.checks import UniqueCheck
+from sparkdq.checks import QueryCheck, UniqueCheck
 from sparkdq.core import BaseCheck
 from sparkdq.core.fields import sql_fields
+from sparkdq.sql.whole_queries import has_word
 
 _COLUMN_PARAMETERS = (
     *("column", "columns", "required_columns", "subset_columns", "key", "start", "end", "determinant", "dependent"),
@@ -44,7 +45,11 @@ def named_references(checks: Iterable[BaseCheck], known: Iterable[str]) -> set[s
     checks = list(checks)
     if not all(type(check).__module__.startswith("sparkdq.") for check in checks):
         return set(known)
-    return {name for name in known for check in checks if name == reference_of(check)}
+    return {name for name in known for check in checks if _names_reference(check, name)}
+
+
+def _names_reference(check: BaseCheck, name: str) -> bool:
+    return has_word(check.query, name) if isinstance(check, QueryCheck) else name == reference_of(check)
 
 
 def reference_of(check: BaseCheck) -> str | None:

@@ -192,6 +192,8 @@ class Expander:
         )
 
     def _listed_check(self, item: Node) -> Entry | None:
+        if isinstance(item.value, dict) and "query" in item.value and "check" not in item.value:
+            return Entry(_node({"check": "query-check", **item.value}, item))
         if not isinstance(item.value, str):
             return Entry(item)
         if item.value in REGISTRY:

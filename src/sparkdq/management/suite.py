@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sparkdq.checks.queries import FILL, QueryCheck
 from sparkdq.checks.row_counts import RowCountMinCheck
 from sparkdq.core import BaseCheck, BaseCheckConfig
 from sparkdq.core.fields import kebab, sql_fields
@@ -18,6 +19,7 @@ from sparkdq.management.naming import name_checks
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.settings import Settings
 from sparkdq.management.short_form import SECTIONS, Expander
+from sparkdq.management.source_variables import fill_query
 from sparkdq.management.sql_variables import VARIABLE
 from sparkdq.management.variables import Variables
 from sparkdq.plugin.loading import load_installed
@@ -119,6 +121,9 @@ def _check(entry: Node, variables: Variables, mistakes: Mistakes) -> BaseCheck |
     variable = {key.replace("-", "_") for key, text in texts.items() if VARIABLE.fullmatch(text)}
     check = build(partial(_make_check, config, variable), variables.fill_check(own, config, mistakes), mistakes)
     templates = {name: texts[kebab(name)] for name in sql_fields(config) if "${" in texts.get(kebab(name), "")}
+    if isinstance(check, QueryCheck) and "${" in texts.get("query", ""):
+        templates["query"] = texts["query"]
+        vars(check)[FILL] = partial(fill_query, texts["query"], variables.values)
     if check is not None and templates:
         # A filter on `${day}` is the same filter every day, and a history has to see that.
         vars(check)["_dq_templates"] = templates

@@ -8,11 +8,12 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
+from sparkdq.checks.queries import QueryCheck
 from sparkdq.core.fields import kebab, sql_fields
 from sparkdq.exceptions import SparkDQError, did_you_mean
 from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
 from sparkdq.management.scalars import read_number, read_scalar
-from sparkdq.management.source_variables import fill_path
+from sparkdq.management.source_variables import fill_path, fill_query
 from sparkdq.management.sql_variables import VARIABLE, fill_sql, value_of
 
 _LABELS = ("check-id", "check_id", "description", "tags")
@@ -70,15 +71,25 @@ class Variables:
         """As `fill`, but with literals in the parameters that hold SQL."""
         filled = self.fill(entry)
         for key, node in entry.value.items():
-            if isinstance(node.value, str) and "${" in node.value and kebab(key) in map(kebab, sql_fields(config)):
+            is_query = config is QueryCheck and key == "query"
+            is_sql = is_query or kebab(key) in map(kebab, sql_fields(config))
+            if isinstance(node.value, str) and "${" in node.value and is_sql:
                 try:
-                    filled.value[key] = Node(fill_sql(node.value, self.values), node.line)
+                    text = self._as_shown(node.value) if is_query else fill_sql(node.value, self.values)
+                    filled.value[key] = Node(text, node.line)
                 except SparkDQError as error:
                     mistakes.add(node.line, f'"{key}": {error}')
                     filled.value[key] = replace(node)
             elif key not in _LABELS:
                 self._refuse_unfilled(key, node, mistakes)
         return filled
+
+    def _as_shown(self, query: str) -> str:
+        """A check's query, filled in for whichever engine can read it. A run fills it in again for its own."""
+        try:
+            return fill_query(query, self.values, on_spark=False)
+        except SparkDQError:
+            return fill_query(query, self.values, on_spark=True)
 
     def _refuse_unfilled(self, key: str, node: Node, mistakes: Mistakes) -> None:
         """Data may hold a text such as `${HOME}`, so only what is or resembles one of our variables is a mistake."""

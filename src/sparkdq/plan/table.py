@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sparkdq.exceptions import (
@@ -15,6 +15,7 @@ from sparkdq.exceptions import (
     errors_within,
 )
 from sparkdq.plan.ambiguity import as_written, refuse_ambiguous
+from sparkdq.plan.derivation import Derivation
 from sparkdq.plan.past import Past
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.plan.staging import narrow
@@ -39,6 +40,8 @@ class Catalog:
     now: Expr
     infer_native_type: Callable[[str | None, Expr], DataType] | None
     """Gives the type of SQL that only Spark understands."""
+    derive: Callable[[Derivation], Schema]
+    """Adds a query's result to the run's datasets, under the derivation's name. It reads no row."""
 
 
 class Table:
@@ -60,6 +63,8 @@ class Table:
         self._names = Scope(self.schema, catalog.now, infer and partial(infer, dataset))
         self.references: dict[str, Table] = {}
         """The other datasets that the check reads."""
+        self.is_bound_to_run = False
+        """Whether the check has derived a dataset, which only this run's backend has."""
         self.misread = FALSE
         """True on the rows where an implicit cast of text to a number or a time fails, in the SQL bound so far."""
         self.misread_in_match = FALSE
@@ -88,6 +93,19 @@ class Table:
     def ungrouped(self) -> Table:
         """The same rows, to be checked as a whole."""
         return Table(self._catalog, self._dataset, self._where, past=self._past)
+
+    @property
+    def dataset(self) -> str | None:
+        """The name of the reference that this is. None for the data under test."""
+        return self._dataset
+
+    @property
+    def reference_names(self) -> tuple[str, ...]:
+        return tuple(filter(None, self._catalog.schemas))
+
+    @property
+    def is_on_spark(self) -> bool:
+        return self._catalog.infer_native_type is not None
 
     @property
     def now(self) -> Expr:
@@ -192,7 +210,7 @@ class Table:
             vouches: Whether a match there lets a row pass. A row that `where` cannot read then does not count.
         """
         if name not in self._catalog.schemas:
-            hint = did_you_mean(name, filter(None, self._catalog.schemas))
+            hint = did_you_mean(name, self.reference_names)
             raise MissingReferenceDatasetError(f'the reference dataset "{name}" was not given.{hint}')
         if name not in self.references:
             schema = self._catalog.schemas[name]
@@ -201,6 +219,12 @@ class Table:
             with errors_within(f'in the reference "{name}"'):
                 self.references[name] = Table(self._catalog, name, where, sees_unreadable=not vouches)
         return self.references[name]
+
+    def derived(self, derivation: Derivation) -> Table:
+        """The result of a query in the engine's own SQL."""
+        self.is_bound_to_run = True
+        schemas = {**self._catalog.schemas, derivation.name: self._catalog.derive(derivation)}
+        return Table(replace(self._catalog, schemas=schemas), derivation.name)
 
     def unreadable(self, expressions: Iterable[Expr]) -> Expr:
         """True where the expressions read a text file's value as a type that it is not. Refuses an ambiguous one."""

@@ -12,6 +12,7 @@ import polars as pl
 from sparkdq.backends.base import Backend
 from sparkdq.backends.polars import annotation, estimates
 from sparkdq.backends.polars.compiler import compiler_for
+from sparkdq.backends.polars.derived import derived_in_duckdb
 from sparkdq.backends.polars.relations import Frames
 from sparkdq.backends.polars.snapshots import rescanned
 from sparkdq.backends.polars.stored import PolarsStored
@@ -23,6 +24,7 @@ from sparkdq.exceptions import DataAccessError, describe_without_values, system_
 from sparkdq.optimize.order import ON_POLARS
 from sparkdq.optimize.rewrite import TableInfo
 from sparkdq.plan import queries as plan
+from sparkdq.plan.derivation import Derivation
 from sparkdq.plan.relations import Relation
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import walk
@@ -49,6 +51,9 @@ class PolarsBackend(Backend):
     def __init__(self, datasets: Mapping[str | None, PolarsStored], time_zone: str) -> None:
         super().__init__(datasets, time_zone)
         self._compile = compiler_for(time_zone)
+
+    def _derived(self, derivation: Derivation) -> PolarsStored:
+        return derived_in_duckdb(derivation, [self.frame(each.rows) for each in derivation.sources], self.time_zone)
 
     def describe(self, dataset: str | None) -> TableInfo:
         stored = self.datasets[dataset]
@@ -125,7 +130,7 @@ class PolarsBackend(Backend):
         try:
             return pl.collect_all(frames, engine="streaming") if frames else []
         except READ_ERRORS as error:
-            paths = [stored.dataset.path for stored in self.datasets.values()]
+            paths = [stored.dataset.path for name, stored in self.datasets.items() if name not in self.derivations]
             if not all(paths):
                 raise
             cause = describe_without_values(error)

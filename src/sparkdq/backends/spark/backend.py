@@ -14,6 +14,7 @@ from sparkdq.backends.base import Backend
 from sparkdq.backends.spark import estimates
 from sparkdq.backends.spark.annotation import Views
 from sparkdq.backends.spark.clients import setting
+from sparkdq.backends.spark.derived import derived_on_spark
 from sparkdq.backends.spark.groups import group_verdicts
 from sparkdq.backends.spark.relations import Frames
 from sparkdq.backends.spark.settings import SettingsGuard
@@ -28,6 +29,7 @@ from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, Ru
 from sparkdq.optimize.order import ON_SPARK
 from sparkdq.optimize.rewrite import TableInfo
 from sparkdq.plan import queries as plan
+from sparkdq.plan.derivation import Derivation
 from sparkdq.plan.relations import Flag, Relation
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column, find, null, replace
@@ -73,6 +75,9 @@ class SparkBackend(Backend):
                 raise MissingColumnError(unresolved[1].replace("`", ""), stored.schema.paths()) from None
             raise InvalidSQLExpressionError(f"Spark refuses it: {message}") from None
         return from_spark(field.dataType)
+
+    def _derived(self, derivation: Derivation) -> SparkStored:
+        return derived_on_spark(derivation, [self._frames.of(each.rows) for each in derivation.sources])
 
     def describe(self, dataset: str | None) -> TableInfo:
         return estimates.describe(self.datasets[dataset].frame, self.datasets[dataset].snapshot.is_repeatable)

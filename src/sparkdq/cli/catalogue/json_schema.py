@@ -47,8 +47,15 @@ def suite_schema() -> Schema:
     )
     names = {model: reference["$ref"].removeprefix(_DEFINITIONS) for (model, _), reference in references.items()}
     models = {name: _as_typed(model) for name, model in generated["$defs"].items()}
-    check_list = {"type": "array", "minItems": 1, "items": {"anyOf": [_SQL_LINE, {"$ref": f"{_DEFINITIONS}check"}]}}
     by_name = {entry.name: models[names[entry.config]]["properties"] for entry in checks}
+    query = {
+        "type": "object",
+        "required": ["query"],
+        "properties": by_name["query-check"],
+        "additionalProperties": False,
+    }
+    items = {"anyOf": [_SQL_LINE, {"$ref": f"{_DEFINITIONS}check"}, query]}
+    check_list = {"type": "array", "minItems": 1, "items": items}
     short = short_sections(by_name, _VARIABLE)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -1,0 +1,117 @@
+"""Users' queries on embedded data. DuckDB runs them on Polars' frames, and can reach nothing else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from sparkdq.backends.polars.on_demand import computed_once
+from sparkdq.backends.polars.stored import PolarsStored
+from sparkdq.backends.stored import Dataset
+from sparkdq.exceptions import (
+    DataAccessError,
+    InvalidSQLExpressionError,
+    SparkDQError,
+    UnsupportedExpressionError,
+    needs_extra,
+)
+from sparkdq.plan.derivation import Derivation
+from sparkdq.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_LOCKED_DOWN: dict[str, Any] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+
+
+def derived_in_duckdb(derivation: Derivation, sources: Sequence[pl.LazyFrame], time_zone: str) -> PolarsStored:
+    """The query is bound on empty frames now, and runs when its rows are first read."""
+    try:
+        import duckdb
+        import pyarrow  # noqa: F401
+    except ImportError:
+        raise UnsupportedExpressionError(needs_extra("a query on embedded data", "duckdb")) from None
+
+    empty = [pl.LazyFrame(schema=each.collect_schema()) for each in sources]
+    with _connected(derivation, empty, time_zone) as connection:
+        try:
+            if [each.type for each in connection.extract_statements(derivation.query)] != [duckdb.StatementType.SELECT]:
+                raise InvalidSQLExpressionError("the query must be one SELECT. A PIVOT must list its values, with IN.")
+            statement = derivation.selection(connection.sql(derivation.query).columns, _quoted)
+            no_rows = connection.sql(statement).limit(0).to_arrow_table()
+        except duckdb.Error as error:
+            raise mistake(str(error), derivation) from None
+
+    def run() -> Any:
+        with _connected(derivation, sources, time_zone) as connection:
+            try:
+                return connection.sql(statement).to_arrow_table()
+            except duckdb.Error as error:
+                kind = type(error).__name__
+        raise failure(derivation, "DuckDB", kind)
+
+    return stored_result(no_rows, run)
+
+
+def stored_result(no_rows: Any, run: Callable[[], Any]) -> PolarsStored:
+    """A query's result, from Arrow tables. It is kept, so every pass sees the same rows whatever the query draws."""
+    try:
+        schema = pl.DataFrame(no_rows).schema
+    except pl.exceptions.PolarsError:
+        raise UnsupportedExpressionError("the query's key has a type that the embedded engine lacks.") from None
+    rows = computed_once(schema, lambda: pl.DataFrame(run()))
+    return PolarsStored(Dataset(rows, snapshot=Snapshot()), rows)
+
+
+def failure(derivation: Derivation, engine: str, kind: str) -> DataAccessError:
+    """For a query that stopped on its rows. The engine's own words may quote a value."""
+    return DataAccessError(
+        f'check "{derivation.check_id}": {engine} stopped the query ({kind}). Its message is left out, as it may '
+        "quote the data. Guard any cast or arithmetic that a value can break."
+    )
+
+
+def mistake(message: str, derivation: Derivation) -> SparkDQError:
+    """DuckDB's error at binding, as ours. Its later lines and its struct types name fields, which may be data."""
+    message = re.sub(r"STRUCT\(.*\)", "STRUCT", message.partition("\n")[0])
+    if column := re.search(r'(?:Referenced column|does not have a column named) "(.*?)"', message):
+        return derivation.no_column(column[1])
+    if table := re.search(r"Table with name (.*) does not exist", message):
+        return derivation.no_table(table[1])
+    if message.startswith("Permission Error"):
+        return InvalidSQLExpressionError("a query cannot read files or URLs. Give that table as a reference.")
+    return InvalidSQLExpressionError(f"DuckDB refuses the query: {message}")
+
+
+@contextmanager
+def _connected(derivation: Derivation, frames: Sequence[pl.LazyFrame], zone: str) -> Iterator[DuckDBPyConnection]:
+    import duckdb
+
+    with (
+        TemporaryDirectory(prefix="sparkdq-") as spill,
+        duckdb.connect(config=_LOCKED_DOWN | {"temp_directory": spill}) as connection,
+    ):
+        for index, (source, frame) in enumerate(zip(derivation.sources, frames, strict=True)):
+            try:
+                connection.register(f"_dq_source_{index}", frame)
+            except duckdb.Error:
+                raise UnsupportedExpressionError(f'DuckDB lacks the type of a column of "{source.name}".') from None
+            columns = ", ".join(map(_quoted, source.columns))
+            connection.execute(f"CREATE VIEW {_quoted(source.name)} ({columns}) AS FROM _dq_source_{index}")
+        connection.execute("SET TimeZone = ?", [zone])
+        connection.execute("SET enable_progress_bar = false; SET lock_configuration = true")
+        yield connection
+
+
+def _quoted(name: str) -> str:
+    return '"' + (name or " ").replace('"', '""') + '"'
