@@ -31,7 +31,7 @@ def _slice(compile: Compile, node: Expr) -> str:
     # A start beyond either end gives nothing.
     first = (
         f"CASE WHEN {start} NOT BETWEEN -{size} AND {size} THEN {size} + 1"
-        f" WHEN {start} < 0 THEN {size} + 1 + {start} ELSE {start} END"
+        f" WHEN {start} < 0 THEN {size} + 1 + {start} WHEN {start} <= {size} THEN {start} END"
     )
     return f"(({array})[({first}):({first} - 1 + {length})])"
 
