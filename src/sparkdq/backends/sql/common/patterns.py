@@ -26,10 +26,11 @@ _LAST_GROUP = 9
 
 @dataclass(frozen=True)
 class Patterns:
-    """A database's functions, as format strings of a `text`, a `pattern`, and a `group` or a `replacement`."""
+    """A database's functions. The texts are format strings of `text`, `pattern`, and `group` or `replacement`."""
 
     flavour: type[Flavour]
-    matches: str
+    matches: Callable[[str, Node, Flavour], str]
+    """Whether a text, given as SQL, has a match of a part of the flavour's pattern."""
     extract: str
     """The group of the first match. It is empty text if there is none, and may be so for a NULL text."""
     extract_all: Callable[[Compile, Expr, str, int], str]
@@ -59,8 +60,7 @@ class Patterns:
 
         def write(flavour: Flavour) -> str:
             def test(part: Node, wanted: bool) -> str:
-                pattern = compile.dialect.text(flavour.spell(part))
-                found = self.matches.format(text=compile(node.args[0]), pattern=pattern)
+                found = self.matches(compile(node.args[0]), part, flavour)
                 return found if wanted else f"NOT {found}"
 
             alternatives = (" AND ".join(starmap(test, tests)) for tests in searches(flavour.root))

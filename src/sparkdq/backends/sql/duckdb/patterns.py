@@ -46,7 +46,7 @@ def _extract_all(compile: Compile, node: Expr, pattern: str, group: int) -> str:
 
 Patterns(
     _RE2,
-    matches="regexp_matches({text}, {pattern})",
+    matches=lambda text, part, flavour: f"regexp_matches({text}, {DUCKDB.text(flavour.spell(part))})",
     extract="regexp_extract({text}, {pattern}, {group})",
     extract_all=_extract_all,
     replace="regexp_replace({text}, {pattern}, {replacement}, 'g')",

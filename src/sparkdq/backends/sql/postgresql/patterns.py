@@ -13,9 +13,10 @@ from sparkdq.backends.sql.postgresql.collections import require_row_values
 from sparkdq.backends.sql.postgresql.dialect import POSTGRESQL
 from sparkdq.sql import Expr
 from sparkdq.sql.regex.charset import EVERYTHING
-from sparkdq.sql.regex.tree import Group, Node, Place, Repeat, captures
+from sparkdq.sql.regex.tree import Anchor, Group, Node, Place, Repeat, Series, captures
 from sparkdq.sql.regex.writer import Context
 
+_LARGE_COUNT = 16
 _GROUPS = """regexp_match({text} COLLATE "C", '(' || {pattern} || ')')"""
 _AMBIGUOUS = "a choice that PostgreSQL, which takes the longest match, may make otherwise than Java"
 
@@ -41,6 +42,8 @@ class _Advanced(Flavour):
 
     def repeat(self, node: Repeat, context: Context) -> str:
         body = node.body
+        if max(node.least, node.most or 0) >= _LARGE_COUNT and any(isinstance(each, Anchor) for each in body.walk()):
+            self.refuse("an anchor under a large count")
         if self.capturing:
             is_contested = body.may_be_empty or body.first & context.follow & EVERYTHING
             if node.lazy or (node.least != node.most and is_contested):
@@ -48,6 +51,43 @@ class _Advanced(Flavour):
             if node.loops and captures(body):
                 self.refuse("a repeated group that captures")
         return super().repeat(node, context)
+
+
+def _matches(text: str, part: Node, flavour: Flavour) -> str:
+    """A row's cost grows with the pattern's counts, so a text too short to exceed them is searched without them."""
+
+    def test(node: Node) -> str:
+        return f'({text} COLLATE "C" ~ {POSTGRESQL.text(flavour.spell(node))})'
+
+    large = (each for each in part.walk() if isinstance(each, Repeat) and _is_large(each))
+    limits = [((each.most or 0) + 1) * _shortest(each.body) for each in large]
+    if not limits:
+        return test(part)
+    return f"CASE WHEN octet_length({text}) < {min(limits)} THEN {test(_unbounded(part))} ELSE {test(part)} END"
+
+
+def _is_large(repeat: Repeat) -> bool:
+    return (repeat.most or 0) - repeat.least >= _LARGE_COUNT and not repeat.body.may_be_empty
+
+
+def _shortest(node: Node) -> int:
+    """The fewest characters that a match has."""
+    if isinstance(node, Repeat):
+        return node.least * _shortest(node.body)
+    if isinstance(node, Group):
+        return min(map(_shortest, node.parts))
+    return sum(map(_shortest, node.parts)) if node.may_be_empty or node.parts else 1
+
+
+def _unbounded(node: Node) -> Node:
+    match node:
+        case Repeat():
+            return Repeat(_unbounded(node.body), node.least, None if _is_large(node) else node.most, "")
+        case Group():
+            return Group([Series([*map(_unbounded, series.parts)]) for series in node.parts])
+        case Series():
+            return Series([*map(_unbounded, node.parts)])
+    return node
 
 
 def _extract_all(compile: Compile, node: Expr, pattern: str, group: int) -> str:
@@ -63,7 +103,7 @@ def _extract_all(compile: Compile, node: Expr, pattern: str, group: int) -> str:
 # In the C locale, a word's edge is that of a run of ASCII letters, digits and underscores.
 Patterns(
     _Advanced,
-    matches='({text} COLLATE "C" ~ {pattern})',
+    matches=_matches,
     extract=f"""(coalesce(({_GROUPS})[{{group}} + 1], '') COLLATE "default")""",
     extract_all=_extract_all,
     replace="""(regexp_replace({text} COLLATE "C", {pattern}, {replacement}, 'g') COLLATE "default")""",
