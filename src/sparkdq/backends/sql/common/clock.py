@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
+from sparkdq.backends.sql.common import pieces
 from sparkdq.backends.sql.common.dialect import Compile, DatabaseDialect
 from sparkdq.backends.sql.dialect import Composer
 from sparkdq.sql import Expr, types
@@ -26,8 +27,6 @@ class Clock(ABC):
 
     longest_repeated: ClassVar[int]
     """SQL of up to so many characters is cheaper to repeat than to name."""
-    wide_integer: ClassVar[str]
-    """A type that holds the product of two bigints."""
     holds_early_years: ClassVar[bool]
     """Whether the database's times go back as far as Spark's."""
     directives: ClassVar[Mapping[str, str]]
@@ -41,16 +40,8 @@ class Clock(ABC):
         self._can_name = not node.ops & _BOUND_TO_THEIR_QUERY
 
     @abstractmethod
-    def named(self, name: str, value: str, body: str) -> str:
-        """The body, in which the name stands for the value."""
-
-    @abstractmethod
-    def quotient(self, number: str, size: object) -> str:
-        """Java's division of integers, which rounds toward zero."""
-
-    @abstractmethod
     def wide_quotient(self, number: str, size: str) -> str:
-        """The same for a `wide_integer`."""
+        """As `quotient`, for integers that are wider than a bigint."""
 
     @abstractmethod
     def between(self, value: str, below: object, above: object) -> str:
@@ -96,8 +87,13 @@ class Clock(ABC):
         """For a body that repeats a value. A long one is computed once."""
         if len(value) <= self.longest_repeated or not self._can_name:
             return body(value)
+        # The body may read other named values, so each has a name of its own.
         name = f"_dq_time_{zlib.crc32(value.encode()):x}"
-        return self.named(name, value, body(name))
+        return pieces.named(self.compile, name, body, pieces.written(value, types.VOID))
+
+    def quotient(self, number: str, size: object) -> str:
+        """Java's division of integers, which rounds toward zero."""
+        return pieces.quotient(self.compile, number, str(size))
 
     def floor_quotient(self, number: str, size: int) -> str:
         return self.let(number, lambda top: f"({self.quotient(top, size)} - CAST({top} % {size} < 0 AS integer))")
@@ -105,6 +101,10 @@ class Clock(ABC):
     def within(self, number: str, least: int, greatest: int) -> str:
         """The whole number, or NULL if it is out of the range."""
         return self.between(number, least - 1, greatest + 1)
+
+    def fitting_bigint(self, double: str) -> str:
+        """The double, or NULL if it is beyond a bigint. Doubles of that size are 2048 apart."""
+        return self.between(double, -(2**63) - 2048, 2**63)
 
     def part(self, field: str, time: str) -> str:
         """A whole field of a date or a wall-clock time, by the name that `date_part` has for it."""

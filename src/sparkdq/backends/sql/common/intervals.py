@@ -5,8 +5,10 @@ from __future__ import annotations
 from sparkdq.backends.sql.common.calendar import as_seconds
 from sparkdq.backends.sql.common.clock import Clock, with_clock
 from sparkdq.backends.sql.common.dialect import COMMON, Compile
+from sparkdq.backends.sql.common.pieces import fit, written
 from sparkdq.backends.sql.dialect import refuse
 from sparkdq.sql import Expr, types
+from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import common_type
 from sparkdq.sql.syntax.literals import UNITS
 
@@ -15,12 +17,11 @@ _CYCLES = {"month": 12, "hour": 24, "minute": 60, "second": 60}
 
 
 def _widened(clock: Clock, number: str) -> str:
-    return f"CAST({number} AS {clock.wide_integer})"
+    return clock.compile(Expr("wide integer", value=number))
 
 
 def _as_interval(clock: Clock, node: Expr, units: str) -> str:
-    limits = (types.INT if node.type.kind == "year_month" else types.BIGINT).limits
-    return f"CAST({clock.within(units, *limits)} AS {clock.compile.type(node.type)})"
+    return fit(clock.compile, units, types.INT if node.type.kind == "year_month" else types.BIGINT)
 
 
 @COMMON.composes("day_time as day_time", "year_month as year_month")
@@ -55,7 +56,13 @@ def _add_intervals(clock: Clock, node: Expr) -> str:
 def _scale_interval(clock: Clock, node: Expr) -> str:
     """The result is rounded half away from zero."""
     (amount, factor), type = map(clock.compile, node.args), node.args[1].type
-    if type.is_floating or type.precision > 18:
+    if type.is_floating:
+        double = written(f"CAST({amount} AS double precision)", type, node.args[0])
+        scaled = sql(f":units {node.value} :factor", units=double, factor=node.args[1])
+        fitting = clock.fitting_bigint(clock.compile(scaled))
+        rounded = clock.let(fitting, lambda x: f"CAST(trunc({x}) + trunc(({x} - trunc({x})) * 2) AS bigint)")
+        return _as_interval(clock, node, rounded)
+    if type.precision > 18:
         refuse(f'"{node.value}" of an interval and a {type}')
     units, one = _widened(clock, amount), 10**type.scale
     digits = _widened(clock, f"CAST({factor} AS decimal(38,{type.scale})) * {one}" if type.scale else factor)

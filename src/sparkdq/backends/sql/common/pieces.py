@@ -25,8 +25,13 @@ def let(compile: Compile, body: Callable[..., str], *values: Expr) -> str:
     # An aggregate cannot move into a subquery, and is computed once however often it is written.
     if all(len(text) <= _SHORT for text in texts) or any(value.ops & {"aggregate", "window"} for value in values):
         return body(*texts)
-    named = body(*(f"_dq_let.v{index}" for index in range(len(values))))
-    return compile(Expr("let", values, types.VOID, named))
+    return named(compile, "_dq_let", body, *values)
+
+
+def named(compile: Compile, name: str, body: Callable[..., str], *values: Expr) -> str:
+    """The SQL of `body`, which reads each value from a record of this name."""
+    sql = body(*(f"{name}.v{index}" for index in range(len(values))))
+    return compile(Expr("let", values, types.VOID, (name, sql)))
 
 
 def fit(compile: Compile, number: str, type: DataType) -> str:

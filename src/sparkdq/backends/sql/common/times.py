@@ -94,4 +94,4 @@ def _from_seconds(clock: Clock, node: Expr) -> str:
         return clock.instant_at(f"trunc(CAST({seconds} AS decimal(38,{source.scale})) * {SECOND})")
     seconds = clock.between(f"CAST({seconds} AS double precision)", -(10**13), 10**13)
     micros = f"trunc({seconds} * CAST({SECOND} AS double precision))"
-    return clock.instant_at(clock.between(micros, -(2**63) - 2048, 2**63))
+    return clock.instant_at(clock.fitting_bigint(micros))

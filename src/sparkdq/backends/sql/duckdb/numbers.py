@@ -20,7 +20,8 @@ DUCKDB.template("plain", "CAST({} AS text)")
 @DUCKDB.writes("let")
 def _let(node: Expr, *values: str) -> str:
     fields = ", ".join(f"v{index} := {value}" for index, value in enumerate(values))
-    return f"list_transform([struct_pack({fields})], lambda _dq_let: {node.value})[1]"
+    name, body = node.value
+    return f"list_transform([struct_pack({fields})], lambda {name}: {body})[1]"
 
 
 @DUCKDB.composes("fit")

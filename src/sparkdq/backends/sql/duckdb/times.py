@@ -33,15 +33,8 @@ _FIELDS = {
 
 class _DuckDBClock(Clock, dialect=DUCKDB):
     longest_repeated = 400
-    wide_integer = "hugeint"
     holds_early_years = True
     directives = _FIELDS
-
-    def named(self, name: str, value: str, body: str) -> str:
-        return f"list_transform([{value}], lambda {name}: {body})[1]"
-
-    def quotient(self, number: str, size: object) -> str:
-        return f"({number} // {size})"
 
     def wide_quotient(self, number: str, size: str) -> str:
         return self.quotient(number, size)
@@ -68,7 +61,10 @@ class _DuckDBClock(Clock, dialect=DUCKDB):
         return f"make_timestamptz(epoch_us({wall}))"
 
     def change_zone(self, time: str, zone: str) -> str:
-        return f"timezone({self.text(zone)}, {time})"
+        """In another calendar the years would differ. Its name then fails a cast, and the check runs embedded."""
+        calendar = "current_setting('Calendar')"
+        failure = f"CAST(CAST({calendar} AS integer) AS text)"
+        return f"timezone(CASE WHEN {calendar} = 'gregorian' THEN {self.text(zone)} ELSE {failure} END, {time})"
 
     def format(self, wall: str, directives: str) -> str:
         return f"strftime({wall}, {self.text(directives)})"

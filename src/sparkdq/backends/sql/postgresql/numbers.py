@@ -19,7 +19,8 @@ POSTGRESQL.template("wide integer", "CAST({node.value} AS numeric)")
 def _let(node: Expr, *values: str) -> str:
     """OFFSET keeps the planner from putting the values back in place."""
     columns = ", ".join(f"{value} AS v{index}" for index, value in enumerate(values))
-    return f"(SELECT {node.value} FROM (SELECT {columns} OFFSET 0) AS _dq_let)"
+    name, body = node.value
+    return f"(SELECT {body} FROM (SELECT {columns} OFFSET 0) AS {name})"
 
 
 @POSTGRESQL.composes("fit")

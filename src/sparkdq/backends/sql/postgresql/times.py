@@ -40,16 +40,9 @@ _FIELDS = {
 class _PostgreSQLClock(Clock, dialect=POSTGRESQL):
     # A name takes a subquery, which stops a parallel scan.
     longest_repeated = 3000
-    wide_integer = "numeric"
     holds_early_years = False
     # The empty quotes keep neighbours apart: `DD` and `Dy` would be read as `DDD` and `y`.
     directives = {field: directive + '""' for field, directive in _FIELDS.items()}  # noqa: RUF012
-
-    def named(self, name: str, value: str, body: str) -> str:
-        return f"(SELECT {body} FROM (SELECT {value} AS {name} OFFSET 0) AS {name}_row)"
-
-    def quotient(self, number: str, size: object) -> str:
-        return f"({number} / {size})"
 
     def wide_quotient(self, number: str, size: str) -> str:
         return f"div({number}, {size})"
