@@ -83,10 +83,12 @@ def extreme(compile: Compile, node: Expr, over: str) -> str:
 @aggregates(COMMON, "var_samp", "var_pop", "stddev_samp", "stddev_pop")
 def _spread(compile: Compile, node: Expr, over: str) -> str:
     """Rounding must not give equal values a spread. Their difference is 0, or NaN if they are not finite."""
-    count, low, high, spread = (
-        f"{name}({compile(node.args[0])}){over}" for name in ("count", "min", "max", node.value)
-    )
-    too_few = f"{count} <= {int(node.value.endswith('samp'))}"
+    statistic, kind = node.value.split("_")
+    names = ("count", "min", "max", f"var_{kind}")
+    count, low, high, variance = (f"{name}({compile(node.args[0])}){over}" for name in names)
+    # In DuckDB, a variance that overflows may be minus infinity.
+    spread = f"sqrt(abs({variance}))" if statistic == "stddev" else f"abs({variance})"
+    too_few = f"{count} <= {int(kind == 'samp')}"
     return f"CASE WHEN {too_few} THEN NULL WHEN {low} = {high} THEN {high} - {low} ELSE {spread} END"
 
 

@@ -10,7 +10,7 @@ from sparkdq.sql.expression import null
 
 _EXACT = (*INTEGERS, "decimal")
 # From here on a double rounds to a float's infinity, and up to there to its zero.
-FLOAT_OVERFLOW, FLOAT_UNDERFLOW = 2**128 - 2**103, 2.0**-150
+_FLOAT_OVERFLOW, _FLOAT_UNDERFLOW = 2**128 - 2**103, 2.0**-150
 
 
 @COMMON.casts(["void"], [*STANDARD_TYPES, *NUMBERS, "binary", "array", "struct", "map"])
@@ -54,7 +54,7 @@ COMMON.composes("widen")(plain_cast)
 
 @COMMON.casts(["double"], ["float"])
 def _double_to_float(compile: Compile, node: Expr) -> str:
-    large, small, infinity = (double(compile, each) for each in (FLOAT_OVERFLOW, FLOAT_UNDERFLOW, "inf"))
+    large, small, infinity = (double(compile, each) for each in (_FLOAT_OVERFLOW, _FLOAT_UNDERFLOW, "inf"))
 
     def narrowed(x: str) -> str:
         beyond = f"WHEN abs({x}) >= {large} THEN {x} * {infinity} WHEN abs({x}) <= {small} THEN {x} * 0"

@@ -58,6 +58,9 @@ def unwidened(value: Expr) -> Expr:
     """An exact number without the casts that cannot change it."""
     while value.op == "cast" and is_widening(value.args[0].type, value.type):
         value = value.args[0]
+    if value.op == "*" and 0 < value.type.precision < types.MAX_PRECISION:
+        # Spark gives a product one digit more than it needs, which may take it past 64 bits.
+        return Expr("*", value.args, types.decimal(sum(arg.type.precision for arg in value.args), value.type.scale))
     return value
 
 

@@ -1,6 +1,6 @@
 """SQL for DuckDB, which means the same in any session's zone."""
 
-from sparkdq.backends.sql.duckdb import (  # noqa: F401  # noqa: F401
+from sparkdq.backends.sql.duckdb import (  # noqa: F401
     aggregates,
     collections,
     decimals,

@@ -40,8 +40,7 @@ def _calculate(compile: Compile, node: Expr) -> str:
     op, (one, two) = node.value, (arg.type for arg in node.args)
     precision, scale = ideal_size(op, one, two)
     if precision <= MAX_PRECISION:
-        # A product needs one digit less than Spark gives it, which may keep it within 64 bits.
-        exact = _in_width(compile, node, compile(node.args[0]), compile(node.args[1]), precision - (op == "*"))
+        exact = _in_width(compile, node, compile(node.args[0]), compile(node.args[1]), node.type.precision)
         return f"CAST({exact} AS {compile.type(node.type)})"
 
     def rounded(left: str, right: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sparkdq.backends.sql.common.dialect import FLOATS, Compile
 from sparkdq.backends.sql.common.pieces import let, wrapped, written
+from sparkdq.backends.sql.dialect import refuse
 from sparkdq.backends.sql.duckdb.dialect import DUCKDB
 from sparkdq.sql import Expr, types
 from sparkdq.sql.coercion import from_units
@@ -55,6 +56,12 @@ def _decimal_as_floating(compile: Compile, node: Expr) -> str:
 def _decimal_as_text(compile: Compile, node: Expr) -> str:
     text = f"CAST({compile(node.args[0])} AS text)"
     return text if node.args[0].type.whole_digits else f"replace({text}, '.', '0.')"
+
+
+@DUCKDB.casts(["float"], ["string"])
+def _float_as_text(compile: Compile, node: Expr) -> str:
+    """DuckDB writes some floats with more digits than they need."""
+    refuse("a cast from float to string")
 
 
 @DUCKDB.composes("read floating", "read plain decimal")

@@ -1,6 +1,6 @@
 """SQL for PostgreSQL 13 and later, which means the same under any collation, zone and date style."""
 
-from sparkdq.backends.sql.postgresql import (  # noqa: F401  # noqa: F401
+from sparkdq.backends.sql.postgresql import (  # noqa: F401
     aggregates,
     collections,
     floats,

@@ -66,17 +66,17 @@ def _read_floating(compile: Compile, node: Expr) -> str:
     )
 
 
-def _shortest(compile: Compile, x: str, type: DataType) -> str:
+def _shortest(compile: Compile, x: str, type: DataType, is_subnormal: bool = False) -> str:
     """The numeric of fewest digits that reads back as a finite float. Its text would go by `extra_float_digits`."""
 
     def to_digits(number: str, count: int) -> str:
         return f"CAST(to_char({number}, '9.{'9' * (count - 1)}EEEE') AS numeric)"
 
-    fewest, most = _DIGITS[type.kind]
+    kept, most = _DIGITS[type.kind]
     # Above a power of two floats are twice as far apart, so digits from there may read back where nearer ones do not.
     above = f"{to_digits(x, 25)} * (1 + {2.0 ** -(_FORMATS[type.kind][0] + 1)!r})"
-    tries = [f"CAST({x} AS numeric)", *(to_digits(x, count) for count in range(fewest + 1, most))]
-    tries.append(to_digits(above, most - 1))
+    tries = [to_digits(x, count) for count in range(1, kept + 1)] if is_subnormal else [f"CAST({x} AS numeric)"]
+    tries += [*(to_digits(x, count) for count in range(kept + 1, most)), to_digits(above, most - 1)]
     found = (f"WHEN CAST({each} AS {compile.type(type)}) = {x} THEN {each}" for each in tries)
     return f"CASE {' '.join(found)} ELSE {to_digits(x, most)} END"
 
@@ -100,6 +100,10 @@ def _plain(compile: Compile, node: Expr) -> str:
 
 @POSTGRESQL.composes("scientific")
 def _scientific(compile: Compile, node: Expr) -> str:
-    padded = f"to_char({_shortest(compile, compile(node.args[0]), node.args[0].type)}, '9.{'9' * 16}EEEE')"
+    x, type = compile(node.args[0]), node.args[0].type
+    bits, _, least = _FORMATS[type.kind]
+    is_subnormal = f"abs({x}) < {double(compile, 2.0 ** (least + bits - 1))}"
+    digits = f"CASE WHEN {is_subnormal} THEN {_shortest(compile, x, type, True)} ELSE {_shortest(compile, x, type)} END"
+    padded = f"to_char({digits}, '9.{'9' * 16}EEEE')"
     parts, tidy = "^ ?(-?[0-9][.][0-9](?:[0-9]*[1-9])?)0*e[+]?(-?)0*", compile.dialect.text(r"\1E\2")
     return f"regexp_replace({padded}, '{parts}', {tidy})"
