@@ -52,24 +52,23 @@ def derived_in_duckdb(derivation: Derivation, sources: Sequence[pl.LazyFrame], t
         except duckdb.Error as error:
             raise mistake(str(error), derivation) from None
 
-    def run() -> Any:
+    if re.search("interval|union<", str(no_rows.schema.types)):  # Polars has no such type.
+        raise UnsupportedExpressionError("embedded, a query's key cannot hold an interval or a union.")
+
+    def run() -> pl.DataFrame:
         with _connected(derivation, sources, time_zone) as connection:
             try:
-                return connection.sql(statement).to_arrow_table()
+                return pl.DataFrame(connection.sql(statement).to_arrow_table())
             except duckdb.Error as error:
                 kind = type(error).__name__
         raise failure(derivation, "DuckDB", kind)
 
-    return stored_result(no_rows, run)
+    return stored_result(pl.DataFrame(no_rows).schema, run)
 
 
-def stored_result(no_rows: Any, run: Callable[[], Any]) -> PolarsStored:
-    """A query's result, from Arrow tables. It is kept, so every pass sees the same rows whatever the query draws."""
-    try:
-        schema = pl.DataFrame(no_rows).schema
-    except pl.exceptions.PolarsError:
-        raise UnsupportedExpressionError("the query's key has a type that the embedded engine lacks.") from None
-    rows = computed_once(schema, lambda: pl.DataFrame(run()))
+def stored_result(schema: pl.Schema, run: Callable[[], pl.DataFrame]) -> PolarsStored:
+    """A query's result. It is kept, so every pass sees the same rows whatever the query draws."""
+    rows = computed_once(schema, run)
     return PolarsStored(Dataset(rows, snapshot=Snapshot()), rows)
 
 
