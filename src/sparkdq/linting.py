@@ -12,6 +12,7 @@ from sparkdq.core.vacuous_sql import FILTERS, refuse_vacuous_sql, written_sql
 from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import MissingReferenceDatasetError, SparkDQError, did_you_mean
+from sparkdq.io.databases.tables import Connections
 from sparkdq.io.inputs import open_inputs
 from sparkdq.management import CheckSet
 from sparkdq.management.fitting import fitted
@@ -33,9 +34,10 @@ def lint(
     check_set.require_unique_ids()
     settings, rules, inputs = check_set.run_settings(read), Rules(), None
     if data is not None:
-        run = {name: run.get(name) for name in ("time_zone", "now", "spark")}
+        run = {name: run.get(name) for name in ("time_zone", "now", "spark", "engine")}
         with private_errors(settings.sensitive):
-            inputs = open_inputs(data, references, settings, **run, idle=check_set.idle_references(references or ()))
+            idle = check_set.idle_references(references or ())
+            inputs = open_inputs(data, references, settings, **run, idle=idle, connections=Connections("never"))
     known = {*settings.references, *(references or ())}
     columns = {name.lower() for name in (*settings.key, *settings.read.types, *named_columns(check_set))}
     mistakes = []

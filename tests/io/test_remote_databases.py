@@ -120,10 +120,10 @@ def test_postgresql_types_are_exact(postgres):
     }
     values = ", ".join(f"{value} AS v{n}" for n, value in enumerate(cases))
     query = f"SELECT {values} UNION ALL SELECT {', '.join(['NULL'] * len(cases))} -- a comment"
-    rows = open_table(postgres, query=query).frame.collect()
+    rows = open_table(postgres, query=query).copy().frame.collect()
     assert {value: (column.dtype, column.to_list()[0]) for value, column in zip(cases, rows, strict=True)} == cases
     assert set(rows.row(1)) == {None}
-    empty = open_table(postgres, query=f"SELECT {values} LIMIT 0").frame.collect()
+    empty = open_table(postgres, query=f"SELECT {values} LIMIT 0").copy().frame.collect()
     assert (empty.shape, empty.dtypes[0]) == ((0, len(cases)), pl.Decimal(5, 2))
     assert failures(open_table(postgres, query="SELECT unnest('{10,9,-0.5,NaN}'::numeric[]) AS v")) == 2
 
@@ -145,7 +145,7 @@ def test_postgresql_is_only_read_and_its_errors_hold_no_value(postgres):
         "SELECT 1 / (90000 - n) FROM generate_series(1, 90000) n": "division by zero$",
     }.items():
         with pytest.raises(DataAccessError, match=message):
-            open_table(postgres, query=query)
+            open_table(postgres, query=query).copy()
 
 
 def test_no_spelling_of_a_password_is_in_an_error(postgres):

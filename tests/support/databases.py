@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from sparkdq.backends.polars.types import from_polars
+from sparkdq.backends.sql.common.dialect import quoted
 from sparkdq.io import open_table
-from sparkdq.io.remote.statements import quoted
 from tests.support.engines import Engine
 from tests.support.servers import SESSION_ZONE
 
@@ -145,7 +145,7 @@ def engine(kind, addresses, own_postgres):
 
 
 def _as_frame(data):
-    return data if isinstance(data, pl.DataFrame | pl.LazyFrame) else data.frame
+    return data if isinstance(data, pl.DataFrame | pl.LazyFrame) else data.copy().frame
 
 
 def _widened(dtype):

@@ -19,7 +19,7 @@ from sparkdq.sql.schema import Schema
 
 
 class Backend(ABC):
-    name: ClassVar[str]
+    name: str
     shares_scans: ClassVar[bool]
     """Whether a write and the queries that run with it read their input once between them."""
     rewrites: Sequence[Rewrite]
@@ -59,6 +59,10 @@ class Backend(ABC):
     @abstractmethod
     def require_supported(self, expressions: Sequence[Expr]) -> None:
         """Raise unless these can be run with Spark's meaning."""
+
+    def embedded_parts(self, expressions: Sequence[Expr], rows: Sequence[Relation] = ()) -> list[str]:
+        """Why parts of these would run embedded, though their data is in a database."""
+        return []
 
     @abstractmethod
     def frame(self, plan: Relation | Annotated | WithColumn) -> Any:

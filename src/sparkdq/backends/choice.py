@@ -25,6 +25,10 @@ def backend_for(datasets: Mapping[str | None, Dataset], time_zone: str | None = 
         from sparkdq.backends.spark.backend import open_on_spark
 
         return open_on_spark(datasets, time_zone)
+    if any(each.remote for each in datasets.values()):
+        from sparkdq.backends.database.backend import open_on_databases
+
+        return open_on_databases(datasets, time_zone)
     from sparkdq.backends.polars.backend import open_on_polars
 
     return open_on_polars(datasets, time_zone)

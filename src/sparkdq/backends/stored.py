@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from sparkdq.locations import Location
 from sparkdq.plan.queries import ERRORS, PASSED, VALIDATED_AT, Layout, View
@@ -20,6 +20,9 @@ from sparkdq.sql.expression import null
 from sparkdq.sql.null_texts import NullTexts
 from sparkdq.sql.schema import AMBIGUOUS, Schema
 from sparkdq.sql.syntax.type_names import parse_type
+
+if TYPE_CHECKING:
+    from sparkdq.backends.database.connection import RemoteTable
 
 RECORD = "_dq_record"
 _OURS = re.compile(
@@ -105,6 +108,10 @@ class Dataset:
     nested: Mapping[str, NestedColumn] = field(default_factory=dict)
     arrays: Mapping[str, Any] = field(default_factory=dict)
     """Arrow arrays that stand in for a pandas frame's columns of the same names, or are hidden beside them."""
+    remote: RemoteTable | None = None
+    """The table in a database that has the rows. `frame` then has only the columns."""
+    why_copied: str | None = None
+    """For a table that was copied out of a database in which it would otherwise have been checked."""
 
 
 class Stored(ABC):

@@ -13,7 +13,7 @@ from sparkdq.cli import options
 class InputOptions:
     """How to open the data. The fields from `table` on are the `read` options of the same names."""
 
-    engine: options.EngineChoice = options.Engine.POLARS
+    engine: options.EngineChoice = None
     remote: options.Remote = None
     time_zone: options.TimeZone = None
     format: options.Format = None

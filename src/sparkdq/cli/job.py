@@ -94,6 +94,7 @@ class Job:
         from sparkdq.engine.privacy import private_errors
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
         from sparkdq.io.inputs import blaming_reference
+        from sparkdq.io.opening import table_at
 
         input_options = self.input_options
         settings = self.checks.settings = settings_for(self.checks, input_options)
@@ -102,7 +103,9 @@ class Job:
 
         def opened(path: str, options: ReadOptions, format: str | None = None) -> object:
             path, options = settings.filled(path, options)
-            return path if on_spark and may_be_for_spark(path, format) else open_source(path, options, format=format)
+            if on_spark and may_be_for_spark(path, format):
+                return path
+            return table_at(path, options) or open_source(path, options, format=format)
 
         with private_errors(settings.sensitive), progress("Opening the data"):
             data = opened(self.data, settings.read, input_options.format)
@@ -112,7 +115,7 @@ class Job:
                     references[name] = path if name in idle else opened(path, settings.reference_options(name))
         keywords = {"references": references, "time_zone": input_options.time_zone, "now": self.now}
         if not on_spark:
-            yield keywords | {"data": data}
+            yield keywords | {"data": data, "engine": input_options.engine and input_options.engine.value}
             return
         from sparkdq.backends.spark.session import own_session
 

@@ -16,7 +16,7 @@ class Level(StrEnum):
     WARNING = "warning"
 
 
-_DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a Delta table, or - for standard input.")
+_DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a Delta table, a database, or - for standard input.")
 
 Suite = Annotated[str, Argument(metavar="SUITE", help="A YAML or JSON file of checks, or a data contract.")]
 Data = Annotated[str, _DATA]
@@ -41,8 +41,10 @@ Model = Annotated[
     str | None, Option("--model", metavar="NAME", help="The table to check, if SUITE is a data contract with several.")
 ]
 EngineChoice = Annotated[
-    Engine,
-    Option("--engine", case_sensitive=False, help="What runs the checks. Spark needs pyspark and Java."),
+    Engine | None,
+    Option(
+        "--engine", case_sensitive=False, help="What runs the checks. Default: a table's own database, or else polars."
+    ),
 ]
 Remote = Annotated[
     str | None,

@@ -17,7 +17,7 @@ class DiscreetGroup(TyperGroup):
             return super().invoke(ctx)
         except Exception as error:
             if hasattr(error, "message"):  # Typer's versions keep the class of usage errors in different places.
-                from sparkdq.io.remote.addresses import shown
+                from sparkdq.io.urls import shown
 
                 for argument in self._arguments:
                     error.message = error.message.replace(argument, shown(argument))

@@ -6,7 +6,8 @@ import datetime as dt
 import os
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from sparkdq.core import Severity
 from sparkdq.engine.broken_records import reading_checks
@@ -18,6 +19,7 @@ from sparkdq.engine.rules import Recall, Rule, Rules
 from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import MissingCheckSetError
+from sparkdq.io.databases.tables import Connections, Looks
 from sparkdq.io.inputs import Inputs, open_inputs, read_streams
 from sparkdq.management.check_set import Checks, CheckSet
 from sparkdq.plan.past import Past
@@ -45,6 +47,7 @@ class RunOptions(TypedDict, total=False):
     allow_empty: bool | None
     history: Path | None
     optimize: bool
+    engine: Literal["polars"] | None
 
 
 @overload
@@ -69,7 +72,8 @@ def validate(
     """Bind checks to data. Rows are read when a figure or a frame is asked of the result.
 
     Args:
-        data: A Spark, Polars or pandas frame, an Arrow table or stream, or a path.
+        data: A Spark, Polars or pandas frame, an Arrow table or stream, a path, a database's URL, what
+            `open_table` gives, or a relation or a connection of DuckDB.
         checks: A `CheckSet`, the path of a suite file or a data contract, or the list or mapping that one holds.
         spark: A session on which to run paths. Without one, they run embedded.
         variables: Values for the suite's `${name}` variables.
@@ -82,6 +86,7 @@ def validate(
         allow_empty: Whether data with no rows leaves the gate open.
         history: A folder of earlier runs. It gets this one when its summary, verdict or report is first asked for.
         optimize: False turns off every rewrite. The results are the same, and come more slowly.
+        engine: "polars" copies a table out of PostgreSQL or DuckDB, where it would otherwise be checked in place.
 
     Raises:
         SparkDQError: For any mistake in the checks, any check that does not fit the schema, or an unreadable path.
@@ -130,29 +135,31 @@ class PreparedChecks:
         """As `sparkdq.validate`, for one batch. References that are paths are opened anew."""
         settings, history = self._settings, self._options.get("history")
         with private_errors(settings.sensitive):
-            inputs = self._open(data, now)
+            inputs = self._open(data, now, "if needed")
             if inputs.is_stream and history is not None:
                 raise needs_all_rows("a history")
             runs = None if history is None else SuiteHistory(history, self._checks, inputs)
-            evaluation = self._bind(inputs, runs.past if runs else None)
-            if runs:
-                runs.guard_secrets(evaluation.rules)
-            allow_empty = settings.allow_empty if (given := self._options.get("allow_empty")) is None else given
-            return BatchValidationResult(
-                evaluation, Reporter(evaluation, settings, allow_empty, self._checks.skipped), runs
-            )
+            return BatchValidationResult(inputs, partial(self._start, runs), runs)
+
+    def _start(self, runs: SuiteHistory | None, inputs: Inputs) -> tuple[Evaluation, Reporter]:
+        evaluation, settings = self._bind(inputs, runs.past if runs else None), self._settings
+        if runs:
+            runs.guard_secrets(evaluation.rules)
+        allow_empty = settings.allow_empty if (given := self._options.get("allow_empty")) is None else given
+        return evaluation, Reporter(evaluation, settings, allow_empty, self._checks.skipped)
 
     def inspect(self, data: object) -> Evaluation:
         """A run that is not going to be made, and so needs no history: its checks get an empty one."""
         with private_errors(self._settings.sensitive):
-            inputs = self._open(data, None)
+            inputs = self._open(data, None, "never")
             return self._bind(inputs, lambda _: Past(inputs.now))
 
-    def _open(self, data: object, now: dt.datetime | str | None) -> Inputs:
+    def _open(self, data: object, now: dt.datetime | str | None, looks: Looks) -> Inputs:
         references = {name: self._streams.get(id(each), each) for name, each in self._references.items()}
         zone, now = self._options.get("time_zone"), now or self._options.get("now")
         idle = self._checks.idle_references(references)
-        return open_inputs(self._streams.get(id(data), data), references, self._settings, zone, now, self._spark, idle)
+        data, engine = self._streams.get(id(data), data), self._options.get("engine")
+        return open_inputs(data, references, self._settings, zone, now, self._spark, idle, engine, Connections(looks))
 
     def _bind(self, inputs: Inputs, recall: Recall | None) -> Evaluation:
         # This is all that binding can see of a run, but for the clock and the history.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from typing import NamedTuple
 
+from sparkdq.backends.base import Backend
 from sparkdq.backends.outline import Outline
 from sparkdq.core import BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
@@ -18,11 +19,13 @@ class Explanation(NamedTuple):
     """Each check's id, and its rule in words and as SQL."""
     passes: list[str]
     """Each query: why it is there, its steps, and the rewrites that shaped it."""
+    database: str | None = None
+    """The database in which they run, if the data is in one."""
 
     def __str__(self) -> str:
         checks = (f"  {check_id}\n{textwrap.indent(sql, '    ')}" for check_id, sql in self.checks)
         passes = (f"{n:3}. {textwrap.indent(work, '   ').lstrip()}" for n, work in enumerate(self.passes, 1))
-        return "\n".join(["Checks", *checks, "", "Passes", *passes])
+        return "\n".join(["Checks", *checks, "", f"Passes, in {self.database}" if self.database else "Passes", *passes])
 
 
 def explain(evaluation: Evaluation) -> Explanation:
@@ -35,9 +38,30 @@ def explain(evaluation: Evaluation) -> Explanation:
     ]
     if any(rule.groups or rule.table.scope is not TRUE for rule in aggregates if marks_rows(rule.check)):
         passes.append("only if a filtered or grouped aggregate check fails: count the failed rows again")
-    return Explanation(
-        [(rule.check.check_id, _expectation(rule.check) + _meaning(rule, outline)) for rule in rules.all], passes
+    backend = evaluation.inputs.backend
+    copies = (
+        f"copy {_named(name)} out of its database, and check it embedded: {reason}"
+        for name, each in backend.datasets.items()
+        if (reason := each.dataset.why_copied)
     )
+    checks = [
+        (rule.check.check_id, _expectation(rule.check) + _meaning(rule, outline) + _place(rule, backend))
+        for rule in rules.all
+    ]
+    table = backend.datasets[None].dataset.remote
+    return Explanation(checks, [*copies, *passes], table.database.dialect.name if table else None)
+
+
+def _place(rule: Rule, backend: Backend) -> str:
+    if isinstance(rule, RowRule):
+        reasons = backend.embedded_parts([rule.failing])
+    else:
+        reasons = backend.embedded_parts(rule.measures, [rule.groups.query.input] if rule.groups else [])
+    return f"\nruns embedded, on the columns and rows that it needs: {'; '.join(reasons)}" if reasons else ""
+
+
+def _named(dataset: str | None) -> str:
+    return "the data" if dataset is None else f'"{dataset}"'
 
 
 def _expectation(check: BaseCheck) -> str:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import datetime as dt
 import logging
 import os
-from functools import cached_property
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, wraps
+from typing import Any, Generic, Self, TypeVar, cast
 
+from sparkdq.backends.database.connection import RetypedError
 from sparkdq.core import AggregateCheckResult, ValidationSummary
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.explanation import Explanation, explain
@@ -15,6 +18,7 @@ from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.stream_limits import needs_all_rows, require_lasting_verdicts
 from sparkdq.engine.suite_history import SuiteHistory
 from sparkdq.exceptions import DataAccessError, DataQualityError
+from sparkdq.io.inputs import Inputs
 from sparkdq.io.lazy import for_later
 from sparkdq.io.outputs import Saved, find_targets
 from sparkdq.plan.queries import View
@@ -25,18 +29,36 @@ _LOG = logging.getLogger("sparkdq")
 
 
 Frame = TypeVar("Frame")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _reads(method: Method) -> Method:
+    """A table's declared types are trusted until a read finds a value that they cannot hold. Then it starts again."""
+
+    @wraps(method)
+    def read(self: BatchValidationResult[Any], *args: Any, **keywords: Any) -> Any:
+        while True:
+            with suppress(RetypedError):
+                return method(self, *args, **keywords)
+            with self._reporter.private_errors():
+                self._evaluation, self._reporter = self._bind(self._evaluation.inputs.retyped())
+
+    return cast("Method", read)
 
 
 class BatchValidationResult(Generic[Frame]):
     """The rows, the counts and the verdict of one run. Its frames are of the kind that came in."""
 
-    def __init__(self, evaluation: Evaluation, reporter: Reporter, history: SuiteHistory | None = None) -> None:
-        self._evaluation, self._reporter, self._history = evaluation, reporter, history
-        inputs = evaluation.inputs
+    def __init__(
+        self, inputs: Inputs, bind: Callable[[Inputs], tuple[Evaluation, Reporter]], history: SuiteHistory | None
+    ) -> None:
+        self._bind, self._history = bind, history
+        self._evaluation, self._reporter = bind(inputs)
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
         self._asked: set[View] = set()
 
+    @_reads
     def _view(self, view: View) -> Frame:
         with self._reporter.private_errors():
             self._asked.add(view)
@@ -67,6 +89,7 @@ class BatchValidationResult(Generic[Frame]):
         """The passed rows that have a warning, with `_dq_errors` and `_dq_validation_ts`."""
         return self._view("warned")
 
+    @_reads
     def summary(self) -> ValidationSummary:
         """The numbers of rows that passed, failed and have a warning."""
         self._require_an_end("a summary")
@@ -75,11 +98,13 @@ class BatchValidationResult(Generic[Frame]):
             return self._evaluation.summary()
 
     @property
+    @_reads
     def aggregate_results(self) -> list[AggregateCheckResult]:
         """Each aggregate check's verdict and metrics."""
         self._record()
         return self._reporter.aggregate_results()
 
+    @_reads
     def report(self, samples: int = 5) -> Report:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
         self._require_an_end("a verdict or a report")
@@ -102,6 +127,7 @@ class BatchValidationResult(Generic[Frame]):
         if self._history:
             self.report(samples=0)
 
+    @_reads
     def write(
         self,
         passed: str | os.PathLike[str] | None = None,
@@ -146,6 +172,16 @@ class BatchValidationResult(Generic[Frame]):
         """Each check's SQL, and the queries that the counts take. It reads no rows. Print it to see the plan."""
         return explain(self._evaluation)
 
+    def close(self) -> None:
+        """End the run's snapshots of databases now, and not when it and its frames are garbage. `with` does this."""
+        self._evaluation.inputs.connections.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def __repr__(self) -> str:
         evaluation = self._evaluation
         about = f"{counted(len(evaluation.rules.all), 'check')} on {evaluation.inputs.backend.name}"
@@ -154,6 +190,7 @@ class BatchValidationResult(Generic[Frame]):
         report = self._reporter.report(0)
         return f"<BatchValidationResult: {about}. {totals(report)} {report.verdict}>"
 
+    @_reads
     def _repr_html_(self) -> str | None:
         """A notebook shows the report, with no row's values. That counts the rows, but records no run."""
         return None if self._evaluation.inputs.is_stream else self._reporter.report(0)._repr_html_()

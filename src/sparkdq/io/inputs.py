@@ -5,9 +5,10 @@ from __future__ import annotations
 import datetime as dt
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.base import Backend
@@ -20,7 +21,9 @@ from sparkdq.exceptions import (
     RuntimeCheckConfigurationError,
     SparkDQError,
 )
-from sparkdq.io.opening import open_source
+from sparkdq.io.databases.addresses import is_of_duckdb
+from sparkdq.io.databases.tables import Connections, DatabaseTable
+from sparkdq.io.opening import open_source, table_at
 from sparkdq.io.pandas_maps import with_maps
 from sparkdq.io.remote.cluster import is_for_spark, read_on_cluster
 from sparkdq.io.scratch import Scratch, origins_of
@@ -57,6 +60,17 @@ class Inputs:
     """The path or the URL of the data, if it came from one."""
     unopened: Sequence[str] = ()
     """The paths of the references that the run has no need of. No output may replace them."""
+    connections: Connections = field(default_factory=Connections)
+
+    def retyped(self) -> Inputs:
+        """The same inputs in the same snapshots, once a table has turned out to need other types than it declares."""
+        datasets, source = {name: each.dataset for name, each in self.backend.datasets.items()}, self.source
+        for name, dataset in datasets.items():
+            if (table := dataset.remote) and table.relation in table.database.doubted:
+                opened = self.connections.open(self.connections.tables[table])
+                datasets[name], source = _dataset(opened, None), opened if name is None else source
+        backend = backend_for(datasets, self.backend.time_zone)
+        return replace(self, backend=backend, catalog=backend.catalog(self.catalog.now), source=source)
 
     def locations(self) -> list[Location | None]:
         """Where the data and the references are read from. None stands for what cannot be listed."""
@@ -81,28 +95,36 @@ def open_inputs(
     now: dt.datetime | str | None = None,
     spark: SparkSession | None = None,
     idle: Collection[str] = (),
+    engine: str | None = None,
+    connections: Connections | None = None,
 ) -> Inputs:
     """The references that are `idle` are not opened, unless only they could have one of the sensitive columns."""
+    if engine not in (None, "polars"):
+        raise RuntimeCheckConfigurationError('"engine" can only be "polars". For Spark, give `spark` a session.')
     spark = data.sparkSession if library_of(data) == "pyspark" else spark
     data, options = settings.filled(data, settings.read)
     address = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    data = _open(data, options, spark)
+    connections, in_place = connections or Connections(), not (spark or engine)
+    data = _open(data, options, spark, partial(connections.open, in_place=in_place))
+    open_table = partial(connections.open, in_place=in_place, is_reference=True)
     datasets: dict[str | None, Dataset] = {None: with_maps(_dataset(data, spark), options)}
     paths = {name: each for name, each in _all_references(references, settings).items() if _is_path(each)}
     unopened = {name: os.fspath(paths[name]) for name in idle if name in paths}
-    datasets.update(open_references(references, settings, spark, but=unopened).items())
+    datasets.update(open_references(references, settings, spark, unopened, open_table).items())
     backend = backend_for(datasets, time_zone or settings.time_zone)
     if unopened and not _has_all(settings.sensitive, [each.schema for each in backend.datasets.values()]):
-        datasets.update(open_references(references, settings, spark, but=datasets).items())
+        datasets.update(open_references(references, settings, spark, datasets, open_table).items())
         backend = backend_for(datasets, time_zone or settings.time_zone)
     instant = _instant(now, backend)
     is_stream = _is_stream(data)
     # On a stream, Spark gives `current_timestamp()` each micro-batch's time.
     clock = Expr("current_timestamp", (), TIMESTAMP) if is_stream and now is None else cast(literal(instant), TIMESTAMP)
-    catalog = backend.catalog(clock)
-    if isinstance(data, Source):
-        return Inputs(backend, catalog, instant, data, False, str(data.description["path"]), [*unopened.values()])
-    return Inputs(backend, catalog, instant, None, is_stream, address, [*unopened.values()])
+    connections.close_idle()
+    source = data if isinstance(data, Source) else None
+    address = str(source.description["path"]) if source else address
+    return Inputs(
+        backend, backend.catalog(clock), instant, source, is_stream, address, [*unopened.values()], connections
+    )
 
 
 def _has_all(columns: Iterable[str], schemas: Sequence[Schema]) -> bool:
@@ -120,7 +142,11 @@ def _all_references(given: Mapping[str, Any] | None, settings: Settings) -> dict
 
 def read_streams(references: Mapping[str, Any]) -> dict[int, Dataset]:
     """An Arrow stream may give its rows only once. This has those among the references, by their `id`."""
-    if not (streams := {id(each): each for each in references.values() if library_of(each) == "arrow"}):
+    if not (
+        streams := {
+            id(each): each for each in references.values() if library_of(each) == "arrow" and not is_of_duckdb(each)
+        }
+    ):
         return {}
     from sparkdq.backends.polars.borrowed import read_stream
 
@@ -132,6 +158,7 @@ def open_references(
     settings: Settings,
     spark: SparkSession | None,
     but: Collection[str | None] = (),
+    open_table: Callable[[DatabaseTable], Source] = DatabaseTable.copy,
 ) -> dict[str, Dataset]:
     """Open the references that the suite declares, and those given. One that is already open stays as it is."""
     datasets: dict[str, Dataset] = {}
@@ -144,7 +171,7 @@ def open_references(
                     "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
                     "another sink, and give that table."
                 )
-            opened = _open(*settings.filled(reference, settings.reference_options(name)), spark)
+            opened = _open(*settings.filled(reference, settings.reference_options(name)), spark, open_table)
             is_open = isinstance(opened, Dataset)
             datasets[name] = opened if is_open else _with_advice_for_reference(_dataset(opened, spark), name)
             if datasets[name].has_broken_records:
@@ -197,12 +224,14 @@ def _is_stream(data: Any) -> bool:
     return library_of(data) == "pyspark" and bool(data.isStreaming)
 
 
-def _open(data: Any, options: ReadOptions, spark: SparkSession | None) -> Any:
-    if not isinstance(data, str | os.PathLike):
-        return data
-    if spark and is_for_spark(data, spark):
+def _open(
+    data: Any, options: ReadOptions, spark: SparkSession | None, open_table: Callable[[DatabaseTable], Source]
+) -> Any:
+    if spark and _is_path(data) and is_for_spark(data, spark):
         return read_on_cluster(spark, str(data), options)
-    return open_source(data, options)
+    if table := data if isinstance(data, DatabaseTable) else table_at(data, options):
+        return open_table(table)
+    return open_source(data, options) if _is_path(data) else data
 
 
 def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
@@ -214,7 +243,16 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
             frame = data.frame if spark is None else data.to_spark(spark)
         path = str(data.description["path"])
         return Dataset(
-            frame, data.texts, data.has_broken_records, path, data.estimated_rows, data.snapshot, scratch, data.nested
+            frame,
+            data.texts,
+            data.has_broken_records,
+            path,
+            data.estimated_rows,
+            data.snapshot,
+            scratch,
+            data.nested,
+            remote=data.remote,
+            why_copied=data.why_copied,
         )
     require_frame(data, on_spark=spark is not None, otherwise=" or a path")
     return Dataset(data)

@@ -8,21 +8,22 @@ import sys
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sparkdq.core.read_options import ReadOptions
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, errors_within
 from sparkdq.files import real_path
+from sparkdq.io.databases.addresses import is_database, is_of_duckdb
+from sparkdq.io.databases.tables import Connections, DatabaseTable, require_relation
 from sparkdq.io.discovery import find_files, fixed_part
 from sparkdq.io.extensions import format_by_extension
 from sparkdq.io.lazy import on_each_run
-from sparkdq.io.remote.addresses import shown
 from sparkdq.io.remote.cluster import CATALOG
-from sparkdq.io.remote.database import is_database, read_database, sqlite_file
 from sparkdq.io.remote.objects import mirrored
 from sparkdq.io.remote.store import is_s3
 from sparkdq.io.scratch import Scratch, scratch_folder
 from sparkdq.io.table_formats import DELTA, is_never_in_a_table, table_around
+from sparkdq.io.urls import shown
 from sparkdq.locations import Location, local_path
 from sparkdq.snapshot import Snapshot
 
@@ -40,8 +41,10 @@ def open_source(
 ) -> Source:
     """Open a file, a folder or a glob, here or in S3, or a database. Without `format`, the extension decides."""
     place = os.fspath(path)
-    name = shown(sqlite_file(place) or place)
-    scratch = Scratch([str(Location.of(sqlite_file(place) or name))])
+    if table := table_at(place, options or ReadOptions()):
+        return table.copy()
+    name = shown(place)
+    scratch = Scratch([str(Location.of(name))])
     try:
         with scratch.collecting():
             source = _open_place(place, options or ReadOptions(), format)
@@ -64,16 +67,13 @@ def open_source(
 def _open_place(place: str, options: ReadOptions, format: str | None) -> Source:
     if place == CATALOG:
         raise DataAccessError("a catalog is Spark's. Add --engine spark or --remote.")
-    if is_database(place) or options.table or options.query:
-        file = sqlite_file(place) or local_path(place)
-        return replace(read_database(place, options), snapshot=Snapshot([file] if file else []))
     if is_s3(place):
         with mirrored(place) as (copy, url_of):
             source = _open(copy, options, format)
         return replace(source, snapshot=Snapshot([place]), files={url_of(file): file for file in source.files.values()})
     if (path := local_path(place)) is None:
         raise DataAccessError(
-            "without Spark, the URLs that can be read are file://, s3://, postgresql:// and sqlite://"
+            "without Spark, the URLs that can be read are file://, s3://, postgresql://, duckdb:// and sqlite://"
         )
     return _open(Path(path).expanduser(), options, format)
 
@@ -168,8 +168,34 @@ def _format_of(file: Path) -> str:
     raise DataAccessError(f"unknown format of {file.name}; give `format` as one of {', '.join(FORMATS)}")
 
 
-def open_table(database: str | os.PathLike[str], table: str | None = None, *, query: str | None = None) -> Source:
-    """Read a table or a query of SQLite or PostgreSQL, to give to `validate` as the data or as a reference."""
+def table_at(data: Any, options: ReadOptions) -> DatabaseTable | None:
+    """The table or the query that a path or an object of DuckDB stands for. None if it is not of a database."""
+    place = os.fspath(data) if isinstance(data, os.PathLike) else data
+    if type(place).__name__ == "DuckDBPyRelation":
+        return DatabaseTable(place, options.model_copy(update={"table": None, "query": None}))
+    is_path = isinstance(place, str) and place != CATALOG
+    if not (is_of_duckdb(place) or (is_path and (is_database(place) or options.table or options.query))):
+        return None
+    with errors_within((table := DatabaseTable(place, options)).name):
+        require_relation(options)
+    return table
+
+
+def open_table(database: Any, table: str | None = None, *, query: str | None = None) -> DatabaseTable | Source:
+    """Name a table or a query of a database, to give to `validate` as the data or as a reference.
+
+    Args:
+        database: A URL of PostgreSQL, a file of DuckDB or SQLite, or a connection of DuckDB.
+        table: `table` or `schema.table`.
+        query: One SELECT in the database's own SQL, in place of a table.
+
+    Raises:
+        DataAccessError: If the database cannot be reached, or lacks the table, or refuses the query.
+    """
     if bool(table) == bool(query):
         raise DataAccessError("give either a table or a query.")
-    return open_source(database, ReadOptions(table=table or None, query=query or None))
+    if (found := table_at(database, ReadOptions(table=table or None, query=query or None))) is None:
+        raise DataAccessError("open_table takes a database's URL or file, or a connection of DuckDB.")
+    with Connections(looks="never") as connections:
+        source = connections.open(found)
+    return source if found.kind == "sqlite" else found  # SQLite is always copied.

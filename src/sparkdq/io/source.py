@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
+    from sparkdq.backends.database.connection import RemoteTable
     from sparkdq.backends.stored import NestedColumn, TextColumn
 
 
@@ -43,6 +44,10 @@ class Source:
     """Each data file's address, and where its bytes are on this machine. A database has none."""
     spark_reader: Callable[[SparkSession], DataFrame | None] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
+    remote: RemoteTable | None = None
+    """The table in a database that has the rows. `frame` then has only the columns."""
+    why_copied: str | None = None
+    """For a table that was copied out of a database in which it would otherwise have been checked."""
 
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`, read in place if Spark can."""

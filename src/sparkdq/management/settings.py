@@ -62,9 +62,9 @@ class Settings(Model):
 
     def filled(self, data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
         """A dataset and its options, with the suite's variables in its path, its table and its query."""
-        if not isinstance(data, str | os.PathLike):
+        if not isinstance(data, str | os.PathLike) and type(data).__name__ != "DuckDBPyConnection":
             return data, options
-        path = os.fspath(data)
+        path = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
         if "${" in path and not os.path.exists(path):  # noqa: PTH110  (Path's own raises on a long name.)
             data = path = fill_path(path, self._variables)
         table = options.table and fill_table(options.table, self._variables)

@@ -7,6 +7,7 @@ import dataclasses
 from sparkdq.optimize.keys import count_offenders
 from sparkdq.optimize.rewrite import Facts, rewrite, with_conditions
 from sparkdq.plan.passes import Plan
+from sparkdq.plan.relations import Aggregate, Flag, Relation
 from sparkdq.sql import Expr, literal, logic
 from sparkdq.sql.expression import FALSE, find, replace
 
@@ -43,3 +44,13 @@ def _is_met(test: Expr, flag: int) -> bool:
     """Whether a test of flags is true on a row that has only this one."""
     flags = {node: literal(flag in node.value) for node in find([test], "flagged")}
     return logic.substitute([test], flags)[0].value is True
+
+
+@rewrite("count-among-flagged", on_steps=True)
+def count_among_flagged(step: Relation, facts: Facts) -> Relation | None:
+    """In SQL each count tests its conditions anew. One filter for all of them spares the clean rows that."""
+    if not (isinstance(step, Aggregate) and isinstance(step.input, Flag)) or step.keys or facts.is_tiny(step):
+        return None
+    counts = (name for name, each in step.measures if each.ops <= _FLAG_LOGIC and "flagged" in each.ops)
+    rare = frozenset(name for name in counts if not _is_met(dict(step.measures)[name].args[0], -1))
+    return dataclasses.replace(step, among_flagged=rare) if rare else None

@@ -1,6 +1,6 @@
 """The rewrites that pay on each engine, in the order in which they apply."""
 
-from sparkdq.optimize import counts, keys, null_guards, patterns, read_first, speculation, statistics
+from sparkdq.optimize import constraints, counts, keys, null_guards, patterns, read_first, speculation, statistics
 from sparkdq.optimize.rewrite import Rewrite
 from sparkdq.optimize.spark import bitmaps, comparisons, percentiles, slices
 
@@ -18,3 +18,9 @@ ON_SPARK = _with_common(
     [comparisons.quick_comparisons, slices.slice_measures],
     [bitmaps.keys_by_bitmaps, bitmaps.distinct_by_bitmaps, percentiles.bracket_percentiles],
 )
+ON_DATABASES = [
+    *(counts.skip_held_checks, keys.clear_keys, counts.known_counts, patterns.known_matches),
+    *(speculation.assume_unique_keys, speculation.assume_no_ties),
+    *(constraints.trust_constraints, counts.count_among_flagged),
+]
+WITH_REFERENCES_IN_DATABASES = [*ON_POLARS, constraints.trust_constraints]

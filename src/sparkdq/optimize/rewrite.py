@@ -16,6 +16,21 @@ Size = IntEnum("Size", "TINY SMALL MEDIUM LARGE")
 """On a `TINY` table no extra query pays, and on a `LARGE` one any may. Up to `SMALL`, a join to it is cheap."""
 
 
+class ForeignKey(NamedTuple):
+    columns: tuple[str, ...]
+    table: str
+    """As `read.table` takes it."""
+    keys: tuple[str, ...]
+
+
+class Constraints(NamedTuple):
+    """What a database's table declares of its rows."""
+
+    required: frozenset[str] = frozenset()
+    keys: Sequence[tuple[str, ...]] = ()
+    foreign_keys: Sequence[ForeignKey] = ()
+
+
 class TableInfo(NamedTuple):
     """What a backend can tell of a dataset without reading its rows."""
 
@@ -28,6 +43,10 @@ class TableInfo(NamedTuple):
     """The columns for which a filter can skip row groups."""
     collated: Collection[str] = ()
     """The columns in which different texts may be equal."""
+    constraints: Constraints = Constraints()
+    """Those that its database enforces."""
+    identity: object = None
+    """For a table of a database: that, and the name by which foreign keys know the table."""
 
 
 class Facts:

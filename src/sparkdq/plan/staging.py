@@ -26,7 +26,7 @@ from sparkdq.sql.functions.windows import Window
 from sparkdq.sql.scope import is_foreign_window
 
 # A backend may repeat an operand to guard it. Splitting deep trees into steps keeps that from compounding.
-_MAX_DEPTH = 10
+MAX_DEPTH = 10
 # These have no meaning outside their place, or (foreign) may raise outside their CASE.
 _IN_PLACE = frozenset({"aggregate", "subquery", "variable", "lambda", "foreign", "native", "matched"})
 _STAGED = frozenset({"lookup", "window"})
@@ -99,7 +99,7 @@ def _ready(values: Sequence[Expr]) -> list[Expr]:
     for node in walk(values, stop_at=_stays_whole):
         if any(arg in waiting for arg in node.args):
             waiting.add(node)
-        elif node.op in _STAGED or is_foreign_window(node) or (node.depth >= _MAX_DEPTH and not node.ops & _IN_PLACE):
+        elif node.op in _STAGED or is_foreign_window(node) or (node.depth >= MAX_DEPTH and not node.ops & _IN_PLACE):
             found.append(node)
             waiting.add(node)
     return found
@@ -107,7 +107,7 @@ def _ready(values: Sequence[Expr]) -> list[Expr]:
 
 def _stays_whole(node: Expr) -> bool:
     """Whether to leave a node unsplit. An `either` is, as a step would compute its slow test for every row."""
-    return (node.depth < _MAX_DEPTH or node.op == "either") and not node.ops & {*_STAGED, "foreign"}
+    return (node.depth < MAX_DEPTH or node.op == "either") and not node.ops & {*_STAGED, "foreign"}
 
 
 def _with_windows(rows: Relation, nodes: Sequence[Expr]) -> Relation:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from sparkdq.io.databases.tables import Connections
 from sparkdq.io.inputs import open_inputs
 from sparkdq.management import Settings
 from sparkdq.profiling.run import profile_inputs
@@ -18,7 +19,12 @@ __all__ = ["profile", "profile_inputs"]
 
 
 def profile(
-    data: Any, *, read: Mapping[str, Any] | None = None, time_zone: str | None = None, spark: SparkSession | None = None
+    data: Any,
+    *,
+    read: Mapping[str, Any] | None = None,
+    time_zone: str | None = None,
+    spark: SparkSession | None = None,
+    engine: Literal["polars"] | None = None,
 ) -> Profile:
     """Describe each column of a dataset: its type, NULLs, range, distribution and most frequent values.
 
@@ -27,6 +33,7 @@ def profile(
         read: How to read the data, with the keys of a suite's `read`.
         time_zone: The zone of times that have no offset.
         spark: A session on which to run a path. Without one, it runs embedded.
+        engine: "polars" copies a table out of PostgreSQL or DuckDB, where it would otherwise be profiled in place.
 
     Returns:
         A `Profile`. On large data some figures are estimates, and each column's `approximate` names them.
@@ -38,4 +45,8 @@ def profile(
         for column in sparkdq.profile("orders.parquet").columns:
             print(column.name, column.nulls, column.distinct)
     """
-    return profile_inputs(open_inputs(data, None, Settings().with_read(read), time_zone, spark=spark))
+    settings = Settings().with_read(read)
+    with Connections() as connections:
+        return profile_inputs(
+            open_inputs(data, None, settings, time_zone, spark=spark, engine=engine, connections=connections)
+        )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sparkdq.io.remote.constraints import ForeignKey
+from sparkdq.optimize.rewrite import ForeignKey
 from sparkdq.plan.matches import Match
 from sparkdq.plan.passes import subquery
 from sparkdq.plan.table import Table

@@ -14,11 +14,12 @@ from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import RuntimeCheckConfigurationError
-from sparkdq.io import open_source
+from sparkdq.io.databases.addresses import is_database, to_keep
+from sparkdq.io.databases.tables import Connections, DatabaseTable
 from sparkdq.io.inputs import Inputs, open_inputs
-from sparkdq.io.remote.constraints import Constraints, read_constraints
-from sparkdq.io.remote.database import is_database
+from sparkdq.io.opening import table_at
 from sparkdq.management import CheckSet, Settings
+from sparkdq.optimize.rewrite import Constraints
 from sparkdq.reports.wording import counted
 from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
 from sparkdq.suggestions.keys import keys
@@ -66,22 +67,27 @@ def suggest(
         suite.save("checks.yml")
     """
     settings = Settings().with_read(read)
-    place = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
-    if is_database(place):
-        # Reading the rows comes first, as it explains a wrong address or table.
-        data = open_source(place, settings.read)
-    return suggest_for(place, settings, data=data, references=references, time_zone=time_zone, spark=spark)
+    return suggest_for(settings, data=data, references=references, time_zone=time_zone, spark=spark)
 
 
-def suggest_for(place: str, settings: Settings, **keywords: Any) -> SuggestedSuite:
-    """As `suggest`, with the keywords of `open_inputs`. `place` is the data's path or URL, if it has one."""
+def suggest_for(settings: Settings, data: Any, **keywords: Any) -> SuggestedSuite:
+    """As `suggest`, with the keywords of `open_inputs`."""
+    table = data if isinstance(data, DatabaseTable) else None
+    if isinstance(data, str | os.PathLike) and is_database(os.fspath(data)):
+        table = table_at(data, settings.read)
+    with Connections() as connections:
+        return _suggest(settings, table, data=table or data, connections=connections, **keywords)
+
+
+def _suggest(settings: Settings, table: DatabaseTable | None, **keywords: Any) -> SuggestedSuite:
     read = settings.read
-    constraints = read_constraints(place, read.table) if read.table and is_database(place) else Constraints()
+    constraints = table.constraints(keywords["connections"]) if table and table.options.table else Constraints()
+    address = to_keep(table.place) if table and isinstance(table.place, str) else None
     given = list(keywords["references"] or {})
     parents = {
-        dataset_of(key): {"path": constraints.address, "read": {"table": key.table}}
+        dataset_of(key): {"path": address, "read": {"table": key.table}}
         for key in constraints.foreign_keys
-        if constraints.address and dataset_of(key) not in given
+        if address and dataset_of(key) not in given
     }
     declared = Settings.model_validate({"references": parents}).references
     inputs = open_inputs(settings=settings.model_copy(update={"references": declared}), **keywords)

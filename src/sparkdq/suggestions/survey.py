@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from sparkdq.backends.runner import Runner
 from sparkdq.io.inputs import Inputs
-from sparkdq.io.remote.constraints import Constraints
+from sparkdq.optimize.rewrite import Constraints
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Frequencies, Selection, TopValues
 from sparkdq.plan.relations import Scan

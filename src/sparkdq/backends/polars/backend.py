@@ -30,16 +30,17 @@ from sparkdq.sql import Expr
 from sparkdq.sql.expression import walk
 
 
+def store(dataset: Dataset) -> PolarsStored:
+    if isinstance(dataset.frame, pl.LazyFrame) and dataset.snapshot is None:
+        dataset = replace(dataset, frame=rescanned(dataset.frame))
+    if isinstance(dataset.frame, pl.DataFrame | pl.LazyFrame):
+        return PolarsStored(dataset, dataset.frame)
+    from sparkdq.backends.polars.borrowed import borrow
+
+    return borrow(dataset)
+
+
 def open_on_polars(datasets: Mapping[str | None, Dataset], time_zone: str | None) -> PolarsBackend:
-    def store(dataset: Dataset) -> PolarsStored:
-        if isinstance(dataset.frame, pl.LazyFrame) and dataset.snapshot is None:
-            dataset = replace(dataset, frame=rescanned(dataset.frame))
-        if isinstance(dataset.frame, pl.DataFrame | pl.LazyFrame):
-            return PolarsStored(dataset, dataset.frame)
-        from sparkdq.backends.polars.borrowed import borrow
-
-        return borrow(dataset)
-
     return PolarsBackend({name: store(each) for name, each in datasets.items()}, iana_zone(time_zone or "UTC"))
 
 
@@ -64,11 +65,20 @@ class PolarsBackend(Backend):
             self._compile(expression)
         for node in walk(expressions, stop_at=lambda node: node.ops.isdisjoint(("subquery", "lookup"))):
             if node.op in ("subquery", "lookup"):
-                self.frame(node.value.rows if node.op == "subquery" else node.value.lookup.rows)
+                self._frames().of(node.value.rows if node.op == "subquery" else node.value.lookup.rows)
                 self.require_supported([node.value.measure if node.op == "subquery" else node.value.column])
 
     def frame(self, what: Relation | plan.Annotated | plan.WithColumn) -> Any:
-        frames, data = Frames(self.datasets, self._compile, self._collect), self.datasets[None]
+        return self._frame(what, self._frames())
+
+    def run(self, queries: Sequence[plan.Query]) -> list[Any]:
+        return self._run(queries, self._frames())
+
+    def _frames(self) -> Frames:
+        return Frames(self.datasets, self._compile, self._collect)
+
+    def _frame(self, what: Relation | plan.Annotated | plan.WithColumn, frames: Frames) -> Any:
+        data = self.datasets[None]
         if isinstance(what, plan.WithColumn):
             return data.restore(frames.of(what.input), "all", {what.name: self._compile(what.value)})
         if isinstance(what, plan.Annotated):
@@ -76,8 +86,7 @@ class PolarsBackend(Backend):
             return data.restore(views.rows(what.view), what.view, views.added(what.view))
         return frames.of(what)
 
-    def run(self, queries: Sequence[plan.Query]) -> list[Any]:
-        frames = Frames(self.datasets, self._compile, self._collect)
+    def _run(self, queries: Sequence[plan.Query], frames: Frames) -> list[Any]:
         if isinstance(queries[0], plan.Write):
             return self._write(queries[0], queries[1:], frames)
         parts = [self._parts(query, frames) for query in queries]
@@ -113,7 +122,9 @@ class PolarsBackend(Backend):
             except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
                 if not system_cause(error):
                     # Reading the files by themselves tells a damaged input from an output that failed.
-                    files = (each.frame for each in self.datasets.values() if each.dataset.path)
+                    files = (
+                        each.frame for each in self.datasets.values() if each.dataset.path and not each.dataset.remote
+                    )
                     self._collect([each.select(pl.all().hash().sum()) for each in files])
                 raise
             answers.extend(each.rows() for each in others)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 import polars as pl
@@ -20,22 +21,33 @@ def estimated_rows(scan: pl.LazyFrame) -> int | None:
     return int(estimate[1]) if estimate else None
 
 
+def rows_in(rows: pl.LazyFrame | pl.DataFrame, known_rows: int | None, snapshot: Snapshot) -> int | None:
+    """About how many rows, without planning a query."""
+    if isinstance(rows, pl.DataFrame):
+        return rows.height
+    return known_rows or (sum(each.size for each in snapshot.files) // _BYTES_A_ROW if snapshot.files else None)
+
+
 def describe(rows: pl.LazyFrame | pl.DataFrame, known_rows: int | None, snapshot: Snapshot) -> TableInfo:
     if isinstance(rows, pl.DataFrame):
-        return TableInfo(_size(rows.height), snapshot.is_repeatable, is_cheap=True)
-    by_bytes = sum(each.size for each in snapshot.files) // _BYTES_A_ROW if snapshot.files else None
-    size = _size(known_rows or by_bytes)
+        return TableInfo(size_of(rows.height), snapshot.is_repeatable, is_cheap=True)
+    by_bytes = rows_in(rows, None, snapshot)
+    size = size_of(known_rows or by_bytes)
     if not snapshot.is_repeatable or (known_rows and size < Size.LARGE):
         return TableInfo(size, snapshot.is_repeatable, is_cheap=False)
     match rows.explain(optimized=False).partition(" ")[0]:
         case "DF":
-            return TableInfo(_size(rows.select(pl.len()).collect().item()), True, is_cheap=True)
+            return TableInfo(size_of(rows.select(pl.len()).collect().item()), True, is_cheap=True)
         case "Parquet":
-            return TableInfo(_size(known_rows or estimated_rows(rows) or by_bytes), True, True, rows.collect_schema())
+            return TableInfo(size_of(known_rows or estimated_rows(rows) or by_bytes), True, True, rows.collect_schema())
     return TableInfo(size, True, is_cheap=False)
 
 
-def _size(rows: int | None) -> Size:
+def size_of(rows: int | None) -> Size:
     if rows is None:
         return Size.MEDIUM
     return Size.LARGE if rows >= LARGE else Size.SMALL if rows >= _SMALL else Size.TINY
+
+
+def most_rows(size: Size) -> float:
+    return {Size.TINY: _SMALL, Size.LARGE: math.inf}.get(size, LARGE)

@@ -37,9 +37,9 @@ class PolarsStored(Stored):
             for index, name in enumerate(schema)
             if name.lower().startswith(RESERVED_PREFIX) or _SELECTOR.fullmatch(name)
         }
-        self._aliases = [renamed.get(name, name) for name in schema]
+        self.aliases = [renamed.get(name, name) for name in schema]
         self._columns, converted = [], {}
-        for index, (alias, dtype) in enumerate(zip(self._aliases, schema.dtypes(), strict=True)):
+        for index, (alias, dtype) in enumerate(zip(self.aliases, schema.dtypes(), strict=True)):
             value, rest = normalize(pl.col(alias), dtype)
             if value is not None:
                 converted[alias := f"_dq_read_{index}"] = value
@@ -67,7 +67,7 @@ class PolarsStored(Stored):
     def export(self, rows: pl.LazyFrame, layout: Layout, added: Mapping[str, pl.Expr]) -> pl.LazyFrame:
         """The input's columns, and then the added ones."""
         extra = {f"_dq_added_{index}": value for index, value in enumerate(added.values())}
-        names = {self._aliases[index]: name for index, name in layout}
+        names = {self.aliases[index]: name for index, name in layout}
         names.update(zip(extra, added, strict=True))
         return rows.with_columns(**extra).select(*names).rename(names)
 
@@ -75,7 +75,7 @@ class PolarsStored(Stored):
         """The rows with copies of their text. Otherwise each row that a writer buffers keeps its whole batch alive."""
         if isinstance(self.rows, pl.DataFrame):
             return rows
-        schema, names = self.frame.collect_schema(), (self._aliases[index] for index, _ in layout)
+        schema, names = self.frame.collect_schema(), (self.aliases[index] for index, _ in layout)
         return rows.with_columns(_copied(pl.col(name), schema[name]).alias(name) for name in names)
 
 

@@ -28,15 +28,13 @@ def top_values(
     def top(rows: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
         values = [pl.col(name_of(value)).alias(str(index)) for index, value in enumerate(selection.values)]
         groups = rows.filter(name_of(selection.condition)).group_by(values).len().with_columns(distinct=pl.len())
-        shown = {str(n): compile(presentable(column(str(n), each.type))) for n, each in enumerate(selection.values)}
-        return groups.sort(-pl.col("len").cast(pl.Int64), *shown, nulls_last=True).head(limit).with_columns(**shown)
+        return ranked(groups, selection, limit, compile)
 
     def tops(rows: pl.LazyFrame, selections: Sequence[Selection]) -> Iterator[Frequencies]:
         shared = rows.cache()
         # With only filters on it, Polars would drop the cache, and scan once for each of them.
-        for found in run([*(top(shared, each) for each in selections), shared.select(pl.len())])[:-1]:
-            counted = [(values, count) for *values, count, _ in found.rows()]
-            yield Frequencies(counted, found["distinct"][0] if counted else 0)
+        found = run([*(top(shared, each) for each in selections), shared.select(pl.len())])
+        return map(frequencies, found[:-1])
 
     needed = _needed(selections)
     rows = rows.with_columns(**{f"{name}_shown": compile(value) for name, value in needed.items()})
@@ -52,6 +50,17 @@ def top_values(
         for start in range(0, len(selections), _AT_ONCE):
             batch = selections[start : start + _AT_ONCE]
             yield from tops(saved.select(list(_needed(batch))), batch)
+
+
+def ranked(groups: pl.LazyFrame, selection: Selection, limit: int, compile: Compiler) -> pl.LazyFrame:
+    """The largest groups. They have a column for each value, named by its position, and then `len` and `distinct`."""
+    shown = {str(n): compile(presentable(column(str(n), each.type))) for n, each in enumerate(selection.values)}
+    return groups.sort(-pl.col("len").cast(pl.Int64), *shown, nulls_last=True).head(limit).with_columns(**shown)
+
+
+def frequencies(top: pl.DataFrame) -> Frequencies:
+    counted = [(values, count) for *values, count, _ in top.rows()]
+    return Frequencies(counted, top["distinct"][0] if counted else 0)
 
 
 def _needed(selections: Sequence[Selection]) -> dict[str, Expr]:

@@ -18,7 +18,7 @@ def suggest(data: options.Data, *, references: options.References = None, input_
 
     job = Job(CheckSet(), data, input_options, references)
     with job.opened() as keywords, progress("Suggesting"):
-        suite = suggest_for(data, job.checks.settings, **keywords)
+        suite = suggest_for(job.checks.settings, **keywords)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The output becomes a suite file, which is UTF-8 in any locale.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 from sparkdq.backends.spark.clients import is_local, spark_errors
 from sparkdq.backends.spark.listing import escape_glob, is_visible
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.remote.addresses import shown
-from sparkdq.io.remote.database import is_database, require_relation
-from sparkdq.io.remote.statements import enclosed
+from sparkdq.io.databases.addresses import is_database
+from sparkdq.io.databases.statements import enclosed
+from sparkdq.io.databases.tables import require_relation
 from sparkdq.io.remote.store import is_s3
 from sparkdq.io.spark import strict_reader
 from sparkdq.io.table_formats import (
@@ -26,6 +26,7 @@ from sparkdq.io.table_formats import (
     find_tables,
     table_around,
 )
+from sparkdq.io.urls import shown
 from sparkdq.locations import before_glob, is_url, local_path
 
 if TYPE_CHECKING:

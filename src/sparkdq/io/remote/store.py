@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.exceptions import DataAccessError, needs_extra
-from sparkdq.io.remote.addresses import shown
+from sparkdq.io.urls import shown
 
 if TYPE_CHECKING:
     from obstore.store import S3Credential, S3Store

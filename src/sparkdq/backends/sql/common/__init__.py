@@ -6,6 +6,7 @@ from sparkdq.backends.sql.common import (  # noqa: F401
     basics,
     calendar,
     collections,
+    flags,
     integers,
     intervals,
     maths,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 
 from sparkdq.backends.sql.dialect import Compiler, Composer, Dialect, refuse
@@ -18,6 +18,9 @@ _LONGEST = 2_000_000
 
 class DatabaseDialect(Dialect):
     """A writer's SQL has exactly the type that `type_sql` gives for its node, and binds as tightly as a call."""
+
+    fence = ""
+    """What ends a subquery, so that its columns are computed once."""
 
     def __init__(self, name: str, base: Dialect, type_names: Mapping[str, str]) -> None:
         super().__init__(name, base)
@@ -50,6 +53,18 @@ class DatabaseDialect(Dialect):
     def text(self, value: str) -> str:
         """A string constant."""
         return "'" + value.replace("'", "''") + "'"
+
+    def texts(self, values: Sequence[str | None]) -> str:
+        """One constant for many strings, which can be cast to an array of any type that they spell."""
+        raise NotImplementedError
+
+    def same(self, one: str, two: str, type: DataType) -> str:
+        """A join's test of two keys, under which NULL matches NULL."""
+        return f"{one} IS NOT DISTINCT FROM {two}"
+
+    def exported(self, sql: str, type: DataType) -> str:
+        """A value as it is fetched: in a form that Polars can cast to its type with no loss."""
+        return sql
 
     def binary(self, value: bytes) -> str:
         return f"decode('{value.hex()}', 'hex')"

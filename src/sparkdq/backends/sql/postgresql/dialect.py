@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from sparkdq.backends.sql.common.dialect import COMMON, STANDARD_TYPES, DatabaseDialect
 from sparkdq.backends.sql.dialect import refuse
 from sparkdq.sql import DataType
 
 
 class _PostgreSQL(DatabaseDialect):
+    fence = " OFFSET 0"
+
     def type_sql(self, type: DataType) -> str:
         if type.kind == "array" and type.parts[0].parts:
             refuse(f"the type {type}")
@@ -16,6 +20,21 @@ class _PostgreSQL(DatabaseDialect):
     def text(self, value: str) -> str:
         """With `E`, a backslash means the same under any `standard_conforming_strings`."""
         return "E" + super().text(value.replace("\\", "\\\\")) if "\\" in value else super().text(value)
+
+    def texts(self, values: Sequence[str | None]) -> str:
+        items = (
+            "NULL" if each is None else '"' + each.replace("\\", "\\\\").replace('"', '\\"') + '"' for each in values
+        )
+        return self.text("{" + ",".join(items) + "}")
+
+    def same(self, one: str, two: str, type: DataType) -> str:
+        """`IS NOT DISTINCT FROM` cannot be hashed, whereas arrays can, and their NULLs are equal."""
+        is_null_too = f" AND ({one} IS NULL) = ({two} IS NULL)" if type.parts else ""
+        return f"ARRAY[{one}] = ARRAY[{two}]{is_null_too}"
+
+    def exported(self, sql: str, type: DataType) -> str:
+        as_text = "text[]" if type.parts else "text"
+        return f"CAST(CAST({sql} AS {self.type_sql(type)}) AS {as_text})" if type.holds("decimal") else sql
 
     def by_code_point(self, sql: str, type: DataType) -> str:
         return f'({sql} COLLATE "C")' if type.kind == "string" else sql

@@ -10,10 +10,11 @@ import polars as pl
 import pyarrow as pa
 from adbc_driver_sqlite import dbapi
 
+from sparkdq.backends.sql.common.dialect import quoted
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.remote.staging import stage
-from sparkdq.io.remote.statements import enclosed, quoted
+from sparkdq.io.databases.staging import stage
+from sparkdq.io.databases.statements import enclosed
 
 # The driver fixes a column's type by its first rows, and stops at a value of another. So every value is fetched as
 # text, after a letter for its type. `quote` gives all of a real's digits, and `CAST` would not.
@@ -32,8 +33,6 @@ FROM pragma_foreign_key_list(?1) f"""
 
 def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[str]]:
     """The rows, and the columns that are text for want of a type that holds all their values."""
-    if not path.is_file():
-        raise DataAccessError("no such file")
     relation = enclosed(options.query) if options.query else quoted(str(options.table))
     try:
         with _connect(path) as connection, connection.cursor() as cursor:
@@ -42,11 +41,11 @@ def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[st
             values = ", ".join(f"{_TAGGED.format(quoted(name))} AS {column}" for column, name in names.items())
             cursor.adbc_statement.set_options(**{"adbc.sqlite.query.batch_rows": str(_BATCH_ROWS)})
             # OFFSET keeps SQLite from computing a column again for each mention of it.
-            rows = stage(cursor, f"SELECT {values} FROM (SELECT * FROM {relation} LIMIT -1 OFFSET 0)").cast(pl.String)
+            cursor.execute(f"SELECT {values} FROM (SELECT * FROM {relation} LIMIT -1 OFFSET 0)")
+            rows = stage(cursor.fetch_record_batch()).cast(pl.String)
         found = rows.select(_kinds(column) for column in names).collect(engine="streaming").row(0, named=True)
     except (dbapi.Error, pa.ArrowException) as error:
-        cause = re.sub(r"^\w+: (\[SQLite\] )?(Failed to [\w ]+: )?|:? '.*", "", str(error)).partition("\n")[0]
-        raise DataAccessError(cause) from None
+        raise DataAccessError(_cause(error)) from None
     except pl.exceptions.ComputeError:
         raise DataAccessError("it holds text that is not UTF-8") from None
     columns, untyped = [], []
@@ -68,13 +67,22 @@ def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[st
 
 
 def constraint_rows(path: Path, table: str) -> list[Any]:
-    """A row for each column of each of the table's constraints."""
-    with _connect(path) as connection, connection.cursor() as cursor:
-        cursor.execute(_CONSTRAINTS, (table,))
-        return list(cursor.fetchall())
+    """A row for each column of each of the table's constraints. SQLite may not enforce them."""
+    try:
+        with _connect(path) as connection, connection.cursor() as cursor:
+            cursor.execute(_CONSTRAINTS, (table,))
+            return [(*row, False) for row in cursor.fetchall()]
+    except dbapi.Error as error:
+        raise DataAccessError(_cause(error)) from None
+
+
+def _cause(error: Exception) -> str:
+    return re.sub(r"^\w+: (\[SQLite\] )?(Failed to [\w ]+: )?|:? '.*", "", str(error)).partition("\n")[0]
 
 
 def _connect(path: Path) -> Any:
+    if not path.is_file():
+        raise DataAccessError("no such file")
     return dbapi.connect(f"{path.absolute().as_uri()}?mode=ro")
 
 

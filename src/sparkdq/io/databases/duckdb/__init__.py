@@ -1,0 +1,1 @@
+"""DuckDB: a file, a connection or a relation."""
