@@ -57,7 +57,7 @@ class Placement:
         try:
             for value in values:
                 if value.op != "column":
-                    self._compiler(database)(value)
+                    self._compiler(database)(database.dialect.in_steps(value))
         except InexactError as error:
             self.reasons[f"{database.dialect.name} has no exact SQL for {error}"] = None
             return False

@@ -11,7 +11,7 @@ from sparkdq.backends.database.stored import RemoteStored
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.sql.common.dialect import Compile, quoted
 from sparkdq.plan import relations as plan
-from sparkdq.plan.staging import MAX_DEPTH
+from sparkdq.plan.staging import MAX_DEPTH, stage
 from sparkdq.sql import DataType, Expr, logic
 from sparkdq.sql.expression import column
 from sparkdq.sql.types import BOOLEAN
@@ -83,6 +83,9 @@ class Statement:
                 return f"SELECT {_listed(map(quoted, needed))} FROM {source} WHERE {test}"
             case plan.Limit(_, count):
                 return f"SELECT * FROM ({self.select(rows.input, needed)}) AS t LIMIT {count}"
+            case plan.Extend(_, columns) if any(self.compile.dialect.in_steps(each) is not each for _, each in columns):
+                below, values = stage(rows.input, [self.compile.dialect.in_steps(each) for _, each in columns])
+                return self.select(plan.Extend(below, tuple(zip(dict(columns), values, strict=True))), needed)
             case plan.Extend(_, columns) | plan.Select(_, columns):
                 own = {name: value for name, value in columns if name in needed}
                 kept = [name for name in needed if name not in own]

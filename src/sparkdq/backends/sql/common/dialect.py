@@ -69,6 +69,10 @@ class DatabaseDialect(Dialect):
     def binary(self, value: bytes) -> str:
         return f"decode('{value.hex()}', 'hex')"
 
+    def in_steps(self, value: Expr) -> Expr:
+        """A window that the database lacks, as windows over windows. Each of those takes a step of its own."""
+        return value
+
     def by_code_point(self, sql: str, type: DataType) -> str:
         """A value to sort by or to compare, in which text has Spark's order whatever the database's collation."""
         return sql

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from sparkdq.backends.sql.common.dialect import COMMON, STANDARD_TYPES, DatabaseDialect
 from sparkdq.backends.sql.dialect import refuse
-from sparkdq.sql import DataType
+from sparkdq.backends.sql.postgresql.windows import skipping_nulls
+from sparkdq.sql import DataType, Expr
 
 
 class _PostgreSQL(DatabaseDialect):
@@ -35,6 +36,9 @@ class _PostgreSQL(DatabaseDialect):
     def exported(self, sql: str, type: DataType) -> str:
         as_text = "text[]" if type.parts else "text"
         return f"CAST(CAST({sql} AS {self.type_sql(type)}) AS {as_text})" if type.holds("decimal") else sql
+
+    def in_steps(self, value: Expr) -> Expr:
+        return skipping_nulls(value)
 
     def by_code_point(self, sql: str, type: DataType) -> str:
         return f'({sql} COLLATE "C")' if type.kind == "string" else sql
