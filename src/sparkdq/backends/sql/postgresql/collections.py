@@ -7,7 +7,7 @@ from sparkdq.backends.sql.common.dialect import Compile
 from sparkdq.backends.sql.common.operands import unless_null
 from sparkdq.backends.sql.dialect import refuse
 from sparkdq.backends.sql.postgresql.dialect import POSTGRESQL
-from sparkdq.sql import Expr
+from sparkdq.sql import Expr, nested
 from sparkdq.sql.types import INT
 
 POSTGRESQL.template("array_size", "cardinality({})")
@@ -108,3 +108,17 @@ def _as_set(compile: Compile, node: Expr) -> str:
 @POSTGRESQL.composes("array_join")
 def _join(compile: Compile, node: Expr) -> str:
     return unless_null(compile, f"array_to_string({', '.join(map(compile, node.args))})", *node.args[1:])
+
+
+@POSTGRESQL.composes("field")
+def _field(compile: Compile, node: Expr) -> str:
+    """PostgreSQL has no structs, but one that is built in place need not be."""
+    (struct,) = node.args
+    return compile(nested.field(struct, node.value)) if struct.op == "named_struct" else refuse("a field of a struct")
+
+
+@POSTGRESQL.composes("either")
+def _either(compile: Compile, node: Expr) -> str:
+    subject, quick, thorough = node.args
+    verdict = f"CASE WHEN {compile(quick)} THEN true ELSE {compile(thorough)} END"
+    return verdict if subject.op == "named_struct" else unless_null(compile, verdict, subject)
