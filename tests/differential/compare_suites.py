@@ -86,6 +86,6 @@ def _outcome(engine, frame, inputs, suite, zone, samples=0):
         for check in report.checks
     ]
     if samples:
-        shown = ((check.samples, check.top_values, check.distinct_values) for check in report.checks)
+        shown = ((check.samples, [*map(vars, check.top_values)], check.distinct_values) for check in report.checks)
         outcomes = list(zip(outcomes, shown, strict=True))
     return [*outcomes, report.summary], problems

@@ -78,13 +78,13 @@ def embedded_parts_of_sql(database, table, texts):
 def embedded_parts_of_checks(result):
     """For each check of a run, why parts of it would run embedded."""
     evaluation = result._evaluation
-    return [evaluation.inputs.backend.embedded_parts(_expressions(rule)) for rule in evaluation.rules.all]
+    return [evaluation.inputs.backend.embedded_parts(*_parts(rule)) for rule in evaluation.rules.all]
 
 
-def _expressions(rule):
+def _parts(rule):
     if isinstance(rule, RowRule):
-        return [rule.failing]
-    return [each for each in (rule.passes_if, rule.table.scope, *rule.table.groups, *rule.measures) if each is not None]
+        return [rule.failing], []
+    return [rule.table.scope, *rule.measures], [rule.groups.query.input] if rule.groups else []
 
 
 def compare_checks_apart(database, suite, table, references, zone, compare):
@@ -136,13 +136,15 @@ def _shown(entry):
 def queries_run_again():
     """A list that gets, at the end, the message for each query that was run again embedded."""
     logger, handler, messages = logging.getLogger("sparkdq"), BufferingHandler(capacity=10**9), []
-    level = logger.level
+    level, propagates = logger.level, logger.propagate
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
+    logger.propagate = False  # Every query is logged at this level, which would bury a failure.
     try:
         yield messages
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+        logger.propagate = propagates
         logged = (record.getMessage() for record in handler.buffer)
         messages += [message for message in logged if message.startswith("run again embedded")]
