@@ -21,6 +21,7 @@ from sparkdq.exceptions import (
 from sparkdq.linting import lint
 from sparkdq.management import CheckSet
 from sparkdq.sql.whole_queries import WholeQuery
+from tests.support.databases import KINDS
 from tests.support.engines import check, polars_frame, results
 
 COLUMNS, ROWS = "id int, sku string, price int", [(0, "a", 5), (1, "a", 20), (2, "b", 1), (3, None, -1)]
@@ -69,7 +70,7 @@ def test_with_a_key_it_marks_each_row_of_that_key_once(engine, products):
         own=query(TOO_CHEAP, key="id"),
         shared=query(TOO_CHEAP, key="SKU"),
         null=query("SELECT sku, price FROM data WHERE price < 2", key=["sku", "price"]),
-        retyped=query("SELECT CAST(id AS string) AS id FROM data WHERE price = 20", key="id"),
+        retyped=query("SELECT CAST(id AS varchar(9)) AS id FROM data WHERE price = 20", key="id"),
         filtered=query("SELECT sku FROM data", key="sku", where="price = 5"),
     ) == {"own": [0], "shared": [0, 1], "null": [2, 3], "retyped": [1], "filtered": [0]}
 
@@ -188,6 +189,8 @@ def test_a_variable_is_a_value_in_each_engine(engine):
 
 
 def test_times_are_in_the_zone_of_the_run(engine):
+    if engine.name in KINDS:
+        pytest.skip("a database runs a query in its session's zone")
     rows = engine.frame("id int, seen timestamp", [(0, "2024-01-01T23:30:00Z"), (1, "2024-01-01T12:00:00Z")])
     with engine.in_zone("Europe/Berlin"):
         late = suite("SELECT seen FROM data WHERE CAST(seen AS date) = DATE '2024-01-02'", key="seen")

@@ -6,10 +6,11 @@ import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sparkdq.backends.database import summaries
 from sparkdq.backends.database.connection import Database, RemoteTable, StatementError
+from sparkdq.backends.database.derived import derived_in_database
 from sparkdq.backends.database.flags import columns_read
 from sparkdq.backends.database.leaves import Fetch
 from sparkdq.backends.database.placement import Placement
@@ -19,6 +20,7 @@ from sparkdq.backends.database.transfer import FetchingFrames, Transfers, verify
 from sparkdq.backends.polars import estimates
 from sparkdq.backends.polars.backend import PolarsBackend, store
 from sparkdq.backends.polars.deferred import deferred
+from sparkdq.backends.polars.derived import stored_result
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.sql.common.dialect import Compile
 from sparkdq.backends.sql.dialect import Compiler, InexactError
@@ -27,6 +29,7 @@ from sparkdq.backends.zones import iana_zone
 from sparkdq.optimize.order import ON_DATABASES, WITH_REFERENCES_IN_DATABASES
 from sparkdq.optimize.rewrite import TableInfo
 from sparkdq.plan import queries as plan
+from sparkdq.plan.derivation import Derivation
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.relations import Relation, Scan, steps
 from sparkdq.plan.staging import select
@@ -53,10 +56,19 @@ class DatabaseBackend(PolarsBackend):
         self.name = data.database.name if data else self.name
         self.rewrites = ON_DATABASES if data else WITH_REFERENCES_IN_DATABASES
         self._compiler: Callable[[Database], Compile] = cache(lambda database: Compiler(database.dialect, time_zone))
+        self._waiting: dict[str, Callable[[], Any]] = {}
+        """What runs each user's query whose turn in the database has not yet come."""
 
     def table(self, dataset: str | None) -> RemoteTable | None:
         stored = self.datasets[dataset]
         return stored.table if isinstance(stored, RemoteStored) else None
+
+    def _derived(self, derivation: Derivation) -> PolarsStored:
+        if not (data := self.table(None)):
+            return super()._derived(derivation)
+        schema, run = derived_in_database(derivation, data.database, self.datasets, self._compiler(data.database))
+        self._waiting[derivation.name] = run
+        return stored_result(schema, run)
 
     def describe(self, dataset: str | None) -> TableInfo:
         if not (isinstance(stored := self.datasets[dataset], RemoteStored) and (table := stored.table)):
@@ -115,6 +127,10 @@ class DatabaseBackend(PolarsBackend):
         return self.datasets[None].aliases if self.table(None) else ()
 
     def run(self, queries: Sequence[plan.Query]) -> list[Any]:
+        # In this thread, Ctrl-C can cancel a user's query. The size of its result then decides where it is joined.
+        for name, run in list(self._waiting.items()):
+            cast("dict[str | None, PolarsStored]", self.datasets)[name] = store(Dataset(run()))
+            del self._waiting[name]
         # Embedded data is scanned once for all the queries, and a table in its database once for each.
         batches = [[each] for each in queries] if self.table(None) else [queries]
         return [answer for batch in batches for answer in self._in_any_case(partial(self._answers, batch))]

@@ -46,6 +46,14 @@ class Database(ABC):
         """A statement's rows, however many, in a temporary file that lasts as long as the frame."""
 
     @abstractmethod
+    def describe(self, relation: str) -> RemoteTable:
+        """The columns of a quoted name, or of a query in brackets. No row is read."""
+
+    @abstractmethod
+    def copy(self, table: RemoteTable, with_rows: bool) -> tuple[pl.LazyFrame, list[str]]:
+        """The rows, from one statement, and the columns that are text for want of a type that holds their values."""
+
+    @abstractmethod
     def close(self) -> None:
         """End the snapshot. This also happens when nothing refers to the connection any longer."""
 

@@ -12,7 +12,7 @@ import polars as pl
 from sparkdq.backends.base import Backend
 from sparkdq.backends.polars import annotation, estimates
 from sparkdq.backends.polars.compiler import compiler_for
-from sparkdq.backends.polars.derived import derived_in_duckdb
+from sparkdq.backends.polars.derived import derived_in_duckdb, require_own_dialect
 from sparkdq.backends.polars.relations import Frames
 from sparkdq.backends.polars.snapshots import rescanned
 from sparkdq.backends.polars.stored import PolarsStored
@@ -54,6 +54,7 @@ class PolarsBackend(Backend):
         self._compile = compiler_for(time_zone)
 
     def _derived(self, derivation: Derivation) -> PolarsStored:
+        require_own_dialect(self.datasets[None].dataset)
         return derived_in_duckdb(derivation, [self.frame(each.rows) for each in derivation.sources], self.time_zone)
 
     def describe(self, dataset: str | None) -> TableInfo:

@@ -26,6 +26,8 @@ from sparkdq.snapshot import Snapshot
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+_NO_COLUMN = re.compile(r'(?:Referenced column|not have a column named) "(.+?)"|^column "?(.+?)"? does not exist')
+_NO_TABLE = re.compile(r'(?:Table with name|^relation) "?(.+?)"? does not exist')
 _LOCKED_DOWN: dict[str, Any] = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
@@ -50,7 +52,7 @@ def derived_in_duckdb(derivation: Derivation, sources: Sequence[pl.LazyFrame], t
             statement = derivation.selection(connection.sql(derivation.query).columns, _quoted)
             no_rows = connection.sql(statement).limit(0).to_arrow_table()
         except duckdb.Error as error:
-            raise mistake(str(error), derivation) from None
+            raise mistake(str(error), derivation, "DuckDB") from None
 
     if re.search("interval|union<", str(no_rows.schema.types)):  # Polars has no such type.
         raise UnsupportedExpressionError("embedded, a query's key cannot hold an interval or a union.")
@@ -61,9 +63,22 @@ def derived_in_duckdb(derivation: Derivation, sources: Sequence[pl.LazyFrame], t
                 return pl.DataFrame(connection.sql(statement).to_arrow_table())
             except duckdb.Error as error:
                 kind = type(error).__name__
-        raise failure(derivation, "DuckDB", kind)
+        raise DataAccessError(
+            f'check "{derivation.check_id}": DuckDB stopped the query ({kind}). Its message is left out, as it may '
+            "quote the data. Guard any cast or arithmetic that a value can break."
+        )
 
     return stored_result(pl.DataFrame(no_rows).schema, run)
+
+
+def require_own_dialect(data: Dataset) -> None:
+    """A query that was written for PostgreSQL may mean something else to DuckDB: 1 / 2 is 0 there, and 0.5 here."""
+    if re.match(r"(?i)postgres[\w+]*://", data.path or ""):
+        why = f"as {data.why_copied}" if data.why_copied else 'by the engine "polars"'
+        raise UnsupportedExpressionError(
+            f"a query on a table of PostgreSQL runs only in that server, but the table is copied out of it, {why}. "
+            "Check it in place, or skip this check."
+        )
 
 
 def stored_result(schema: pl.Schema, run: Callable[[], pl.DataFrame]) -> PolarsStored:
@@ -72,24 +87,16 @@ def stored_result(schema: pl.Schema, run: Callable[[], pl.DataFrame]) -> PolarsS
     return PolarsStored(Dataset(rows, snapshot=Snapshot()), rows)
 
 
-def failure(derivation: Derivation, engine: str, kind: str) -> DataAccessError:
-    """For a query that stopped on its rows. The engine's own words may quote a value."""
-    return DataAccessError(
-        f'check "{derivation.check_id}": {engine} stopped the query ({kind}). Its message is left out, as it may '
-        "quote the data. Guard any cast or arithmetic that a value can break."
-    )
-
-
-def mistake(message: str, derivation: Derivation) -> SparkDQError:
-    """DuckDB's error at binding, as ours. Its later lines and its struct types name fields, which may be data."""
+def mistake(message: str, derivation: Derivation, engine: str) -> SparkDQError:
+    """DuckDB's or PostgreSQL's error at binding, as ours. A struct's fields may be data, so none is named."""
     message = re.sub(r"STRUCT\(.*\)", "STRUCT", message.partition("\n")[0])
-    if column := re.search(r'(?:Referenced column|does not have a column named) "(.*?)"', message):
-        return derivation.no_column(column[1])
-    if table := re.search(r"Table with name (.*) does not exist", message):
+    if column := _NO_COLUMN.search(message):
+        return derivation.no_column(column[1] or column[2])
+    if table := _NO_TABLE.search(message):
         return derivation.no_table(table[1])
     if message.startswith("Permission Error"):
         return InvalidSQLExpressionError("a query cannot read files or URLs. Give that table as a reference.")
-    return InvalidSQLExpressionError(f"DuckDB refuses the query: {message}")
+    return InvalidSQLExpressionError(f"{engine} refuses the query: {message}")
 
 
 @contextmanager

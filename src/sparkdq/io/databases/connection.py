@@ -34,10 +34,6 @@ class Connection(Database):
         return table
 
     @abstractmethod
-    def copy(self, table: RemoteTable, with_rows: bool) -> tuple[pl.LazyFrame, list[str]]:
-        """The rows, from one statement, and the columns that are text for want of a type that holds their values."""
-
-    @abstractmethod
     def constraint_rows(self, table: str) -> list[Any]:
         """The constraints of a table, as `constraints.collected` takes them."""
 

@@ -71,21 +71,23 @@ class DuckDB(Connection):
             self.is_closed = True
             self._closing()
 
-    def open(self, table: str | None, query: str | None) -> RemoteTable:
-        relation = _RELATION if self._relation is not None else enclosed(query) if query else qualified(str(table))
+    def describe(self, relation: str) -> RemoteTable:
         everything = f"SELECT * FROM {relation} AS q"
         names, types = self._guarded(lambda: ((rows := self._sql(everything)).columns, rows.types))
         columns = [
             described(name, native_name(n), type) for n, (name, type) in enumerate(zip(names, types, strict=True))
         ]
-        plan = self._guarded(lambda: self._sql(f"EXPLAIN (FORMAT json) {everything}").fetchall()[0][1])
+        return RemoteTable(self, relation, columns, 0)
+
+    def open(self, table: str | None, query: str | None) -> RemoteTable:
+        relation = _RELATION if self._relation is not None else enclosed(query) if query else qualified(str(table))
+        found = self.describe(relation)
+        plan = self._guarded(lambda: self._sql(f"EXPLAIN (FORMAT json) SELECT * FROM {relation} AS q").fetchall()[0][1])
         steps = list(_steps(json.loads(plan)[0]))
         sizes = (each["extra_info"].get("Estimated Cardinality") for each in steps)
         scans_only_tables = all(each["children"] or _is_constant_or_table(each) for each in steps)
-        found = RemoteTable(
-            self,
-            relation,
-            columns,
+        found = replace(
+            found,
             estimated_rows=max((int(size) for size in sizes if size), default=0),
             is_repeatable=self._is_ours and scans_only_tables,
             needs_copy=self._reason_to_copy(steps, plan),

@@ -82,13 +82,15 @@ class PostgreSQL(Connection):
             self.is_closed = True
             self._closing()
 
-    def open(self, table: str | None, query: str | None) -> RemoteTable:
-        relation = enclosed(query) if query else qualified(str(table))
+    def describe(self, relation: str) -> RemoteTable:
         schema = self.interruptibly(lambda: self._guarded(self._schema, f"SELECT * FROM {relation} AS q"))
-        if repeated := [name for name, n in Counter(schema.names).items() if n > 1]:
-            raise DataAccessError(f'the query gives two columns named "{repeated[0]}". Rename one with AS.')
         natives = self._natives[relation] = [NativeColumn.of(each, native_name(n)) for n, each in enumerate(schema)]
-        found = RemoteTable(self, relation, [each.assumed() for each in natives], 0, needs_copy=self._unfit)
+        return RemoteTable(self, relation, [each.assumed() for each in natives], 0, needs_copy=self._unfit)
+
+    def open(self, table: str | None, query: str | None) -> RemoteTable:
+        found = self.describe(relation := enclosed(query) if query else qualified(str(table)))
+        if repeated := [name for name, n in Counter(each.name for each in found.columns).items() if n > 1]:
+            raise DataAccessError(f'the query gives two columns named "{repeated[0]}". Rename one with AS.')
         if self._unfit:
             return found
         plan = json.loads(self.fetch(f"EXPLAIN (VERBOSE, FORMAT JSON) SELECT * FROM {relation} AS q").item())[0]["Plan"]
