@@ -16,12 +16,18 @@ from tests.support.engines import NOW
 
 _PLAIN_SPARK = {
     "spark.sql.ansi.enabled": "true",
-    # Each of these would evaluate a part outside the TryEval around it, or skip a part that raises.
+    # Each of these would evaluate a part outside the TryEval around it, or skip a part that raises or rounds.
     "spark.sql.subexpressionElimination.enabled": "false",
     "spark.sql.alwaysInlineCommonExpr": "true",
     "spark.sql.optimizer.excludedRules": ",".join(
         f"org.apache.spark.sql.catalyst.optimizer.{rule}"
-        for rule in ("ConstantFolding", "UnwrapCastInBinaryComparison", "OptimizeIn", "NullPropagation")
+        for rule in (
+            "ConstantFolding",
+            "UnwrapCastInBinaryComparison",
+            "OptimizeIn",
+            "NullPropagation",
+            "SimplifyCasts",
+        )
     ),
 }
 

@@ -124,6 +124,8 @@ class Placement:
         """A condition that the database can test, and that is true wherever this one is."""
         if self.is_exact_on(source, condition):
             return condition
+        if condition.op == "several":
+            return self._implied_by(logic.any_of(condition.args), source)
         negated = condition.op == "not"
         inner = condition.args[0] if negated else condition
         if inner.op not in ("and", "or"):

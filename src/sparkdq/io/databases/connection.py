@@ -61,6 +61,9 @@ class Connection(Database):
                 raise DataAccessError(f"{self.address}: the run is closed, so its rows can no longer be read.")
             running = pool.submit(copy_context().run, call)
             try:
+                # A signal that lands on another thread does not end this one's wait.
+                while wait([running], timeout=0.05).not_done:
+                    pass
                 return running.result()
             finally:
                 # A cancellation that arrives before the statement is lost.

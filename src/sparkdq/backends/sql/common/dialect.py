@@ -27,7 +27,8 @@ class DatabaseDialect(Dialect):
         self._type_names = type_names
 
     def writer_for(self, node: Expr) -> Composer:
-        self.type_sql(node.type)
+        if node.op != "column":
+            self.type_sql(node.type)
         if node.op == "cast":
             source, target = node.args[0].type, node.type
             return self._writers.get(f"{source.kind} as {target.kind}") or refuse(f"a cast from {source} to {target}")
