@@ -78,6 +78,7 @@ nav:
       - Read data:
           - Read files: data-sources.md
           - Read S3 and databases: remote-sources.md
+          - Check inside a database: databases.md
       - Act on results:
           - Save good and bad rows: outputs.md
           - Share an HTML report: html-report.md
@@ -110,6 +111,7 @@ nav:
       - architecture.md
       - decisions.md
       - rewrites.md
+      - dialects.md
       - testing.md
       - benchmarks.md
       - CONTRIBUTING.md

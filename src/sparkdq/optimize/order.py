@@ -20,7 +20,7 @@ ON_SPARK = _with_common(
 )
 ON_DATABASES = [
     *(counts.skip_held_checks, keys.clear_keys, counts.known_counts, patterns.known_matches),
-    *(speculation.assume_unique_keys, speculation.assume_no_ties),
+    *(speculation.assume_unique_keys, null_guards.fold_null_guards, speculation.assume_no_ties),
     *(constraints.trust_constraints, counts.count_among_flagged),
 ]
 WITH_REFERENCES_IN_DATABASES = [*ON_POLARS, constraints.trust_constraints]
