@@ -225,3 +225,13 @@ def test_a_columns_own_collation_changes_no_verdict(database):
     }
     report = sparkdq.validate(open_table(database.address, name), checks).report()
     assert [each.failed_rows for each in report.checks] == [0, 1, 1]
+
+
+def test_a_query_on_which_the_database_raises_runs_embedded_in_the_same_snapshot(database, caplog):
+    name = database.create(pl.DataFrame({"n": [2**62, 1, -1]}))
+    checks = [{"check": "sql-check", "check-id": "late", "condition": "length(string(timestamp(n))) = 19 AND n > 0"}]
+    with caplog.at_level("INFO", "sparkdq"):
+        result = sparkdq.validate(open_table(database.address, name), checks)
+        database.execute(f"INSERT INTO {name} VALUES (-2)")
+        assert result.summary().failed_records == 2
+    assert "run again embedded" in caplog.text

@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 from sparkdq.backends.database import summaries
+from sparkdq.backends.database.compiler import FoldingCompiler
 from sparkdq.backends.database.connection import Database, RemoteTable, StatementError
 from sparkdq.backends.database.derived import derived_in_database
 from sparkdq.backends.database.flags import columns_read
@@ -23,7 +24,7 @@ from sparkdq.backends.polars.deferred import deferred
 from sparkdq.backends.polars.derived import stored_result
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.sql.common.dialect import Compile
-from sparkdq.backends.sql.dialect import Compiler, InexactError
+from sparkdq.backends.sql.dialect import InexactError
 from sparkdq.backends.stored import Dataset
 from sparkdq.backends.zones import iana_zone
 from sparkdq.optimize.order import ON_DATABASES, WITH_REFERENCES_IN_DATABASES
@@ -55,7 +56,9 @@ class DatabaseBackend(PolarsBackend):
         data = self.table(None)
         self.name = data.database.name if data else self.name
         self.rewrites = ON_DATABASES if data else WITH_REFERENCES_IN_DATABASES
-        self._compiler: Callable[[Database], Compile] = cache(lambda database: Compiler(database.dialect, time_zone))
+        self._compiler: Callable[[Database], Compile] = cache(
+            lambda database: FoldingCompiler(database.dialect, time_zone)
+        )
         self._waiting: dict[str, Callable[[], Any]] = {}
         """What runs each user's query whose turn in the database has not yet come."""
 

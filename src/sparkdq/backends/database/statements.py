@@ -17,6 +17,7 @@ from sparkdq.sql.expression import column
 from sparkdq.sql.types import BOOLEAN
 
 Datasets = Mapping[str | None, PolarsStored]
+_LONG = 2_000
 IS_ODD = column("_dq_odd", BOOLEAN)
 """A column of any scan: whether the row has an odd value in one of the columns that its statement watches."""
 
@@ -90,9 +91,7 @@ class Statement:
                 own = {name: value for name, value in columns if name in needed}
                 kept = [name for name in needed if name not in own]
                 texts, source = self.over(rows.input, list(own.values()), kept)
-                # Merged into the next step, a deep expression would be written out again for each use of it.
-                is_deep = isinstance(rows, plan.Extend) and any(each.depth >= MAX_DEPTH for each in own.values())
-                fence = self.compile.dialect.fence if is_deep else ""
+                fence = self.compile.dialect.fence if _must_stay_apart(rows, texts) else ""
                 return f"SELECT {_listed([*map(quoted, kept), *map(_aliased, texts, own)])} FROM {source}{fence}"
             case plan.Aggregate():
                 return self._aggregate(rows, needed)
@@ -146,6 +145,13 @@ class Statement:
             exists = "NOT EXISTS" if join.how == "anti" else "EXISTS"
             return f"{start} WHERE {exists} (SELECT 1 FROM ({right}) AS r WHERE {match})"
         return f"{start} {join.how.upper()} JOIN ({right}) AS r ON {match}"
+
+
+def _must_stay_apart(step: plan.Relation, texts: Sequence[str]) -> bool:
+    """A step that is merged into the next is written out again for each use, but one that is not runs on one core."""
+    if not isinstance(step, plan.Extend) or all(each.depth < MAX_DEPTH for _, each in step.columns):
+        return False
+    return isinstance(step.input, plan.Extend) or any(len(text) > _LONG for text in texts)
 
 
 def _aliased(sql: str, name: str) -> str:

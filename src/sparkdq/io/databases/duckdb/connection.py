@@ -6,6 +6,7 @@ import json
 import re
 import weakref
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,18 +17,15 @@ import polars as pl
 from sparkdq.backends.database.connection import RemoteTable, StatementError, native_name
 from sparkdq.backends.database.stored import dtype_of, shown_type
 from sparkdq.backends.sql.duckdb import DUCKDB
-from sparkdq.exceptions import DataAccessError, system_cause
+from sparkdq.exceptions import DataAccessError
 from sparkdq.io.databases.connection import Connection
 from sparkdq.io.databases.constraints import collected
 from sparkdq.io.databases.duckdb.columns import described
+from sparkdq.io.databases.duckdb.sessions import Sessions, can_be_shared, cause, open_file
 from sparkdq.io.databases.staging import stage
 from sparkdq.io.databases.statements import enclosed, name_parts, qualified
 
 _RELATION, _BATCH_ROWS = "_dq_relation", 122_880
-_HAS_OWN_OBJECTS = """SELECT EXISTS (FROM duckdb_tables() WHERE temporary)
-OR EXISTS (FROM duckdb_views() WHERE temporary AND NOT internal)
-OR EXISTS (FROM duckdb_functions() WHERE database_name = 'temp') OR EXISTS (FROM duckdb_variables())"""
-_SESSION = ("search_path", "TimeZone", "integer_division")
 _CONSTRAINTS = """SELECT
 CASE constraint_type WHEN 'NOT NULL' THEN 'required' WHEN 'FOREIGN KEY' THEN 'foreign' ELSE 'key' END AS kind,
 constraint_index::text AS name, generate_subscripts(constraint_column_names, 1) AS n,
@@ -50,21 +48,17 @@ class DuckDB(Connection):
         """`place` is a file's path, a connection or a relation."""
         super().__init__(place if isinstance(place, str) else "duckdb")
         self._relation = place if isinstance(place, duckdb.DuckDBPyRelation) else None
-        self._has_transaction = self._has_read = False
-        self.session: Any = _open_file(Path(place).expanduser()) if isinstance(place, str) else place
-        self._is_ours = isinstance(place, str) or (self._relation is None and _can_be_shared(place))
-        if self._is_ours and self.session is place:
-            self.session = _beside(place)
-        self._closing = weakref.finalize(self, self.session.close if self._is_ours else bool)
-        if self._is_ours:
-            # A missing table must not be looked for among this package's variables.
-            self.session.execute("SET python_enable_replacements = false")
-            self._has_transaction = not self._fetch("SELECT current_setting('access_mode') = 'read_only'").item()
-            self._begin()
+        self._origin: Any = open_file(Path(place).expanduser()) if isinstance(place, str) else place
+        is_ours = isinstance(place, str) or (self._relation is None and can_be_shared(place))
+        self._sessions = Sessions(self._origin) if is_ours else None
+        closing = ExitStack()
+        for each in filter(None, (self._origin if isinstance(place, str) else None, self._sessions)):
+            closing.callback(each.close)
+        self._closing = weakref.finalize(self, closing.close)
 
-    def _begin(self) -> None:
-        if self._has_transaction:
-            self.session.execute("BEGIN TRANSACTION READ ONLY")
+    @property
+    def session(self) -> Any:
+        return self._sessions.current if self._sessions else self._origin
 
     def close(self) -> None:
         with self._lock:
@@ -89,7 +83,7 @@ class DuckDB(Connection):
         found = replace(
             found,
             estimated_rows=max((int(size) for size in sizes if size), default=0),
-            is_repeatable=self._is_ours and scans_only_tables,
+            is_repeatable=self._sessions is not None and scans_only_tables,
             needs_copy=self._reason_to_copy(steps, plan),
         )
         if not (identity := table and self._identity(table, steps)):
@@ -126,14 +120,6 @@ class DuckDB(Connection):
             pl.nth(n).cast(dtype_of(shown_type(each))).alias(each.name) for n, each in enumerate(table.columns)
         ), []
 
-    def fetch(self, sql: str) -> pl.DataFrame:
-        rows, self._has_read = super().fetch(sql), True
-        return rows
-
-    def download(self, sql: str) -> pl.LazyFrame:
-        rows, self._has_read = super().download(sql), True
-        return rows
-
     def _sql(self, sql: str) -> Any:
         if self._relation is not None:
             return self._relation.query(_RELATION, sql)
@@ -156,43 +142,14 @@ class DuckDB(Connection):
         try:
             return read()
         except (duckdb.Error, OSError) as error:  # Arrow's reader raises the second kind.
-            failure = StatementError(_cause(error))
-        # A failure ends DuckDB's transaction. Another will do only while no figure has come from this one.
-        if self._has_transaction and not self._has_read:
-            self.session.execute("ROLLBACK")
-            self._begin()
+            problem = cause(error)
+        goes_on = self._sessions is None or self._sessions.recover()
+        failure = (
+            StatementError(problem)
+            if goes_on
+            else DataAccessError(f"{problem}, which ended its snapshot. Give the engine polars, to check a copy")
+        )
         raise failure
-
-
-def _open_file(path: Path) -> Any:
-    if not path.is_file():
-        raise DataAccessError("no such file")
-    try:
-        try:
-            return duckdb.connect(path, read_only=True)
-        except duckdb.ConnectionException:  # This process has it open for writing, and may not open it in another way.
-            return duckdb.connect(path)
-    except duckdb.Error as error:
-        is_locked = "lock" in str(error)
-        raise DataAccessError("another process has it open for writing" if is_locked else _cause(error)) from None
-
-
-def _can_be_shared(connection: Any) -> bool:
-    """Whether a second session sees what this one does: it has no temporary objects, and no open transaction."""
-    try:
-        first, second = (connection.sql("SELECT txid_current()").fetchall() for _ in range(2))
-        return first != second and not connection.sql(_HAS_OWN_OBJECTS).fetchall()[0][0]
-    except duckdb.Error as error:
-        raise DataAccessError(_cause(error)) from None
-
-
-def _beside(connection: Any) -> Any:
-    """A second session, in which names and times mean the same."""
-    session = connection.cursor()
-    for name in _SESSION:
-        ((value,),) = connection.sql(f"SELECT current_setting('{name}')::text").fetchall()
-        session.execute(f"SET SESSION {name} = {DUCKDB.text(value)}")
-    return session
 
 
 def _steps(step: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
@@ -203,18 +160,3 @@ def _steps(step: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 
 def _is_constant_or_table(step: Mapping[str, Any]) -> bool:
     return "Table" in step["extra_info"] or step["name"] in ("DUMMY_SCAN", "EMPTY_RESULT", "CTE_SCAN", "DELIM_SCAN")
-
-
-def _cause(error: Exception) -> str:
-    """These kinds of error are about the statement. The messages of others may quote a row's value."""
-    if cause := system_cause(error):
-        return cause
-    about_statement = (
-        duckdb.ProgrammingError,
-        duckdb.IOException,
-        duckdb.ConnectionException,
-        duckdb.TransactionException,
-    )
-    if isinstance(error, about_statement) and not isinstance(error, duckdb.InvalidInputException):
-        return str(error).partition("\n")[0].partition(": ")[2].rstrip(".!")
-    return f"the query failed while its rows were read ({type(error).__name__})"
