@@ -111,6 +111,8 @@ def pytest_collection_modifyitems(config, items):
     def is_left_out(item):
         if (item.get_closest_marker("on_databases") is not None) != config.getoption("on_databases"):
             return True
+        if item.get_closest_marker("frames_only") and config.getoption("on_databases"):
+            return True
         return _is_spared(item) and not config.getoption("every_spark")
 
     config.hook.pytest_deselected(items=list(filter(is_left_out, items)))

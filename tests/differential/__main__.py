@@ -96,7 +96,7 @@ def main():
             print(problem, flush=True)
             count += 1
         for name, tally in TALLIES.items() if options.embedded else []:
-            print(*(f"{name}: {line}" for line in tally.lines()), sep="\n")
+            sys.stdout.writelines(f"{name}: {line}\n" for line in tally.lines())
         drawn = f"{options.expressions:,} expressions, {options.checks:,} checks, {options.oracle:,} for the oracle"
         drawn += f" and {options.rewrites:,} for the rewrites"
         names = [f"Spark {sparks[0].session.version} ({', '.join(each.label for each in sparks)})"] if sparks else []

@@ -126,6 +126,7 @@ def test_a_sensitive_maximum_stays_out_of_the_report():
     assert "1990" not in str(sparkdq.validate(frame, {"sensitive": "born", "checks": [fresh]}).report().to_dict())
 
 
+@pytest.mark.frames_only
 def test_one_check_runs_alone(engine):
     frame = engine.frame("id int, a string", ROWS)
     marked = NullCheck(check_id="no a", columns=["a"]).validate(frame)

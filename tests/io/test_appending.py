@@ -74,6 +74,7 @@ def test_a_load_id_tells_equal_inputs_apart_and_joins_different_ones(table):
     assert held(table) == [1, 1]
 
 
+@pytest.mark.frames_only
 def test_a_frame_is_known_by_its_rows_in_any_order(engine, table):
     for rows in ([(1, "a"), (2, None)], [(2, None), (1, "a")], [(1, None), (2, "a")]):
         make = engine.session.createDataFrame if engine.name == "spark" else None

@@ -22,7 +22,7 @@ def test_any_element_nests_and_is_false_where_there_are_no_elements(engine):
     table = Table(inputs.catalog)
     found = any_element(table.column("grid"), lambda row: any_element(row, lambda cell: sql(":x IS NULL", x=cell)))
     frame = inputs.backend.frame(select(table.rows, [table.column("id"), found]))
-    assert sorted(tuple(row) for row in (frame.collect().rows() if engine.name == "polars" else frame.collect())) == [
+    assert sorted(tuple(row) for row in (frame.collect() if engine.name == "spark" else frame.collect().rows())) == [
         (0, True),
         (1, False),
         (2, False),
@@ -52,4 +52,4 @@ def test_structs_can_be_compared_where_one_side_is_null_in_every_row(engine):
 
 def test_an_unknown_function_with_a_lambda_runs_on_spark_only(engine):
     answer = values(engine, "a array<int>", [([1, 2],)], "zip_with(a, a, (x, y) -> x + y)")
-    assert '"zip_with" with a lambda runs on Spark only' in answer if engine.name == "polars" else answer == [[2, 4]]
+    assert answer == [[2, 4]] if engine.name == "spark" else '"zip_with" with a lambda runs on Spark only' in answer

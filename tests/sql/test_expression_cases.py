@@ -74,4 +74,4 @@ def test_no_case_gets_another_answer_and_nine_in_ten_run_embedded(engine, moved)
     expected = {case["sql"]: (case["type"], case["value"]) for case in CASES if case["sql"] not in refused}
     assert {sql: found[sql] for sql in expected if found[sql] != expected[sql]} == {}
     print(f"{len(expected)} of {len(CASES)} ran; refused: {refused}")
-    assert len(refused) <= (0.1 * len(CASES) if engine.name == "polars" else 0)
+    assert len(refused) <= (0 if engine.name == "spark" else 0.1 * len(CASES))
