@@ -12,6 +12,7 @@ from sparkdq.sql import Expr, literal, logic
 from sparkdq.sql.expression import FALSE, find, replace
 
 _FLAG_LOGIC = frozenset({"aggregate", "flagged", "and", "or", "not"})
+_MANY_CONDITIONS = 4
 
 
 @rewrite("skip-held-checks")
@@ -46,11 +47,10 @@ def _is_met(test: Expr, flag: int) -> bool:
     return logic.substitute([test], flags)[0].value is True
 
 
-@rewrite("count-among-flagged", on_steps=True)
-def count_among_flagged(step: Relation, facts: Facts) -> Relation | None:
-    """In SQL each count tests its conditions anew. One filter for all of them spares the clean rows that."""
+@rewrite("count-by-flags", on_steps=True)
+def count_by_flags(step: Relation, facts: Facts) -> Relation | None:
+    """In SQL each count tests its conditions anew. Grouping the rows by all of them tests each only once."""
     if not (isinstance(step, Aggregate) and isinstance(step.input, Flag)) or step.keys or facts.is_tiny(step):
         return None
-    counts = (name for name, each in step.measures if each.ops <= _FLAG_LOGIC and "flagged" in each.ops)
-    rare = frozenset(name for name in counts if not _is_met(dict(step.measures)[name].args[0], -1))
-    return dataclasses.replace(step, among_flagged=rare) if rare else None
+    is_many = sum(each is not FALSE for each in step.input.conditions) >= _MANY_CONDITIONS
+    return dataclasses.replace(step, by_flags=True) if is_many else None

@@ -1,8 +1,18 @@
 """The rewrites that pay on each engine, in the order in which they apply."""
 
-from sparkdq.optimize import constraints, counts, keys, null_guards, patterns, read_first, speculation, statistics
+from sparkdq.optimize import (
+    comparisons,
+    constraints,
+    counts,
+    keys,
+    null_guards,
+    patterns,
+    read_first,
+    speculation,
+    statistics,
+)
 from sparkdq.optimize.rewrite import Rewrite
-from sparkdq.optimize.spark import bitmaps, comparisons, percentiles, slices
+from sparkdq.optimize.spark import bitmaps, percentiles, slices
 
 
 def _with_common(prune: Rewrite, on_plans: list[Rewrite], on_steps: list[Rewrite]) -> list[Rewrite]:
@@ -15,12 +25,19 @@ def _with_common(prune: Rewrite, on_plans: list[Rewrite], on_steps: list[Rewrite
 ON_POLARS = _with_common(statistics.prune_by_column, [null_guards.fold_null_guards], [read_first.read_first])
 ON_SPARK = _with_common(
     statistics.prune_together,
-    [comparisons.quick_comparisons, slices.slice_measures],
+    [comparisons.on_spark, slices.slice_measures],
     [bitmaps.keys_by_bitmaps, bitmaps.distinct_by_bitmaps, percentiles.bracket_percentiles],
 )
-ON_DATABASES = [
-    *(counts.skip_held_checks, keys.clear_keys, counts.known_counts, patterns.known_matches),
-    *(speculation.assume_unique_keys, null_guards.fold_null_guards, speculation.assume_no_ties),
-    *(constraints.trust_constraints, counts.count_among_flagged),
-]
+
+
+def _in_database(on_plans: list[Rewrite], on_steps: list[Rewrite]) -> list[Rewrite]:
+    settling = [counts.skip_held_checks, keys.clear_keys, counts.known_counts]
+    cheapening = [patterns.known_matches, speculation.assume_unique_keys, null_guards.fold_null_guards]
+    return [*settling, *cheapening, *on_plans, speculation.assume_no_ties, constraints.trust_constraints, *on_steps]
+
+
+ON_DATABASES = {
+    "postgresql": _in_database([comparisons.on_postgresql], [counts.count_by_flags]),
+    "duckdb": _in_database([], []),
+}
 WITH_REFERENCES_IN_DATABASES = [*ON_POLARS, constraints.trust_constraints]

@@ -66,8 +66,8 @@ class Aggregate:
     """For a search for repeated keys, which are few. A group of one row may be left out, unless a key is NULL."""
     reads_first: bool = False
     """Whether to read the keys before the pass that needs their groups."""
-    among_flagged: frozenset[str] = frozenset()
-    """The measures that are to be taken of only the rows that have a flag, as no other row affects them."""
+    by_flags: bool = False
+    """Whether to group the rows by their flags first, and take the counts from those groups."""
 
 
 @dataclass(frozen=True)

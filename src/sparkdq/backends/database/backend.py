@@ -55,7 +55,7 @@ class DatabaseBackend(PolarsBackend):
         super().__init__(datasets, time_zone)
         data = self.table(None)
         self.name = data.database.name if data else self.name
-        self.rewrites = ON_DATABASES if data else WITH_REFERENCES_IN_DATABASES
+        self.rewrites = ON_DATABASES[self.name] if data else WITH_REFERENCES_IN_DATABASES
         self._compiler: Callable[[Database], Compile] = cache(
             lambda database: FoldingCompiler(database.dialect, time_zone)
         )

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 
-from sparkdq.backends.database.flags import columns_read, conditions_of, inlined
+from sparkdq.backends.database.flags import columns_read, conditions_of, counted_by_flags, inlined
 from sparkdq.backends.database.leaves import Fetch, Send
 from sparkdq.backends.database.stored import RemoteStored
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.sql.common.dialect import Compile, quoted
 from sparkdq.plan import relations as plan
 from sparkdq.plan.staging import MAX_DEPTH, stage
-from sparkdq.sql import DataType, Expr, logic
+from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import column
 from sparkdq.sql.types import BOOLEAN
 
@@ -116,22 +115,12 @@ class Statement:
 
     def _aggregate(self, step: plan.Aggregate, needed: Collection[str]) -> str:
         measures = {name: value for name, value in step.measures if name in needed}
-        if step.among_flagged:
-            return self._among_flagged(step, measures)
+        if step.by_flags:
+            return self.select(counted_by_flags(step), list(measures))
         wanted = dict(step.keys) | measures
         texts, source = self.over(step.input, list(wanted.values()))
         groups = f" GROUP BY {', '.join(str(n + 1) for n in range(len(step.keys)))}" if step.keys else ""
         return f"SELECT {', '.join(map(_aliased, texts, wanted)) or 'count(*)'} FROM {source}{groups}"
-
-    def _among_flagged(self, step: plan.Aggregate, measures: Mapping[str, Expr]) -> str:
-        """Most rows raise no flag, and so need each condition once, and not once for each count that it is in."""
-        rare = {name: each for name, each in measures.items() if name in step.among_flagged}
-        others = {name: each for name, each in measures.items() if name not in rare}
-        raised = [plan.flagged(range(len(conditions_of(step.input))))]
-        raised += [IS_ODD] if IS_ODD.value in columns_read(rare.values()) else []
-        counts = plan.Aggregate(plan.Filter(step.input, logic.any_of(raised)), (), tuple(rare.items()))
-        rest = replace(step, measures=tuple(others.items()), among_flagged=frozenset())
-        return self.select(plan.Join(counts, rest, on=()), list(measures))
 
     def _join(self, join: plan.Join, needed: Collection[str]) -> str:
         read = {*needed, *columns_read(expressions_of(join))}

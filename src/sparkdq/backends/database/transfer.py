@@ -118,8 +118,7 @@ def _counting_odd_rows(rows: Relation) -> Relation:
     if isinstance(rows, Select):
         return replace(rows, input=_counting_odd_rows(rows.input))
     assert isinstance(rows, Aggregate)
-    among = rows.among_flagged and rows.among_flagged | {_ODD_ROWS}
-    return replace(rows, measures=(*rows.measures, (_ODD_ROWS, count_if(IS_ODD))), among_flagged=among)
+    return replace(rows, measures=(*rows.measures, (_ODD_ROWS, count_if(IS_ODD))))
 
 
 def verify(stored: RemoteStored, names: Collection[str]) -> None:

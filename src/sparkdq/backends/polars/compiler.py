@@ -56,7 +56,9 @@ class Compiler:
         if op not in TRANSLATORS:
             refuse(f'"{op}"')
         # The translator handles a lambda, as it knows what the variables stand for, and the long list of an IN.
-        args = [self(arg) for arg in (node.args[:1] if op == "in" else node.args) if arg.op != "lambda"]
+        args = [
+            self(arg) for arg in (node.args[:1] if op in ("in", "in by bytes") else node.args) if arg.op != "lambda"
+        ]
         done = TRANSLATORS[op](Call(node, self), *args)
         if self._is_constant(node):
             done = _computed(done)

@@ -17,6 +17,7 @@ direct("or", pl.any_horizontal)
 direct("isnull", pl.Expr.is_null)
 direct("is false", lambda condition: condition.eq_missing(False))
 direct("is not true", lambda condition: condition.ne_missing(True))
+direct("reaches_length", lambda text, least: text.str.len_chars() >= least)
 direct("isnan", lambda value: value.is_nan().fill_null(False))
 for _wrapper in WRAPPERS:
     direct(_wrapper, lambda value, *_: value)
@@ -125,7 +126,7 @@ def _compare(call: Call, left: pl.Expr, right: pl.Expr) -> pl.Expr:
     return result
 
 
-@translates("in")
+@translates("in", "in by bytes")
 def _in(call: Call, value: pl.Expr) -> pl.Expr:
     type, constants = call.node.args[0].type, call.node.args[1:]
     # Comparing a text twice is quicker than hashing it.

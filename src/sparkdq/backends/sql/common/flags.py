@@ -5,6 +5,9 @@ from __future__ import annotations
 from sparkdq.backends.sql.common.dialect import COMMON
 from sparkdq.sql import Expr
 
+COMMON.template("has bit", "(({} >> {node.value}) & 1 = 1)")
+COMMON.template("sum_if", "CAST(coalesce(sum({1}) FILTER (WHERE {0}), 0) AS bigint)")
+
 
 @COMMON.writes("bits")
 def _bits(node: Expr, *conditions: str) -> str:

@@ -3,6 +3,7 @@
 from sparkdq.backends.sql.postgresql import (  # noqa: F401
     aggregates,
     collections,
+    comparisons,
     floats,
     json_text,
     numbers,
