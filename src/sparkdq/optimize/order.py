@@ -30,14 +30,14 @@ ON_SPARK = _with_common(
 )
 
 
-def _in_database(on_plans: list[Rewrite], on_steps: list[Rewrite]) -> list[Rewrite]:
+def _in_database(on_plans: list[Rewrite]) -> list[Rewrite]:
     settling = [counts.skip_held_checks, keys.clear_keys, counts.known_counts]
-    cheapening = [patterns.known_matches, speculation.assume_unique_keys, null_guards.fold_null_guards]
-    return [*settling, *cheapening, *on_plans, speculation.assume_no_ties, constraints.trust_constraints, *on_steps]
+    cheapening = [patterns.known_matches, speculation.assume_unique_keys, null_guards.fold_null_guards, *on_plans]
+    return [*settling, *cheapening, speculation.assume_no_ties, constraints.trust_constraints, counts.count_by_flags]
 
 
 ON_DATABASES = {
-    "postgresql": _in_database([comparisons.on_postgresql], [counts.count_by_flags]),
-    "duckdb": _in_database([], []),
+    "postgresql": _in_database([comparisons.on_postgresql]),
+    "duckdb": _in_database([]),
 }
 WITH_REFERENCES_IN_DATABASES = [*ON_POLARS, constraints.trust_constraints]

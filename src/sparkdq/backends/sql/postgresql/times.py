@@ -48,7 +48,9 @@ class _PostgreSQLClock(Clock, dialect=POSTGRESQL):
         return f"div({number}, {size})"
 
     def between(self, value: str, below: object, above: object) -> str:
-        """`least` and `greatest` turn NULL into a bound too."""
+        """A computed value is written only once. `least` and `greatest` turn NULL into a bound too."""
+        if re.fullmatch(r'"[^"]*"', value):
+            return f"CASE WHEN {value} > {below} AND {value} < {above} THEN {value} END"
         return f"nullif(nullif(least(greatest({value}, {below}), {above}), {above}), {below})"
 
     def year(self, time: str, field: str = "year") -> str:
