@@ -77,8 +77,8 @@ COLLECTING = (
 )
 ON_POSTGRES = (
     Contender("ours", "commands:ours"),
-    Contender("by-hand", "commands:among_failing_rows"),
-    Contender("by-hand-one-scan", "commands:known_matches_first"),
+    Contender("by-hand", "commands:by_flags"),
+    Contender("by-hand-filtered", "commands:among_failing_rows"),
     Contender("plain-query", "commands:plain"),
     Contender("Soda", "commands:soda", peer="soda"),
 )

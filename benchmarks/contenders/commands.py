@@ -69,7 +69,7 @@ def query(sql: str, case: Case) -> Counts:
 
 keys_alone = partial(keys, looked_up=False)
 plain = partial(query, queries.PLAIN)
-known_matches_first = partial(query, queries.KNOWN_MATCHES_FIRST)
+by_flags = partial(query, queries.BY_FLAGS)
 among_failing_rows = partial(query, queries.AMONG_FAILING_ROWS)
 a_scan_for_each = partial(query, queries.A_SCAN_FOR_EACH)
 
