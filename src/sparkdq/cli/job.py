@@ -93,6 +93,7 @@ class Job:
         """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
         from sparkdq.engine.privacy import private_errors
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
+        from sparkdq.io.databases.table_addresses import BESIDE_THE_DATA
         from sparkdq.io.inputs import blaming_reference
         from sparkdq.io.opening import table_at
 
@@ -112,7 +113,8 @@ class Job:
             references, idle = {}, self.checks.idle_references(paths)
             for name, path in paths.items():
                 with blaming_reference(name):
-                    references[name] = path if name in idle else opened(path, settings.reference_options(name))
+                    is_later = name in idle or path.startswith(BESIDE_THE_DATA)
+                    references[name] = path if is_later else opened(path, settings.reference_options(name))
         keywords = {"references": references, "time_zone": input_options.time_zone, "now": self.now}
         if not on_spark:
             yield keywords | {"data": data, "engine": input_options.engine and input_options.engine.value}

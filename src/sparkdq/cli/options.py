@@ -100,14 +100,14 @@ ReadTolerance = Annotated[
 ]
 FailOn = Annotated[Level, Option("--fail-on", case_sensitive=False, help="The lowest severity that closes the gate.")]
 AllowEmpty = Annotated[bool, Option("--allow-empty", help="Leave the gate open if DATA has no rows.")]
-Passed = Annotated[str | None, Option("--passed", metavar="PATH", help="Save the passed rows.")]
+Passed = Annotated[str | None, Option("--passed", metavar="PATH", help="Save the passed rows, to a file or a table.")]
 Failed = Annotated[str | None, Option("--failed", metavar="PATH", help="Save the failed rows, with their errors.")]
 OutputFormat = Annotated[
     str | None,
     Option("--output-format", metavar="FORMAT", help="parquet, csv, tsv, jsonl, excel or delta. Default: by name."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
-Append = Annotated[bool, Option("--append", help="Add to Parquet folders or Delta tables, each input once.")]
+Append = Annotated[bool, Option("--append", help="Add to Parquet folders or tables, each input once.")]
 LoadId = Annotated[
     str | None,
     Option("--load-id", metavar="ID", help="What --append knows this input by. Default: its address and content."),

@@ -93,6 +93,13 @@ class Evaluation:
         rows = self.runner.lazy_rows(plan)
         return self.inputs.backend.frame(Annotated(rows, self._annotation(checks), view))
 
+    def counted_view(self, view: View) -> Annotated:
+        """A view of the very rows that were counted, so that the checks which held need not run again."""
+        plan, checks = self._errors("")
+        held = self._held()
+        conditions = [FALSE if index in held else each for index, each in enumerate(plan.conditions)]
+        return Annotated(self.runner.lazy_rows(replace(plan, conditions=conditions)), self._annotation(checks), view)
+
     def summary(self) -> ValidationSummary:
         """Reads: one more pass, if the rows of a filtered or a grouped check may overlap with other errors."""
         if (figures := self.count()).outcomes is None:

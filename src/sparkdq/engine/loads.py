@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from sparkdq.backends.database.selection import table_under_test
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.rules import marks_rows
+from sparkdq.io.outputs.databases.drafting import digest_in_database
 from sparkdq.io.outputs.loads import Load, describe_files, digest
 from sparkdq.locations import Location
 from sparkdq.plan.queries import Digest
 from sparkdq.plan.relations import Scan
 
 
-def identify_load(evaluation: Evaluation, load_id: str | None) -> Load:
-    """Plain files are known by their addresses and bytes, and any other input by its addresses and rows."""
+def identify_load(evaluation: Evaluation, load_id: str | None, in_database: bool = False) -> Load:
+    """Plain files are known by their addresses and bytes, and any other input by its addresses and rows.
+
+    With `in_database`, a table that is checked in its database is hashed there too.
+    """
     inputs = evaluation.inputs
     checks = [
         (type(each).__name__, each._dq_parameters(), each._dq_options().where, each._dq_options().group_by)
@@ -27,5 +32,8 @@ def identify_load(evaluation: Evaluation, load_id: str | None) -> Load:
     if files and not is_table:
         return Load(digest(sorted(files)), suite, files)
     places = [Location.of(inputs.address)] if inputs.address else inputs.locations_of(None) or ()
-    (rows,) = evaluation.runner.answers(Digest(Scan(), reason="tell this input from those appended before"))
+    if in_database and (table := table_under_test(evaluation.runner.backend)):
+        rows = digest_in_database(table)
+    else:
+        (rows,) = evaluation.runner.answers(Digest(Scan(), reason="tell this input from those appended before"))
     return Load(digest(sorted(set(map(str, places))), about.get("table"), rows), suite, files)

@@ -140,10 +140,13 @@ class BatchValidationResult(Generic[Frame]):
     ) -> dict[str, Saved]:
         """Save the passed and the failed rows, whatever the verdict. An output appears whole or not at all.
 
-        Without `format`, the extension decides: Parquet, CSV, TSV, JSON Lines, Excel or Delta. Embedded, writing
-        also counts, so a report that is asked for afterwards needs no pass of its own. `append` adds one input only
-        once, and `load_id` names it in place of its address and content. Gives what was saved, under "passed" and
-        "failed". Raises `DataAccessError`, and saves nothing, if the input has changed since it was checked.
+        Without `format`, the extension decides: Parquet, CSV, TSV, JSON Lines, Excel or Delta. A table is
+        `postgresql://user@host/db#schema.table`, `shop.duckdb#table`, or `table:name` in the data's own database.
+
+        Embedded, writing also counts, so a report that is asked for afterwards needs no pass of its own. `append` adds
+        one input only once, and `load_id` names it in place of its address and content. Gives what was saved, under
+        "passed" and "failed". Raises `DataAccessError`, and saves nothing, if the input has changed since it was
+        checked.
         """
         from sparkdq.engine.writing import write
 

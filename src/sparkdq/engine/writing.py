@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from sparkdq.backends.base import Backend
+from sparkdq.backends.database.selection import select_rows, table_under_test
 from sparkdq.backends.stored import Stored
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.loads import identify_load
@@ -14,6 +15,8 @@ from sparkdq.engine.stream_limits import reads_other_rows
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import Saved, Target
 from sparkdq.io.outputs.copies import copy_into
+from sparkdq.io.outputs.databases.draft import TableDraft
+from sparkdq.io.outputs.databases.drafting import inserted, table_drafting
 from sparkdq.io.outputs.draft import blaming
 from sparkdq.io.outputs.filling import AnyDraft, blaming_draft, draft_of, fill
 from sparkdq.io.outputs.loads import Load, Share
@@ -31,30 +34,59 @@ def write(
     """`record` is called at the end, while the rows that were saved can still be read."""
     inputs, appends = evaluation.inputs, any(target.mode == "append" for target in targets.values())
     with ExitStack() as stack:
-        drafts = {view: stack.enter_context(draft_of(each, inputs)) for view, each in targets.items()}
+        files = {view: stack.enter_context(draft_of(each, inputs)) for view, each in targets.items() if not each.table}
+        tables = stack.enter_context(
+            table_drafting({view: each for view, each in targets.items() if each.table}, inputs)
+        )
+        drafts: Drafts = {view: tables.get(view) or files[view] for view in targets}
         reads_twice = _reads_the_input_twice(evaluation, drafts, hashes_rows=appends and load_id is None)
         copies = _copies(evaluation, drafts) if reads_twice else None
         is_fresh = evaluation.figures is None or copies is not None
         stack.enter_context(evaluation.afresh(copies))
         with evaluation.runner.unchanged():
-            load = identify_load(evaluation, load_id) if appends else None
-            repeated = _begin_append(drafts, load) if load else {}
+            loads = _identify_loads(evaluation, targets, load_id) if appends else {}
+            repeated = _begin_append(drafts, loads)
             pending = {view: draft for view, draft in drafts.items() if view not in repeated}
-            written = _fill(evaluation, pending, is_fresh) if pending else {}
+            written = _keep_in_database(evaluation, pending)
+            if rest := {view: draft for view, draft in pending.items() if view not in written}:
+                written |= _fill(evaluation, rest, is_fresh)
             _require_every_row(evaluation, written)
-            if load and pending:
-                for view, share in repeated.items():
-                    _require_same_split(targets[view], share, Share(_counted(evaluation, view), load.suite))
+            for view, share in repeated.items() if pending else ():
+                _require_same_split(targets[view], share, Share(_counted(evaluation, view), loads[view].suite))
             for draft in pending.values():
                 with blaming_draft(draft):
                     draft.finish(partition_in_path(inputs.address, draft.target.name) if appends else {})
-        # Should a run be killed between the two, its rows are better found missing than its findings.
-        for view in sorted(pending):
-            with blaming_draft(pending[view]):
-                if not pending[view].publish():
-                    del written[view]
+        written = _publish(pending, written, loads)
         record()
     return {view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()}
+
+
+def _publish(drafts: Drafts, rows: Mapping[View, int], loads: Mapping[View, Load]) -> dict[View, int]:
+    """Gives the rows of each output, but for those to which another run has just appended the same load."""
+    tables = {view: draft for view, draft in drafts.items() if isinstance(draft, TableDraft)}
+    with inserted(tables, rows) as repeated:
+        for view, share in repeated.items() if len(repeated) < len(drafts) else ():
+            _require_same_split(drafts[view].target, share, Share(rows[view], loads[view].suite))
+        written = {}
+        # Should a run be killed between the two, its rows are better found missing than its findings.
+        for view in sorted(drafts):
+            with blaming_draft(drafts[view]):
+                if drafts[view].publish() and view not in repeated:
+                    written[view] = rows[view]
+    return written
+
+
+def _keep_in_database(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]:
+    """Fill the tables whose rows need not leave the data's database. Gives the number of rows that each got."""
+    backend, kept = evaluation.runner.backend, {}
+    if table_under_test(backend) and all(each.snapshot.is_repeatable for each in backend.datasets.values()):
+        for view, draft in drafts.items():
+            if isinstance(draft, TableDraft):
+                evaluation.summary()  # A user's query runs read-only before it runs anywhere else.
+                if selected := select_rows(backend, evaluation.counted_view(view)):
+                    with blaming_draft(draft):
+                        kept[view] = draft.keep(selected)
+    return {view: rows for view, rows in kept.items() if rows is not None}
 
 
 def _reads_the_input_twice(evaluation: Evaluation, drafts: Drafts, hashes_rows: bool) -> bool:
@@ -104,12 +136,18 @@ def _columns_read(evaluation: Evaluation) -> Mapping[str | None, Collection[str]
     return dict([(None, None), *columns.items(), *((name, None) for name in queried)])
 
 
-def _begin_append(drafts: Drafts, load: Load) -> dict[View, Share]:
-    """The outputs that hold this load already, and what each has of it."""
+def _identify_loads(evaluation: Evaluation, targets: Mapping[View, Target], load_id: str | None) -> dict[View, Load]:
+    is_in_place = table_under_test(evaluation.runner.backend) is not None
+    identify = cache(partial(identify_load, evaluation, load_id))
+    return {view: identify(is_in_place and each.table is not None) for view, each in targets.items()}
+
+
+def _begin_append(drafts: Drafts, loads: Mapping[View, Load]) -> dict[View, Share]:
+    """The outputs that hold their load already, and what each has of it."""
     shares = {}
-    for view, draft in drafts.items():
-        with blaming_draft(draft):
-            shares[view] = draft.begin_append(load)
+    for view, load in loads.items():
+        with blaming_draft(drafts[view]):
+            shares[view] = drafts[view].begin_append(load)
     return {view: share for view, share in shares.items() if share}
 
 

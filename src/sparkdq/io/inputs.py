@@ -22,6 +22,7 @@ from sparkdq.exceptions import (
     SparkDQError,
 )
 from sparkdq.io.databases.addresses import is_of_duckdb
+from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.databases.tables import Connections, DatabaseTable
 from sparkdq.io.opening import open_source, table_at
 from sparkdq.io.pandas_maps import with_maps
@@ -108,6 +109,7 @@ def open_inputs(
     data = _open(data, options, spark, partial(connections.open, in_place=in_place))
     open_table = partial(connections.open, in_place=in_place, is_reference=True)
     datasets: dict[str | None, Dataset] = {None: with_maps(_dataset(data, spark), options)}
+    references = {**(references or {}), **_beside_the_data(data, _all_references(references, settings), settings)}
     paths = {name: each for name, each in _all_references(references, settings).items() if _is_path(each)}
     unopened = {name: os.fspath(paths[name]) for name in idle if name in paths}
     datasets.update(open_references(references, settings, spark, unopened, open_table).items())
@@ -125,6 +127,19 @@ def open_inputs(
     return Inputs(
         backend, backend.catalog(clock), instant, source, is_stream, address, [*unopened.values()], connections
     )
+
+
+def _beside_the_data(data: Any, references: Mapping[str, Any], settings: Settings) -> dict[str, DatabaseTable]:
+    """The references that are given as `table:NAME`."""
+    tables = {}
+    for name, reference in references.items():
+        if isinstance(reference, str) and (address := table_address(reference)) and address.database is None:
+            with blaming_reference(name):
+                if not (isinstance(data, Source) and data.table):
+                    raise DataAccessError(f"{address}: the data is not in a database.")
+                options = settings.reference_options(name).model_copy(update={"table": address.table, "query": None})
+                tables[name] = DatabaseTable(data.table.place, settings.filled("", options)[1])
+    return tables
 
 
 def _has_all(columns: Iterable[str], schemas: Sequence[Schema]) -> bool:

@@ -14,6 +14,7 @@ from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError, errors_within
 from sparkdq.files import real_path
 from sparkdq.io.databases.addresses import is_database, is_of_duckdb
+from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.databases.tables import Connections, DatabaseTable, require_relation
 from sparkdq.io.discovery import find_files, fixed_part
 from sparkdq.io.extensions import format_by_extension
@@ -173,6 +174,10 @@ def table_at(data: Any, options: ReadOptions) -> DatabaseTable | None:
     place = os.fspath(data) if isinstance(data, os.PathLike) else data
     if type(place).__name__ == "DuckDBPyRelation":
         return DatabaseTable(place, options.model_copy(update={"table": None, "query": None}))
+    if isinstance(place, str) and (address := table_address(place)) and address.database:
+        if options.query or options.table not in (None, address.table):
+            raise DataAccessError(f"{address}: it names a table, so give no other table or query.")
+        place, options = address.database, options.model_copy(update={"table": address.table})
     is_path = isinstance(place, str) and place != CATALOG
     if not (is_of_duckdb(place) or (is_path and (is_database(place) or options.table or options.query))):
         return None

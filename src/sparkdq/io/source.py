@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from sparkdq.backends.database.connection import RemoteTable
     from sparkdq.backends.stored import NestedColumn, TextColumn
+    from sparkdq.io.databases.tables import DatabaseTable
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Source:
     """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
     remote: RemoteTable | None = None
     """The table in a database that has the rows. `frame` then has only the columns."""
+    table: DatabaseTable | None = None
+    """The table or the query that it is, whether or not it was copied."""
     why_copied: str | None = None
     """For a table that was copied out of a database in which it would otherwise have been checked."""
 

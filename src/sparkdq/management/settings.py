@@ -107,4 +107,4 @@ class Settings(Model):
 
 
 def _resolve(path: str, folder: Path) -> str:
-    return path if "://" in path or path.startswith("~") else str(folder / path)
+    return path if "://" in path or path.startswith(("~", "table:")) else str(folder / path)

@@ -117,7 +117,7 @@ class DatabaseBackend(PolarsBackend):
         self, what: Relation | plan.Annotated | plan.WithColumn, placement: Placement, shown: Sequence[str] = ()
     ) -> Any:
         if isinstance(what, plan.Annotated):
-            wanted = _rows_of([what.view], what.annotation)
+            wanted = rows_of([what.view], what.annotation)
             what = what._replace(input=placement.narrowed(placement.place(what.input), wanted))
             return self._frame(what, FetchingFrames(self.transfers(), [what.input], self._own_columns))
         if isinstance(what, plan.WithColumn):
@@ -156,7 +156,7 @@ class DatabaseBackend(PolarsBackend):
             if placement.is_exact(rows.database, (Expr("<", [key, key], BOOLEAN) for key in keys)):
                 return [summaries.group_verdicts(rows, first, transfers)]
         if isinstance(first, plan.Write) and rows:
-            rows = placement.narrowed(rows, _rows_of(first.layouts, first.annotation))
+            rows = placement.narrowed(rows, rows_of(first.layouts, first.annotation))
         placed = [replace(each, input=rows or placement.place(each.input)) for each in queries]
         shown = [name for each in placed for name in self._shown(each)]
         return self._run(placed, FetchingFrames(transfers, [each.input for each in placed], shown))
@@ -181,7 +181,7 @@ class DatabaseBackend(PolarsBackend):
         return [found[each] for each in query.selections]
 
 
-def _rows_of(views: Collection[plan.View], annotation: plan.RowAnnotation) -> Expr:
+def rows_of(views: Collection[plan.View], annotation: plan.RowAnnotation) -> Expr:
     """True on the rows that are in any of these views."""
     passed = logic.negate(annotation.failed)
     if "all" in views or {"passed", "failed"} <= set(views):

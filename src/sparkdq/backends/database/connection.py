@@ -36,6 +36,8 @@ class Database(ABC):
         """As it may be shown."""
         self.doubted: set[str] = set()
         """The relations whose columns are to be typed by their values."""
+        self.queried: list[str] = []
+        """The relations of checks' own queries, which may name any table."""
 
     @abstractmethod
     def fetch(self, sql: str) -> pl.DataFrame:

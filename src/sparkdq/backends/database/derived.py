@@ -39,6 +39,7 @@ def derived_in_database(
         result = database.describe(relation(derivation.selection(names, quoted)))
     except StatementError as error:
         raise mistake(str(error), derivation, database.dialect.name) from None
+    database.queried.append(result.relation)
     schema = pl.Schema({each.name: _dtype(each) for each in result.columns})
 
     @cache

@@ -5,14 +5,13 @@ from __future__ import annotations
 import threading
 from abc import abstractmethod
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextvars import copy_context
 from typing import Any, TypeVar
 
 import polars as pl
 
 from sparkdq.backends.database.connection import Database, RemoteTable
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.databases.interruption import interruptibly
 from sparkdq.io.lazy import on_each_run
 from sparkdq.io.scratch import Scratch
 
@@ -55,18 +54,7 @@ class Connection(Database):
             return on_each_run(self.interruptibly(lambda: self._download(sql)), lambda: scratch)
 
     def interruptibly(self, call: Callable[[], Outcome]) -> Outcome:
-        """Python handles Ctrl-C only between native calls, so the driver runs in a thread, and this one waits."""
-        with self._lock, ThreadPoolExecutor(1) as pool:
+        with self._lock:
             if self.is_closed:
                 raise DataAccessError(f"{self.address}: the run is closed, so its rows can no longer be read.")
-            running = pool.submit(copy_context().run, call)
-            try:
-                # A signal that lands on another thread does not end this one's wait.
-                while wait([running], timeout=0.05).not_done:
-                    pass
-                return running.result()
-            finally:
-                # A cancellation that arrives before the statement is lost.
-                while not running.done():
-                    self._cancel()
-                    wait([running], timeout=0.2)
+            return interruptibly(call, self._cancel)

@@ -83,6 +83,8 @@ class Connections:
         self._open: dict[object, Connection] = {}
         self.tables: dict[RemoteTable, DatabaseTable] = {}
         """Those that were opened in place."""
+        self.read: dict[DatabaseTable, None] = {}
+        """All that were opened."""
 
     def __enter__(self) -> Connections:
         return self
@@ -94,22 +96,27 @@ class Connections:
         for connection in self._open.values():
             connection.close()
 
+    def existing(self, table: DatabaseTable) -> Connection | None:
+        """The connection to a table's database, if one is open."""
+        connection = self._open.get(_key(table))
+        return None if connection is None or connection.is_closed else connection
+
     def to(self, table: DatabaseTable) -> Connection:
-        place = str(Location.of(table.file)) if table.file else table.place
-        if (key := place if isinstance(place, str) else id(place)) not in self._open:
+        if (key := _key(table)) not in self._open:
             if table.kind == "duckdb":
                 from sparkdq.io.databases.duckdb.connection import DuckDB
 
-                self._open[key] = DuckDB(table.file or place)
+                self._open[key] = DuckDB(table.file or table.place)
             else:
                 from sparkdq.io.databases.postgresql.connection import PostgreSQL
 
-                self._open[key] = PostgreSQL(place)
+                self._open[key] = PostgreSQL(table.place)
         return self._open[key]
 
     def open(self, table: DatabaseTable, in_place: bool = True, is_reference: bool = False) -> Source:
         options, snapshot = table.options, Snapshot([table.file] if table.file else [])
         scratch = Scratch([str(Location.of(table.file or table.name))])
+        self.read[table] = None
         with _blaming(table), scratch.collecting():
             about: dict[str, object] = {"path": table.name, "format": table.kind}
             about |= {"query": options.query} if options.query else {"table": options.table} if options.table else {}
@@ -128,11 +135,11 @@ class Connections:
 
                     self.tables[remote] = table
                     snapshot = replace(snapshot, is_repeatable=remote.is_repeatable)
-                    return Source(without_rows(remote), about, snapshot=snapshot, remote=remote)
+                    return Source(without_rows(remote), about, snapshot=snapshot, remote=remote, table=table)
                 rows, reason = connection.copy(remote, with_rows=self.looks != "never"), reason if in_place else None
             from sparkdq.io.databases.copies import copied
 
-            source = copied(*rows, options, about)
+            source = replace(copied(*rows, options, about), table=table)
         return replace(source, frame=on_each_run(source.frame, lambda: scratch), snapshot=snapshot, why_copied=reason)
 
     def close_idle(self) -> None:
@@ -147,6 +154,11 @@ class Connections:
         # A check of the schema reads no value, but needs the data's own types.
         is_sized = is_reference or all(each.is_sized for each in table.columns)
         return table.relation in table.database.doubted or not is_sized
+
+
+def _key(table: DatabaseTable) -> object:
+    place = str(Location.of(table.file)) if table.file else table.place
+    return place if isinstance(place, str) else id(place)
 
 
 def _reason_in(options: ReadOptions, table: RemoteTable) -> str | None:

@@ -15,6 +15,10 @@ from sparkdq.backends.spark.clients import is_local
 from sparkdq.backends.spark.listing import escape_glob, is_visible
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.files import real_path
+from sparkdq.io.databases.addresses import is_database
+from sparkdq.io.databases.statements import name_parts
+from sparkdq.io.databases.table_addresses import TableAddress, table_address
+from sparkdq.io.databases.tables import DatabaseTable
 from sparkdq.io.remote.cluster import is_unmounted_volume
 from sparkdq.io.remote.store import is_s3, locate
 from sparkdq.io.spark import address_on_cluster
@@ -38,6 +42,8 @@ _EXTENSIONS = {f".{name}": name for name in FORMATS if name != "excel"} | {
 }
 # The modules that a format is written with. Their extra has the format's name.
 _WRITERS = {"excel": ("xlsxwriter",), "delta": ("deltalake", "pyarrow")}
+_DRIVERS = {"postgresql": ("db", "adbc_driver_postgresql", "pyarrow"), "duckdb": ("duckdb", "duckdb", "pyarrow")}
+"""Each database's extra, and its modules."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,27 @@ class Target:
     mode: Mode
     on_cluster: bool = False
     """Whether only Spark's own connectors reach it."""
+    table: TableAddress | None = None
+    """For a table in a database. `name` then has no password."""
+
+    @property
+    def database(self) -> DatabaseTable | None:
+        """That of a table, unless it is the data's own."""
+        from sparkdq.core.read_options import ReadOptions
+
+        return DatabaseTable(self.table.database, ReadOptions()) if self.table and self.table.database else None
+
+    @property
+    def place(self) -> str | None:
+        """The path or the URL that writing it changes. None for a table that is not known to be in a file."""
+        if self.table is None:
+            return self.name
+        return self.database.file if self.database else None
 
     @property
     def is_url(self) -> bool:
         """Whether it is anywhere but on this machine."""
-        return self.on_cluster or local_path(self.name) is None
+        return self.on_cluster or self.table is not None or local_path(self.name) is None
 
     @property
     def path(self) -> Path:
@@ -78,7 +100,9 @@ class Target:
         is_named_so = self.name.endswith(("/", os.sep)) or not _extension(self.name)
         return is_named_so or self.mode == "append" or (not self.is_url and self.path.is_dir())
 
-    def require_extra(self) -> None:
+    def require_extra(self, database: str | None = None) -> None:
+        if database and not all(map(find_spec, _DRIVERS[database][1:])):
+            raise DataAccessError(needs_extra("writing a table", _DRIVERS[database][0]))
         if not all(map(find_spec, _WRITERS.get(self.format, ()))):
             raise DataAccessError(f"{self.name}: {needs_extra(f'writing {self.format.title()}', self.format)}")
 
@@ -118,10 +142,15 @@ def find_targets(
     targets = {key: target_at(os.fspath(path), format, mode) for key, path in paths.items() if path is not None}
     targets = {key: replace(each, on_cluster=_is_on_cluster(each, session)) for key, each in targets.items()}
     for one, other in combinations(targets.values(), 2):
-        if overlap(one.name, other.name):
+        if one.place and other.place and not (one.table and other.table) and overlap(one.place, other.place):
             raise other.refusal(f"it overlaps the other output, {one.name}")
     read = list(inputs)
     for target in targets.values():
+        if target.table:
+            # Whether the run reads this very table, only its database can tell.
+            if target.place and any(_is_inside(Location.of(target.place), each) for each in read if each):
+                raise target.refusal("it would change an input of the run")
+            continue
         location = Location.of(target.name)
         if any(location.overlaps(each) for each in read if each):
             raise target.refusal("it would change an input of the run")
@@ -141,9 +170,13 @@ def find_targets(
     return targets
 
 
+def _is_inside(file: Location, read: Location) -> bool:
+    return file != read and file.overlaps(read)
+
+
 def _is_on_cluster(target: Target, session: SparkSession | None) -> bool:
     """A local Spark seldom has an S3 connector, so we upload for it."""
-    if session is None:
+    if session is None or target.table:
         return False
     if is_local(session):
         return target.is_url and not is_s3(target.name)
@@ -170,13 +203,20 @@ def require_apart(path: str, inputs: Iterable[str], outputs: Iterable[Target] = 
     if any(overlap(path, each) for each in inputs):
         raise DataAccessError(f"{path}: cannot write the {what}: it would replace an input of the run, or join one.")
     for output in outputs:
-        if overlap(path, output.name):
+        if output.place and overlap(path, output.place):
             raise DataAccessError(f"{path}: cannot write the {what}: it overlaps the output {output.name}.")
 
 
 def target_at(name: str, format: str | None, mode: Mode) -> Target:
     if name in ("-", "/dev/stdout", "/dev/stderr") or name.startswith("/dev/fd/"):
         raise DataAccessError("rows cannot be written to standard output. Give a path.")
+    if (address := table_address(name)) and address.table:
+        return _table_target(address, mode)
+    if address or (is_database(name) and (is_url(name) or not format)):
+        raise DataAccessError(
+            "an output in a database needs a table: postgresql://user@host/db#schema.table, shop.duckdb#table, or "
+            "table:name for the data's own database. A password among a URL's settings must not be the last of them."
+        )
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
     path = local_path(name)
@@ -192,6 +232,13 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
         raise target.refusal("only a Parquet folder or a Delta table can be appended to")
     if target.is_gzipped and target.format not in ("csv", "tsv", "jsonl"):
         raise target.refusal("only CSV, TSV and JSON Lines can be gzipped")
+    return target
+
+
+def _table_target(address: TableAddress, mode: Mode) -> Target:
+    target = Target(str(address), "table", mode, table=address)
+    if not 0 < len(name_parts(address.table)) <= 3 or "\0" in address.table:
+        raise target.refusal("a table's name is `table` or `schema.table`")
     return target
 
 

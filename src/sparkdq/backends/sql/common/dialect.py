@@ -59,6 +59,14 @@ class DatabaseDialect(Dialect):
         """One constant for many strings, which can be cast to an array of any type that they spell."""
         raise NotImplementedError
 
+    def digest(self, columns: Mapping[str, DataType], source: str) -> str:
+        """A query for one text: a hash of some native columns, which the order of the rows does not affect."""
+        raise NotImplementedError
+
+    def records_where(self, fields: Sequence[str], records: Sequence[tuple[str, Mapping[str, str]]]) -> str:
+        """A list of those records of text whose condition is true, as a table can store it."""
+        raise NotImplementedError
+
     def same(self, one: str, two: str, type: DataType) -> str:
         """A join's test of two keys, under which NULL matches NULL."""
         return f"{one} IS NOT DISTINCT FROM {two}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sparkdq.backends.sql.common.dialect import COMMON, STANDARD_TYPES, DatabaseDialect, quoted
 from sparkdq.sql import DataType
@@ -18,6 +18,19 @@ class _DuckDB(DatabaseDialect):
 
     def texts(self, values: Sequence[str | None]) -> str:
         return f"CAST(CAST({self.text(json.dumps(values, ensure_ascii=False))} AS json) AS text[])"
+
+    def digest(self, columns: Mapping[str, DataType], source: str) -> str:
+        values = (f"timezone('UTC', {sql})" if type.kind == "timestamp" else sql for sql, type in columns.items())
+        hashed = f"md5_number_lower(CAST(row({', '.join(values)}) AS text))"
+        return f"SELECT concat(count(*), ' ', sum({hashed})) AS digest FROM {source}"
+
+    def records_where(self, fields: Sequence[str], records: Sequence[tuple[str, Mapping[str, str]]]) -> str:
+        type = f"struct({', '.join(f'{quoted(name)} text' for name in fields)})"
+        items = (
+            f"CASE WHEN {test} THEN CAST(row({', '.join(self.text(each[name]) for name in fields)}) AS {type}) END"
+            for test, each in records
+        )
+        return f"list_filter(CAST([{', '.join(items)}] AS {type}[]), lambda item: item IS NOT NULL)"
 
     def binary(self, value: bytes) -> str:
         return f"from_hex('{value.hex()}')"

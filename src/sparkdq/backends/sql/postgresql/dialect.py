@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 
 from sparkdq.backends.sql.common.dialect import COMMON, STANDARD_TYPES, DatabaseDialect
 from sparkdq.backends.sql.dialect import refuse
@@ -27,6 +28,16 @@ class _PostgreSQL(DatabaseDialect):
             "NULL" if each is None else '"' + each.replace("\\", "\\\\").replace('"', '\\"') + '"' for each in values
         )
         return self.text("{" + ",".join(items) + "}")
+
+    def digest(self, columns: Mapping[str, DataType], source: str) -> str:
+        # Unlike their text, the binary form of times and floats is the same under any settings.
+        values = (f"{sql}::text" if type.holds("string") else sql for sql, type in columns.items())
+        hashed = f"encode(substr(sha256(record_send(ROW({', '.join(values)}))), 1, 8), 'hex')"
+        return f"SELECT concat(count(*), ' ', sum(('x' || {hashed})::bit(64)::bigint)) AS digest FROM {source}"
+
+    def records_where(self, fields: Sequence[str], records: Sequence[tuple[str, Mapping[str, str]]]) -> str:
+        items = (f"CASE WHEN {test} THEN {self.text(json.dumps(each))}::jsonb END" for test, each in records)
+        return f"to_jsonb(array_remove(ARRAY[{', '.join(items)}]::jsonb[], NULL))"
 
     def same(self, one: str, two: str, type: DataType) -> str:
         """`IS NOT DISTINCT FROM` cannot be hashed, whereas arrays can, and their NULLs are equal."""

@@ -6,7 +6,7 @@ import json
 import re
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from sparkdq.io.databases.duckdb.columns import described
 from sparkdq.io.databases.duckdb.sessions import Sessions, can_be_shared, cause, open_file
 from sparkdq.io.databases.staging import stage
 from sparkdq.io.databases.statements import enclosed, name_parts, qualified
+from sparkdq.snapshot import Snapshot
 
 _RELATION, _BATCH_ROWS = "_dq_relation", 122_880
 _CONSTRAINTS = """SELECT
@@ -48,11 +49,17 @@ class DuckDB(Connection):
         """`place` is a file's path, a connection or a relation."""
         super().__init__(place if isinstance(place, str) else "duckdb")
         self._relation = place if isinstance(place, duckdb.DuckDBPyRelation) else None
-        self._origin: Any = open_file(Path(place).expanduser()) if isinstance(place, str) else place
-        is_ours = isinstance(place, str) or (self._relation is None and can_be_shared(place))
+        self._is_file = isinstance(place, str)
+        self._start(open_file(Path(place).expanduser()) if self._is_file else place)
+        self.is_alone = self._is_file and self._is_frozen
+        """Whether nothing else can write to its file."""
+
+    def _start(self, origin: Any) -> None:
+        self._origin, self.is_closed = origin, False
+        is_ours = self._is_file or (self._relation is None and can_be_shared(origin))
         self._sessions = Sessions(self._origin) if is_ours else None
         closing = ExitStack()
-        for each in filter(None, (self._origin if isinstance(place, str) else None, self._sessions)):
+        for each in filter(None, (self._origin if self._is_file else None, self._sessions)):
             closing.callback(each.close)
         self._closing = weakref.finalize(self, closing.close)
 
@@ -64,6 +71,38 @@ class DuckDB(Connection):
         with self._lock:
             self.is_closed = True
             self._closing()
+
+    @property
+    def _is_frozen(self) -> bool:
+        return self._sessions is not None and self._sessions.is_frozen
+
+    @contextmanager
+    def beside_a_writer(self) -> Iterator[None]:
+        """A process can have a file open in only one way. In this block, that way lets another session write."""
+        if not (self._is_file and self._is_frozen):
+            yield
+            return
+        path = Path(self.address).expanduser()
+        files = Snapshot.of_local_files((), [str(path), f"{path}.wal"])
+        try:
+            self.close()
+            self._start(duckdb.connect(path))
+            files.require_unchanged()
+            yield
+        finally:
+            self.close()
+            with suppress(DataAccessError):  # If another process has taken the file, the run stays closed.
+                self._start(open_file(path))
+
+    def tables_read(self, relation: str) -> set[str]:
+        """The full names of the tables behind a relation, even those that the optimiser finds it can skip."""
+        shown = self._fetch("SELECT current_setting('explain_output')").item()
+        self._guarded(lambda: self._sql("SET explain_output = 'all'"))
+        try:
+            plan = self._guarded(lambda: self._sql(f"EXPLAIN (FORMAT json) FROM {relation} AS q").fetchall()[0][1])
+        finally:
+            self._guarded(lambda: self._sql(f"SET explain_output = {self.dialect.text(shown)}"))
+        return {name for each in _steps(json.loads(plan)[0]) if (name := each["extra_info"].get("Table"))}
 
     def describe(self, relation: str) -> RemoteTable:
         everything = f"SELECT * FROM {relation} AS q"

@@ -25,11 +25,11 @@ class Sessions:
     """
 
     def __init__(self, origin: Any) -> None:
-        self._all = [_beside(origin), _beside(origin)]
+        self._all = [beside(origin), beside(origin)]
         self.current, self._spare = self._all
-        self._is_frozen = origin.sql("SELECT current_setting('access_mode') = 'read_only'").fetchall()[0][0]
+        self.is_frozen: bool = origin.sql("SELECT current_setting('access_mode') = 'read_only'").fetchall()[0][0]
         self._latest, self._has_spare = 0, False
-        for _ in range(0 if self._is_frozen else _TRIES):
+        for _ in range(0 if self.is_frozen else _TRIES):
             self._latest = _begin(self.current)
             if self._renew_spare():
                 break
@@ -41,8 +41,8 @@ class Sessions:
 
     def recover(self) -> bool:
         """After an error: whether `current` can go on in the same snapshot."""
-        if self._is_frozen or not self._has_spare:
-            return bool(self._is_frozen)
+        if self.is_frozen or not self._has_spare:
+            return bool(self.is_frozen)
         self.current, self._spare = self._spare, self.current
         if not self._renew_spare():
             self._latest = 0
@@ -82,7 +82,7 @@ def can_be_shared(connection: Any) -> bool:
         raise DataAccessError(cause(error)) from None
 
 
-def _beside(connection: Any) -> Any:
+def beside(connection: Any) -> Any:
     """A second session, in which names and times mean the same."""
     session = connection.cursor()
     for name in _SESSION:

@@ -1,0 +1,1 @@
+"""Tables of PostgreSQL and DuckDB as outputs. Rows go to a temporary table, and from there in one transaction."""
