@@ -12,8 +12,9 @@ from sparkdq.backends.spark.listing import escape_glob, is_visible, list_files
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import blaming
 from sparkdq.io.outputs.loads import FORMAT_VERSION, Load, Share
+from sparkdq.io.outputs.obstacles import LOADS_FOLDER, is_foreign, problem_in_table
 from sparkdq.io.outputs.spark import in_plain_words
-from sparkdq.io.outputs.targets import LOADS_FOLDER, Target, is_foreign, problem_in_table
+from sparkdq.io.outputs.targets import Target
 from sparkdq.io.partitions import Partition, is_date
 from sparkdq.io.remote.cluster import markers_on_cluster, split_url
 from sparkdq.io.table_formats import table_around

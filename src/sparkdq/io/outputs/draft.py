@@ -15,7 +15,8 @@ from sparkdq.backends.polars.nested import empty_struct_in
 from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.outputs import loads, renaming, tables, text
 from sparkdq.io.outputs.delta import DeltaOutput, in_delta_types
-from sparkdq.io.outputs.targets import Target, problem_in_table
+from sparkdq.io.outputs.obstacles import problem_in_table
+from sparkdq.io.outputs.targets import Target
 from sparkdq.io.parquet import read_parquet
 from sparkdq.io.parquet_maps import refusing_repeated_keys
 from sparkdq.io.partitions import Partition

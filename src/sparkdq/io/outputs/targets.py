@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -19,10 +18,10 @@ from sparkdq.io.databases.addresses import is_database
 from sparkdq.io.databases.statements import name_parts
 from sparkdq.io.databases.table_addresses import TableAddress, table_address
 from sparkdq.io.databases.tables import DatabaseTable
+from sparkdq.io.outputs.obstacles import local_problem
 from sparkdq.io.remote.cluster import is_unmounted_volume
 from sparkdq.io.remote.store import is_s3, locate
 from sparkdq.io.spark import address_on_cluster
-from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path, table_around
 from sparkdq.locations import Location, is_url, local_path
 
 if TYPE_CHECKING:
@@ -31,8 +30,6 @@ if TYPE_CHECKING:
 Mode = Literal["new", "overwrite", "append"]
 Key = TypeVar("Key")
 
-LOADS_FOLDER = "_sparkdq_loads"
-_MARKERS = re.compile(r"_SUCCESS|\.DS_Store|_(started|committed)_\w+")
 FORMATS = ("parquet", "csv", "tsv", "jsonl", "excel", "delta")
 _EXTENSIONS = {f".{name}": name for name in FORMATS if name != "excel"} | {
     "": "parquet",
@@ -160,7 +157,7 @@ def find_targets(
                 "the input by its path"
             )
         try:
-            problem = None if target.is_url else _local_problem(target)
+            problem = None if target.is_url else local_problem(target)
         except OSError as error:
             problem = str(error.strerror).lower()
         if problem:
@@ -240,54 +237,6 @@ def _table_target(address: TableAddress, mode: Mode) -> Target:
     if not 0 < len(name_parts(address.table)) <= 3 or "\0" in address.table:
         raise target.refusal("a table's name is `table` or `schema.table`")
     return target
-
-
-def _local_problem(target: Target) -> str | None:
-    path = target.path
-    if not target.nearest_folder.is_dir():
-        return f"{target.nearest_folder.name} is a file, and not a folder"
-    if target.format == "delta" and (problem := problem_with_delta_path(str(path))):
-        return problem
-    table = table_around(path.as_posix())
-    if problem := problem_in_table(target, table, path.as_posix()):
-        return problem
-    if not path.exists():
-        return None
-    if not path.is_dir():
-        if not path.is_file():
-            return "it is neither a regular file nor a folder"
-        if target.is_parquet_folder or target.format == "delta":
-            return "it is a file, and this output is a folder"
-    elif target.format not in ("parquet", "delta"):
-        return "it is a folder"
-    elif not any(path.iterdir()):
-        return None
-    elif target.format == "delta" and not (path / "_delta_log").is_dir():
-        return "it is a folder that is not a Delta table"
-    elif target.format == "parquet" and (
-        other := next((each for each in path.iterdir() if is_foreign(each.name, each.is_dir())), None)
-    ):
-        return f"it holds {other.relative_to(path)}, so it is not a plain folder of Parquet files"
-    return "it exists. Give overwrite or append" if target.mode == "new" else None
-
-
-def problem_in_table(target: Target, table: LoggedTable | None, path: str) -> str | None:
-    """Why the target cannot be written in this table, which takes only a commit at its root. None if it can."""
-    if table is None:
-        return None
-    if table.root != path.rstrip("/"):
-        return f"it lies inside {table.name}, which is {table.format.title}"
-    if table.format is not DELTA:
-        return f"it is {table.format.title}"
-    return None if target.format == "delta" else "it is a Delta table. Give the format delta"
-
-
-def is_foreign(name: str, is_folder: bool) -> bool:
-    """Whether an entry of a Parquet folder is something that no run has put there."""
-    if is_folder:
-        return not name.startswith(".sparkdq-") and name != LOADS_FOLDER
-    # Spark leaves checksums and markers of its commits.
-    return not name.endswith((".parquet", ".crc")) and not _MARKERS.fullmatch(name)
 
 
 def _extension(name: str) -> str:

@@ -14,7 +14,8 @@ from sparkdq.io.outputs.databases.draft import TableDraft
 from sparkdq.io.outputs.databases.writer import TableName, Writer, relation_of
 from sparkdq.io.outputs.draft import blaming
 from sparkdq.io.outputs.loads import Share
-from sparkdq.io.outputs.targets import LOADS_FOLDER, Target
+from sparkdq.io.outputs.obstacles import LOADS_FOLDER
+from sparkdq.io.outputs.targets import Target
 from sparkdq.io.scratch import hidden_folder
 from sparkdq.plan.queries import View
 

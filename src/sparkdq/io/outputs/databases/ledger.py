@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sparkdq.io.outputs.databases.writer import TableName, Writer
 from sparkdq.io.outputs.loads import Load, Record, Share
-from sparkdq.io.outputs.targets import LOADS_FOLDER
+from sparkdq.io.outputs.obstacles import LOADS_FOLDER
 
 _COLUMNS = "table_name text, load_id text, row_count bigint, record text, PRIMARY KEY (table_name, load_id)"
 
