@@ -20,7 +20,7 @@ PLAIN = f"SELECT count(*), {_counts(VIOLATIONS)} FROM lineitem"
 AMONG_FAILING_ROWS = f"SELECT {_ROWS}, {_counts(_QUICK)} FROM lineitem WHERE ({') OR ('.join(_QUICK.values())})"
 
 # PostgreSQL hashes a list of nine, compares text more quickly as "C", and need not count every character.
-_ON_POSTGRES = {name: re.sub(r"(\w+)(?= (NOT )?IN \()", r'\1 COLLATE "C"', each) for name, each in _QUICK.items()}
+_ON_POSTGRES = {name: re.sub(r"(l_\w+)(?= (NOT )?IN \()", r'\1 COLLATE "C"', each) for name, each in _QUICK.items()}
 _ON_POSTGRES["ship-mode"] = _ON_POSTGRES["ship-mode"].replace("'AIR'", "'AIR', 'AIR', 'AIR'")
 _ON_POSTGRES["instruction-format"] = _ON_POSTGRES["instruction-format"].replace("'NONE'", ", ".join(["'NONE'"] * 6))
 _ON_POSTGRES["comment-length"] = (

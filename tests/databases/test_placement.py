@@ -236,3 +236,23 @@ def test_more_checks_than_a_statement_has_columns(database):
     checks = [POSITIVE | {"check-id": f"c{n}", "min-value": n} for n in range(1700)]
     report = sparkdq.validate(database.load(people(3)), checks).report(samples=0)
     assert [each.failed_rows for each in report.checks] == [0, 1, 2, *[3] * 1697]
+
+
+@pytest.mark.parametrize("zone", ["Europe/Stockholm", "Europe/Amsterdam", "America/Vancouver"])
+def test_a_zone_has_our_rules_whatever_the_databases_are(database, zone):
+    frame = pl.DataFrame({"t": [dt.datetime(year, 1, 15, tzinfo=dt.UTC) for year in (1850, 1930, 2024, 2030)]})
+    checks = [
+        {"check": "sql-check", "check-id": f"{n}", "condition": f"hour(t) = {n} AND minute(t) = 0"}
+        for n in (0, 1, 16, 17)
+    ]
+    found = sparkdq.validate(database.load(frame), checks, time_zone=zone)
+    assert figures(found) == figures(sparkdq.validate(frame, checks, time_zone=zone))
+
+
+def test_each_of_many_lookups_takes_one_statement(database):
+    wide = pl.select(**{f"c{n}": pl.int_range(50) + n for n in range(40)})
+    checks = [KNOWN | {"check-id": name, "columns": [name]} for name in wide.columns]
+    with traffic() as seen:
+        result = sparkdq.validate(wide.head(2) - 1, checks, references={"other": database.load(wide)})
+        assert result.summary().failed_records == 1
+    assert len(seen.reads) <= 2 * len(checks)

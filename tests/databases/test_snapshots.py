@@ -9,6 +9,7 @@ import threading
 import time
 import traceback
 from decimal import Decimal
+from urllib.parse import quote
 
 import duckdb
 import polars as pl
@@ -139,9 +140,13 @@ def test_a_role_that_may_only_select_is_enough(server):
     run(server, f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA {server.schema} TO {role}")
     server.execute(f"GRANT SELECT ON {name} TO {role}")
     try:
-        url = f"{named(server.address)}&options=-crole%3D{role}%20-cdefault_transaction_read_only%3Don"
+        settings = f"-crole={role} -cdefault_transaction_read_only=on -cclient_encoding=LATIN1"
+        url = f"{named(server.address)}&options={quote(settings)}"
         with sparkdq.validate(open_table(url, name), CHECKS) as result:
             assert (result.report().engine, result.fail_df().collect().height) == ("postgresql", 10)
+        private = server.create(NUMBERS.with_columns(secret=1))
+        server.execute(f"GRANT SELECT (n) ON {private} TO {role}")
+        assert sparkdq.validate(open_table(url, private), CHECKS).report().checks[0].failed_rows == 10
         with pytest.raises(DataAccessError, match="permission denied"):
             open_table(url, server.create(NUMBERS))
     finally:

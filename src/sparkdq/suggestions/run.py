@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from sparkdq.core import BaseCheck, Severity
 from sparkdq.core.read_options import ReadOptions
@@ -46,6 +46,7 @@ def suggest(
     read: Mapping[str, Any] | None = None,
     time_zone: str | None = None,
     spark: SparkSession | None = None,
+    engine: Literal["polars"] | None = None,
 ) -> SuggestedSuite:
     """Suggest checks that pass on the data, and are likely to pass on later data of its kind.
 
@@ -55,6 +56,7 @@ def suggest(
         read: How to read the data, as in a suite's `read`. It is written into the suite.
         time_zone: The zone of times that have no offset. It is written into the suite.
         spark: A session on which to run paths. Without one, they run embedded.
+        engine: "polars" copies a table out of PostgreSQL or DuckDB, where it would otherwise be read in place.
 
     Returns:
         A `CheckSet` that `validate` takes, and that prints and saves as a short suite, with its evidence.
@@ -67,7 +69,7 @@ def suggest(
         suite.save("checks.yml")
     """
     settings = Settings().with_read(read)
-    return suggest_for(settings, data=data, references=references, time_zone=time_zone, spark=spark)
+    return suggest_for(settings, data=data, references=references, time_zone=time_zone, spark=spark, engine=engine)
 
 
 def suggest_for(settings: Settings, data: Any, **keywords: Any) -> SuggestedSuite:

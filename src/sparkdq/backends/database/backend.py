@@ -56,9 +56,7 @@ class DatabaseBackend(PolarsBackend):
         data = self.table(None)
         self.name = data.database.name if data else self.name
         self.rewrites = ON_DATABASES[self.name] if data else WITH_REFERENCES_IN_DATABASES
-        self._compiler: Callable[[Database], Compile] = cache(
-            lambda database: FoldingCompiler(database.dialect, time_zone)
-        )
+        self._compiler: Callable[[Database], Compile] = cache(lambda database: FoldingCompiler(database, time_zone))
         self._waiting: dict[str, Callable[[], Any]] = {}
         """What runs each user's query whose turn in the database has not yet come."""
 

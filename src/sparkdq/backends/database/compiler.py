@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cache, partial
 
 import polars as pl
 
+from sparkdq.backends.database.connection import Database
+from sparkdq.backends.database.zones import agreed_span
 from sparkdq.backends.polars.compiler import compiler_for
 from sparkdq.backends.sql.common.dialect import DatabaseDialect
-from sparkdq.backends.sql.dialect import Compiler
+from sparkdq.backends.sql.dialect import Compiler, Span
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import Expr, literal
 
@@ -16,9 +19,13 @@ _VARYING = frozenset({"column", "variable", "aggregate", "window", "sampled", "f
 
 
 class FoldingCompiler(Compiler[DatabaseDialect]):
-    def __init__(self, dialect: DatabaseDialect, zone: str) -> None:
-        super().__init__(dialect, zone)
+    def __init__(self, database: Database, zone: str) -> None:
+        super().__init__(database.dialect, zone)
+        self._span = cache(partial(agreed_span, database))
         self._folded: dict[Expr, Expr] = {}
+
+    def trusted_span(self, zone: str) -> Span:
+        return self._span(zone)
 
     def __call__(self, node: Expr) -> str:
         if node.args and not node.type.parts and node.op != "lambda" and node.ops.isdisjoint(_VARYING):

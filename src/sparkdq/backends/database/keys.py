@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import polars as pl
 
+from sparkdq.backends.database.flags import columns_read
 from sparkdq.backends.database.leaves import Fetch, Send
-from sparkdq.backends.database.statements import Datasets
+from sparkdq.backends.database.statements import Datasets, columns_of
 from sparkdq.backends.database.stored import RemoteStored
 from sparkdq.backends.sql.common.dialect import Compile, quoted
 from sparkdq.backends.sql.dialect import refuse
-from sparkdq.plan.relations import Aggregate, Filter, Join, Relation, Scan, Select
+from sparkdq.plan.relations import Aggregate, Extend, Filter, Join, Relation, Scan, Select
 from sparkdq.sql import DataType, Expr, logic, sql, types
 from sparkdq.sql.expression import column
 
@@ -41,8 +42,18 @@ def only_matching(join: Join, other: Fetch, datasets: Datasets) -> Fetch:
     if join.how != "full" and not join.nulls_match:
         for ours, theirs in join.on:
             if can_send(ours.type):
-                rows = _among(rows, theirs, join.input, ours, datasets)
+                rows = _among(rows, theirs, _just_for(ours, join.input, datasets), ours, datasets)
     return replace(other, rows=rows)
+
+
+def _just_for(key: Expr, rows: Relation, datasets: Datasets) -> Relation:
+    """The rows without the lookups that the key does not read. Each of those would send its own keys again."""
+    while isinstance(rows, Extend) or (isinstance(rows, Join) and rows.how == "left"):
+        added = dict(rows.columns) if isinstance(rows, Extend) else columns_of(rows.other, datasets)
+        if not columns_read([key]).isdisjoint(added):
+            break
+        rows = rows.input
+    return rows
 
 
 def _among(rows: Relation, key: Expr, wanted_by: Relation, wanted: Expr, datasets: Datasets) -> Relation:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from sparkdq.backends.database.flags import columns_read, conditions_of, counted_by_flags, inlined
@@ -69,8 +70,22 @@ class Statement:
         self.read: dict[RemoteStored, set[str]] = {}
         self.watched: dict[RemoteStored, set[str]] = {}
         """The columns that `IS_ODD` is to cover."""
+        self._shared: dict[plan.Relation, str] = {}
+
+    def whole(self, rows: plan.Relation, needed: Collection[str]) -> str:
+        """As `select`, but a grouping or a full join that the plan has more than once is computed once."""
+        costly = Counter(step for step in plan.steps(rows) if _is_costly(step))
+        definitions: list[str] = []
+        for step in (step for step, uses in costly.items() if uses > 1):
+            sql, name = self.select(step, list(columns_of(step, self._datasets))), f"_dq_shared_{len(definitions)}"
+            self._shared[step] = name
+            definitions.append(f"{name} AS ({sql})")
+        sql, self._shared = self.select(rows, needed), {}
+        return f"WITH {', '.join(definitions)} {sql}" if definitions else sql
 
     def select(self, rows: plan.Relation, needed: Collection[str]) -> str:
+        if self._shared and _is_costly(rows) and rows in self._shared:
+            return f"SELECT {_listed(map(quoted, needed))} FROM {self._shared[rows]}"
         match rows:
             case Send():
                 return self._constants(rows)
@@ -134,6 +149,10 @@ class Statement:
             exists = "NOT EXISTS" if join.how == "anti" else "EXISTS"
             return f"{start} WHERE {exists} (SELECT 1 FROM ({right}) AS r WHERE {match})"
         return f"{start} {join.how.upper()} JOIN ({right}) AS r ON {match}"
+
+
+def _is_costly(step: plan.Relation) -> bool:
+    return bool(step.keys) if isinstance(step, plan.Aggregate) else isinstance(step, plan.Join) and step.how == "full"
 
 
 def _must_stay_apart(step: plan.Relation, texts: Sequence[str]) -> bool:

@@ -84,7 +84,7 @@ def group_verdicts(rows: Fetch, query: FailedGroups, transfers: Transfers) -> Gr
         f"CAST({total} OVER () AS bigint) AS {name}" for total, name in zip(totals, _TOTALS, strict=True)
     )
     order = f"{failed} IS NOT TRUE, {_sorted_by(keys_of(query, transfers), statement.compile)}"
-    groups = statement.select(rows.rows, columns)
+    groups = statement.whole(rows.rows, columns)
     numbered = f"SELECT *, {beside}, row_number() OVER (ORDER BY {order}) AS n FROM ({groups}) AS t"
     sql = f"SELECT * FROM ({numbered}) AS t WHERE n <= {query.limit}"
     every = columns | dict.fromkeys([*_TOTALS, "n"], BIGINT)

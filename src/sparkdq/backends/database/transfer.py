@@ -43,12 +43,12 @@ class Transfers:
 
     def fetch(self, leaf: Fetch, columns: Mapping[str, DataType]) -> pl.LazyFrame:
         statement = self.statement(leaf.database)
-        sql = statement.select(leaf.rows, columns)
+        sql = statement.whole(leaf.rows, columns)
         # Totals of a whole table can count its odd rows too, which saves a scan.
         stored = _totalled(leaf.rows, self.datasets)
         if stored and (doubted := statement.read[stored] & stored.unverified):
             statement.watched[stored] = doubted
-            sql = statement.select(_counting_odd_rows(leaf.rows), [*columns, _ODD_ROWS])
+            sql = statement.whole(_counting_odd_rows(leaf.rows), [*columns, _ODD_ROWS])
         return self.run(leaf.database, statement, sql, columns, is_small=_is_small(leaf.rows))
 
     def run(

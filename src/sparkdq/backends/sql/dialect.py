@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections import ChainMap
 from collections.abc import Callable
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.syntax.tokens import RefusedSqlError
@@ -13,6 +14,13 @@ Writer = Callable[..., str]
 """A function of a node and its arguments' SQL."""
 Composer = Callable[["Compiler[Any]", Expr], str]
 """A writer that needs more: the zone, a type's name, or the SQL of expressions of its own making."""
+
+
+class Span(NamedTuple):
+    """A range of days. None stands for no end."""
+
+    first: dt.date | None = None
+    last: dt.date | None = None
 
 
 class InexactError(Exception):
@@ -73,6 +81,10 @@ class Compiler(Generic[AnyDialect]):
     def __init__(self, dialect: AnyDialect, zone: str) -> None:
         self.dialect, self.zone, self.type = dialect, zone, dialect.type_sql
         self._done: dict[Expr, str] = {}
+
+    def trusted_span(self, zone: str) -> Span:
+        """The days for which the engine's rules of a zone are known to be ours."""
+        return Span()
 
     def __call__(self, node: Expr) -> str:
         if node not in self._done:

@@ -69,7 +69,7 @@ class Clock(ABC):
     def utc_instant(self, wall: str) -> str: ...
 
     @abstractmethod
-    def change_zone(self, time: str, zone: str) -> str:
+    def in_zone(self, time: str, zone: str) -> str:
         """The database's own conversion of an instant to a wall-clock time, or back."""
 
     @abstractmethod
@@ -128,6 +128,16 @@ class Clock(ABC):
         if time.type == types.DATE:
             return f"CAST({sql} AS timestamp)"
         return self.to_wall_clock(sql, self.zone) if time.type == types.TIMESTAMP else sql
+
+    def change_zone(self, time: str, zone: str) -> str:
+        """As `in_zone`. A time for which the database has other rules fails a cast, and its query runs embedded."""
+        ends = [f"{sign} '{day}'" for sign, day in zip("<>", self.compile.trusted_span(zone), strict=True) if day]
+
+        def guarded(time: str) -> str:
+            failure = f"{time} + CAST(CAST({time} AS text) AS integer) * INTERVAL '1 day'"
+            return f"CASE WHEN {' OR '.join(f'{time} {end}' for end in ends)} THEN {failure} ELSE {time} END"
+
+        return self.in_zone(self.let(time, guarded) if ends else time, zone)
 
     def to_wall_clock(self, instant: str, zone: str) -> str:
         return self.utc_clock(instant) if zone == "UTC" else self.change_zone(instant, zone)

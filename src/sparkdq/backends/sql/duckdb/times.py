@@ -60,7 +60,7 @@ class _DuckDBClock(Clock, dialect=DUCKDB):
     def utc_instant(self, wall: str) -> str:
         return f"make_timestamptz(epoch_us({wall}))"
 
-    def change_zone(self, time: str, zone: str) -> str:
+    def in_zone(self, time: str, zone: str) -> str:
         """In another calendar the years would differ. Its name then fails a cast, and the check runs embedded."""
         calendar = "current_setting('Calendar')"
         failure = f"CAST(CAST({calendar} AS integer) AS text)"

@@ -78,7 +78,7 @@ class _PostgreSQLClock(Clock, dialect=POSTGRESQL):
     def utc_instant(self, wall: str) -> str:
         return f"timezone(INTERVAL '0', {wall})"
 
-    def change_zone(self, time: str, zone: str) -> str:
+    def in_zone(self, time: str, zone: str) -> str:
         """The colon asks for the tz database. Without it, a name such as CET is an abbreviation of a fixed offset."""
         return f"timezone({self.text(':' + zone)}, {time})"
 

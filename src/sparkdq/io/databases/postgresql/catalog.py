@@ -38,6 +38,10 @@ WHEN relkind IN ('r', 'm') THEN relfilenode NOT IN (0, pg_relation_filenode(c.oi
 WHEN relkind = 'p' THEN ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid ORDER BY 1)
 <> ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid) WHERE level = 1 ORDER BY 1) END"""
 
+ALLOWED = """SELECT coalesce(string_agg(quote_ident(attname), ', '), '*') AS names FROM pg_attribute
+WHERE attrelid = to_regclass({table}) AND attnum > 0 AND NOT attisdropped
+AND has_column_privilege(attrelid, attnum, 'SELECT')"""
+
 VOLATILE = """SELECT proname::text AS name FROM pg_proc
 WHERE provolatile = 'v' AND proname = ANY(CAST({names} AS name[])) ORDER BY 1"""
 

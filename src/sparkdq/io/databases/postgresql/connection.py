@@ -34,6 +34,8 @@ from sparkdq.sql import types
 _HOST = r"(\[[\w:.%]+\]|[\w.%-]*)(:\d+)?"
 _ADDRESS = re.compile(rf"((?![^@]*[?&]password=)[^@/]*@|(?![^/]*@)){_HOST}(,{_HOST})*(/[^@?]*)?(\?\w+=.*)?")
 _OLDEST = 13
+_LONGEST_COMPILED = 30_000
+"""PostgreSQL takes seconds to compile a longer statement to machine code, which saves a sixth of its time at best."""
 _SERVER = """SELECT current_setting('server_version_num')::int / 10000 AS version,
 current_setting('server_encoding') AS encoding"""
 
@@ -45,8 +47,10 @@ def connect(url: str) -> tuple[adbc.AdbcConnection, Callable[[], object]]:
     address = url.partition("://")[2]
     if not (parts := _ADDRESS.fullmatch(address)):
         raise DataAccessError(f"the URL is not postgresql://user:password@host:port/database. {errors.ESCAPE}")
-    if "connect_timeout=" not in address:
-        address += f"{'&' if parts.groups()[-1] else '?'}connect_timeout=10"
+    if added := [
+        each for each in ("connect_timeout=10", "client_encoding=UTF8") if each.split("=")[0] + "=" not in address
+    ]:
+        address += ("&" if parts.groups()[-1] else "?") + "&".join(added)
     for is_last in (False, True):
         try:
             with ExitStack() as stack:
@@ -93,7 +97,10 @@ class PostgreSQL(Connection):
             raise DataAccessError(f'the query gives two columns named "{repeated[0]}". Rename one with AS.')
         if self._unfit:
             return found
-        plan = json.loads(self.fetch(f"EXPLAIN (VERBOSE, FORMAT JSON) SELECT * FROM {relation} AS q").item())[0]["Plan"]
+        # A role may be granted only some of a table's columns.
+        allowed = "*" if query else self.fetch(catalog.ALLOWED.format(table=self.dialect.text(relation))).item()
+        explained = self.fetch(f"EXPLAIN (VERBOSE, FORMAT JSON) SELECT {allowed} FROM {relation} AS q")
+        plan = json.loads(explained.item())[0]["Plan"]
         part = catalog.varying_part(plan) or self._volatile_function(plan)
         needs_copy = part and f"with {part}, it may give other rows each time that it is read"
         found = replace(found, estimated_rows=plan["Plan Rows"], needs_copy=needs_copy)
@@ -175,6 +182,8 @@ class PostgreSQL(Connection):
         """Going back to the savepoint gives up the statement's locks, and survives its failure."""
         failure: DataAccessError | None = None
         try:
+            if len(sql) > _LONGEST_COMPILED and not self._is_old:
+                self._execute("SET LOCAL jit = off")
             outcome = read(sql)
             for name in () if self._is_old else self._rows(catalog.REPLACED)["name"][:1]:
                 failure = DataAccessError(

@@ -12,6 +12,7 @@ _REFUSALS = {
     "pg_hba.conf": "the server's pg_hba.conf does not admit this connection",
     "translate host name": "the host is unknown",
     "refused|timeout expired|No such file|unreachable|No route": "the server does not answer",
+    "invalid URI query parameter": f"the URL has an unknown parameter, or is malformed. {ESCAPE}",
     "URI|percent-encoded|invalid .* value|unexpected spaces": f"the URL is malformed. {ESCAPE}",
     "SSL|certificate": "the TLS connection failed",
     "too many|slots are reserved": "the server has too many connections",
@@ -45,4 +46,5 @@ def cause(error: Exception) -> str:
     # These classes are about the statement. The messages of others may quote a row's value.
     if message and state[:2] in ("0A", "25", "3F", "42", "53", "54", "55", "57"):
         return message
-    return "the query failed while its rows were read. The server's log has the cause, which may quote a value."
+    code = f" (SQLSTATE {state})" if state else ""
+    return f"the query failed{code} while its rows were read. The server's log has the cause, which may quote a value."
