@@ -90,6 +90,7 @@ def beside(connection: Any) -> Any:
         session.execute(f"SET SESSION {name} = {DUCKDB.text(value)}")
     # A missing table must not be looked for among this package's variables.
     session.execute("SET python_enable_replacements = false")
+    session.execute("SET enable_progress_bar = false")
     return session
 
 
