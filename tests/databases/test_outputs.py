@@ -310,7 +310,7 @@ def test_concurrent_runs_append_one_input_once(shop):
 
 
 def test_a_ledger_of_format_1_is_still_understood(shop):
-    stored = Path(__file__).parents[1] / "io/stored/load-format-1-table.sql"
+    stored = Path(__file__).parents[1] / f"io/stored/load-format-1-{shop.kind}.sql"
     shop.run(*filter(str.strip, stored.read_text().split(";")))
     assert write(ORDERS, shop.at("clean"), append=True, load_id="june")["passed"].is_repeat
     assert write(ORDERS, shop.at("clean"), append=True, load_id="july")["passed"].rows == 2
@@ -421,30 +421,136 @@ def test_overwriting_never_cascades(pg):
         write(ORDERS, pg.at("clean"), overwrite=True)
 
 
-def with_trigger(pg, body):
-    pg.run(
-        "CREATE TABLE bad (id int, total int)",
-        f"CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {body}; END'",
-        "CREATE TRIGGER act BEFORE INSERT ON bad FOR EACH ROW EXECUTE FUNCTION act()",
-    )
+TREE = (
+    "CREATE TABLE clean (id int PRIMARY KEY, total int) PARTITION BY RANGE (id)",
+    "CREATE TABLE low PARTITION OF clean FOR VALUES FROM (0) TO (2)",
+    "CREATE TABLE rest PARTITION OF clean DEFAULT PARTITION BY RANGE (id)",
+    "CREATE TABLE leaf PARTITION OF rest DEFAULT",
+    "CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'",
+)
 
 
 @pytest.mark.parametrize(
-    ("body", "message"),
+    ("addition", "message", "can_append"),
     [
-        ("RETURN NULL", "it took 0 of 1 rows"),
-        ("PERFORM pg_terminate_backend(pg_backend_pid()); RETURN NEW", "the connection was lost and nothing was saved"),
+        ("TABLE b (id int REFERENCES leaf ON DELETE CASCADE)", "would change b", True),
+        ("TABLE b (id int REFERENCES rest ON DELETE SET NULL)", "would change b", True),
+        ("TRIGGER t BEFORE INSERT ON leaf FOR EACH ROW EXECUTE FUNCTION act()", "trigger t on leaf", False),
+        ("TRIGGER t AFTER INSERT ON clean EXECUTE FUNCTION act()", "trigger t on clean", False),
+        ("CONSTRAINT TRIGGER t AFTER INSERT ON low FOR EACH ROW EXECUTE FUNCTION act()", "trigger t on low", False),
+        ("TRIGGER t BEFORE DELETE ON leaf FOR EACH ROW EXECUTE FUNCTION act()", "trigger t on leaf", True),
+        ("RULE r AS ON INSERT TO clean DO ALSO DELETE FROM orders", "rule r on clean", False),
+        ("RULE r AS ON DELETE TO clean DO INSTEAD NOTHING", "rule r on clean", True),
     ],
 )
-def test_a_lost_row_or_connection_writes_nothing(pg, body, message):
-    with_trigger(pg, body)
+def test_a_write_that_would_do_something_else_is_refused(pg, addition, message, can_append):
+    pg.run(*TREE, "INSERT INTO clean VALUES (7, 7)", f"CREATE {addition}")
+    for mode in ["overwrite"] if can_append else ["overwrite", "append"]:
+        with pytest.raises(DataAccessError, match=f"{message}.*Write to a plain table"):
+            write(ORDERS, pg.at("clean"), **{mode: True})
+    if can_append:
+        write(ORDERS, pg.at("clean"), append=True)
+    assert (pg.ids("clean"), pg.ids("orders")) == ([1, 2, 7] if can_append else [7], [1, 2, 3])
+
+
+def test_keys_and_idle_triggers_are_no_obstacle(pg):
+    pg.run(
+        *TREE,
+        "ALTER TABLE clean ADD parent int REFERENCES clean ON DELETE CASCADE",
+        "CREATE TRIGGER updated AFTER UPDATE ON clean EXECUTE FUNCTION act()",
+        "CREATE TRIGGER idle BEFORE INSERT ON leaf FOR EACH ROW EXECUTE FUNCTION act()",
+        "ALTER TABLE leaf DISABLE TRIGGER idle",
+        "INSERT INTO clean VALUES (7, 7)",
+    )
+    write(ORDERS, pg.at("clean"), overwrite=True)
+    assert pg.ids("clean") == [1, 2]
+
+
+def test_overwriting_spares_a_table_that_inherits(pg):
+    pg.run("CREATE TABLE clean (id int, total int)", "CREATE TABLE kid () INHERITS (clean)")
+    with pytest.raises(DataAccessError, match="would empty kid"):
+        write(ORDERS, pg.at("clean"), overwrite=True)
+
+
+@pytest.mark.parametrize("outputs", [("clean", "leaf"), ("leaf", "clean")])
+def test_one_output_may_not_be_part_of_the_other(pg, outputs):
+    pg.run(*TREE)
+    with pytest.raises(DataAccessError, match="shares a partition"):
+        write(ORDERS, *map(pg.at, outputs), overwrite=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["DROP TABLE clean", "CREATE TABLE clean AS SELECT 50 AS id"],
+        ["ALTER TABLE clean RENAME TO old", "CREATE TABLE clean AS SELECT id + 5 AS id, total FROM old"],
+        ["TRUNCATE clean", "INSERT INTO clean VALUES (7, 7), (8, 8)"],
+        ["DELETE FROM clean WHERE id = 2"],
+    ],
+)
+def test_a_repeat_whose_rows_may_be_gone_is_refused(shop, change):
+    write(ORDERS, shop.at("clean"), append=True)
+    shop.run(*change)
+    with pytest.raises(DataAccessError, match=r"may be gone.*--load-id"):
+        write(ORDERS, shop.at("clean"), append=True)
+    assert write(ORDERS, shop.at("clean"), append=True, load_id="again")["passed"].rows == 2
+
+
+def test_a_repeat_is_refused_after_a_partition_was_overwritten(pg):
+    pg.run(*TREE)
+    write(ORDERS, pg.at("clean"), append=True)
+    write(ORDERS.head(1).with_columns(id=7), pg.at("leaf"), overwrite=True)
+    with pytest.raises(DataAccessError, match="may be gone"):
+        write(ORDERS, pg.at("clean"), append=True)
+
+
+def test_a_repeat_is_known_whatever_became_of_other_rows(shop):
+    many = pl.select(id=pl.int_range(300_000), total=1, at=dt.datetime(2024, 6, 1, tzinfo=dt.UTC))
+    for rows in (ORDERS.with_columns(id=-1), many, ORDERS.with_columns(more=1)):
+        write(rows, shop.at("clean"), append=True)
+    shop.run("DELETE FROM clean WHERE id = -1", "CHECKPOINT" if shop.kind == "duckdb" else "VACUUM FULL FREEZE clean")
+    assert write(many, shop.at("clean"), append=True)["passed"].is_repeat
+
+
+def test_an_identity_column_takes_the_rows_own_values(pg):
+    pg.run("CREATE TABLE clean (id int GENERATED ALWAYS AS IDENTITY (START 50), total int)")
+    write(ORDERS, pg.at("clean"), append=True)
+    assert pg.ids("clean") == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ("v text GENERATED ALWAYS AS ('x') STORED", "Leave that column out"),
+        ("v text CHECK (v::int > 0)", "break a CHECK constraint|a CHECK.* cannot be computed"),
+        ("v text UNIQUE", "(?i)unique constraint"),
+    ],
+)
+def test_a_column_that_rejects_the_rows_is_explained(shop, column, message):
+    column = column.replace("STORED", "VIRTUAL") if shop.kind == "duckdb" else column
+    shop.run(f"CREATE TABLE clean (id int, total int, {column})")
     with pytest.raises(DataAccessError, match=message):
+        write(ORDERS.with_columns(v=pl.lit("x")), shop.at("clean"), append=True)
+
+
+def test_a_password_that_is_cut_at_its_hash_gets_a_hint():
+    with pytest.raises(DataAccessError, match="%23"):
+        write(ORDERS, "postgresql://host/db?password=A#B&x=y#t")
+
+
+def on_insert(pg, call):
+    pg.run(f"CREATE TABLE bad (id int, total int, CHECK ({call}::text IS NOT NULL))")
+
+
+def test_a_lost_connection_writes_nothing(pg):
+    on_insert(pg, "pg_terminate_backend(pg_backend_pid())")
+    with pytest.raises(DataAccessError, match="the connection was lost and nothing was saved"):
         write(ORDERS, pg.at("clean"), pg.at("bad"), append=True)
     assert (pg.has("clean"), pg.ids("bad")) == (False, [])
 
 
 def test_ctrl_c_cancels_the_statement_and_writes_nothing(pg):
-    with_trigger(pg, "PERFORM pg_sleep(60); RETURN NEW")
+    on_insert(pg, "pg_sleep(60)")
     sleeping = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
 
     def interrupt():

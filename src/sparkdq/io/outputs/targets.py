@@ -212,7 +212,8 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
     if address or (is_database(name) and (is_url(name) or not format)):
         raise DataAccessError(
             "an output in a database needs a table: postgresql://user@host/db#schema.table, shop.duckdb#table, or "
-            "table:name for the data's own database. A password among a URL's settings must not be the last of them."
+            "table:name for the data's own database. A password among a URL's settings must not be the last of them, "
+            "and a # in it is written %23."
         )
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-ESCAPE = "Write @ / ? & % and spaces in a password as %40 %2F %3F %26 %25 and %20, or set PGPASSWORD."
+ESCAPE = "Write @ / ? # & % and spaces in a password as %40 %2F %3F %23 %26 %25 and %20, or set PGPASSWORD."
 # libpq's own messages quote parts of the URL.
 _REFUSALS = {
     "authentication failed|no password supplied|role .* does not exist": "the user or the password is refused",

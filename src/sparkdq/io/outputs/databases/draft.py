@@ -68,11 +68,11 @@ class TableDraft(Draft):
             return share
         types = writer.types(self._staged).items()
         columns = {name: StagedColumn(quoted(sql), type) for name, (sql, type) in zip(self._names, types, strict=True)}
-        written = self._add(columns) if writer.exists(self.name) else self._create(columns)
+        written, added = self._add(columns) if writer.exists(self.name) else self._create(columns)
         if written != expected:
-            raise DataAccessError(f"it took {written:,} of {expected:,} rows, so nothing was saved. Has it a trigger?")
+            raise DataAccessError(f"it took {written:,} of {expected:,} rows, so nothing was saved")
         if load:
-            self._ledger.remember(load, written)
+            self._ledger.remember(load, written, added)
         return None
 
     def publish(self) -> bool:
@@ -81,16 +81,21 @@ class TableDraft(Draft):
             self.writer.commit()
         return True
 
-    def _create(self, columns: Mapping[str, StagedColumn]) -> int:
+    def _create(self, columns: Mapping[str, StagedColumn]) -> tuple[int, str]:
         self.writer.ensure_schema(self.name)
         self._ledger.forget()
-        values = ", ".join(f"{each.sql} AS {quoted(name)}" for name, each in columns.items())
-        return self.writer.execute(f"CREATE TABLE {self.name.sql} AS SELECT {values} FROM {self._staged}")
+        added = self._select({name: each.sql for name, each in columns.items()})
+        return self.writer.execute(f"CREATE TABLE {self.name.sql} AS {added}"), added
 
-    def _add(self, ours: Mapping[str, StagedColumn]) -> int:
+    def _select(self, values: Mapping[str, str]) -> str:
+        return f"SELECT {', '.join(f'{sql} AS {quoted(name)}' for name, sql in values.items())} FROM {self._staged}"
+
+    def _add(self, ours: Mapping[str, StagedColumn]) -> tuple[int, str]:
+        """Gives the number of rows that the table took, and a query for them."""
         writer, table, mode = self.writer, self.name.sql, self.target.mode
         if mode == "new":
             raise FileExistsError
+        writer.require_plain(self.name, deletes=mode == "overwrite")
         types = writer.types(table)
         columns = {matching_name(name, ours, types) or name: each for name, each in ours.items()}
         for name in [name for name in columns if name not in types]:
@@ -98,11 +103,12 @@ class TableDraft(Draft):
                 raise DataAccessError(f'it has no column "{name}". Add the column, or drop the table')
             types[name] = columns[name].type
             writer.execute(f"ALTER TABLE {table} ADD COLUMN {quoted(name)} {types[name]}")
-        values = ", ".join(fitted(writer, self._staged, columns, types))
+        added = self._select(dict(zip(columns, fitted(writer, self._staged, columns, types), strict=True)))
         if mode == "overwrite":
-            writer.clear(self.name)
+            # Unlike TRUNCATE, this neither blocks readers nor empties their snapshots.
+            writer.execute(f"DELETE FROM {table}")
             self._ledger.forget()
         else:
             self._ledger.forget_if_emptied()
         names = ", ".join(map(quoted, columns))
-        return writer.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {self._staged}")
+        return writer.execute(f"INSERT INTO {table} ({names}) {writer.overriding} {added}"), added

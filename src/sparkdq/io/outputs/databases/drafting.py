@@ -11,7 +11,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.databases.tables import Connections, DatabaseTable
 from sparkdq.io.inputs import Inputs
 from sparkdq.io.outputs.databases.draft import TableDraft
-from sparkdq.io.outputs.databases.writer import TableName, Writer, relation_of
+from sparkdq.io.outputs.databases.writer import Writer, relation_of
 from sparkdq.io.outputs.draft import blaming
 from sparkdq.io.outputs.loads import Share
 from sparkdq.io.outputs.obstacles import LOADS_FOLDER
@@ -40,9 +40,15 @@ def table_drafting(targets: Mapping[View, Target], inputs: Inputs) -> Iterator[d
                     raise DataAccessError("that is where appends are remembered")
                 if writer.exists(name) and target.mode == "new":
                     raise FileExistsError
+                if writer.exists(name):
+                    writer.require_plain(name, deletes=target.mode == "overwrite")
         for one, other in combinations(drafts.values(), 2):
-            if one.writer is other.writer and _folded(one) == _folded(other):
-                raise other.target.refusal(f"it is the same table as the other output, {one.target.name}")
+            with blaming(other.target):
+                if one.writer is other.writer and one.writer.parts(one.name) & one.writer.parts(other.name):
+                    raise DataAccessError(
+                        f"it is the same table as the other output, {one.target.name}, or shares a partition or a "
+                        "child with it. Give two separate tables"
+                    )
         yield drafts
 
 
@@ -75,10 +81,6 @@ def _is_shared(one: Writer, other: Writer) -> bool:
     if one.identity == other.identity and one.role != other.role:
         raise DataAccessError("two outputs in one database are written in one transaction, and so by one user")
     return one.identity == other.identity
-
-
-def _folded(draft: TableDraft) -> TableName:
-    return TableName(*map(draft.writer.fold, draft.name))
 
 
 def _look_at_inputs(draft: TableDraft, inputs: Inputs) -> None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import gc
+import json
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,12 +24,16 @@ from sparkdq.io.databases.duckdb.connection import DuckDB
 from sparkdq.io.databases.duckdb.sessions import beside, cause
 from sparkdq.io.databases.statements import name_parts
 from sparkdq.io.outputs import renaming
-from sparkdq.io.outputs.databases.writer import TableName, Writer
+from sparkdq.io.outputs.databases.writer import GENERATED, UNCOMPUTABLE, TableName, Writer
 from sparkdq.io.scratch import hidden_folder
 
 # A file admits one process, so only this one's threads can meet in it.
 _PUBLISHING = threading.RLock()
 _FILES = "SELECT lower(database_name) AS name, path FROM duckdb_databases()"
+# DuckDB does not always say which of the two kinds a key is.
+_CONSTRAINTS = {"PRIMARY KEY OR UNIQUE": "PRIMARY KEY or UNIQUE"} | {
+    each: each for each in ("NOT NULL", "CHECK", "FOREIGN KEY", "PRIMARY KEY", "UNIQUE")
+}
 
 Outcome = TypeVar("Outcome")
 
@@ -121,6 +126,25 @@ class DuckDBWriter(Writer):
         with _PUBLISHING, self.transaction():
             yield
 
+    def mark(self, added: str) -> str:
+        """A table has no lasting identity here, so rows are known by the sum of their hashes."""
+        names = list(self.types(added))
+        return json.dumps([names, str(self.value(f"SELECT sum({self._hash(added, names)}) FROM ({added})"))])
+
+    def has_marked(self, name: TableName, mark: str, rows: int) -> bool:
+        """Rows that were added together stay next to each other."""
+        with suppress(StatementError, ValueError):  # A column may be gone.
+            names, total = json.loads(mark)
+            hashes = f"SELECT row_number() OVER () AS n, {self._hash(name.sql, names)} AS hash FROM {name.sql}"
+            run = f"sum(hash) OVER (ORDER BY n ROWS {rows - 1} PRECEDING)"
+            return bool(self.rows(f"SELECT 1 FROM ({hashes}) QUALIFY {run} = {int(total)} LIMIT 1"))
+        return False
+
+    def _hash(self, relation: str, names: Collection[str]) -> str:
+        zoned = {self.fold(name) for name, type in self.types(relation).items() if type == "TIMESTAMP WITH TIME ZONE"}
+        values = (f"epoch_us({quoted(name)})" if self.fold(name) in zoned else quoted(name) for name in names)
+        return f"md5_number_lower(CAST(row({', '.join(values)}) AS text))"
+
     def ensure_schema(self, name: TableName) -> None:
         self.create_shared(f"SCHEMA IF NOT EXISTS {quoted(name.catalog)}.{quoted(name.schema)}")
 
@@ -136,7 +160,7 @@ class DuckDBWriter(Writer):
                 raise DataAccessError("another run has just made the file. Run again") from None
 
     def _rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._guarded(lambda: list(self._session.execute(sql).fetchall()))
+        return self._guarded(lambda: list(self._session.execute(sql).fetchall()), sql)
 
     def _execute(self, sql: str) -> int:
         return next((count for (count,) in self._rows(sql)), 0)
@@ -148,21 +172,25 @@ class DuckDBWriter(Writer):
     def _cancel(self) -> None:
         self._session.interrupt()
 
-    def _guarded(self, run: Callable[[], Outcome]) -> Outcome:
+    def _guarded(self, run: Callable[[], Outcome], sql: str = "") -> Outcome:
         try:
             return run()
         except duckdb.Error as error:
-            failure = _failure(error)
+            failure = _failure(error, sql)
         raise failure
 
 
-def _failure(error: duckdb.Error) -> DataAccessError:
+def _failure(error: duckdb.Error, sql: str) -> DataAccessError:
     """In words that hold no row's value."""
     text = str(error)
     if isinstance(error, duckdb.ConstraintException | duckdb.TransactionException):
-        kinds = [each for each in ("NOT NULL", "CHECK", "FOREIGN KEY", "PRIMARY KEY", "UNIQUE") if each in text.upper()]
+        kinds = [kind for words, kind in _CONSTRAINTS.items() if words in text.upper()]
         problem = f"the rows break a {kinds[0]} constraint" if kinds else "another session has changed it. Run again"
         return DataAccessError(problem)
+    if isinstance(error, duckdb.BinderException) and "generated column" in text:
+        return DataAccessError(GENERATED)
+    if isinstance(error, duckdb.DataError) and sql.startswith("INSERT"):  # Each value is known to fit by then.
+        return DataAccessError(UNCOMPUTABLE)
     if isinstance(error, duckdb.ConnectionException) and "configuration" in text:
         return DataAccessError("this process has it open in another way. Close that connection, or that other run")
     if isinstance(error, duckdb.IOException):

@@ -21,7 +21,8 @@ from sparkdq.io.databases.connection import Connection
 from sparkdq.io.databases.postgresql import catalog, errors
 from sparkdq.io.databases.postgresql.connection import PostgreSQL, connect
 from sparkdq.io.databases.statements import name_parts, qualified
-from sparkdq.io.outputs.databases.writer import TableName, Writer
+from sparkdq.io.outputs.databases.side_effects import TREE, refuse_side_effects
+from sparkdq.io.outputs.databases.writer import GENERATED, UNCOMPUTABLE, TableName, Writer
 from sparkdq.io.outputs.text import flat
 
 # A replica has the same as its primary.
@@ -42,8 +43,6 @@ FROM (SELECT 1) AS one LEFT JOIN (SELECT * FROM {source} LIMIT 0) AS q ON true
 CROSS JOIN unnest(ARRAY[{types}]::oid[]) WITH ORDINALITY AS own(id, n) JOIN pg_type t ON t.oid = own.id
 JOIN pg_namespace s ON s.oid = t.typnamespace LEFT JOIN pg_type item ON item.oid = t.typelem AND t.typcategory = 'A'
 WHERE coalesce(item.typcategory, t.typcategory) NOT IN ('A', 'C', 'P', 'S', 'X')"""
-_CASCADES = """SELECT conrelid::regclass::text FROM pg_constraint WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd')
-AND confrelid = to_regclass({table}) AND conrelid <> confrelid"""
 _LONGEST_NAME = 63
 _WIDER: dict[object, Any] = {pl.Int8: pl.Int16, pl.UInt8: pl.Int16, pl.UInt16: pl.Int32, pl.UInt32: pl.Int64}
 _IN_ARRAYS = (pl.Boolean, pl.Int16, pl.Int32, pl.Int64, pl.Float32, pl.Float64, pl.String, pl.Binary, pl.Date)
@@ -53,6 +52,7 @@ Outcome = TypeVar("Outcome")
 
 class PostgreSQLWriter(Writer):
     kind, dialect = "postgresql", POSTGRESQL
+    overriding = "OVERRIDING SYSTEM VALUE"
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -144,13 +144,29 @@ class PostgreSQLWriter(Writer):
         key = int.from_bytes(hashlib.sha256(json.dumps(["sparkdq", what]).encode()).digest()[:7])
         self.execute(f"SELECT pg_advisory_xact_lock({key})")
 
-    def clear(self, name: TableName) -> None:
-        self.execute(f"LOCK TABLE {name.sql} IN SHARE ROW EXCLUSIVE MODE")
-        for (other,) in self.rows(_CASCADES.format(table=self._text(name)))[:1]:
-            raise DataAccessError(f"deleting its rows would change {other}, by the ON DELETE of a foreign key")
-        if self.value(f"SELECT row_security_active({self._text(name)})"):
+    def parts(self, name: TableName) -> set[object]:
+        found = self.rows(f"{TREE.format(table=self._text(name))} SELECT id::bigint FROM tree WHERE id IS NOT NULL")
+        return {name, *found}
+
+    def require_plain(self, name: TableName, deletes: bool) -> None:
+        if self.is_in_transaction:
+            self.execute(f"LOCK TABLE {name.sql} IN {'SHARE ' if deletes else ''}ROW EXCLUSIVE MODE")
+        refuse_side_effects(self, name, deletes)
+        if deletes and self._may_hide_rows(name):
             raise DataAccessError("its row security may hide rows from this role, and those would stay")
-        super().clear(name)
+
+    def is_empty(self, name: TableName) -> bool:
+        return super().is_empty(name) and not self._may_hide_rows(name)
+
+    def _may_hide_rows(self, name: TableName) -> bool:
+        return bool(self.value(f"SELECT row_security_active({self._text(name)})"))
+
+    def mark(self, added: str) -> str:
+        """A row bears the number of the transaction that wrote it, also after VACUUM FULL."""
+        return str(self.value("SELECT txid_current()") % 2**32)
+
+    def has_marked(self, name: TableName, mark: str, rows: int) -> bool:
+        return bool(rows == self.value(f"SELECT count(*) FROM {name.sql} WHERE xmin = {self.dialect.text(mark)}::xid"))
 
     def check_constraints(self) -> None:
         self.execute("SET CONSTRAINTS ALL IMMEDIATE")
@@ -205,8 +221,12 @@ def _failure(error: Exception, sql: str | None) -> DataAccessError:
     if state.startswith(("08", "57P")) or (not state and "connection" in str(error)):
         outcome = "during the commit. Look whether the rows are there" if sql == "COMMIT" else "and nothing was saved"
         return DataAccessError(f"the connection was lost {outcome}")
+    if state == "428C9":
+        return DataAccessError(f"{message}: {GENERATED}")
     if state.startswith(("23", "40")):  # These name the constraint, and leave values to their details.
         return DataAccessError(message)
     if state.startswith("22") or not state:
+        if sql and sql.startswith("INSERT"):  # Each value is known to fit its column by then.
+            return StatementError(UNCOMPUTABLE)
         return StatementError("PostgreSQL cannot hold one of the values, such as a text with the character NUL")
     return (StatementError if state[:2] in ("0A", "42", "54") else DataAccessError)(errors.cause(error))

@@ -19,6 +19,9 @@ from sparkdq.io.databases.interruption import interruptibly
 from sparkdq.io.databases.statements import enclosed, qualified
 from sparkdq.io.databases.tables import DatabaseTable
 
+GENERATED = "the table computes a column that these rows have too. Leave that column out, or write to a plain table"
+UNCOMPUTABLE = "a CHECK, an index, a default or a generated column of the table cannot be computed for one of the rows"
+
 
 class TableName(NamedTuple):
     catalog: str
@@ -37,6 +40,8 @@ class Writer(ABC):
     dialect: ClassVar[DatabaseDialect]
     takes_any_time: ClassVar[bool] = False
     """Whether `ingest` keeps infinite timestamps, and those with nanoseconds."""
+    overriding: ClassVar[str] = ""
+    """What makes an INSERT keep its own values for a column that numbers itself."""
     identity: object
     """Equal for two writers to one database, however its address is spelled."""
     close: Callable[[], object]
@@ -124,9 +129,23 @@ class Writer(ABC):
         """Run a CREATE ... IF NOT EXISTS that a run with other outputs may be running too."""
         self.execute(f"CREATE {what}")
 
-    def clear(self, name: TableName) -> None:
-        """Unlike TRUNCATE, this neither blocks readers nor empties their snapshots."""
-        self.execute(f"DELETE FROM {name.sql}")
+    def parts(self, name: TableName) -> set[object]:
+        """What holds a table's rows. Two tables share rows only if they have a part in common."""
+        return {TableName(*map(self.fold, name))}
+
+    def require_plain(self, name: TableName, deletes: bool) -> None:  # noqa: B027
+        """Raise if adding rows, or deleting them all, may do anything else. In a transaction, it then stays so."""
+
+    def is_empty(self, name: TableName) -> bool:
+        return not self.rows(f"SELECT 1 FROM {name.sql} LIMIT 1")
+
+    @abstractmethod
+    def mark(self, added: str) -> str:
+        """What to know the rows of a query by, which this transaction has just added to a table."""
+
+    @abstractmethod
+    def has_marked(self, name: TableName, mark: str, rows: int) -> bool:
+        """Whether a table is sure to have all of those rows still."""
 
     def require_fitting_names(self, names: Collection[str]) -> None:
         """Raise if the database would change one of them."""
