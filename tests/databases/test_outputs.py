@@ -42,7 +42,7 @@ class Shop:
         self.run(
             "CREATE TYPE mood AS ENUM ('sad', 'glad')",
             "CREATE TABLE orders (id int, total numeric(6, 2), key uuid, mood mood, doc json, wait interval)",
-            f"""INSERT INTO orders VALUES (1, 9.5, '{KEY}', 'glad', '{{"a":  1}}', '1 month'),
+            f"""INSERT INTO orders VALUES (1, 9.5, '{KEY}', 'glad', '{{"a":  1}}', '2 days'),
             (2, 5, NULL, NULL, NULL, NULL), (3, -2, '{KEY}', 'sad', '[]', '1 day')""",
         )
 
@@ -108,6 +108,7 @@ def errors_in(shop, table):
 
 
 def test_rows_stay_in_their_database_with_their_own_types(shop, no_download):
+    shop.run("UPDATE orders SET wait = '1 month' WHERE id = 1")
     result = shop.check()
     saved = result.write("table:clean", shop.at("held.bad"))
     assert [(each.rows, each.is_repeat) for each in saved.values()] == [(2, False), (1, False)]
@@ -395,6 +396,29 @@ def test_an_infinite_time_is_not_made_finite(pg):
     with pytest.raises(DataAccessError, match='"end"'):
         write(ORDERS.with_columns(end=pl.lit(2**63 - 1).cast(pl.Datetime("us"))), pg.at("clean"))
     assert not pg.has("clean")
+
+
+def assert_refused_through_this_machine(shop, value, monkeypatch):
+    shop.run(f"CREATE TABLE odd AS SELECT id, total, wait, CASE WHEN id = 2 THEN {value} END AS v FROM orders")
+    monkeypatch.setattr(Placement, "is_exact", lambda *_: False)
+    with pytest.raises(DataAccessError, match='would change a value of "v"'):
+        shop.check(table="odd").write("table:clean")
+    copied = sparkdq.validate(open_table(shop.address, query="SELECT * FROM odd LIMIT 5"), [POSITIVE], engine="polars")
+    copied.summary()
+    shop.run("DELETE FROM odd")
+    with pytest.raises(DataAccessError, match='would change a value of "v"'):
+        copied.write("table:clean")
+    assert not shop.has("clean")
+
+
+@pytest.mark.parametrize("value", ["'infinity'::date", "'-infinity'::timestamptz", "interval '1 year'"])
+def test_a_time_that_would_change_on_its_way_is_refused(shop, value, monkeypatch):
+    assert_refused_through_this_machine(shop, value, monkeypatch)
+
+
+@pytest.mark.parametrize("value", ["'{{1},{2}}'::numeric[]", "'[0:0]={a}'::text[]", "'{infinity}'::date[]"])
+def test_an_array_that_would_change_on_its_way_is_refused(pg, value, monkeypatch):
+    assert_refused_through_this_machine(pg, value, monkeypatch)
 
 
 def test_odd_values_are_kept(pg):

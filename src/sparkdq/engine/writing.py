@@ -49,6 +49,7 @@ def write(
             pending = {view: draft for view, draft in drafts.items() if view not in repeated}
             written = _keep_in_database(evaluation, pending)
             if rest := {view: draft for view, draft in pending.items() if view not in written}:
+                _require_own_values(evaluation, rest)
                 written |= _fill(evaluation, rest, is_fresh)
             _require_every_row(evaluation, written)
             for view, share in repeated.items() if pending else ():
@@ -87,6 +88,18 @@ def _keep_in_database(evaluation: Evaluation, drafts: Drafts) -> dict[View, int]
                     with blaming_draft(draft):
                         kept[view] = draft.keep(selected)
     return {view: rows for view, rows in kept.items() if rows is not None}
+
+
+def _require_own_values(evaluation: Evaluation, drafts: Drafts) -> None:
+    """Rows that pass through this machine, from one table to another, must arrive as they left."""
+    source = evaluation.inputs.source
+    target = next((each.target for each in drafts.values() if isinstance(each, TableDraft)), None)
+    if target and source and source.altered_column and (name := source.altered_column()) is not None:
+        raise target.refusal(
+            f'these rows pass through this machine, which would change a value of "{name}": an infinite time, an '
+            "interval with months, or an array that has several dimensions or does not start at 1. Cast the column "
+            "to text in a query"
+        )
 
 
 def _reads_the_input_twice(evaluation: Evaluation, drafts: Drafts, hashes_rows: bool) -> bool:

@@ -51,6 +51,8 @@ class Source:
     """The table or the query that it is, whether or not it was copied."""
     why_copied: str | None = None
     """For a table that was copied out of a database in which it would otherwise have been checked."""
+    altered_column: Callable[[], str | None] | None = field(default=None, repr=False)
+    """For a database's table. It finds a column with a value that is read as another, as an infinite date is."""
 
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`, read in place if Spark can."""

@@ -77,6 +77,8 @@ class RemoteColumn(NamedTuple):
     """For text: the column's own type, in which keys are sent to be found by an index."""
     nanoseconds: tuple[str, str] | None = None
     """For a time that is finer than `sql`: the time itself, and the nanoseconds that `sql` drops."""
+    altered: str | None = None
+    """True on the rows whose value is read as another, as an infinite date is."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -123,23 +124,25 @@ class Connections:
             if table.kind == "sqlite":
                 from sparkdq.io.databases.sqlite import read_sqlite
 
-                rows, reason = read_sqlite(Path(str(table.file)).expanduser(), options), None
+                rows, reason, altered = read_sqlite(Path(str(table.file)).expanduser(), options), None, None
             else:
                 connection = self.to(table)
                 remote = connection.open(options.table, options.query)
                 reason = remote.needs_copy or _reason_in(options, remote)
                 if in_place and not reason and self._must_examine(remote, is_reference):
                     reason = (remote := connection.examined(remote)).needs_copy
+                altered = partial(connection.altered_column, remote)
                 if in_place and not reason:
                     from sparkdq.backends.database.stored import without_rows
 
                     self.tables[remote] = table
                     snapshot = replace(snapshot, is_repeatable=remote.is_repeatable)
-                    return Source(without_rows(remote), about, snapshot=snapshot, remote=remote, table=table)
+                    frame = without_rows(remote)
+                    return Source(frame, about, snapshot=snapshot, remote=remote, table=table, altered_column=altered)
                 rows, reason = connection.copy(remote, with_rows=self.looks != "never"), reason if in_place else None
             from sparkdq.io.databases.copies import copied
 
-            source = replace(copied(*rows, options, about), table=table)
+            source = replace(copied(*rows, options, about), table=table, altered_column=altered)
         return replace(source, frame=on_each_run(source.frame, lambda: scratch), snapshot=snapshot, why_copied=reason)
 
     def close_idle(self) -> None:

@@ -40,11 +40,12 @@ def described(name: str, value: str, native: Any) -> RemoteColumn:
     if native.id == "timestamp_ns":
         rest = f"((epoch_ns({value}) % 1000 + 1000) % 1000)"
         micros = f"make_timestamp((epoch_ns({value}) - {rest}) // 1000)"
-        return RemoteColumn(name, types.TIMESTAMP_NTZ, micros, nanoseconds=(value, f"CAST({rest} AS double)"))
+        finer = (value, f"CAST({rest} AS double)")
+        return RemoteColumn(name, types.TIMESTAMP_NTZ, micros, nanoseconds=finer, altered=f"isinf({value})")
     if native.id == "interval":
         months = f"CAST(year({value}) AS bigint) * 12 + month({value})"
         micros = f"({months}) * 30 * 86400000000 + epoch_us({value} - to_months(CAST({months} AS integer)))"
-        return RemoteColumn(name, types.interval("day", "second"), f"({micros})")
+        return RemoteColumn(name, types.interval("day", "second"), f"({micros})", altered=f"{months} <> 0")
     type = _type_of(native)
     own = DUCKDB.type_sql(type)
     if type.is_temporal:
@@ -52,7 +53,7 @@ def described(name: str, value: str, native: Any) -> RemoteColumn:
         finite = (
             f"CASE WHEN isinf({value}) THEN IF({value} = 'infinity', {last}, {first}) ELSE CAST({value} AS {own}) END"
         )
-        return RemoteColumn(name, type, finite, is_faithful=False)
+        return RemoteColumn(name, type, finite, is_faithful=False, altered=f"isinf({value})")
     if type == types.STRING:
         return RemoteColumn(
             name, type, f'(CAST({value} AS text) COLLATE "binary")', is_faithful=native.id in ("varchar", "uuid")

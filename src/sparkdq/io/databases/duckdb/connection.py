@@ -154,7 +154,7 @@ class DuckDB(Connection):
         values = (
             f"{each.nanoseconds[0] if each.nanoseconds else each.sql} AS c{n}" for n, each in enumerate(table.columns)
         )
-        rows = self.download(f"SELECT {', '.join(values)} FROM {table.source}{'' if with_rows else ' LIMIT 0'}")
+        rows = self._download_copy(table, ", ".join(values), f"{table.source}{'' if with_rows else ' LIMIT 0'}")
         return rows.select(
             pl.nth(n).cast(dtype_of(shown_type(each))).alias(each.name) for n, each in enumerate(table.columns)
         ), []

@@ -52,13 +52,26 @@ class NativeColumn(NamedTuple):
 
     def assumed(self) -> RemoteColumn:
         """The quickest way to read it, which is right unless it has an odd value."""
-        tests = [f"array_ndims({self.sql}) > 1 OR array_lower({self.sql}, 1) <> 1"] if self.is_array else []
-        odd = ["'NaN'"] if self.is_decimal else ["'infinity'", "'-infinity'"] if self.kind in _TIMES else []
-        tests += [f"{each} = ANY({self.sql})" if self.is_array else f"{self.sql} = {each}" for each in odd]
+        tests = self._odd_shapes + self._odd_values
         if self.is_decimal and not self.declared:
             return self.as_decimal(_UNSIZED, self.sql)._replace(odd=f"{self.sql} IS NOT NULL", is_sized=False)
         column = self.as_decimal(self.declared, self.sql) if self.is_decimal and self.declared else self._read(self.sql)
         return column._replace(odd=" OR ".join(tests) if tests and not self.is_composite else None)
+
+    @property
+    def _odd_shapes(self) -> list[str]:
+        return [f"array_ndims({self.sql}) > 1 OR array_lower({self.sql}, 1) <> 1"] if self.is_array else []
+
+    @property
+    def _odd_values(self) -> list[str]:
+        odd = ["'NaN'"] if self.is_decimal else ["'infinity'", "'-infinity'"] if self.kind in _TIMES else []
+        return [f"{each} = ANY({self.sql})" if self.is_array else f"{self.sql} = {each}" for each in odd]
+
+    @property
+    def _altered(self) -> str | None:
+        if self.kind == "interval" and not self.is_array:
+            return f"date_trunc('month', {self.sql}) <> interval '0'"
+        return " OR ".join(self._odd_shapes + ([] if self.is_decimal else self._odd_values)) or None
 
     def for_any_value(self) -> RemoteColumn:
         """An array has one dimension, a time is finite, and a decimal is its text."""
@@ -111,7 +124,7 @@ class NativeColumn(NamedTuple):
         return "[]" if self.is_array else ""
 
     def _column(self, type: DataType, sql: str) -> RemoteColumn:
-        return RemoteColumn(self.name, types.array(type) if self.is_array else type, sql)
+        return RemoteColumn(self.name, types.array(type) if self.is_array else type, sql, altered=self._altered)
 
     def _read(self, value: str) -> RemoteColumn:
         if type := _PLAIN.get(self.kind) or _TIMES.get(self.kind):

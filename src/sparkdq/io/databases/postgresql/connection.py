@@ -143,9 +143,8 @@ class PostgreSQL(Connection):
         described = [each.for_any_value() for each in natives]
         values = ", ".join(f"{each.sql} AS c{n}" for n, each in enumerate(described))
         # OFFSET keeps the server from computing a column again for each mention of it.
-        rows = self.download(
-            f"SELECT {values} FROM (SELECT * FROM {table.source} {'OFFSET' if with_rows else 'LIMIT'} 0) AS q"
-        )
+        source = f"(SELECT * FROM {table.source} {'OFFSET' if with_rows else 'LIMIT'} 0) AS q"
+        rows = self._download_copy(table, values, source)
         columns, untyped = [], []
         for n, (native, each) in enumerate(zip(natives, described, strict=True)):
             type = each.type
