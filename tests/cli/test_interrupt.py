@@ -38,7 +38,7 @@ def validate(spark=None, **_):
 
 
 def open_source(path, *options, real=sparkdq.io.open_source, **keywords):
-    if path == "stuck.db":
+    if path == "stuck.csv":
         scratch_folder()
         sqlite3.connect(":memory:").execute("WITH t(n) AS (SELECT 1 UNION ALL SELECT n FROM t) SELECT sum(n) FROM t")
     return real(path, *options, **keywords)
@@ -101,7 +101,7 @@ def test_a_long_query_shows_progress_and_stops(folder, number):
 
 
 def test_a_library_that_never_answers_is_left(folder):
-    with Run("stuck.db") as run:
+    with Run("stuck.csv") as run:
         run.wait_for("Opening the data 0:01")
         run.stop(signal.SIGINT)
 
