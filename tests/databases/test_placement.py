@@ -1,6 +1,7 @@
 """What runs in the database, and what comes back from it."""
 
 import datetime as dt
+import itertools
 import json
 import uuid
 from decimal import Decimal
@@ -256,3 +257,17 @@ def test_each_of_many_lookups_takes_one_statement(database):
         result = sparkdq.validate(wide.head(2) - 1, checks, references={"other": database.load(wide)})
         assert result.summary().failed_records == 1
     assert len(seen.reads) <= 2 * len(checks)
+
+
+def test_no_row_passes_because_its_key_came_after_the_keys_were_sent(database, tmp_path):
+    checks = [{"check": "unique-check", "check-id": "new", "columns": ["id"], "across": "other"}]
+    references = {"other": database.load(people())}
+    pl.DataFrame({"id": [-1]}).write_parquet(path := tmp_path / "new.parquet")
+    passed = sparkdq.validate(path, checks, references=references).pass_df()
+    pl.DataFrame({"id": [5]}).write_parquet(path)
+    with pytest.raises(Exception, match="it changed"):
+        passed.collect()
+
+    ids = itertools.count()
+    moving = pl.LazyFrame({"id": [0]}).map_batches(lambda _: pl.DataFrame({"id": [next(ids)]}))
+    assert sparkdq.validate(moving, checks, references=references).pass_df().collect().height == 0

@@ -65,11 +65,11 @@ class BatchValidationResult(Generic[Frame]):
             if self._evaluation.inputs.is_stream and self._asked >= {"passed", "failed"}:
                 require_lasting_verdicts(self._evaluation.rules, self._evaluation.inputs)
             frame: Frame = self._evaluation.view(view)
-            # A lazy frame evaluates its rows when it runs, but aggregate verdicts and a text file's types are settled.
+            # A lazy frame evaluates its rows when it runs. But aggregate verdicts and a text file's types are settled,
+            # and so are the keys for which a reference's rows were fetched from a database.
             datasets = self._evaluation.inputs.backend.datasets.values()
-            settled = [
-                each.snapshot for each in datasets if self._evaluation.rules.aggregate_rules or each.dataset.texts
-            ]
+            is_settled = self._evaluation.rules.aggregate_rules or any(each.dataset.remote for each in datasets)
+            settled = [each.snapshot for each in datasets if is_settled or each.dataset.texts]
             return for_later(frame, settled, [each.dataset.scratch for each in datasets])
 
     @cached_property

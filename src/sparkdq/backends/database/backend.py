@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -82,6 +83,8 @@ class DatabaseBackend(PolarsBackend):
         if table := self.table(dataset):
             return table.estimated_rows
         stored = self.datasets[dataset]
+        if dataset is None and not stored.snapshot.is_repeatable:
+            return math.inf  # The keys that one pass would send need not be those of the next.
         rows = estimates.rows_in(stored.rows, stored.dataset.estimated_rows, stored.snapshot)
         return estimates.most_rows(super().describe(dataset).size) if rows is None else rows
 
