@@ -3,6 +3,7 @@
 import datetime as dt
 import uuid
 from decimal import Decimal
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -210,8 +211,13 @@ def test_a_long_pandas_frame_has_only_its_checked_columns_converted(monkeypatch)
     assert sparkdq.validate(frame.head(0), suite).fail_df().empty
 
 
+def as_stream(frame):
+    """A frame of a library that we do not know."""
+    return SimpleNamespace(__arrow_c_stream__=frame.__arrow_c_stream__)
+
+
 def test_any_frame_with_arrows_stream_gives_arrow_tables():
-    rows, known = duckdb.sql("SELECT * FROM range(3) t(id)"), duckdb.sql("SELECT 1 AS id")
+    rows, known = (as_stream(duckdb.sql(each)) for each in ("SELECT * FROM range(3) t(id)", "SELECT 1 AS id"))
     suite = [{"check": "reference-check", "check-id": "known", "columns": ["id"], "reference-dataset": "known"}]
     result = sparkdq.validate(rows, suite, references={"known": known})
     assert (result.pass_df().to_pydict(), result.fail_df()["id"].to_pylist()) == ({"id": [1]}, [0, 2])
@@ -219,10 +225,13 @@ def test_any_frame_with_arrows_stream_gives_arrow_tables():
         sparkdq.validate(pl.Series("id", [1]), suite, references={"known": known})
 
 
-def test_an_arrow_stream_never_overwrites_the_file_that_it_may_have_read(tmp_path):
+@pytest.mark.parametrize(
+    "given", [as_stream, lambda rows: rows, lambda rows: rows.limit(9)], ids=["stream", "relation", "copied"]
+)
+def test_a_stream_or_a_relation_never_overwrites_the_file_that_it_may_have_read(tmp_path, given):
     pl.DataFrame({"id": [1, None]}).write_parquet(path := tmp_path / "rows.parquet")
     result = sparkdq.validate(
-        duckdb.read_parquet(str(path)), [{"check": "null-check", "check-id": "id", "columns": ["id"]}]
+        given(duckdb.read_parquet(str(path))), [{"check": "null-check", "check-id": "id", "columns": ["id"]}]
     )
     with pytest.raises(sparkdq.exceptions.DataAccessError, match="cannot"):
         result.write(path, overwrite=True)

@@ -94,6 +94,8 @@ class RemoteTable:
     """For a table: the name by which foreign keys know it."""
     is_repeatable: bool = True
     """False if it reads something that the snapshot does not hold still, such as a file."""
+    may_read_files: bool = False
+    """Whether it has a source other than the database's tables. No output may then replace a file."""
     needs_copy: str | None = None
     """Why its rows must be copied once and checked embedded, if they must."""
 

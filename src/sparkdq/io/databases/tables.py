@@ -128,6 +128,7 @@ class Connections:
             else:
                 connection = self.to(table)
                 remote = connection.open(options.table, options.query)
+                snapshot = Snapshot(addresses=None) if remote.may_read_files else snapshot
                 reason = remote.needs_copy or _reason_in(options, remote)
                 if in_place and not reason and self._must_examine(remote, is_reference):
                     reason = (remote := connection.examined(remote)).needs_copy

@@ -123,6 +123,7 @@ class DuckDB(Connection):
             found,
             estimated_rows=max((int(size) for size in sizes if size), default=0),
             is_repeatable=self._sessions is not None and scans_only_tables,
+            may_read_files=not scans_only_tables,
             needs_copy=self._reason_to_copy(steps, plan),
         )
         if not (identity := table and self._identity(table, steps)):
