@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from sparkdq.sql import DataType, Expr
 from sparkdq.sql.expression import FALSE, column
@@ -164,6 +164,11 @@ def computed(value: Expr) -> Expr:
 
 def named(values: Iterable[Expr]) -> Named:
     return tuple((name_of(value), value) for value in dict.fromkeys(values))
+
+
+def only_adds_columns(step: Relation) -> TypeGuard[Extend | Flag | Join]:
+    """Whether a step has each of its input's rows once. A left join does, as the keys of a lookup are unique."""
+    return isinstance(step, Extend | Flag) or (isinstance(step, Join) and step.how == "left")
 
 
 def steps(relation: Relation) -> Iterator[Relation]:

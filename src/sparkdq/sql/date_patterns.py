@@ -15,6 +15,29 @@ MONTHS = (
 )
 DAY_OF_ANY_YEAR = "(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
 """A regular expression for `MM-dd`, without 29 February. Matching it is quicker than parsing a date."""
+STRFTIME = {
+    "yyyy": "%Y",
+    "M": "%-m",
+    "MM": "%m",
+    "MMM": "%b",
+    "MMMM": "%B",
+    "d": "%-d",
+    "dd": "%d",
+    "H": "%-H",
+    "HH": "%H",
+    "h": "%-I",
+    "hh": "%I",
+    "m": "%-M",
+    "mm": "%M",
+    "s": "%-S",
+    "ss": "%S",
+    "a": "%p",
+    "E": "%a",
+    "EE": "%a",
+    "EEE": "%a",
+    "EEEE": "%A",
+}
+"""The fields that `strftime` writes as Spark does, and its directive for each."""
 _PIECE = re.compile(r"(?P<field>([A-Za-z])\2*)|'(?P<quoted>[^']+)'(?!')|(?P<plain>[^\[\]{}#'])")
 _FIELD = re.compile("yy|yyyy|M{1,4}|dd?|HH?|hh?|mm?|ss?|S{1,9}|a|E{1,4}|X{1,3}|Z{1,3}")
 # The values of each field that has two digits: below ten, and from ten on.

@@ -30,6 +30,7 @@ from sparkdq.plan.relations import (
     Select,
     computed,
     named,
+    only_adds_columns,
 )
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.expression import FALSE, TRUE, column
@@ -196,14 +197,9 @@ class Placement:
         return self._rows(rows.input)
 
 
-def _keeps_rows(step: Relation) -> bool:
-    """Whether a step only adds columns. A left join does, as the keys of a lookup are unique."""
-    return isinstance(step, Extend | Flag) or (isinstance(step, Join) and step.how == "left")
-
-
 def _below(rows: Relation) -> Sequence[Relation]:
     """The steps that only add columns, from the top, and then the rows that they add them to."""
-    return [rows, *_below(rows.input)] if isinstance(rows, Extend | Flag | Join) and _keeps_rows(rows) else [rows]
+    return [rows, *_below(rows.input)] if only_adds_columns(rows) else [rows]
 
 
 def _source_of(rows: Relation) -> Fetch | None:

@@ -17,7 +17,18 @@ from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.relations import Frames
 from sparkdq.backends.polars.repeats import Collect
 from sparkdq.backends.sql.common.dialect import Compile, quoted
-from sparkdq.plan.relations import Aggregate, Extend, Filter, Flag, Join, Limit, Relation, Scan, Select
+from sparkdq.plan.relations import (
+    Aggregate,
+    Extend,
+    Filter,
+    Flag,
+    Join,
+    Limit,
+    Relation,
+    Scan,
+    Select,
+    only_adds_columns,
+)
 from sparkdq.sql import DataType
 from sparkdq.sql.functions.aggregates import count_if
 
@@ -108,7 +119,7 @@ def _totalled(rows: Relation, datasets: Datasets) -> RemoteStored | None:
     if not isinstance(totals, Aggregate) or totals.keys:
         return None
     source = totals.input
-    while isinstance(source, Flag | Extend) or (isinstance(source, Join) and source.how == "left"):
+    while only_adds_columns(source):
         source = source.input
     stored = datasets[source.dataset] if type(source) is Scan else None
     return stored if isinstance(stored, RemoteStored) else None

@@ -20,6 +20,9 @@ Outcome = TypeVar("Outcome")
 
 
 class Connection(Database):
+    _closing: Callable[[], object]
+    """Gives back what the driver holds. It may be called more than once."""
+
     def __init__(self, address: str) -> None:
         super().__init__(address)
         self._lock = threading.RLock()
@@ -47,6 +50,11 @@ class Connection(Database):
     @abstractmethod
     def _cancel(self) -> None:
         """Stop the statement that another thread is running."""
+
+    def close(self) -> None:
+        with self._lock:
+            self.is_closed = True
+            self._closing()
 
     def fetch(self, sql: str) -> pl.DataFrame:
         return self.interruptibly(lambda: self._fetch(sql))

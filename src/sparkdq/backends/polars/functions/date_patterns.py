@@ -11,31 +11,9 @@ from sparkdq.backends.polars.functions.from_text import fraction_micros
 from sparkdq.backends.polars.functions.reuse import let
 from sparkdq.backends.polars.functions.times import DAY, MINUTE, SECOND, to_instant, to_wall_clock
 from sparkdq.sql import types
-from sparkdq.sql.date_patterns import MONTHS, Piece, regex
+from sparkdq.sql.date_patterns import MONTHS, STRFTIME, Piece, regex
 
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
-_DIRECTIVES = {
-    "yyyy": "%Y",
-    "M": "%-m",
-    "MM": "%m",
-    "MMM": "%b",
-    "MMMM": "%B",
-    "d": "%-d",
-    "dd": "%d",
-    "H": "%-H",
-    "HH": "%H",
-    "h": "%-I",
-    "hh": "%I",
-    "m": "%-M",
-    "mm": "%M",
-    "s": "%-S",
-    "ss": "%S",
-    "a": "%p",
-    "E": "%a",
-    "EE": "%a",
-    "EEE": "%a",
-    "EEEE": "%A",
-}
 
 
 @translates("read_time")
@@ -106,12 +84,12 @@ def _date_format(call: Call, time: pl.Expr, _: pl.Expr) -> pl.Expr:
         parts: list[pl.Expr] = []
         directives = ""
         for piece in call.node.value:
-            if piece.letter and piece.text not in _DIRECTIVES:
+            if piece.letter and piece.text not in STRFTIME:
                 parts += [wall.dt.to_string(directives)] if directives else []
                 parts.append(_computed(piece, wall, instant))
                 directives = ""
             else:
-                directives += _DIRECTIVES[piece.text] if piece.letter else piece.text.replace("%", "%%")
+                directives += STRFTIME[piece.text] if piece.letter else piece.text.replace("%", "%%")
         return pl.concat_str(parts + ([wall.dt.to_string(directives)] if directives else []))
 
     return let(lambda instant: let(write, to_wall_clock(instant, call.zone), instant), time)

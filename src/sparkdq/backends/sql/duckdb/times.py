@@ -5,36 +5,13 @@ from __future__ import annotations
 from sparkdq.backends.sql.common.clock import Clock
 from sparkdq.backends.sql.duckdb.dialect import DUCKDB
 from sparkdq.sql import DataType, types
-
-_FIELDS = {
-    "yyyy": "%Y",
-    "M": "%-m",
-    "MM": "%m",
-    "MMM": "%b",
-    "MMMM": "%B",
-    "d": "%-d",
-    "dd": "%d",
-    "H": "%-H",
-    "HH": "%H",
-    "h": "%-I",
-    "hh": "%I",
-    "m": "%-M",
-    "mm": "%M",
-    "s": "%-S",
-    "ss": "%S",
-    "SSSSSS": "%f",
-    "a": "%p",
-    "E": "%a",
-    "EE": "%a",
-    "EEE": "%a",
-    "EEEE": "%A",
-}
+from sparkdq.sql.date_patterns import STRFTIME
 
 
 class _DuckDBClock(Clock, dialect=DUCKDB):
     longest_repeated = 400
     holds_early_years = True
-    directives = _FIELDS
+    directives = STRFTIME | {"SSSSSS": "%f"}
 
     def wide_quotient(self, number: str, size: str) -> str:
         return self.quotient(number, size)

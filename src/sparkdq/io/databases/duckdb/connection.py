@@ -67,11 +67,6 @@ class DuckDB(Connection):
     def session(self) -> Any:
         return self._sessions.current if self._sessions else self._origin
 
-    def close(self) -> None:
-        with self._lock:
-            self.is_closed = True
-            self._closing()
-
     @property
     def _is_frozen(self) -> bool:
         return self._sessions is not None and self._sessions.is_frozen

@@ -81,11 +81,6 @@ class PostgreSQL(Connection):
         self._unfit = self._unfit if encoding == "UTF8" else f"the database's encoding is {encoding}, and not UTF8"
         self._execute("SAVEPOINT unlocked")
 
-    def close(self) -> None:
-        with self._lock:
-            self.is_closed = True
-            self._closing()
-
     def describe(self, relation: str) -> RemoteTable:
         schema = self.interruptibly(lambda: self._guarded(self._schema, f"SELECT * FROM {relation} AS q"))
         natives = self._natives[relation] = [NativeColumn.of(each, native_name(n)) for n, each in enumerate(schema)]
