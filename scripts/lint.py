@@ -8,7 +8,7 @@ from environments import ROOT, environment
 LINTERS = ["ruff check .", "ruff format --check .", "mypy --strict src", "lint-imports"]
 
 if __name__ == "__main__":
-    programs = environment("spark4", "test", "spark4", "lint")
+    programs = environment("spark4", "test", "spark4", "integrations", "lint")
     failed = []
     for linter in LINTERS:
         print(f"== {linter}", flush=True)

@@ -14,7 +14,7 @@ from java import java_home
 
 # Each Spark version's dependency groups, the Javas that it runs on, and the marker that selects its tests.
 SPARKS = {
-    "4": (["spark4", "lint"], ["17", "21", "25"], None),
+    "4": (["spark4", "integrations", "lint"], ["17", "21", "25"], None),
     "3.5": (["spark35"], ["17", "21"], "spark"),
 }
 # The Spark Connect clients that the tests run against Spark 4's server, with their dependency groups.

@@ -48,7 +48,8 @@ def require_name(checks: CheckSet) -> str:
 
 class SuiteHistory:
     def __init__(self, place: str | os.PathLike[str], checks: CheckSet, inputs: Inputs) -> None:
-        self._checks, self._history, whole = checks, History(place), require_name(checks)
+        self._checks, whole = checks, require_name(checks)
+        self._history = place if isinstance(place, History) else History(place)
         self.location = Location.of(os.fspath(place))
         # A part of a suite is kept apart, so that it neither replaces other runs nor crowds them out.
         self._suite = f"{whole} [{', '.join(checks.tags)}]" if checks.tags else whole

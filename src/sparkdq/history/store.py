@@ -24,12 +24,17 @@ StoredRun = Sequence[Entry]
 
 
 class History:
-    def __init__(self, place: str | os.PathLike[str]) -> None:
-        self._place = os.fspath(place)
+    def __init__(self, place: str | os.PathLike[str], *, read_only: bool = False) -> None:
+        self._place, self.read_only = os.fspath(place), read_only
         self._folder = S3Folder(self._place) if is_s3(self._place) else LocalFolder(self._place)
+
+    def __fspath__(self) -> str:
+        return self._place
 
     def save(self, run: StoredRun) -> None:
         """Store a run, whole or not at all, in place of any run of the same suite and time."""
+        if self.read_only:
+            return
         time = run[0].run_at.astimezone(dt.UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
         with _blaming(self._place, "write"):
             self._folder.write(f"{_stem(run[0].suite)}_{re.sub('[-:]', '', time)}Z.parquet", encode(run))

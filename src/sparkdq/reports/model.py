@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
+Gate = Literal["open", "closed", "error"]
+
 
 @dataclass(frozen=True)
 class TopValue:
@@ -66,6 +68,8 @@ class CheckReport:
     """The names of the metrics that hold rows' values, and so are there only with samples."""
     quarantine: bool = True
     """Whether its failed rows were marked. If not, they count here and not in the summary."""
+    error: str | None = None
+    """Why it could not be run, if its status is `error`."""
 
     def with_samples_cut_to(self, limit: int) -> CheckReport:
         """The same check with at most this many samples and top values. With none, it holds no row's value."""
@@ -102,6 +106,18 @@ class Report:
     """The commonest sets of checks that fail together. Known only with samples."""
     skipped: Sequence[str] = ()
     """The ids that were skipped, and a data contract's service levels. The verdict says nothing of them."""
+    error: str | None = None
+    """Why the run could not be made, or why some of its checks could not."""
+
+    @classmethod
+    def of_error(cls, name: str | None, error: str, timestamp: dt.datetime) -> Report:
+        """The report of a run in which no check could be made."""
+        return cls(name, "none", ValidationSummary(0, 0, 0, 0, 0.0, timestamp), [], [], False, error=error)
+
+    @property
+    def status(self) -> Gate:
+        """`open`, `closed`, or `error` if the run or one of its checks could not be made."""
+        return "error" if self.error else "open" if self.passed else "closed"
 
     @property
     def blocking(self) -> list[CheckReport]:
@@ -111,7 +127,7 @@ class Report:
     @property
     def passed(self) -> bool:
         """Whether the gate is open."""
-        return not self.blocking and (self.summary.total_records > 0 or self.allow_empty)
+        return not (self.error or self.blocking) and (self.summary.total_records > 0 or self.allow_empty)
 
     @property
     def verdict(self) -> str:

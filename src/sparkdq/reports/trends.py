@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["passed", "tolerated", "failed"]
+Status = Literal["passed", "tolerated", "failed", "error"]
+"""`error` is for a check, or a run, that could not be made."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Run many tables from one project file."""
