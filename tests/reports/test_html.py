@@ -15,7 +15,7 @@ from sparkdq.cli import main
 from sparkdq.core import Severity
 from sparkdq.reports.html import render_history, render_report
 from sparkdq.reports.html.charts import trend_chart
-from sparkdq.reports.model import Overlap, TopValue
+from sparkdq.reports.model import Overlap, Report, TopValue
 from sparkdq.reports.trends import Point, Series, SuiteHistory
 
 MARKUP = "</title></style></script><script>console.error(1)</script><img src=x>]]><!--'\"&amp;{{7*7}}"
@@ -220,3 +220,29 @@ def test_sensitive_values_and_an_empty_input(tmp_path):
 
     assert "secret" not in render_report(sparkdq.validate(rows, suite).report())
     assert "The input has no rows." in render_report(sparkdq.validate(rows.clear(), suite).report())
+
+
+def test_a_run_that_could_not_be_made_says_why_and_nothing_else(visit):
+    report = Report.of_error("events", f"landing: no such folder\n{MARKUP}", DAYS[0])
+    page = visit(render_report(report, back="../index.html", owner=MARKUP), viewport=PHONE)
+
+    assert page.title() == "Error: events"
+    assert page.inner_text("h1") == "The run ended in an error"
+    assert page.locator(".reason p").all_inner_texts() == ["landing: no such folder", MARKUP]
+    for claim in ("pass", "gate", "no rows", "engine"):
+        assert claim not in page.inner_text("main").lower()
+    assert page.get_attribute("nav a", "href") == "../index.html"
+    assert f"Owner: {MARKUP}" in page.inner_text("header")
+
+
+def test_no_row_is_said_to_pass_if_a_check_could_not_be_run(visit, report_of):
+    lost = {"check_id": "lost", "status": "error", "error": 'no column "end"', "checked_rows": 0, "failed_rows": 0}
+    report = report_of({"check_id": "fine", "status": "passed", "failed_rows": 0}, lost, failed=0)
+    page = visit(render_report(replace(report, error="1 check could not be run")))
+
+    assert page.inner_text("h1") == "The run ended in an error"
+    assert page.locator(".stats dt").all_inner_texts() == ["Rows"]
+    assert page.locator(".verdict .passed, nav").count() == 0
+    assert shown(page) == ["lost", "fine"]
+    assert 'no column "end"' in page.inner_text("#error")
+    assert "saw" not in page.inner_text("#error")

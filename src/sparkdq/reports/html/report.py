@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sparkdq.reports.model import CheckReport, Report
 
 _SECTIONS = {
+    "error": "Could not be run",
     "failed": "Closing the gate",
     "noted": "Failed without closing the gate",
     "tolerated": "Within tolerance",
@@ -67,13 +68,16 @@ class Entry:
         return self.check.failing_since if self.check.status == "failed" else None
 
 
-def render_report(report: Report) -> str:
+def render_report(report: Report, *, back: str | None = None, owner: str | None = None) -> str:
+    """The report as a page. In a project, `back` is the address of its overview, and `owner` is the table's."""
     entries = list(_by_harm(report))
     sections = {state: [entry for entry in entries if entry.state == state] for state in _SECTIONS}
     tags = sorted({tag for check in report.checks for tag in check.tags})
     return render_page(
         "report.html",
         report=report,
+        back=back,
+        owner=owner,
         sections={state: members for state, members in sections.items() if members},
         titles=_SECTIONS,
         tags={tag: number for number, tag in enumerate(tags)},
@@ -92,7 +96,7 @@ def _by_harm(report: Report) -> Iterator[Entry]:
 
     for rank, (number, check) in enumerate(sorted(enumerate(report.checks, 1), key=harm)):
         groups = check.metrics.get("first_failed_groups", []) if wording.is_grouped(check) else []
-        unfolded = check.status == "failed" and rank < _UNFOLDED
+        unfolded = check.status in ("failed", "error") and rank < _UNFOLDED
         yield Entry(check, f"check-{number}", wording.state_of(check, report), unfolded, groups[: report.sample_limit])
 
 
