@@ -63,7 +63,8 @@ def save_site(report: ProjectReport, folder: str | os.PathLike[str]) -> None:
     root = Path(folder)
     require_site_folder(root, [table.name for table in report.tables])
     for table in report.tables:
-        _save_page(render_report(table.report), root / page_of(table.name))
+        page = render_report(table.report, back=f"../{_INDEX}", owner=table.owner)
+        _save_page(page, root / page_of(table.name))
     _delete_other_pages(root, {page_of(table.name) for table in report.tables})
     _save_page(render_overview(report, links=True), root / _INDEX)
 
