@@ -97,8 +97,8 @@ def test_it_holds_nothing_sensitive(run, tmp_path):
 def test_unreadable_histories(run, tmp_path):
     run(0, 1)
     (file,) = (tmp_path / "history").iterdir()
-    pl.read_parquet(file).with_columns(format_version=2).write_parquet(file)
-    with pytest.raises(DataAccessError, match=f"{file.name}.*format 2"):
+    pl.read_parquet(file).with_columns(format_version=3).write_parquet(file)
+    with pytest.raises(DataAccessError, match=f"{file.name}.*format 3"):
         run(1, 1)
     file.write_bytes(file.read_bytes()[:-9])
     with pytest.raises(DataAccessError, match=f"{file.name}.*damaged"):
@@ -112,7 +112,7 @@ def test_unreadable_histories(run, tmp_path):
 def test_a_long_history_is_mostly_left_unread(run, tmp_path):
     first = run(0, 1, AT_LEAST_FIVE).summary.timestamp
     (file,) = (tmp_path / "history").iterdir()
-    (entries,) = (history := History(file.parent)).before("orders", first + dt.timedelta(days=1))
+    (entries,) = (history := History(file.parent)).before("orders", first + dt.timedelta(days=1)).runs
     for day in range(1, 200):
         history.save([each._replace(run_at=first + dt.timedelta(days=day)) for each in entries])
     with mock.patch.object(LocalFolder, "read", autospec=True, side_effect=LocalFolder.read) as read:

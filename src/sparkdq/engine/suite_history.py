@@ -5,23 +5,23 @@ from __future__ import annotations
 import datetime as dt
 import hashlib
 import json
-import math
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from decimal import Decimal
+from functools import cache, partial
 from itertools import takewhile
 from typing import Any
 
 from sparkdq.backends.zones import as_tzinfo
-from sparkdq.core import BaseCheck, Severity
+from sparkdq.core import BaseCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.binding import blaming
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.core.fields import sql_fields
 from sparkdq.engine.disclosure import secret_metrics
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.history_entries import check_entry, measure_entries, run_entry
 from sparkdq.engine.privacy import Secrets, private_errors
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import InvalidCheckConfigurationError
@@ -32,7 +32,7 @@ from sparkdq.locations import Location
 from sparkdq.management import CheckSet
 from sparkdq.plan.past import LATEST_RUNS, Group, Past, PastRun
 from sparkdq.reports import CheckReport, Report
-from sparkdq.reports.json_values import to_json_value
+from sparkdq.reports.trends import local_time
 
 _NAMES_A_SUBJECT = re.compile("column|key|metric|reference|_by$|^across$|^same_as$")
 
@@ -46,37 +46,64 @@ def require_name(checks: CheckSet) -> str:
     return checks.settings.name
 
 
+def kept_name(checks: CheckSet) -> str:
+    """The name that a history keeps these checks' runs under, such as `orders` or `orders [hourly]`."""
+    # A part of a suite is kept apart, so that it neither replaces other runs nor crowds them out.
+    whole = require_name(checks)
+    return f"{whole} [{', '.join(checks.tags)}]" if checks.tags else whole
+
+
+def record_error(place: str | os.PathLike[str], checks: CheckSet, report: Report) -> None:
+    """Record a run in which no check could be made. It reads nothing, and does not store the error's text.
+
+    Args:
+        place: A history's folder, or a `History`.
+        checks: The checks that were to run.
+        report: From `Report.of_error`. If its time is in UTC, the run is kept in the suite's time zone.
+
+    Raises:
+        DataAccessError: If the history cannot be written.
+    """
+    now, zone = report.summary.timestamp, checks.settings.time_zone
+    now = now.astimezone(as_tzinfo(zone)) if zone and now.tzinfo is dt.UTC else now
+    _opened(place).save([run_entry(kept_name(checks), now, report, checks.settings.sensitive)])
+
+
+def _opened(place: str | os.PathLike[str]) -> History:
+    return place if isinstance(place, History) else History(place)
+
+
 class SuiteHistory:
     def __init__(self, place: str | os.PathLike[str], checks: CheckSet, inputs: Inputs) -> None:
-        self._checks, whole = checks, require_name(checks)
-        self._history = place if isinstance(place, History) else History(place)
+        self._checks, self._suite, self._history = checks, kept_name(checks), _opened(place)
         self.location = Location.of(os.fspath(place))
-        # A part of a suite is kept apart, so that it neither replaces other runs nor crowds them out.
-        self._suite = f"{whole} [{', '.join(checks.tags)}]" if checks.tags else whole
         self._now = inputs.now.astimezone(as_tzinfo(inputs.backend.time_zone))
-        self._earlier: dict[str | None, list[Entry]] = {}
-        names = dict.fromkeys([whole, self._suite])
-        runs = {run[0].run_at: run for name in names for run in self._history.before(name, self._now)}
-        for time in sorted(runs):
-            for entry in runs[time]:
-                self._earlier.setdefault(entry.series, []).append(entry)
+        names = dict.fromkeys([require_name(checks), self._suite])
+        self._earlier = {name: self._history.before(name, self._now) for name in names}
+        self._runs = {run[0].run_at: run for each in self._earlier.values() for run in each.runs}
+        self._outcomes: dict[str | None, list[Entry]] = {}
+        self._latest_series: dict[str | None, str | None] = {}
+        for entry in (entry for time in sorted(self._runs) for entry in self._runs[time][1:]):
+            if entry.series:
+                self._outcomes.setdefault(entry.series, []).append(entry)
+            self._latest_series[entry.check_id] = entry.series
         self._secrets = Secrets(inputs.catalog, checks.settings.sensitive)
         self._recorded: dict[str, Entry] | None = None
         self._withheld: set[AggregateRule] = set()
 
     def past(self, check: BaseCheck) -> Past:
-        runs: list[PastRun] = []
-        values: dict[Group, dict[str, Any]] = {}
+        """The check's series, without the runs that ended in an error."""
+        series = self._series(check)
+        made = [each for each in self._outcomes.get(series, []) if self._runs[each.run_at][0].status != "error"]
+        values: dict[tuple[str, dt.datetime], dict[Group, dict[str, Any]]] = {(e.suite, e.run_at): {} for e in made}
         groups: dict[str | None, Group] = {None: ()}
-        for entry in self._earlier.get(self._series(check), []):
-            if entry.level == "check":
-                values = {}
-                runs.append(PastRun(entry.run_at.astimezone(self._now.tzinfo), entry.status != "failed", values))
-                continue
-            if entry.group_keys not in groups:
-                groups[entry.group_keys] = tuple(json.loads(str(entry.group_keys)))
-            value = entry.value if entry.value_json is None else json.loads(entry.value_json)
-            values.setdefault(groups[entry.group_keys], {})[str(entry.measure)] = value
+        for suite, earlier in self._earlier.items():
+            for time, keys, name, value in earlier.runs.measures(series):
+                if keys not in groups:
+                    groups[keys] = tuple(json.loads(str(keys)))
+                values.get((suite, time), {}).setdefault(groups[keys], {})[name] = value
+        zone = self._now.tzinfo
+        runs = [PastRun(e.run_at.astimezone(zone), e.status != "failed", values[e.suite, e.run_at]) for e in made]
         return Past(self._now, runs)
 
     def guard_secrets(self, rules: Rules) -> None:
@@ -102,62 +129,56 @@ class SuiteHistory:
                 entries = list(self._entries(evaluation, report))
             self._history.save(entries)
             self._recorded = {str(each.check_id): each for each in entries if each.level == "check"}
-        checks = []
-        for check in report.checks:
-            entry = self._recorded[check.check_id]
-            trend = [each.point for each in (*self._outcomes(entry.series), entry)[-LATEST_RUNS:]]
-            if entry.measure == WITHHELD:  # Earlier runs may be from before its column was marked.
-                trend = [each.without_measure() for each in trend]
-            checks.append(replace(check, trend=trend, failing_since=entry.failing_since))
-        return replace(report, checks=checks)
+        local = cache(partial(local_time, zone=self._now.tzinfo))
+        return replace(report, checks=[self._with_trend(check, self._recorded, local) for check in report.checks])
+
+    def _with_trend(
+        self, check: CheckReport, recorded: Mapping[str, Entry], local: Callable[[dt.datetime], dt.datetime]
+    ) -> CheckReport:
+        entry = recorded[check.check_id]
+        latest = [*self._outcomes.get(entry.series, []), entry][-LATEST_RUNS:]
+        trend = [each.point(local(each.run_at)) for each in latest]
+        if entry.measure == WITHHELD:  # Earlier runs may be from before its column was marked.
+            trend = [each.without_measure() for each in trend]
+        return replace(check, trend=trend, failing_since=entry.failing_since and local(entry.failing_since))
 
     def _entries(self, evaluation: Evaluation, report: Report) -> Iterator[Entry]:
-        summary = report.summary
-        run = Entry(self._suite, summary.timestamp, "run", "passed" if report.passed else "failed")
-        sensitive = json.dumps(sorted(self._secrets.names), ensure_ascii=False) if self._secrets.names else None
-        yield run._replace(checked_rows=summary.total_records, failed_rows=summary.failed_records, value_json=sensitive)
+        run = run_entry(self._suite, self._now, report, self._secrets.names)
+        since = self._earlier[self._suite].not_open_since or run.run_at
+        yield run if run.status == "passed" else run._replace(failing_since=since)
+        bound = {rule.check.check_id: rule.check for rule in evaluation.rules.all}
         rules = {rule.check.check_id: rule for rule in evaluation.rules.aggregate_rules}
         metrics = {each.check_id: each.metrics for each in evaluation.aggregate_results}
-        for check, outcome in zip((rule.check for rule in evaluation.rules.all), report.checks, strict=True):
-            about = run._replace(status=outcome.status, check_id=check.check_id, series=self._series(check))
-            rule = rules.get(check.check_id)
-            secret = rule is not None and secret_metrics(rule, metrics[check.check_id], self._secrets)
-            # A chart shows `value` if there is one, and else whichever measure comes first.
+        for outcome in report.checks:
+            check_id = outcome.check_id
+            about = Entry(run.suite, run.run_at, "check", outcome.status, check_id)
+            if outcome.status == "error":
+                # It stays in the series that it had. There is no telling whether it reads a sensitive column.
+                withheld = WITHHELD if self._secrets.names else None
+                about = about._replace(series=self._latest_series.get(check_id), measure=withheld)
+                yield check_entry(about, outcome, (), report)
+                continue
+            about, rule = about._replace(series=self._series(bound[check_id])), rules.get(check_id)
+            secret = rule is not None and secret_metrics(rule, metrics[check_id], self._secrets)
+            # A chart shows `value` if there is one, and else another of the measures.
             withheld = WITHHELD if secret and "value" not in outcome.metrics else None
-            yield self._described(about._replace(measure=withheld), outcome, rule)
-            if rule and rule.recording and rule not in self._withheld:
-                with blaming(check, self._checks.origin(check.check_id)):
+            described = about._replace(measure=withheld, failing_since=self._failing_since(about))
+            yield check_entry(described, outcome, rule.measured if rule else (), report)
+            if rule and rule.recording and rule not in self._withheld and run.status != "error":
+                with blaming(rule.check, self._checks.origin(check_id)):
                     recorded = rule.recording.collect(
                         evaluation.count().values, lambda each: evaluation.runner.answers(each)[0]
                     )
-                yield from _measures(about._replace(level="measure"), recorded)
-
-    def _described(self, about: Entry, check: CheckReport, rule: AggregateRule | None) -> Entry:
-        # The report's metrics hold no sensitive values.
-        numbers = {name: _number(value) for name, value in check.metrics.items()}
-        measured = [name for name in (rule.measured if rule else ()) if numbers.get(name) is not None]
-        return about._replace(
-            level="check",
-            check_type=check.check,
-            severity=Severity(check.severity).value,
-            expectation=check.expectation,
-            checked_rows=check.checked_rows,
-            failed_rows=check.failed_rows,
-            failing_since=self._failing_since(about),
-            value=numbers.get("value", numbers[measured[0]] if measured else None),
-            low=numbers.get("expected_min"),
-            high=numbers.get("expected_max"),
-        )
+                yield from measure_entries(about, recorded)
 
     def _failing_since(self, entry: Entry) -> dt.datetime | None:
-        latest = [*self._outcomes(entry.series)[-LATEST_RUNS:], entry]
-        failures = list(takewhile(lambda each: each.status == "failed", reversed(latest)))
+        if entry.status != "failed":
+            return None
+        judged = [each for each in self._outcomes.get(entry.series, []) if each.status != "error"]
+        failures = list(takewhile(lambda each: each.status == "failed", reversed([*judged[-LATEST_RUNS:], entry])))
         if len(failures) > LATEST_RUNS:  # The failures began before the runs that were read.
             return failures[-1].failing_since
-        return failures[-1].run_at if failures else None
-
-    def _outcomes(self, series: str | None) -> list[Entry]:
-        return [each for each in self._earlier.get(series, []) if each.level == "check"]
+        return failures[-1].run_at
 
     def _series(self, check: BaseCheck) -> str:
         """The id of a check's series: a hash of what it measures, without its thresholds."""
@@ -177,15 +198,3 @@ def _words(value: object) -> list[str]:
     if isinstance(value, list | tuple | Mapping):
         return [word for each in value for word in _words(each)]
     return value.split() if isinstance(value, str) else []
-
-
-def _measures(about: Entry, recorded: Mapping[Group, Mapping[str, Any]]) -> Iterator[Entry]:
-    for group, values in recorded.items():
-        keys = json.dumps(group, ensure_ascii=False) if group else None
-        for name, value in values.items():
-            text = None if isinstance(value, int | float | Decimal | None) else json.dumps(to_json_value(value))
-            yield about._replace(group_keys=keys, measure=name, value=_number(value), value_json=text)
-
-
-def _number(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float | Decimal) and math.isfinite(value) else None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,8 +14,6 @@ from sparkdq.io.remote.store import locate
 
 
 class LocalFolder:
-    readers = 1
-
     def __init__(self, path: str) -> None:
         if "://" in path or not path:
             raise DataAccessError("a history is a local folder, or s3://bucket/folder.")
@@ -22,13 +22,16 @@ class LocalFolder:
     def names(self) -> list[str]:
         with _explained():
             try:
-                return [file.name for file in self._path.iterdir()]
+                return os.listdir(self._path)  # noqa: PTH208  A Path for each of many files is slow.
             except FileNotFoundError:
                 return []
 
     def read(self, name: str) -> bytes:
         with _explained():
             return (self._path / name).read_bytes()
+
+    def read_all(self, names: Sequence[str]) -> list[bytes]:
+        return list(map(self.read, names))
 
     def write(self, name: str, content: bytes) -> None:
         with _explained():
@@ -37,8 +40,6 @@ class LocalFolder:
 
 
 class S3Folder:
-    readers = 16
-
     def __init__(self, url: str) -> None:
         self._bucket, folder = locate(url)
         self._prefix = folder and f"{folder}/"
@@ -48,6 +49,10 @@ class S3Folder:
 
     def read(self, name: str) -> bytes:
         return self._bucket.read(self._prefix + name)
+
+    def read_all(self, names: Sequence[str]) -> list[bytes]:
+        with ThreadPoolExecutor(16) as pool:
+            return list(pool.map(self.read, names))
 
     def write(self, name: str, content: bytes) -> None:
         self._bucket.write(self._prefix + name, content)

@@ -36,6 +36,14 @@ class Series:
     expectation: str
     severity: str
     points: Sequence[Point]
+    where: str | None = None
+    group_by: Sequence[str] = ()
+    measure: str | None = None
+    """The name of the metric that its points' values are."""
+    closes_gate: bool = True
+    """Whether its failure closes the gate, or is only a warning."""
+    dropped: bool = False
+    """Whether the suite's latest run lacked it, as it was removed or skipped."""
 
 
 @dataclass(frozen=True)
@@ -46,3 +54,9 @@ class SuiteHistory:
     runs: Sequence[Point]
     """A run's status is its gate's, and its value is its number of rows."""
     series: Sequence[Series]
+
+
+def local_time(time: dt.datetime, zone: dt.tzinfo | None) -> dt.datetime:
+    """The time on a zone's clock. Its offset is fixed, as Python confuses the times in an hour that a zone repeats."""
+    local = time.astimezone(zone or dt.UTC)
+    return local.replace(tzinfo=dt.timezone(local.utcoffset() or dt.timedelta(), str(local.tzname())), fold=0)
