@@ -1,0 +1,34 @@
+"""Keep a user's text from being read as markup, a mention or a link.
+
+Declaring a body as text is not enough. Apprise hands it as it is to Discord and Mattermost, which read Markdown.
+Most apps also make a link of anything like `example.com`. No escape works everywhere, so look-alikes are used.
+"""
+
+import re
+
+from sparkdq.reports.wording import printable
+
+_LOOK_ALIKES = {".": "\N{ONE DOT LEADER}", ":": "\N{RATIO}", "/": "\N{DIVISION SLASH}", "*": "\N{ASTERISK OPERATOR}"}
+_TO_FULL_WIDTH = ord("\N{FULLWIDTH NUMBER SIGN}") - ord("#")
+# No top-level domain is spelled so. These end the commonest ids and file names.
+_ENDINGS = "min|max|required|unique|type|references|pattern|csv|tsv|json|jsonl|parquet|xlsx|gz"
+_SIGN = re.compile(
+    rf"""
+      (?<=\ )(?:<=|>=|!=|<>|<|>)(?=\ )       # A comparison
+    | (?<=[^\W_])[_/](?=[^\W_])              # order_items, landing/orders
+    | (?<![\w.])\d+\.\d+(?![\w.])            # 0.5
+    | (?<!www)\.(?:{_ENDINGS})(?![\w.-])     # amount.min
+    | \.+(?=\ |$) | :(?=\ )                  # Punctuation
+    | (?P<active>[.:/*_`~|\\<>\[\]{{}}@\#&!$^])
+    """,
+    re.VERBOSE,
+)
+
+
+def inert(text: str) -> str:
+    """The text on one line, with a look-alike for each sign that some service would act on."""
+    return _SIGN.sub(lambda match: _look_alike(match[0]) if match["active"] else match[0], printable(text))
+
+
+def _look_alike(sign: str) -> str:
+    return _LOOK_ALIKES.get(sign) or chr(ord(sign) + _TO_FULL_WIDTH)
