@@ -20,6 +20,8 @@ def test_the_report_has_the_documented_shape(report_of):
         "format_version": 1,
         "name": "flights",
         "passed": False,
+        "status": "closed",
+        "error": None,
         "timestamp": "2024-06-01T12:00:00+00:00",
         "engine": "polars",
         "fail_levels": ["critical"],
@@ -58,6 +60,9 @@ def test_the_report_has_the_documented_shape(report_of):
                 "failing_since": None,
                 "sample_metrics": [],
                 "quarantine": True,
+                "error": None,
+                "withheld": [],
+                "judged": True,
             }
         ],
     }

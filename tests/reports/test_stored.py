@@ -68,7 +68,7 @@ def test_a_report_of_format_1_opens_and_shows_in_every_form(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "it has format 2, and this sparkdq reads up to 1. Upgrade"),
+        ({"format_version": 3}, "it has format 3, and this sparkdq reads up to 2. Upgrade"),
         ({"format_version": None}, "is not a report"),
         ({"timestamp": "secret"}, '"timestamp": input should be a valid datetime'),
         ({"checks": [{"samples": [{"a": "secret"}]}]}, '"checks.0.check_id": field required'),

@@ -44,6 +44,10 @@ def frame_of(report: Report, spark: SparkSession | None) -> pl.DataFrame | DataF
     summary = report.summary
     run = (report.name, summary.timestamp.astimezone(dt.UTC), report.engine, report.passed, summary.total_records)
     rows = [tuple(map(_storable, (*run, *_cells(check)))) for check in report.checks]
+    if report.error and all(check.status != "error" for check in report.checks):
+        # Without a row, the run before would stay the latest in a table of runs.
+        about = {"status": "error", "metrics": _json({"error": report.error})}
+        rows.append(tuple(map(_storable, (*run, *map(about.get, list(COLUMNS)[len(run) :])))))
     if spark is not None:
         from sparkdq.backends.sql.spark import type_sql
 
@@ -54,18 +58,19 @@ def frame_of(report: Report, spark: SparkSession | None) -> pl.DataFrame | DataF
 
 
 def _cells(check: CheckReport) -> tuple[Any, ...]:
+    # Groups' keys are rows' values.
+    metrics = {name: value for name, value in check.metrics.items() if name != "first_failed_groups"}
     return (
         check.check_id,
         check.check,
         check.kind,
         check.severity.value,
-        check.status,
+        "unjudged" if check.status == "passed" and not check.judged else check.status,
         check.expectation,
         check.checked_rows,
         check.failed_rows,
         check.failed_rows / check.checked_rows if check.checked_rows else None,
-        # Groups' keys are rows' values.
-        _json({name: value for name, value in check.metrics.items() if name != "first_failed_groups"}),
+        _json({"error": check.error} if check.error else metrics),
         check.where,
         _json(check.group_by),
         str(check.tolerance),

@@ -16,8 +16,14 @@ from sparkdq.exceptions import DataAccessError
 if TYPE_CHECKING:
     from sparkdq.reports.model import CheckReport, Report
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LISTS_OF_VALUES = ("first_failed_groups", "moved")
+
+
+def format_of(report: Report) -> int:
+    """The oldest format that can hold a report. Format 2 adds errors, which a reader of 1 would not notice."""
+    statuses = (point.status for check in report.checks for point in check.trend)
+    return 2 if report.error or "error" in statuses else 1
 
 
 def load_report(report_class: type[Report], path: str | os.PathLike[str]) -> Report:

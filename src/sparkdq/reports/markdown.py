@@ -18,15 +18,18 @@ if TYPE_CHECKING:
 
 # The worst comes first.
 _STATES = {
+    "error": "🛑 error",
     "failed": "❌ failed",
     "noted": "⚠️ warning",
     "tolerated": "🟡 tolerated",
+    "unjudged": "❔ not judged",
     "idle": "⚪ no rows",
     "passed": "✅ passed",
 }
+GATE_MARKS = {"open": "✅", "closed": "❌", "error": "🛑"}
 # In bytes. With the heading they stay under 65,536, the most that a comment may hold.
 _ROOM_FOR_FINDINGS, _ROOM_FOR_EVIDENCE, _ROOM_FOR_PASSES, _ROOM_FOR_SKIPPED = 26_000, 22_000, 10_000, 2_100
-_MOST_NOTES = 20
+_MOST_NOTES, _MOST_ERROR_LINES = 20, 5
 _LONGEST_LINE = 500
 
 
@@ -40,26 +43,28 @@ def render(report: Report) -> str:
     evidence = [block for check in findings for block in _evidence(check, report.sample_limit)]
 
     verdict = report.verdict.partition(" (")[0].removesuffix(".")  # The table gives the ids.
-    blocks = [f"### {'✅' if report.passed else '❌'} {verdict}"]
-    blocks += [f"{_code(wording.heading(report))} at {report.summary.timestamp.isoformat(' ', 'seconds')}"]
+    blocks = [f"### {GATE_MARKS[report.status]} {verdict}"]
+    blocks += [f"{code_span(wording.heading(report))} at {report.summary.timestamp.isoformat(' ', 'seconds')}"]
+    if error := code_block(report.error.splitlines(), _MOST_ERROR_LINES) if report.error else "":
+        blocks.append(error)
     blocks += [wording.totals(report)]
     if reading := how_it_was_read(report.source or {}):
-        blocks.append(_code(reading))
+        blocks.append(code_span(reading))
     if report.skipped:
-        ids = _fitting([_code(check_id) for check_id in report.skipped], _ROOM_FOR_SKIPPED)
+        ids = fitting([code_span(check_id) for check_id in report.skipped], _ROOM_FOR_SKIPPED)
         blocks += [f"Not checked: {', '.join(ids)}", *_left_out(len(report.skipped) - len(ids))]
     if findings:
         blocks += _table(findings, report, _ROOM_FOR_FINDINGS)
     if evidence:
-        shown = _fitting(evidence, _ROOM_FOR_EVIDENCE)
-        blocks += _folded("Evidence", [*shown, *_left_out(len(evidence) - len(shown))])
+        shown = fitting(evidence, _ROOM_FOR_EVIDENCE - len(error.encode()))
+        blocks += folded("Evidence", [*shown, *_left_out(len(evidence) - len(shown))])
     if passes:
-        blocks += _folded(f"{wording.counted(len(passes), 'check')} passed", _table(passes, report, _ROOM_FOR_PASSES))
+        blocks += folded(f"{wording.counted(len(passes), 'check')} passed", _table(passes, report, _ROOM_FOR_PASSES))
     return "\n\n".join(blocks) + "\n"
 
 
 def _table(checks: Sequence[CheckReport], report: Report, room: int) -> list[str]:
-    rows = _fitting([_row(check, report) for check in checks], room)
+    rows = fitting([_row(check, report) for check in checks], room)
     table = "\n".join(["| Status | Check | Expects | Outcome |", "| --- | --- | --- | --- |", *rows])
     return [table, *_left_out(len(checks) - len(rows))]
 
@@ -68,27 +73,36 @@ def _row(check: CheckReport, report: Report) -> str:
     outcome = wording.outcome_of(check)
     cells = [
         _STATES[wording.state_of(check, report)],
-        _code(check.check_id),
-        _code(wording.expectation_of(check)),
+        code_span(check.check_id),
+        code_span(wording.expectation_of(check)),
         # It ends in the tolerance, which in a stored report could be any text.
-        outcome if re.fullmatch(r"(?:[a-z ,()%]|<?[\d.]*\d)*+", outcome) else _code(outcome),
+        outcome if re.fullmatch(r"(?:[a-z ,()%]|<?[\d.]*\d)*+", outcome) else code_span(outcome),
     ]
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+    return table_row(cells)
 
 
 def _evidence(check: CheckReport, sample_limit: int) -> Iterator[str]:
     if notes := list(wording.notes_on(check, sample_limit)):
-        lines = [*notes[:_MOST_NOTES], "..."] if len(notes) > _MOST_NOTES else list(notes)
-        text = "\n".join(map(_line, lines))
-        fence = _backticks_around(text).ljust(3, "`")
-        yield f"{_code(check.check_id)}\n\n{fence}text\n{text}\n{fence}"
+        yield f"{code_span(check.check_id)}\n\n{code_block(notes, _MOST_NOTES)}"
 
 
-def _folded(title: str, blocks: list[str]) -> list[str]:
+def code_block(lines: Sequence[str], most: int) -> str:
+    """The first lines of any text, in a fence that they cannot close."""
+    text = "\n".join(map(_line, [*lines[:most], "..."] if len(lines) > most else lines))
+    fence = _backticks_around(text).ljust(3, "`")
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def table_row(cells: Sequence[str]) -> str:
+    """A row of a table. Users' text must be in code spans already."""
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def folded(title: str, blocks: list[str]) -> list[str]:
     return [f"<details><summary>{title}</summary>", *blocks, "</details>"]
 
 
-def _fitting(parts: list[str], room: int) -> list[str]:
+def fitting(parts: list[str], room: int) -> list[str]:
     """The first parts, as many as fit with their line ends."""
     for number, part in enumerate(parts):
         if (room := room - len(part.encode()) - 2) < 0:
@@ -100,7 +114,8 @@ def _left_out(checks: int) -> list[str]:
     return [f"And {wording.counted(checks, 'more check')}. The HTML and JSON reports have them all."] if checks else []
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
+    """Any text as code on one line, cut if it is long."""
     text = _line(text) or " "
     ticks = _backticks_around(text)
     # Markdown takes one space off each end, unless there are only spaces.

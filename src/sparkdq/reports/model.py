@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from sparkdq.core import Severity, ValidationSummary
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
-from sparkdq.reports.loading import FORMAT_VERSION, load_report, report_from
+from sparkdq.reports.loading import format_of, load_report, report_from
 from sparkdq.reports.trends import Point, Status
 from sparkdq.reports.wording import counted
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 Gate = Literal["open", "closed", "error"]
+_UNJUDGED_NOTES = ("not judged", "not compared yet")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,14 @@ class CheckReport:
     """Whether its failed rows were marked. If not, they count here and not in the summary."""
     error: str | None = None
     """Why it could not be run, if its status is `error`."""
+    withheld: Sequence[str] = ()
+    """The sensitive columns that the check reads, and that its samples and top values therefore lack."""
+
+    @property
+    def judged(self) -> bool:
+        """False if it could not be run, or had too few earlier runs to compare with."""
+        is_waiting = self.status == "passed" and str(self.metrics.get("note")).startswith(_UNJUDGED_NOTES)
+        return not is_waiting and self.status != "error"
 
     def with_samples_cut_to(self, limit: int) -> CheckReport:
         """The same check with at most this many samples and top values. With none, it holds no row's value."""
@@ -77,7 +86,7 @@ class CheckReport:
         if limit > 0:
             return cut
         figures = {name: value for name, value in self.metrics.items() if name not in self.sample_metrics}
-        return replace(cut, metrics=figures, sample_metrics=())
+        return replace(cut, metrics=figures, sample_metrics=(), withheld=())
 
 
 @dataclass(frozen=True)
@@ -132,12 +141,21 @@ class Report:
     @property
     def verdict(self) -> str:
         """One sentence that says whether the gate is open, and if not, why. It holds no row's values."""
+        if self.error and not self.checks:
+            return "The run could not be made."
+        if self.error:
+            unrun = [check for check in self.checks if check.status == "error"]
+            parts = [self._tally(unrun, "could not be run"), self._tally(self.blocking, "failed")]
+            return (
+                f"The run was made in part: {', and '.join(filter(None, parts)) or 'the suite does not fit the data'}."
+            )
         if self.blocking:
-            ids = ", ".join(check.check_id for check in self.blocking[:10])
-            if len(self.blocking) > 10:
-                ids += ", ..."
-            return f"The gate is closed: {len(self.blocking)} of {len(self.checks)} checks failed ({ids})."
+            return f"The gate is closed: {self._tally(self.blocking, 'failed')}."
         return "The gate is open." if self.passed else "The gate is closed: the input has no rows."
+
+    def _tally(self, checks: Sequence[CheckReport], outcome: str) -> str:
+        ids = ", ".join(check.check_id for check in checks[:10]) + (", ..." if len(checks) > 10 else "")
+        return f"{len(checks)} of {len(self.checks)} checks {outcome} ({ids})" if checks else ""
 
     def without_samples(self) -> Report:
         """The same report with no row's value: no samples, top values, groups' keys or categories."""
@@ -152,9 +170,11 @@ class Report:
         """The report as plain values that strict JSON can hold. `from_dict` reads them back."""
         summary = self.summary.to_dict()
         report = {
-            "format_version": FORMAT_VERSION,
+            "format_version": format_of(self),
             "name": self.name,
             "passed": self.passed,
+            "status": self.status,
+            "error": self.error,
             "timestamp": summary.pop("timestamp"),
             "engine": self.engine,
             "fail_levels": self.fail_levels,
@@ -162,7 +182,7 @@ class Report:
             "source": self.source,
             "sample_limit": self.sample_limit,
             "summary": summary,
-            "checks": self.checks,
+            "checks": [to_json_value(check) | {"judged": check.judged} for check in self.checks],
             "overlaps": self.overlaps,
             "skipped": self.skipped,
         }
@@ -239,7 +259,7 @@ class Report:
     def __repr__(self) -> str:
         name = f" {self.name!r}" if self.name else ""
         size = f"{counted(len(self.checks), 'check')}, {counted(self.summary.total_records, 'row')}"
-        return f"<Report{name}: gate {'open' if self.passed else 'closed'}, {size}>"
+        return f"<Report{name}: {'error' if self.error else f'gate {self.status}'}, {size}>"
 
     def _repr_html_(self) -> str:
         from sparkdq.reports.html import framed, render_report

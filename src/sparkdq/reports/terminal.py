@@ -14,8 +14,24 @@ if TYPE_CHECKING:
     from sparkdq.reports.model import Report
 
 _RED, _GREEN, _YELLOW, _DIM, _BOLD = "31", "32", "33", "2", "1"
-_MARKS = {"passed": "✓+", "tolerated": "~~", "failed": "✗x", "noted": "!!", "idle": "--"}
-_COLOURS = {"passed": _GREEN, "tolerated": _YELLOW, "failed": _RED, "noted": _YELLOW, "idle": _DIM}
+_MARKS = {
+    "passed": "✓+",
+    "tolerated": "~~",
+    "failed": "✗x",
+    "noted": "!!",
+    "idle": "--",
+    "unjudged": "??",
+    "error": "EE",
+}
+_COLOURS = {
+    "passed": _GREEN,
+    "tolerated": _YELLOW,
+    "failed": _RED,
+    "noted": _YELLOW,
+    "idle": _DIM,
+    "unjudged": _DIM,
+    "error": _RED,
+}
 _GAP = "  "
 _NOTE_INDENT = "    "
 
@@ -46,8 +62,10 @@ def render(report: Report, *, width: int = 120, colour: bool = False, unicode: b
         lines += (paint(line, _DIM) for note in notes for line in _wrap(note, width, _NOTE_INDENT))
     if report.skipped:
         lines += ["", *_wrap(f"Not checked: {', '.join(report.skipped)}", width)]
-    lines += ["", *_wrap(totals(report), width)]
+    if report.checks or not report.error:
+        lines += ["", *_wrap(totals(report), width)]
     lines += (paint(line, _GREEN if report.passed else _RED) for line in _wrap(report.verdict, width))
+    lines += (paint(line, _RED) for part in (report.error or "").splitlines() for line in _wrap(part, width))
     return "\n".join(lines)
 
 
