@@ -15,6 +15,7 @@ from markupsafe import Markup
 from sparkdq.reports import wording
 from sparkdq.reports.html.page import _asset, _hash, render_page
 from sparkdq.reports.html.standings import Standing, expiry_of, standings_of, summary_of
+from sparkdq.reports.trends import local_time
 
 if TYPE_CHECKING:
     from sparkdq.reports.project import ProjectReport
@@ -87,7 +88,7 @@ def _strip_of(standing: Standing) -> dict[str, str]:
 
 
 def _when(now: dt.datetime, time: dt.datetime) -> str:
-    local = time.astimezone(now.tzinfo)
+    local = local_time(time, now.tzinfo)
     return f"{local.day} {local:%b}{'' if local.year == now.year else f' {local.year}'}, {local:%H:%M}"
 
 

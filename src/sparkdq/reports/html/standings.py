@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sparkdq.reports import wording
 
@@ -21,6 +21,15 @@ State = Literal["error", "closed", "overdue", "warnings", "open", "unrun"]
 _WORST_FIRST = ("error", "closed", "overdue", "last seen broken", "warnings", "open", "unrun")
 _FEWEST_RUNS = 3
 _LEAST_GRACE = 3600
+
+
+class Cadence(NamedTuple):
+    """How often a table is run, in seconds."""
+
+    gap: float
+    """The longest usual time between two runs."""
+    grace: float
+    """How much later than that a run may be."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,13 @@ class Standing:
     """The failed checks, starting with those that gave it its state."""
 
     @property
+    def is_new(self) -> bool:
+        """Whether its trouble began with this run."""
+        if self.table is None or self.since is None:
+            return False
+        return self.since.timestamp() >= self.table.report.summary.timestamp.timestamp()
+
+    @property
     def was_broken(self) -> bool:
         """Whether this run left it out, and its last run did not end open."""
         return self.table is None and bool(self.runs) and self.runs[-1].status in ("failed", "error")
@@ -56,20 +72,19 @@ def standings_of(report: ProjectReport) -> list[Standing]:
     return sorted([*map(_ran, report.tables), *left_out], key=rank)
 
 
-def longest_wait(runs: Sequence[Point]) -> float | None:
-    """The seconds after a run within which the next one is expected. None if there are too few runs to tell."""
+def cadence_of(runs: Sequence[Point]) -> Cadence | None:
+    """None if there are too few runs to tell."""
     times = sorted({run.run_at.timestamp() for run in runs})
     if len(times) < _FEWEST_RUNS:
         return None
     gaps = sorted(later - earlier for earlier, later in pairwise(times))
     # A long gap that recurs, such as a weekend, is usual. The longest tenth are taken for outages.
-    usual = gaps[-1 - len(gaps) // 10]
-    return usual + max(median_low(gaps) / 2, _LEAST_GRACE)
+    return Cadence(gaps[-1 - len(gaps) // 10], max(median_low(gaps) / 2, _LEAST_GRACE))
 
 
 def expiry_of(report: ProjectReport) -> float | None:
     """The Unix time by which another run should have replaced this one, going by the typical table of this run."""
-    waits = [wait for table in report.tables if (wait := longest_wait(table.runs))]
+    waits = [cadence.gap + cadence.grace for table in report.tables if (cadence := cadence_of(table.runs))]
     return report.timestamp.timestamp() + median_low(waits) if waits else None
 
 
@@ -102,7 +117,7 @@ def _ran(table: TableReport) -> Standing:
 
 
 def _left_out(table: UnrunTable, now: dt.datetime) -> Standing:
-    wait = longest_wait(table.runs)
-    if wait and (due := table.runs[-1].run_at.timestamp() + wait) < now.timestamp():
+    cadence = cadence_of(table.runs)
+    if cadence and (due := table.runs[-1].run_at.timestamp() + cadence.gap) + cadence.grace < now.timestamp():
         return Standing(table.name, table.owner, "overdue", table.runs, dt.datetime.fromtimestamp(due, dt.UTC), True)
     return Standing(table.name, table.owner, "unrun", table.runs, table.since, False)

@@ -58,3 +58,4 @@ list.addEventListener("pointermove", (event) => {
 showAge();
 // A page on a wall stays open for days.
 setInterval(showAge, 60_000);
+setInterval(() => location.hash === "#wall" && location.reload(), 5 * 60_000);
