@@ -82,6 +82,7 @@ nav:
       - Act on results:
           - Save good and bad rows: outputs.md
           - Share an HTML report: html-report.md
+          - Publish a project's site: site.md
           - Track runs and anomalies: history.md
           - Detect drift: drift.md
       - Run in production:

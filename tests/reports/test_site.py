@@ -165,6 +165,19 @@ def test_the_headline_claims_no_more_than_the_run_showed(reports, left_out, head
     assert "<a " not in html
 
 
+def test_a_line_says_what_was_not_judged_or_empty_and_keeps_a_sensitive_value_back(tmp_path):
+    def overview_of(rows, suite, **options):
+        report = sparkdq.validate(rows, suite, **options).report()
+        return render_overview(ProjectReport("shop", NOW, [table("t", report)]))
+
+    rows = pl.DataFrame({"born": [dt.date(1987, 3, 2)]})
+    fresh = {"columns": {"born": {"fresh": "1 day"}}}
+    assert "1987-03-02" in overview_of(rows, fresh)
+    assert "1987-03-02" not in overview_of(rows, fresh | {"sensitive": ["born"]})
+    assert "The input has no rows." in overview_of(rows.clear(), {"columns": {"born": "required"}})
+    assert "1 check (1 not judged)" in overview_of(rows, {"name": "t", "rows": {"anomaly": True}}, history=tmp_path)
+
+
 def test_each_run_can_be_read_by_touch_keyboard_and_mouse(visit, shop):
     page = visit(shop, has_touch=True, viewport=PHONE, timezone_id="America/Denver")
     orders = line_of(page, "orders")
