@@ -3,17 +3,21 @@
 import datetime as dt
 import json
 import math
+import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from decimal import Decimal
 
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import sparkdq
 from scripts.browser import launch
 from sparkdq.cli import main
 from sparkdq.core import Severity
-from sparkdq.reports.html import render_history, render_report
+from sparkdq.reports import profile_text
+from sparkdq.reports.html import render_history, render_profile, render_report
 from sparkdq.reports.html.charts import trend_chart
 from sparkdq.reports.model import Overlap, Report, TopValue
 from sparkdq.reports.trends import Point, Series, SuiteHistory
@@ -22,6 +26,13 @@ MARKUP = "</title></style></script><script>console.error(1)</script><img src=x>]
 PHONE = {"width": 360, "height": 700}
 DAYS = [dt.datetime(2024, 5, 29, 12, tzinfo=dt.UTC) + dt.timedelta(days=n) for n in range(4)]
 TREND = [Point(day, "failed" if n > 1 else "passed", 100, 10 * n) for n, day in enumerate(DAYS)]
+LEFT_EDGES = """(element, texts) => texts.map((text) => {
+    const nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = new Range();
+    while (!nodes.nextNode().data.includes(text));
+    range.setStart(nodes.currentNode, nodes.currentNode.data.indexOf(text));
+    range.setEnd(nodes.currentNode, range.startOffset + text.length);
+    return range.getBoundingClientRect().left;
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +45,14 @@ def browser():
 def visit(browser, tmp_path):
     """Opens a page from a file. The test fails if it logs anything, or asks for anything else."""
     file, pages, noise = tmp_path / "page.html", [], []
+    own = (file.as_uri(), (tmp_path / "index.html").as_uri())
 
     def visit(html, **options):
         file.write_text(html, encoding="utf-8")
         pages.append(page := browser.new_page(**options))
         page.on("console", lambda message: noise.append(message.text))
         page.on("pageerror", noise.append)
-        page.on("request", lambda request: request.url == file.as_uri() or noise.append(request.url))
+        page.on("request", lambda request: request.url in own or noise.append(request.url))
         page.goto(file.as_uri())
         return page
 
@@ -246,3 +258,116 @@ def test_no_row_is_said_to_pass_if_a_check_could_not_be_run(visit, report_of):
     assert shown(page) == ["lost", "fine"]
     assert 'no column "end"' in page.inner_text("#error")
     assert "saw" not in page.inner_text("#error")
+
+
+def test_sections_count_what_the_filter_leaves_and_back_restores_it(visit, report, tmp_path):
+    page = visit(render_report(report, back="index.html"))
+    (tmp_path / "index.html").write_text("<!doctype html><h1>Overview</h1>")
+
+    page.select_option("#tag", label="ops")
+    assert page.locator(".group:visible .count").all_inner_texts() == ["1 of 2", "1 of 1"]
+    page.click("nav a")
+    page.go_back()
+    expect(page.locator(".check:visible .what b")).to_have_text(["small", "fine"])
+    page.select_option("#tag", label="Any tag")
+    assert page.inner_text("#failed .count") == "2"
+
+
+def test_filtering_from_far_down_the_page_shows_the_first_match(visit, report_of):
+    report = report_of(*({"check_id": f"{'even' if n % 2 else 'other'}-{n}"} for n in range(80)))
+    page = visit(render_report(report), viewport={"width": 900, "height": 500})
+
+    page.evaluate("scrollTo(0, 4000); document.getElementById('text').focus({preventScroll: true})")
+    page.keyboard.type("even")
+    fields, first = page.locator(".filters").bounding_box(), page.locator(".check:visible").first.bounding_box()
+    assert fields["y"] + fields["height"] <= first["y"] < 400
+
+
+def test_the_verdict_links_to_the_checks_that_closed_the_gate(visit, report_of):
+    checks = [{"check_id": f"c{n}", "failed_rows": n} for n in range(1, 8)]
+    page = visit(render_report(report_of({"check_id": "warned", "severity": Severity.WARNING}, *checks)))
+
+    assert page.inner_text(".culprits") == "Closed by c7, c6, c5, c4, c3 and 2 more."
+    page.click(".culprits a:text('c3')")
+    assert page.inner_text("[open] > summary:focus .what b") == "c3"
+
+
+def test_a_phone_shows_that_a_check_was_not_judged(visit, report_of):
+    passed = {"kind": "aggregate", "status": "passed", "failed_rows": 0}
+    notes = ["not judged yet: 2 of 7 runs", "no earlier value"]
+    page = visit(render_report(report_of(*(passed | {"metrics": {"note": note}} for note in notes))), viewport=PHONE)
+
+    assert page.locator(".outcome:visible").all_inner_texts() == notes
+    assert "1 not judged, 1 passed" in page.inner_text(".headline")
+
+
+@pytest.mark.parametrize(
+    "parts", [("סוף", ">", "התחלה"), ("سعر", ">=", "5"), ("שם פרטי", ",", "עיר_2", "-", "1", "<", "كمية", "unique")]
+)
+def test_a_rule_reads_left_to_right_whatever_its_names(visit, report_of, parts):
+    report = report_of({"check_id": "אחד", "expectation": " ".join(parts)}, {"check_id": "שניים", "failed_rows": 1})
+    page = visit(render_report(replace(report, overlaps=[Overlap(["אחד", "שניים"], 1)])))
+
+    for place, texts in ((".expectation", parts), (".culprits", ["אחד", "שניים"]), ("#overlaps td", ["אחד", "שניים"])):
+        lefts = page.locator(place).first.evaluate(LEFT_EDGES, list(texts))
+        assert lefts == sorted(set(lefts))
+
+
+def test_measures_are_readable_and_values_are_exact(visit, report_of):
+    metrics = {"least": Decimal("0E-20"), "most": 6.0, "mean": 208.83992653722515, "near": 2.5000000001}
+    measured = {"kind": "aggregate", "expectation": "near <= 2.5", "metrics": metrics}
+    page = visit(render_report(report_of(measured, {"samples": [{"a": 208.83992653722515}]})))
+
+    assert page.locator("td code").all_inner_texts() == ["0", "6", "208.84", "2.5000000001", "208.83992653722515"]
+
+
+def test_threads_get_their_own_pages(report):
+    reports = [replace(report, name=f"table {n}", checks=report.checks[n % 6 :], overlaps=()) for n in range(24)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(render_report, reports)) == list(map(render_report, reports))
+
+
+def test_a_profile_has_an_overview_that_sorts_by_keyboard(visit):
+    long = MARKUP + "W" * 80
+    rows = pl.DataFrame({"b10": range(12), "b9": [None] * 10 + [math.nan, 1.0], long: [None] * 2 + ["x", "y"] * 5})
+    page = visit(render_profile(sparkdq.profile(rows)), viewport=PHONE)
+
+    def sorted_by(head):
+        page.get_by_role("button", name=head).press("Enter")
+        return page.locator(".columns tbody th").all_inner_texts()
+
+    assert sorted_by("NULLs") == ["b9", long, "b10"]
+    assert sorted_by("NULLs") == ["b10", long, "b9"]
+    assert page.inner_text("[aria-sort=ascending]") == "NULLs"
+    assert sorted_by("Distinct") == ["b10", long, "b9"]
+    assert sorted_by("Column") == [long, "b9", "b10"]
+    assert sorted_by("Odd")[0] == "b9"
+    assert sorted_by("#") == rows.columns
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.click(".columns a:text('b9')")
+    assert page.inner_text(":focus h2 bdi") == "b9"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [51.50000001, 51.50000002, 51.50000003],
+        [1e6 + 0.1, 1e6 + 0.2, 1e6 + 0.3],
+        [0.3, 0.1 + 0.2, 1.7976931348623157e308],
+        [Decimal("0E-20"), Decimal("1E-20"), Decimal("2E-20")],
+        [dt.datetime(2024, 1, 1, 0, 0, 0, n, dt.UTC) for n in (0, 1, 900)],
+        ["x" * 70 + end for end in ("a" + "y" * 70 + "a", "a" + "y" * 70 + "b", "b" + "y" * 70 + "a")],
+    ],
+)
+def test_a_profile_shows_different_values_differently(visit, values):
+    profile = sparkdq.profile(pl.DataFrame({"a": values * 2}))
+    page = visit(render_profile(profile))
+
+    tops = page.locator("h3:text('Top values') + table code").all_inner_texts()
+    assert len(set(tops)) == 3
+    assert len(set(page.locator("td.range").all_inner_texts())) == 2
+    bins = page.locator(".histogram title").all_text_contents()
+    assert len({title.partition(" to ")[0] for title in bins}) == len(profile["a"].histogram)
+    in_terminal = re.findall(r"(?:top:|%,)\s+(.+?) 33.3", profile_text.render(profile, width=80))
+    assert len(set(in_terminal)) == 3
+    assert "0E-20" not in page.inner_text("main") + str(profile)

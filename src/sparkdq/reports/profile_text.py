@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import datetime as dt
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len, set_cell_size
 
 from sparkdq.core.results import percent
-from sparkdq.reports.wording import counted, cut, printable, show_value
+from sparkdq.reports.profile_labels import Labels
+from sparkdq.reports.wording import counted, printable
 
 if TYPE_CHECKING:
     from sparkdq.reports.profiles import ColumnProfile, Frequency, Profile
@@ -17,20 +17,11 @@ if TYPE_CHECKING:
 _HEADS = ("column", "type", "NULLs", "distinct", "min", "median", "max", "histogram")
 _FIGURES = range(2, 7)
 _BLOCKS = " ▁▂▃▄▅▆▇█"
-_LONGEST_CELL, _LISTED = 25, 3
+_LONGEST_VALUE, _LISTED = 36, 3
 
 
 def mark(column: ColumnProfile, field: str, sign: str = "~") -> str:
     return sign if field in column.approximate else ""
-
-
-def show(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:,.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:,.7g}"
-    if isinstance(value, dt.datetime):
-        text = value.isoformat(" ", "seconds")
-        return text.replace("+00:00", "Z") if value.utcoffset() == dt.timedelta() else text
-    return f"{value:,}" if type(value) is int and abs(value) >= 10_000 else show_value(value)
 
 
 def size_of(profile: Profile) -> str:
@@ -50,7 +41,8 @@ def oddities(column: ColumnProfile) -> list[tuple[str, int]]:
 
 
 def render(profile: Profile, *, width: int = 120, unicode: bool = True) -> str:
-    rows = [_HEADS, *(_cells(column, profile.rows, unicode) for column in profile.columns)]
+    labelled = [(column, Labels(column, _LONGEST_VALUE)) for column in profile.columns]
+    rows = [_HEADS, *(_cells(column, label, profile.rows, unicode) for column, label in labelled)]
     widths = [max(cell_len(row[index]) for row in rows) for index in range(len(_HEADS))]
     shown = len(_HEADS) if unicode else len(_HEADS) - 1
     while shown > 4 and sum(widths[:shown]) + 2 * (shown - 1) > width:
@@ -62,18 +54,18 @@ def render(profile: Profile, *, width: int = 120, unicode: bool = True) -> str:
         return "  ".join(gap + row[n] if n in _FIGURES else row[n] + gap for n, gap in enumerate(gaps)).rstrip()
 
     lines = [printable(f"{profile.source}: " if profile.source else "") + size_of(profile), "", line(_HEADS)]
-    for column, row in zip(profile.columns, rows[1:], strict=True):
-        notes = [*_notes(column, profile.rows)]
+    for (column, label), row in zip(labelled, rows[1:], strict=True):
+        notes = [*_notes(column, label, profile.rows)]
         if shown <= _HEADS.index("min") and row[4]:
             low, median, high = row[4:7]
-            notes.insert(0, f"{low} to {high}, median {median}" if median else f"{low} to {high}")
-        lines += [line(row), *(_fit(f"    {printable(note)}", width) for note in notes)]
+            notes.insert(0, [low, f"to {high},", f"median {median}"] if median else [low, f"to {high}"])
+        lines += [line(row), *(part for note in notes for part in _wrapped(note, width))]
     return "\n".join([*lines, "", legend(profile)]).rstrip()
 
 
-def _cells(column: ColumnProfile, rows: int, unicode: bool) -> tuple[str, ...]:
+def _cells(column: ColumnProfile, label: Labels, rows: int, unicode: bool) -> tuple[str, ...]:
     def figure(field: str, value: Any) -> str:
-        return "" if value is None else _fit(printable(mark(column, field) + show(value)), _LONGEST_CELL)
+        return "" if value is None else mark(column, field) + label(value)
 
     tallest = max((each.rows for each in column.histogram), default=0)
     bars = "".join(_BLOCKS[-(-8 * each.rows // tallest)] for each in column.histogram)
@@ -89,22 +81,41 @@ def _cells(column: ColumnProfile, rows: int, unicode: bool) -> tuple[str, ...]:
     )
 
 
-def _notes(column: ColumnProfile, rows: int) -> Iterator[str]:
-    def listed(frequencies: Sequence[Frequency], field: str) -> str:
-        return ", ".join(
-            f"{cut(show(value), 36)} {mark(column, field)}{percent(count, rows)}"
-            for value, count in frequencies[:_LISTED]
-        )
+def _notes(column: ColumnProfile, label: Labels, rows: int) -> Iterator[list[str]]:
+    """Each note, as the phrases between which its line may break."""
+
+    def listed(frequencies: Sequence[Frequency], field: str) -> list[str]:
+        shares = [(label(value), mark(column, field) + percent(count, rows)) for value, count in frequencies[:_LISTED]]
+        return _with_commas([f"{value} {share}" for value, share in shares])
 
     if odd := oddities(column):
-        examples = ", ".join(cut(show(value), 36) for value, _ in column.top_strays[:_LISTED])
-        yield ", ".join(f"{name}: {count:,}" + (f" ({examples})" if name == "strays" else "") for name, count in odd)
+        examples = ", ".join(label(value) for value, _ in column.top_strays[:_LISTED])
+        yield _with_commas(
+            [f"{name}: {count:,}" + (f" ({examples})" if name == "strays" else "") for name, count in odd]
+        )
     if column.top and column.top[0].rows > 1 and (not column.histogram or (column.distinct or 0) <= len(column.top)):
-        yield f"top: {listed(column.top, 'top')}"
+        yield ["top:", *listed(column.top, "top")]
     if lengths := column.lengths:
         span = f"{lengths.min:,} to {lengths.max:,}" if lengths.max > lengths.min else f"{lengths.min:,}"
-        patterns = f"; patterns: {listed(column.patterns, 'patterns')}" if column.patterns else ""
-        yield f"length {span}{patterns}"
+        yield (
+            [f"length {span}; patterns:", *listed(column.patterns, "patterns")]
+            if column.patterns
+            else [f"length {span}"]
+        )
+
+
+def _with_commas(phrases: Sequence[str]) -> list[str]:
+    return [*(f"{phrase}," for phrase in phrases[:-1]), *phrases[-1:]]
+
+
+def _wrapped(phrases: Sequence[str], width: int) -> list[str]:
+    """A note's lines. Cutting it to one line could drop the digits in which two values differ."""
+    lines = [f"    {phrases[0]}"]
+    for phrase in phrases[1:]:
+        if cell_len(f"{lines[-1]} {phrase}") > width:
+            lines.append(" " * 5)
+        lines[-1] += f" {phrase}"
+    return [_fit(line, width) for line in lines]
 
 
 def _fit(text: str, width: int) -> str:

@@ -68,6 +68,11 @@ class ColumnProfile:
     approximate: tuple[str, ...] = ()
     """The names of the fields above that are estimates."""
 
+    @property
+    def odd_rows(self) -> int:
+        """How many rows hold a stray, NaN or an infinity."""
+        return self.strays + self.nans + self.infinities
+
     def to_dict(self) -> dict[str, Any]:
         named = {
             name: [each._asdict() for each in getattr(self, name)]

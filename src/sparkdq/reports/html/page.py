@@ -5,6 +5,8 @@ from __future__ import annotations
 import base64
 import datetime as dt
 import hashlib
+import re
+import threading
 from functools import cache
 from importlib.resources import files
 
@@ -16,9 +18,15 @@ from sparkdq.reports import wording
 
 _STYLE_SHEETS = ("base.css", "checks.css", "charts.css", "profile.css")
 
+_RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+_RIGHT_TO_LEFT_NAME = re.compile(rf"{_RIGHT_TO_LEFT}(?:[ _]*{_RIGHT_TO_LEFT}|_*\d)*")
+# Threads that start together would each compile every template. Rendering holds the GIL, so the lock costs nothing.
+_RENDERING = threading.RLock()
+
 
 def render_page(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+    with _RENDERING:
+        return _environment().get_template(template).render(values)
 
 
 def framed(page: str) -> str:
@@ -31,11 +39,20 @@ def moment(time: dt.datetime) -> str:
     return f"{time.day} {time:%b %Y, %H:%M %Z}".strip()
 
 
+def isolated(text: str) -> Markup:
+    """A rule, path or message as HTML that reads left to right, even if it has Hebrew or Arabic names.
+
+    A browser would otherwise draw `a > b` as `b < a`, and `a >= 5` as `5 =< a`.
+    """
+    return Markup(_RIGHT_TO_LEFT_NAME.sub(r"<bdi>\g<0></bdi>", str(escape(wording.printable(text)))))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
+        auto_reload=False,
         finalize=_visible,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -51,7 +68,7 @@ def _environment() -> Environment:
         percent=percent,
         wording=wording,
     )
-    environment.filters.update(number="{:,}".format, counted=wording.counted, moment=moment)
+    environment.filters.update(number="{:,}".format, counted=wording.counted, moment=moment, isolated=isolated)
     return environment
 
 

@@ -20,6 +20,7 @@ _SECTIONS = {
     "failed": "Closing the gate",
     "noted": "Failed without closing the gate",
     "tolerated": "Within tolerance",
+    "unjudged": "Not judged",
     "idle": "Saw no rows",
     "passed": "Passed",
 }
