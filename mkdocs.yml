@@ -87,6 +87,8 @@ nav:
           - Detect drift: drift.md
       - Run in production:
           - Run in pytest, CI or Airflow: recipes.md
+          - Run in Dagster: dagster.md
+          - Send lineage events: lineage.md
           - Run on a Spark cluster: spark-platforms.md
           - Check a stream: streams.md
   - Checks:
