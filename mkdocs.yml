@@ -84,6 +84,7 @@ nav:
           - Share an HTML report: html-report.md
           - Publish a project's site: site.md
           - Track runs and anomalies: history.md
+          - How anomalies are judged: anomalies.md
           - Detect drift: drift.md
       - Run in production:
           - Run in pytest, CI or Airflow: recipes.md

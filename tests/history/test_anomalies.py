@@ -6,43 +6,32 @@ import polars as pl
 import pytest
 
 import sparkdq
-from sparkdq.checks import AnomalyCheck
-from sparkdq.checks.baselines import Calendar
+from benchmarks.anomalies import SHARE, flagged, replay
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
-from sparkdq.plan.past import Past, PastRun
 from sparkdq.sql.syntax.tokens import RefusedSqlError
 
 pytestmark = pytest.mark.costly
 
-START = dt.datetime(2024, 1, 1, 6, tzinfo=dt.UTC)
-
-
-def flagged(values, is_count=True, step=dt.timedelta(days=1), **parameters):
-    """The positions that the fences refuse. Many runs are quicker without an engine."""
-    check, found = AnomalyCheck(check_id="c", **parameters), []
-    runs = [PastRun(START + index * step, True, {}) for index in range(len(values))]
-    for index in range(check.min_runs, len(values)):
-        calendar = Calendar(Past(runs[index].run_at, runs[:index]), None if check.season == "none" else check.season)
-        if not check._fences(values[:index], calendar, is_count).admit(values[index]):
-            found.append(index)
-    return found
+NUMBER = "avg(1.5)"
 
 
 def test_a_year_of_flights(run):
     days = pl.read_csv(Path(__file__).parent / "stored/flights-by-day.csv")
     shares = (days["cancelled"] / days["flights"]).to_list()
-    assert len(flagged(days["flights"].to_list())) < 0.06 * 365
-    assert {38, 39} <= set(flagged(shares, is_count=False))
+    counts = days["flights"].to_list()
+    assert len(flagged(counts)) == 10
+    assert [fences.admit(counts[day] // 2) for day, fences in replay(counts)] == [False] * 358
+    assert flagged(shares, SHARE, counts) == [15, 27, 38, 39, 64, 338, 343, 347]
 
-    def replay(index, kept=1.0):
+    def judge(index, kept=1.0):
         _, flights, cancelled = days.row(index)
         rows = pl.DataFrame({"dep_time": [None] * cancelled + [1] * (flights - cancelled)}).head(int(flights * kept))
         report = run(index, rows, {}, {"metric": "count_if(dep_time IS NULL) / count(*)"})
         return [check.status for check in report.checks]
 
-    verdicts = {days["day"][index]: replay(index) for index in range(43)}
+    verdicts = {days["day"][index]: judge(index) for index in range(43)}
     assert verdicts["2013-02-08"][1] == verdicts["2013-02-09"][1] == "failed"
-    assert (replay(43)[0], replay(43, kept=0.5)[0]) == ("passed", "failed")
+    assert (judge(43)[0], judge(43, kept=0.5)[0]) == ("passed", "failed")
 
 
 def test_the_baseline():
@@ -55,20 +44,20 @@ def test_the_baseline():
     assert flagged([1000] * 35 + [2000] * 40) == list(range(35, 56))
     assert flagged([1000] * 35 + [2000] * 40, season="none") == list(range(35, 46))
     week = [1000] * 5 + [100] * 2
-    assert [day for day in flagged(week * 5 + [100] + week[1:5] + [1000, 50]) if day >= 21] == [35, 40, 41]
+    assert flagged(week * 5 + [100] + week[1:5] + [1000, 50]) == [35, 40, 41]
     hours = ([10] * 8 + [500] * 16) * 5
     assert [n for n in flagged([*hours, 500], step=dt.timedelta(hours=1), season="day") if n >= 72] == [120]
     total = [10**6 + 1000 * day for day in range(30)]
     total[20] = 5
     assert flagged([*total, total[-1]], method="change", season="none") == [20, 30]
     assert flagged([100] * 10 + [119, 121], threshold="20%") == [11]
-    assert flagged([1.0] * 10 + [None], is_count=False) == [10]
-    assert flagged([1.0, None] * 10, is_count=False) == []
+    assert flagged([1.0] * 10 + [None], NUMBER) == [10]
+    assert flagged([1.0, None] * 10, NUMBER) == []
 
 
 def test_noise_is_seldom_flagged():
     draw = random.Random(1)
-    assert len(flagged([draw.gauss(1000, 100) for _ in range(400)])) < 8
+    assert len(flagged([draw.gauss(1000, 100) for _ in range(400)], NUMBER)) < 8
 
 
 def test_verdicts_and_vanished_groups(engine, run):
@@ -89,23 +78,24 @@ def test_verdicts_and_vanished_groups(engine, run):
     assert {check.metrics["note"] for check in first.checks} == {"not judged yet: 0 of 2 earlier runs"}
     assert "not judged yet" in str(first)
     run(1, usual, *checks)
-    today = engine.load(shops(a=41, none=20, new=3))
+    today = engine.load(shops(a=41, none=5, new=3))
     total, counts, prices = run(2, today, *checks, validate=engine.validate).checks
-    assert total.metrics == {"value": 64, "expected": 160, "expected_min": 146, "expected_max": 174}
-    assert (total.trend[-1].value, total.trend[-1].low, total.trend[-1].high) == (64, 146, 174)
+    low, high = pytest.approx(105.8, abs=0.1), pytest.approx(225.2, abs=0.1)
+    assert total.metrics == {"value": 49, "expected": 160, "expected_min": low, "expected_max": high}
+    assert (total.trend[-1].value, total.trend[-1].low, total.trend[-1].high) == (49, low, high)
     failures = {each["group"]["shop"]: each["metrics"]["value"] for each in counts.metrics["first_failed_groups"]}
-    assert failures == {"b": 0, "o'\"${x}\\é": 0, None: 20}
-    assert (counts.metrics["groups"], counts.failed_rows) == (5, 20)
+    assert failures == {"b": 0, "o'\"${x}\\é": 0, None: 5}
+    assert (counts.metrics["groups"], counts.failed_rows) == (5, 5)
     assert [each["group"]["shop"] for each in prices.metrics["first_failed_groups"]] == ["b", "o'\"${x}\\é"]
 
 
 def test_groups_of_files_and_of_nanoseconds(engine, run, tmp_path):
     file, check = tmp_path / "day.csv", {"min-runs": 1, "group-by": "shop"}
-    file.write_text("shop,n\n" + "1,1\n2,1\n" * 5)
+    file.write_text("shop,n\n" + "1,1\n2,1\n" * 50)
     run(0, file, check)
     file.write_text("shop,n\n")
     assert run(1, file, check, validate=engine.open).checks[0].metrics["failed_groups"] == 2
-    times = pl.DataFrame({"at": pl.Series([0, 10**9] * 5).cast(pl.Datetime("ns"))})
+    times = pl.DataFrame({"at": pl.Series([0, 10**9] * 50).cast(pl.Datetime("ns"))})
     check = {"min-runs": 1, "group-by": "at"}
     run(0, times, check)
     times.gather_every(2).write_parquet(tmp_path / "times.parquet")

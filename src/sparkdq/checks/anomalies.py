@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from sparkdq.checks import baselines
+from sparkdq.checks.fences import Judge, widen_for_rows
+from sparkdq.checks.measure_kinds import as_proportion, counts_things
 from sparkdq.checks.metrics import Metric, Share
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
 from sparkdq.core.options import read_share
@@ -18,22 +19,11 @@ from sparkdq.sql import logic, types
 from sparkdq.sql.coercion import cast, read_number
 
 
-class Fences(NamedTuple):
-    expected: float | None
-    low: float | None
-    high: float | None
-    may_be_null: bool
-
-    def admit(self, value: float | None) -> bool:
-        if value is None or self.low is None or self.high is None:
-            return self.may_be_null
-        return self.low <= value <= self.high
-
-
 class AnomalyCheck(AggregateCheck, name="anomaly-check"):
     """A measure must fit the earlier runs in the history. Metrics: `value`, `expected`, `expected_min`, `expected_max`.
 
     It passes, with a `note`, until there are `min-runs`. With `group-by`, a group that has vanished is judged too.
+    A count or a share is always given room for the noise of counting.
     """
 
     metric: Metric = "count(*)"
@@ -67,15 +57,17 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
 
         # A run that recorded nothing is no evidence.
         past = Past(past.now, [run for run in past.runs if run.values])
-        calendar = baselines.Calendar(past, None if self.season == "none" else self.season)
-        series = dict(_series(past, absent))
-        fences = {
-            group: self._fences(values, calendar, is_count)
-            for group, values in series.items()
-            if len(values) >= self.min_runs
-        }
+        series = {group: each for group, each in _series(past, "value", absent).items() if len(each) >= self.min_runs}
+        judge, wholes = self._judge(past, measure, len(series)), _series(past, "whole", None)
+        fences = {group: judge.fences(values, wholes[group]) for group, values in series.items()}
         recall.expect_groups(table, [group for group, each in fences.items() if not each.admit(absent)])
-        expected, low, high, may_be_null = recall.by_group(table, [*[types.DOUBLE] * 3, types.BOOLEAN], fences)
+        expected, low, high, may_be_null, noise = recall.by_group(
+            table, [*[types.DOUBLE] * 3, types.BOOLEAN, types.DOUBLE], fences
+        )
+        recorded = {"value": value}
+        if judge.proportion:
+            recorded["whole"] = judge.proportion.whole
+            low, high = widen_for_rows(judge.proportion, expected, low, high, noise)
         fits = sql(
             "IF(:value IS NULL OR :low IS NULL, :may_be_null, :value BETWEEN :low AND :high)",
             value=value,
@@ -86,27 +78,21 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
         return Assessment(
             logic.all_of([logic.any_of([logic.is_null(may_be_null), fits]), is_readable]),
             {"value": value, "expected": expected, "expected_min": low, "expected_max": high},
-            recorded={"value": value},
+            recorded=recorded,
             note=None if fences else f"not judged yet: {len(past.runs)} of {self.min_runs} earlier runs",
         )
 
-    def _fences(self, values: baselines.Values, calendar: baselines.Calendar, is_count: bool) -> Fences:
-        baseline, is_seasonal = calendar.baseline(values)
-        numbers = [value for value in baseline if value is not None]
-        if not numbers:
-            return Fences(None, None, None, True)
-        if self.method == "change":
-            centre, spread = baselines.trend(numbers)
-        else:
-            centre, spread = baselines.level(numbers, calendar.recent_pairs(values) if is_seasonal else [])
-        if isinstance(self.threshold, str):
-            margin = abs(centre) * float(read_share(self.threshold) or 0)
-        else:
-            # A count that is off by one row is never an anomaly.
-            margin = max(self.threshold * spread, float(is_count))
-        nulls = len(baseline) - len(numbers)
-        low = max(centre - margin, 0.0) if is_count else centre - margin
-        return Fences(centre, low, centre + margin, nulls > max(1, len(baseline) / 4))
+    def _judge(self, past: Past, measure: Expr, groups: int) -> Judge:
+        is_relative = isinstance(self.threshold, str)
+        return Judge(
+            baselines.Calendar(past, None if self.season == "none" else self.season),
+            deviations=0.0 if is_relative else float(self.threshold),
+            tolerance=float(read_share(str(self.threshold)) or 0) if is_relative else None,
+            by_step=self.method == "change",
+            is_count=counts_things(measure),
+            proportion=as_proportion(measure),
+            groups=max(groups, 1),
+        )
 
 
 def _as_double(value: Expr) -> Expr:
@@ -115,8 +101,10 @@ def _as_double(value: Expr) -> Expr:
     return cast(value if value.type == types.BOOLEAN else read_number(value), types.DOUBLE)
 
 
-def _series(past: Past, absent: float | None) -> Iterator[tuple[Group, baselines.Values]]:
-    """Each group's values, from the first run that had it."""
+def _series(past: Past, name: str, absent: float | None) -> dict[Group, baselines.Values]:
+    """Each group's recorded values of this name, from the first run that had the group."""
     firsts = {group: index for index, run in reversed(list(enumerate(past.runs))) for group in run.values}
-    for group, first in firsts.items():
-        yield group, [run.values[group]["value"] if group in run.values else absent for run in past.runs[first:]]
+    return {
+        group: [run.values[group].get(name) if group in run.values else absent for run in past.runs[first:]]
+        for group, first in firsts.items()
+    }
