@@ -85,6 +85,7 @@ nav:
           - Publish a project's site: site.md
           - Track runs and anomalies: history.md
           - How anomalies are judged: anomalies.md
+          - Get alerts: alerts.md
           - Detect drift: drift.md
       - Run in production:
           - Run in pytest, CI or Airflow: recipes.md

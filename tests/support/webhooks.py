@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -38,9 +39,10 @@ class Webhook:
                 hook.on_request()
                 if hook.status == 200:
                     hook.messages.append(message)
-                self.send_response(hook.status)
-                self.end_headers()
-                self.wfile.write(b"ok")
+                with suppress(ConnectionError):  # The client may have given up.
+                    self.send_response(hook.status)
+                    self.end_headers()
+                    self.wfile.write(b"ok")
 
             def log_message(self, *_):
                 pass

@@ -12,7 +12,8 @@ _MISSING_COLUMN = re.compile(r'missing column "(.+?)"\.', re.DOTALL)
 _MISSING_INPUT = re.compile(
     r"(?:^|: )(?P<path>(?:(?!: ).)+): "
     r"(?P<cause>no such (?:file or folder|file|folder|object or prefix|partition)|no (?:file|object) matches it"
-    r"|it holds no data files)\.?$"
+    r"|it holds no data files)\.?$",
+    re.MULTILINE,
 )
 _KNOWN_CAUSE = re.compile(
     r"no such (?:table|database|bucket|object|file|folder)|permission denied|no space left on device"

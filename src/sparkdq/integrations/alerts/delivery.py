@@ -69,11 +69,11 @@ def deliver(messages: Mapping[str, Message]) -> dict[str, str]:
 def _service(address: str) -> NotifyBase:
     import apprise
 
-    # Apprise would send from a pool of its own, and would link each message to a picture on the web.
-    asset = apprise.AppriseAsset(async_mode=False, image_url_mask="", image_url_logo="")
+    # With a time-out of its own, Apprise sends from a pool. The masks would link each message to a picture on the web.
+    asset = apprise.AppriseAsset(async_mode=False, service_timeout=0, image_url_mask="", image_url_logo="")
     try:
         service = apprise.Apprise.instantiate(address, asset)
-    except Exception:  # Some releases raise on a malformed URL, and quote it.
+    except Exception:  # Its text may quote the address.
         service = None
     if service is None:
         raise InvalidCheckConfigurationError(

@@ -51,10 +51,8 @@ def notify(
     for recipient in recipients:
         labels.setdefault(recipient.address, recipient.label)
         tables.setdefault(recipient.address, set()).update(recipient.tables)
-    drafts = {
-        address: _Draft(report, names, Outbox(history, report.name, address) if history else None, all_checks)
-        for address, names in tables.items()
-    }
+    outbox = Outbox(history, report.name) if history and tables else None
+    drafts = {address: _Draft(report, address, names, outbox, all_checks) for address, names in tables.items()}
     messages = {address: Message(report, draft.states) for address, draft in drafts.items() if draft.states}
     causes = deliver(messages)
     for address in messages:
@@ -69,23 +67,25 @@ def notify(
 class _Draft:
     """What one address is to be sent. It is stored first, so that a run that is killed loses none of it."""
 
-    def __init__(self, report: ProjectReport, tables: set[str], outbox: Outbox | None, all_checks: bool) -> None:
+    def __init__(
+        self, report: ProjectReport, address: str, tables: set[str], outbox: Outbox | None, all_checks: bool
+    ) -> None:
         ran = {table.name: table for table in report.tables if table.name in tables}
         others = tables.intersection(table.name for table in report.not_run)
-        stored = outbox.read(ran.keys() | others) if outbox else {}
+        stored = outbox.read(address, ran.keys() | others) if outbox else {}
         states = {name: state for name, state in stored.items() if state.unsent and not state.is_claimed}
         for name, table in ran.items():
             states[name] = after_run(stored.get(name, State()), table, report.timestamp, all_checks)
         states = {name: state.claimed_for(2 * TIME_LIMIT) for name, state in states.items()}
-        self._outbox = outbox
-        self.is_stored = outbox is not None and outbox.write(states)
+        self._outbox, self._address = outbox, address
+        self.is_stored = outbox is not None and outbox.write(address, states)
         self.states = {name: state for name, state in states.items() if state.unsent}
 
     def settle(self, was_sent: bool) -> None:
         """Release the alerts, and forget them if they were sent. Another run may have added its own meanwhile."""
         if self._outbox is None:
             return
-        states = self._outbox.read(self.states)
+        states = self._outbox.read(self._address, self.states)
         if was_sent:
             states = {name: state.without_alerts_of(self.states[name]) for name, state in states.items()}
-        self._outbox.write({name: state.claimed_for(0) for name, state in states.items()})
+        self._outbox.write(self._address, {name: state.claimed_for(0) for name, state in states.items()})

@@ -20,56 +20,61 @@ _LOG = logging.getLogger("sparkdq")
 
 
 class Outbox:
-    """One address's states, by table. A fault of the folder is logged and never raised, as it must stop no alert."""
+    """A project's states. A fault of the folder is logged and never raised, as it must stop no alert."""
 
-    def __init__(self, history: History, project: str, address: str) -> None:
-        self._folder, self._key = history.folder, [project, address]
+    def __init__(self, history: History, project: str) -> None:
+        self._folder, self._project = history.folder, project
+        self._names: set[str] = set()
+        # These may be sound, so they are not replaced.
         self._unreadable: set[str] = set()
-
-    def read(self, tables: Collection[str]) -> dict[str, State]:
-        """The states of those tables that have one."""
+        self._is_listed = True
         try:
-            names = set(self._folder.names())
+            self._names.update(self._folder.names())
         except DataAccessError as error:
-            self._unreadable.update(tables)
-            self._warn("cannot read what was alerted before, so every failure is new", error)
-            return {}
-        stored = [table for table in tables if self._name(table) in names]
+            self._is_listed = False
+            _warn("cannot read what was alerted before, so every failure is new", error)
+
+    def read(self, address: str, tables: Collection[str]) -> dict[str, State]:
+        """The states of those tables that have one."""
+        stored = {table: name for table in tables if (name := self._name(address, table)) in self._names}
         with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-            return dict(zip(stored, pool.map(self._read, stored), strict=True))
+            return dict(zip(stored, pool.map(self._read, stored, stored.values()), strict=True))
 
-    def write(self, states: Mapping[str, State]) -> bool:
-        """Returns whether all were stored. A file that could not be read may be sound, so it is left as it is."""
-
-        def write(table: str) -> None:
-            self._folder.write(self._name(table), states[table].model_dump_json().encode())
-
+    def write(self, address: str, states: Mapping[str, State]) -> bool:
+        """Returns whether all were stored."""
+        files = {self._name(address, table): state for table, state in states.items()}
+        names = files.keys() - self._unreadable if self._is_listed else set()
         try:
             with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-                list(pool.map(write, states.keys() - self._unreadable))
+                list(pool.map(self._write, names, map(files.__getitem__, names)))
         except DataAccessError as error:
-            self._warn("cannot record the alerts, so the next run may repeat them", error)
+            _warn("cannot record the alerts, so the next run may repeat them", error)
             return False
-        return self._unreadable.isdisjoint(states)
+        return len(names) == len(files)
 
-    def _read(self, table: str) -> State:
-        name = self._name(table)
+    def _read(self, table: str, name: str) -> State:
         try:
             stored = json.loads(self._folder.read(name))
             if (version := stored["format_version"]) > FORMAT_VERSION:
                 raise DataAccessError(f"it has format {version}, which takes a newer sparkdq")
             return State.model_validate(stored)
         except DataAccessError as error:
-            self._unreadable.add(table)
-            self._warn(f'cannot read {name}, so every failure of "{table}" is new', error)
+            self._unreadable.add(name)
+            _warn(f'cannot read {name}, so every failure of "{table}" is new', error)
         except (ValueError, LookupError, TypeError, RecursionError):
-            self._warn(f'{name} is damaged, so every failure of "{table}" is new', "it will be replaced")
+            _warn(f'{name} is damaged, so every failure of "{table}" is new', "the file is replaced")
         return State()
 
-    def _name(self, table: str) -> str:
-        # Spark, reading the folder as a table, skips names that start with an underscore.
-        return f"_alerts-{hashlib.sha256(json.dumps([*self._key, table]).encode()).hexdigest()[:24]}.json"
+    def _write(self, name: str, state: State) -> None:
+        self._folder.write(name, json.dumps(state.model_dump(), default=lambda time: time.isoformat()).encode())
+        self._names.add(name)
 
-    def _warn(self, problem: str, cause: object) -> None:
-        # The history's place is left out, as it may come from the environment.
-        _LOG.warning("history: %s: %s.", problem, str(cause).rstrip("."))
+    def _name(self, address: str, table: str) -> str:
+        key = json.dumps([self._project, address, table])
+        # Spark, reading the folder as a table, skips names that start with an underscore.
+        return f"_alerts-{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+
+
+def _warn(problem: str, cause: object) -> None:
+    # The history's place is left out, as it may come from the environment.
+    _LOG.warning("history: %s: %s.", problem, str(cause).rstrip("."))

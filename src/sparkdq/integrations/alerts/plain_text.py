@@ -8,8 +8,16 @@ import re
 
 from sparkdq.reports.wording import printable
 
-_LOOK_ALIKES = {".": "\N{ONE DOT LEADER}", ":": "\N{RATIO}", "/": "\N{DIVISION SLASH}", "*": "\N{ASTERISK OPERATOR}"}
-_TO_FULL_WIDTH = ord("\N{FULLWIDTH NUMBER SIGN}") - ord("#")
+_LOOK_ALIKES = {
+    "*": "\N{ASTERISK OPERATOR}",
+    "/": "\N{DIVISION SLASH}",
+    ":": "\N{RATIO}",
+    # Some services act on the full-width forms of these too.
+    **dict.fromkeys(".\N{FULLWIDTH FULL STOP}\N{IDEOGRAPHIC FULL STOP}", "\N{ONE DOT LEADER}"),
+    **dict.fromkeys("@\N{FULLWIDTH COMMERCIAL AT}", "\N{SMALL COMMERCIAL AT}"),
+    **dict.fromkeys("#\N{FULLWIDTH NUMBER SIGN}", "\N{SMALL NUMBER SIGN}"),
+    **{sign: chr(ord(sign) + 0xFEE0) for sign in "_`~|\\<>[]{}&!$^"},  # Their full-width forms
+}
 # No top-level domain is spelled so. These end the commonest ids and file names.
 _ENDINGS = "min|max|required|unique|type|references|pattern|csv|tsv|json|jsonl|parquet|xlsx|gz"
 _SIGN = re.compile(
@@ -19,7 +27,7 @@ _SIGN = re.compile(
     | (?<![\w.])\d+\.\d+(?![\w.])            # 0.5
     | (?<!www)\.(?:{_ENDINGS})(?![\w.-])     # amount.min
     | \.+(?=\ |$) | :(?=\ )                  # Punctuation
-    | (?P<active>[.:/*_`~|\\<>\[\]{{}}@\#&!$^])
+    | (?P<active>[{re.escape("".join(_LOOK_ALIKES))}])
     """,
     re.VERBOSE,
 )
@@ -27,8 +35,4 @@ _SIGN = re.compile(
 
 def inert(text: str) -> str:
     """The text on one line, with a look-alike for each sign that some service would act on."""
-    return _SIGN.sub(lambda match: _look_alike(match[0]) if match["active"] else match[0], printable(text))
-
-
-def _look_alike(sign: str) -> str:
-    return _LOOK_ALIKES.get(sign) or chr(ord(sign) + _TO_FULL_WIDTH)
+    return _SIGN.sub(lambda match: _LOOK_ALIKES[match[0]] if match["active"] else match[0], printable(text))
