@@ -132,6 +132,29 @@ def describe_without_values(error: BaseException) -> str:
     return f"{type(error).__name__}{place}"
 
 
+def explained(error: BaseException) -> str:
+    """Any error as a message that quotes no data: our own as it is, and another by its cause or its type and place."""
+    if isinstance(error, SparkDQError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory."
+    if cause := str(error) if isinstance(error, ImportError) else system_cause(error):
+        return f"{cause}."
+    return (
+        f"an unexpected error, {describe_without_values(error)}. Its text is left out, as it may quote the data; "
+        "sparkdq.validate() in Python raises it in full."
+    )
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Whether an error asks the program to stop, or is one in which a library has wrapped Ctrl-C."""
+    if isinstance(error, SystemExit | GeneratorExit):
+        return True
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
+
+
 def needs_extra(subject: str, extra: str) -> str:
     return f'{subject} needs the "{extra}" extra: pip install "sparkdq[{extra}]"'
 

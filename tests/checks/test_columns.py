@@ -5,7 +5,7 @@ import pytest
 
 import sparkdq
 from sparkdq.checks import ColumnsCheck
-from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
+from sparkdq.exceptions import InvalidCheckConfigurationError
 from tests.support.engines import NOW, check, results
 
 pytestmark = pytest.mark.costly
@@ -63,9 +63,8 @@ def test_the_fields_of_a_sensitive_column_stay_out_of_the_history(tmp_path):
         sparkdq.validate(frame, AS_BEFORE | {"sensitive": "owed"}, history=tmp_path)
 
 
-def test_same_as_history_needs_one():
-    with pytest.raises(RuntimeCheckConfigurationError, match="needs a history"):
-        sparkdq.validate(pl.DataFrame({"a": [1]}), AS_BEFORE)
+def test_same_as_history_is_not_judged_without_one():
+    assert not sparkdq.validate(pl.DataFrame({"a": [1]}), AS_BEFORE).report().checks[0].judged
 
 
 @pytest.mark.parametrize(

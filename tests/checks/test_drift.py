@@ -8,7 +8,7 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy, ks_2samp
 
 import sparkdq
-from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError, SparkDQError
+from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 from tests.support.engines import NOW, Engine, check, results
 
 pytestmark = pytest.mark.costly
@@ -217,9 +217,9 @@ def test_a_sensitive_column_shows_its_distance_and_no_value():
     assert found.metrics == {"value": 1, "baseline_rows": 1}
 
 
-def test_it_needs_a_reference_or_a_history():
-    with pytest.raises(RuntimeCheckConfigurationError, match="nothing to compare with"):
-        sparkdq.validate(pl.DataFrame({"x": [1]}), [check("drift", check_id="d", column="x")])
+def test_it_is_not_judged_without_a_reference_or_a_history():
+    report = sparkdq.validate(pl.DataFrame({"x": [1]}), [check("drift", check_id="d", column="x")]).report()
+    assert not report.checks[0].judged
 
 
 @pytest.mark.parametrize("method", ["ks", "js"])

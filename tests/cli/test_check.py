@@ -99,7 +99,6 @@ def test_a_reader_that_has_left_changes_neither_the_status_nor_the_report(folder
         ("check gone.yml orders.csv", "gone.yml: cannot read the suite"),
         ("check orders.csv checks.yml", "orders.csv:1: a suite is a list of checks"),
         ("check checks.yml gone.csv", "gone.csv: no such file"),
-        ("check checks.yml lands.csv --tag keys", 'checks.yml:3: check "id-present": missing column "id"'),
         ("check checks.yml gone.csv --report lands.csv/report.json", "lands.csv/report.json: cannot write the report"),
         ("profile gone.csv --report lands.csv/p.json", "lands.csv/p.json: cannot write the profile"),
         ("profile . --report p.json", "p.json: cannot write the profile: it would replace an input"),

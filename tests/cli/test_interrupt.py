@@ -19,11 +19,11 @@ import sqlite3
 from pathlib import Path
 from sparkdq.io.scratch import scratch_folder
 import sparkdq.cli
-import sparkdq.engine
+import sparkdq.engine.attempts
 import sparkdq.io
 
 
-def validate(spark=None, **_):
+def start(checks, spark, *_):
     scratch_folder()
     try:
         if spark:
@@ -44,7 +44,7 @@ def open_source(path, *options, real=sparkdq.io.open_source, **keywords):
     return real(path, *options, **keywords)
 
 
-sparkdq.engine.validate, sparkdq.io.open_source = validate, open_source
+sparkdq.engine.attempts.PartialChecks, sparkdq.io.open_source = start, open_source
 sparkdq.cli.main()
 """
 

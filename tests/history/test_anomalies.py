@@ -104,8 +104,6 @@ def test_groups_of_files_and_of_nanoseconds(engine, run, tmp_path):
 
 
 def test_refusals(run):
-    with pytest.raises(InvalidCheckConfigurationError, match=r'check "c0".*--history'):
-        run(0, 1, history=None)
     with pytest.raises(InvalidCheckConfigurationError, match="must be a number"):
         run(0, 1, {"metric": "max(current_date())"})
     with pytest.raises(RuntimeCheckConfigurationError, match=r'check "c0".*1,001 groups'):

@@ -165,7 +165,7 @@ def test_the_command_line(tmp_path, monkeypatch):
     for day, rows in enumerate([70, 70, 10], 1):
         Path("d.csv").write_text("a\n" + "1\n" * rows)
         assert sparkdq(f"check daily.yml d.csv --history h --now 2024-01-0{day}")[0] == (rows == 10)
-    assert [sparkdq(f"{each} daily.yml d.csv")[0] for each in ("lint", "explain", "check")] == [0, 0, 2]
+    assert [sparkdq(f"{each} daily.yml d.csv")[0] for each in ("lint", "explain", "check")] == [0, 0, 0]
     status, text = sparkdq("history h --report h.html")
     assert status == 0
     assert "daily: 3 runs, 1 with the gate closed" in text

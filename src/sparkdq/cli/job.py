@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sparkdq.cli.options import Engine
-from sparkdq.cli.output import give_up, progress
-from sparkdq.exceptions import InvalidCheckConfigurationError
+from sparkdq.cli.output import progress
+from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError
 
 if TYPE_CHECKING:
     from sparkdq.cli.input_options import InputOptions
     from sparkdq.core.read_options import ReadOptions
     from sparkdq.management import CheckSet, Settings
 
+_READ_KEY = re.compile(r'(?m)^"(?:read\.)?([a-z-]+)[^"]*"')
 _FLAGS = {"types": "--type", "null-values": "--null-value", "tolerance": "--read-tolerance"}
 """The `read` keys whose flag is not `--` and the key."""
 
@@ -45,7 +46,7 @@ def load_suite(
     from sparkdq.management import CheckSet
 
     if "://" in path:  # It is not repeated, as it may hold a password.
-        give_up("SUITE is a local file, and comes before DATA.")
+        raise InvalidCheckConfigurationError("SUITE is a local file, and comes before DATA.")
     load_plugins(plugins)
     given = read_pairs("--var", "VALUE", variables)
     return CheckSet.from_file(path, given, model=model, skip=skip or (), tags=tags or ())
@@ -57,9 +58,9 @@ def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[
         name, equals, value = argument.partition("=")
         # The argument is not repeated, as it may be a URL with a password.
         if not (name and equals and (value or what == "VALUE")) or "://" in name:
-            give_up(f"{option} takes NAME={what}.")
+            raise InvalidCheckConfigurationError(f"{option} takes NAME={what}.")
         if name in pairs:
-            give_up(f'{option} gives "{name}" twice.')
+            raise InvalidCheckConfigurationError(f'{option} gives "{name}" twice.')
         pairs[name] = value
     return pairs
 
@@ -71,13 +72,14 @@ def settings_for(checks: CheckSet, input_options: InputOptions) -> Settings:
 
     table, query = input_options.table, input_options.query
     if (table, query) != (None, None) and bool(table) == bool(query):
-        give_up("give either --table NAME or --query SQL.")
+        raise InvalidCheckConfigurationError("give either --table NAME or --query SQL.")
     read = {kebab(key): getattr(input_options, key) for key in ReadOptions.model_fields}
     read["types"] = read_pairs("--type", "TYPE", input_options.types)
     try:
         return checks.run_settings({key: value for key, value in read.items() if value not in (None, [])})
     except InvalidCheckConfigurationError as error:
-        give_up(re.sub(r'(?m)^"(?:read\.)?([a-z-]+)[^"]*"', lambda key: _FLAGS.get(key[1], f"--{key[1]}"), str(error)))
+        error.args = (_READ_KEY.sub(lambda key: _FLAGS.get(key[1], f"--{key[1]}"), str(error)),)
+        raise
 
 
 @dataclass(frozen=True)
@@ -89,13 +91,17 @@ class Job:
     now: str | None = None
 
     @contextmanager
-    def opened(self) -> Iterator[dict[str, Any]]:
-        """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it."""
+    def opened(self, *, for_attempt: bool = False) -> Iterator[dict[str, Any]]:
+        """The keywords for `validate` or `lint`. Spark starts last, so a bad path need not wait for it.
+
+        With `for_attempt`, a reference that cannot be opened is given as its error, which is not raised.
+        """
         from sparkdq.engine.privacy import private_errors
         from sparkdq.io import is_for_spark, may_be_for_spark, open_source
         from sparkdq.io.databases.table_addresses import BESIDE_THE_DATA
         from sparkdq.io.inputs import blaming_reference
         from sparkdq.io.opening import table_at
+        from sparkdq.management.mentions import named_references
 
         input_options = self.input_options
         settings = self.checks.settings = settings_for(self.checks, input_options)
@@ -110,11 +116,21 @@ class Job:
 
         with private_errors(settings.sensitive), progress("Opening the data"):
             data = opened(self.data, settings.read, input_options.format)
-            references, idle = {}, self.checks.idle_references(paths)
+            references: dict[str, object] = {}
+            idle = (
+                paths.keys() - named_references(self.checks, paths)
+                if for_attempt
+                else self.checks.idle_references(paths)
+            )
             for name, path in paths.items():
-                with blaming_reference(name):
-                    is_later = name in idle or path.startswith(BESIDE_THE_DATA)
-                    references[name] = path if is_later else opened(path, settings.reference_options(name))
+                try:
+                    with private_errors(settings.sensitive), blaming_reference(name):
+                        is_later = name in idle or path.startswith(BESIDE_THE_DATA)
+                        references[name] = path if is_later else opened(path, settings.reference_options(name))
+                except SparkDQError as error:
+                    if not for_attempt:
+                        raise
+                    references[name] = error
         keywords = {"references": references, "time_zone": input_options.time_zone, "now": self.now}
         if not on_spark:
             yield keywords | {"data": data, "engine": input_options.engine and input_options.engine.value}

@@ -15,7 +15,7 @@ from typing import NoReturn, TextIO
 import typer
 
 from sparkdq.cli.interruption import interruptible
-from sparkdq.exceptions import SparkDQError, describe_without_values, system_cause
+from sparkdq.exceptions import SparkDQError, explained
 
 GATE_OPEN, GATE_CLOSED, NOT_RUN = 0, 1, 2
 LOG_WIDTH = 120
@@ -130,23 +130,10 @@ def failures_as_messages() -> Iterator[None]:
     except KeyboardInterrupt:
         raise typer.Exit(_say_interrupted()) from None
     except BaseException as error:  # A panic in Polars is not an Exception.
-        give_up(_describe_unexpected(error))
+        give_up(f"The run could not be made: {explained(error)}")
 
 
 def _say_interrupted() -> int:
     with suppress(OSError):  # After SIGHUP, the terminal is gone.
         show(_ERASE_LINE * takes_escapes(sys.stderr) + "Interrupted.", sys.stderr)
     return NOT_RUN
-
-
-def _describe_unexpected(error: BaseException) -> str:
-    if isinstance(error, MemoryError):
-        return "The run could not be made: there is not enough memory."
-    if isinstance(error, ImportError):
-        return f"The run could not be made: {error}."
-    if cause := system_cause(error):
-        return f"The run could not be made: {cause}."
-    return (
-        f"The run could not be made: an unexpected error, {describe_without_values(error)}. Its text is left out, "
-        "as it may quote the data; sparkdq.validate() in Python raises it in full."
-    )

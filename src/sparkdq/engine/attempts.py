@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import datetime as dt
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
-from sparkdq.engine.batch import RunOptions, validate
-from sparkdq.exceptions import SparkDQError
+from sparkdq.engine.batch import RunOptions
+from sparkdq.engine.failures import failed_run
+from sparkdq.engine.partial import PartialChecks
+from sparkdq.exceptions import is_interrupt
 from sparkdq.management import CheckSet
 from sparkdq.reports import Report
 
 Opener = Callable[[], AbstractContextManager[Mapping[str, Any]]]
-"""Opens a run's inputs. It gives keywords for `validate`: `data`, and maybe `references`, `spark` and others."""
+"""Opens a run's inputs. It gives keywords for `validate`: `data`, and maybe `references`, `spark` and others.
+
+A reference that it could not open is given as the `SparkDQError` that says why, which is never changed or raised.
+"""
 
 
 def attempt(
@@ -25,15 +29,31 @@ def attempt(
     mask: Callable[[str], str] = str,
     **options: Unpack[RunOptions],
 ) -> Report:
-    """Open the inputs, check them, save the rows, and record the run.
+    """Open the inputs, check them, save the rows, and record the run. Only an interrupt is raised.
 
-    `outputs` are keywords for `write`. `mask` takes secrets out of errors and addresses before they are kept.
+    A check that does not fit the data gets the status `error`, the others still run, and no rows are saved.
+
+    Args:
+        checks: The suite.
+        opened: Opens the inputs. Its keywords take the place of `options`.
+        samples: How many failing rows or groups the report shows of each check.
+        outputs: Keywords for `write`.
+        mask: Takes secrets out of errors and of the data's address, before they are recorded or returned.
+        options: As for `validate`. Give `now` and `time_zone` here, so that they hold if nothing can be opened.
     """
     try:
-        with opened() as keywords, validate(checks=checks, **{**options, **keywords}) as result:
-            if outputs:
-                result.write(**outputs)
-            report: Report = result.report(samples)
-            return report
-    except SparkDQError as error:
-        return Report.of_error(checks.settings.name, mask(str(error)), dt.datetime.now(dt.UTC))
+        checks = CheckSet.of(checks, options.get("variables"), options.get("tags", ()))
+        with opened() as keywords:
+            given = {**options, **keywords}
+            data, spark, options = given.pop("data"), given.pop("spark", None), cast("RunOptions", given)
+            with PartialChecks(checks, spark, options, mask).validate(data) as result:
+                # A run that is recorded and then fails must replace its own record.
+                options = options | {"now": result.timestamp}
+                if outputs and result._is_whole:
+                    result.write(**outputs)
+                report: Report = result.report(samples)
+                return report
+    except BaseException as error:  # A panic in Polars is not an Exception.
+        if is_interrupt(error):
+            raise
+        return failed_run(error, checks, options, mask)

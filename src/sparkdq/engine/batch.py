@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar, U
 from sparkdq.core import Severity
 from sparkdq.engine.broken_records import reading_checks
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.failures import failed_run, history_of
 from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
 from sparkdq.engine.rules import Recall, Rule, Rules
 from sparkdq.engine.stream_limits import needs_all_rows
 from sparkdq.engine.suite_history import SuiteHistory
-from sparkdq.exceptions import MissingCheckSetError
+from sparkdq.exceptions import MissingCheckSetError, is_interrupt
 from sparkdq.io.databases.tables import Connections, Looks
 from sparkdq.io.inputs import Inputs, open_inputs, read_streams
 from sparkdq.management.check_set import Checks, CheckSet
@@ -46,6 +47,7 @@ class RunOptions(TypedDict, total=False):
     now: dt.datetime | str | None
     allow_empty: bool | None
     history: Path | None
+    record: bool
     optimize: bool
     engine: Literal["polars"] | None
 
@@ -85,11 +87,13 @@ def validate(
         now: The run's time. By default the clock's.
         allow_empty: Whether data with no rows leaves the gate open.
         history: A folder of earlier runs. It gets this one when its summary, verdict or report is first asked for.
+        record: False reads the history, and adds nothing to it.
         optimize: False turns off every rewrite. The results are the same, and come more slowly.
         engine: "polars" copies a table out of PostgreSQL or DuckDB, where it would otherwise be checked in place.
 
     Raises:
         SparkDQError: For any mistake in the checks, any check that does not fit the schema, or an unreadable path.
+            With a history, the run is first recorded as an error.
 
     Example:
         result = sparkdq.validate("orders.parquet", "checks.yml")
@@ -133,20 +137,28 @@ class PreparedChecks:
     def validate(self, data: object, *, now: dt.datetime | str | None = None) -> BatchValidationResult[Any]: ...
     def validate(self, data: Any, *, now: dt.datetime | str | None = None) -> BatchValidationResult[Any]:
         """As `sparkdq.validate`, for one batch. References that are paths are opened anew."""
-        settings, history = self._settings, self._options.get("history")
-        with private_errors(settings.sensitive):
-            inputs = self._open(data, now, "if needed")
-            if inputs.is_stream and history is not None:
-                raise needs_all_rows("a history")
-            runs = None if history is None else SuiteHistory(history, self._checks, inputs)
-            return BatchValidationResult(inputs, partial(self._start, runs), runs)
+        try:
+            with private_errors(self._settings.sensitive):
+                inputs, history = self._open(data, now, "if needed"), history_of(self._options)
+                if inputs.is_stream and history is not None:
+                    raise needs_all_rows("a history")
+                runs = None if history is None else SuiteHistory(history, self._checks, inputs)
+                on_error = partial(self._record_error, now=inputs.now)
+                return BatchValidationResult(inputs, partial(self._start, runs), runs, on_error)
+        except BaseException as error:
+            self._record_error(error, now)
+            raise
+
+    def _record_error(self, error: BaseException, now: dt.datetime | str | None) -> None:
+        if not is_interrupt(error):
+            failed_run(error, self._checks, self._options | {"now": now or self._options.get("now")})
 
     def _start(self, runs: SuiteHistory | None, inputs: Inputs) -> tuple[Evaluation, Reporter]:
         evaluation, settings = self._bind(inputs, runs.past if runs else None), self._settings
         if runs:
             runs.guard_secrets(evaluation.rules)
         allow_empty = settings.allow_empty if (given := self._options.get("allow_empty")) is None else given
-        return evaluation, Reporter(evaluation, settings, allow_empty, self._checks.skipped)
+        return evaluation, Reporter(evaluation, settings, allow_empty, self._checks.skipped, runs is not None)
 
     def inspect(self, data: object) -> Evaluation:
         """A run that is not going to be made, and so needs no history: its checks get an empty one."""

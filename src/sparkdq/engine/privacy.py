@@ -12,7 +12,7 @@ from urllib.parse import quote
 from sparkdq.core import BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.core.fields import sql_fields
-from sparkdq.exceptions import DataAccessError, MissingColumnError, SparkDQError, describe_without_values
+from sparkdq.exceptions import DataAccessError, MissingColumnError, SparkDQError, describe_without_values, is_interrupt
 from sparkdq.plan import Table
 from sparkdq.plan.table import EVERY, Catalog
 from sparkdq.sql import Expr
@@ -22,8 +22,10 @@ from sparkdq.sql.expression import walk
 class Secrets:
     """A run's sensitive columns. A name counts in the data and in every reference that has it."""
 
-    def __init__(self, catalog: Catalog, names: Sequence[str]) -> None:
+    def __init__(self, catalog: Catalog, names: Sequence[str], *, has_misfits: bool = False) -> None:
         self.names = names
+        self.missing: list[str] = []
+        """Those that no dataset has."""
         self._values: set[Expr] = set()
         columns = [each for schema in catalog.schemas.values() for each in schema.columns.items()]
         for name in names:
@@ -31,21 +33,25 @@ class Secrets:
             paths = (name.split("."), name.partition(EVERY)[0].split("."))
             found = {schema.resolve(path) for schema in catalog.schemas.values() for path in paths}
             if not (values := {value for value in found if value is not None}):
-                raise MissingColumnError(name, catalog.schemas[None].paths())
+                self.missing.append(name)
             # A reader numbers the repeats of a header: ssn, ssn_1.
             repeat = re.compile(rf"{re.escape(name)}(?:_[0-9]+)*", re.IGNORECASE)
             self._values |= values | {value for title, value in columns if repeat.fullmatch(title)}
         self._holders = set(walk(self._values))
         self._columns = {name for name, value in columns if self.covers(value)} if names else set()
-        self.in_broken_records = bool(names) and catalog.schemas[None].broken_record is not None
-        """In a record with too many or too few fields, a secret may stand in any column."""
+        self.may_be_renamed = bool(self.missing or (names and has_misfits))
+        """Where the suite no longer fits the data, any column may be a sensitive one under a new name."""
+        self.in_broken_records = self.may_be_renamed or bool(names and catalog.schemas[None].broken_record is not None)
+        """Whether a secret may stand in any column, as it may in a record with too many or too few fields."""
+        self.suspects = [*names, *(title for title, _ in columns if self.may_be_renamed)]
+        """The names whose partitions and fields are masked."""
 
     def masked(self, value: Any) -> Any:
         """A metric with struct types' field names hidden, if a sensitive column has fields: JSON keys may be data."""
         if isinstance(value, Mapping):
             return {key: self.masked(each) for key, each in value.items()}
-        is_exposed = isinstance(value, str) and any(each.type.holds("struct") for each in self._values)
-        return _without_fields(value) if is_exposed else value
+        is_exposed = self.may_be_renamed or any(each.type.holds("struct") for each in self._values)
+        return _without_fields(value) if is_exposed and isinstance(value, str) else value
 
     def covers(self, value: Expr) -> bool:
         """Whether a column is sensitive, is a field of one that is, or has a field that is."""
@@ -103,6 +109,8 @@ def private_errors(sensitive: Sequence[str]) -> Iterator[None]:
     except (KeyboardInterrupt, SystemExit, GeneratorExit, MemoryError, ImportError):
         raise
     except BaseException as error:  # A panic in Polars is not an Exception.
+        if is_interrupt(error):
+            raise KeyboardInterrupt from None
         if isinstance(error, SparkDQError):
             safe = error
         elif sensitive:

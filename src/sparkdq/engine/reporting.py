@@ -3,50 +3,68 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from sparkdq.core import AggregateCheckResult, BaseCheck
+from sparkdq.backends.zones import as_tzinfo
+from sparkdq.core import AggregateCheckResult, BaseCheck, BaseRowCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors
 from sparkdq.engine.samples import Evidence, Examples, collect_evidence
-from sparkdq.exceptions import errors_within
+from sparkdq.exceptions import MissingColumnError, errors_within
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.reports import CheckReport, Report
+from sparkdq.reports.model import is_unjudged
+from sparkdq.reports.trends import local_time
+from sparkdq.sql import Expr
+
+_NO_HISTORY = "not judged: there is no history"
 
 
 class Reporter:
     def __init__(
-        self, evaluation: Evaluation, settings: Settings, allow_empty: bool, skipped: Sequence[str] = ()
+        self,
+        evaluation: Evaluation,
+        settings: Settings,
+        allow_empty: bool,
+        skipped: Sequence[str] = (),
+        has_history: bool = False,
     ) -> None:
-        self._skipped = list(skipped)
+        self._skipped, self._has_history = list(skipped), has_history
         self._evaluation, self._settings, self._allow_empty = evaluation, settings, allow_empty
-        catalog = evaluation.inputs.catalog
-        with errors_within('the suite\'s "key"'):
+        catalog, self._misfits = evaluation.inputs.catalog, evaluation.rules.misfits
+        self._key: Mapping[str, Expr] = {}
+        noting = self._misfits.noting if self._misfits else nullcontext
+        with noting(), errors_within('the suite\'s "key"'):
             table = Table(catalog)
             for name in settings.key:
                 table.column(name)
             table.raise_if_missing()
             self._key = table.used
-        with errors_within('the suite\'s "sensitive"'):
-            self._secrets = Secrets(catalog, settings.sensitive)
+        self._secrets = Secrets(catalog, settings.sensitive, has_misfits=bool(self._misfits and self._misfits.found))
+        with noting(), errors_within('the suite\'s "sensitive"'):
+            if self._secrets.missing:
+                raise MissingColumnError(self._secrets.missing, catalog.schemas[None].paths())
         self._evidence = {0: Evidence()}
+        self.error = self._misfits.summary if self._misfits else None
+        """Why a part of the run cannot be made."""
 
     def private_errors(self) -> AbstractContextManager[None]:
         """Keeps this suite's sensitive values out of the errors of a step."""
-        return private_errors(self._settings.sensitive)
+        return private_errors(self._secrets.suspects)
 
     def masked(self, text: str) -> str:
-        """A message without the values of sensitive partitions."""
-        return mask_partitions(text, self._settings.sensitive)
+        """A message without the values of sensitive partitions, or the secrets of an address."""
+        return mask_partitions(self._misfits.mask(text) if self._misfits else text, self._secrets.suspects)
 
     def report(self, samples: int) -> Report:
         """With no samples, it holds no row's value."""
+        samples = 0 if self._secrets.may_be_renamed else samples
         with self.private_errors():
             report = self._report(max(samples, 0))
         return report if samples > 0 else report.without_samples()
@@ -55,6 +73,8 @@ class Reporter:
         """The evaluation's results, without the metrics that may reveal a sensitive value."""
         with self.private_errors():
             results = self._evaluation.aggregate_results
+        if not self._has_history:
+            results = list(map(_without_history, results))
         if not self._secrets.names:
             return results
         return list(map(self._without_secrets, self._evaluation.rules.aggregate_rules, results))
@@ -69,16 +89,23 @@ class Reporter:
         if limit not in self._evidence:
             self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
         examples, overlaps = self._evidence[limit]
-        checks = {each.check_id: each for each in (*self._row_checks(examples), *self._aggregate_checks())}
+        checks, order = (
+            [*self._row_checks(examples), *self._aggregate_checks(), *self._unrun_checks()],
+            evaluation.rules.order,
+        )
         source = inputs.source.description if inputs.source else None
+        summary = replace(evaluation.summary(), timestamp=local_time(inputs.now, as_tzinfo(inputs.backend.time_zone)))
+        if self.error:  # A row has not passed until every check has seen it.
+            summary = replace(summary, passed_records=0, warning_records=0, pass_rate=0.0)
         return Report(
             sample_limit=limit,
             overlaps=overlaps,
             skipped=self._skipped,
             name=self._settings.name,
             engine=inputs.backend.name,
-            summary=evaluation.summary(),
-            checks=[checks[rule.check.check_id] for rule in evaluation.rules.all],
+            summary=summary,
+            error=self.error,
+            checks=sorted(checks, key=lambda check: order.get(check.check_id, len(order))),
             fail_levels=evaluation.rules.fail_levels,
             allow_empty=self._allow_empty,
             source=source and {**source, "path": self.masked(str(source["path"]))},
@@ -108,6 +135,21 @@ class Reporter:
                 sample_metrics=sample_metrics(rule, result.metrics),
                 **_described(rule.check),
             )
+
+    def _unrun_checks(self) -> Iterator[CheckReport]:
+        for check, message in self._misfits.found if self._misfits else ():
+            if check is not None:
+                kind: Any = "row" if isinstance(check, BaseRowCheck) else "aggregate"
+                yield CheckReport(
+                    kind=kind, status="error", checked_rows=0, failed_rows=0, error=message, **_described(check)
+                )
+
+
+def _without_history(found: AggregateCheckResult) -> AggregateCheckResult:
+    """A check that waits for earlier runs would wait for ever, so its note says why."""
+    if not is_unjudged(found.metrics):
+        return found
+    return replace(found, result=replace(found.result, metrics=found.metrics | {"note": _NO_HISTORY}))
 
 
 def _described(check: BaseCheck) -> dict[str, Any]:

@@ -33,15 +33,23 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def _reads(method: Method) -> Method:
-    """A table's declared types are trusted until a read finds a value that they cannot hold. Then it starts again."""
+    """A table's declared types are trusted until a read finds a value that they cannot hold. Then it starts again.
+
+    An error that stops a run before it is recorded is recorded in its place.
+    """
 
     @wraps(method)
     def read(self: BatchValidationResult[Any], *args: Any, **keywords: Any) -> Any:
-        while True:
-            with suppress(RetypedError):
-                return method(self, *args, **keywords)
-            with self._reporter.private_errors():
-                self._evaluation, self._reporter = self._bind(self._evaluation.inputs.retyped())
+        try:
+            while True:
+                with suppress(RetypedError):
+                    return method(self, *args, **keywords)
+                with self._reporter.private_errors():
+                    self._evaluation, self._reporter = self._bind(self._evaluation.inputs.retyped())
+        except BaseException as error:
+            if not self._is_recorded:
+                self._on_error(error)
+            raise
 
     return cast("Method", read)
 
@@ -50,9 +58,13 @@ class BatchValidationResult(Generic[Frame]):
     """The rows, the counts and the verdict of one run. Its frames are of the kind that came in."""
 
     def __init__(
-        self, inputs: Inputs, bind: Callable[[Inputs], tuple[Evaluation, Reporter]], history: SuiteHistory | None
+        self,
+        inputs: Inputs,
+        bind: Callable[[Inputs], tuple[Evaluation, Reporter]],
+        history: SuiteHistory | None,
+        on_error: Callable[[BaseException], None],
     ) -> None:
-        self._bind, self._history = bind, history
+        self._bind, self._history, self._on_error, self._is_recorded = bind, history, on_error, False
         self._evaluation, self._reporter = bind(inputs)
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
@@ -109,7 +121,9 @@ class BatchValidationResult(Generic[Frame]):
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
         self._require_an_end("a verdict or a report")
         report = self._reporter.report(samples)
-        return self._history.record(self._evaluation, report) if self._history else report
+        if self._history:
+            report, self._is_recorded = self._history.record(self._evaluation, report), True
+        return report
 
     @property
     def passed(self) -> bool:
@@ -118,6 +132,11 @@ class BatchValidationResult(Generic[Frame]):
 
     def __bool__(self) -> bool:
         return self.passed
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether every check and setting fits the data. `validate` gives no other result."""
+        return self._reporter.error is None
 
     def _require_an_end(self, subject: str) -> None:
         if self._evaluation.inputs.is_stream:

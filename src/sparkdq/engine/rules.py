@@ -11,6 +11,7 @@ from sparkdq.core import AggregateCheck, BaseCheck, BaseRowCheck, RowCheck, Seve
 from sparkdq.core.aggregate_rule import AggregateRule, bind_aggregate
 from sparkdq.core.binding import binding, blaming
 from sparkdq.engine import spark_api
+from sparkdq.engine.misfits import Misfits
 from sparkdq.engine.stream_limits import needs_all_rows, reads_other_rows
 from sparkdq.io.inputs import Inputs
 from sparkdq.plan import Table
@@ -40,15 +41,23 @@ def marks_rows(check: BaseCheck) -> bool:
 
 
 class Rules:
-    def __init__(self, fail_levels: Sequence[Severity] = (Severity.CRITICAL,)) -> None:
+    def __init__(self, fail_levels: Sequence[Severity] = (Severity.CRITICAL,), misfits: Misfits | None = None) -> None:
         self.fail_levels = fail_levels
+        self.misfits = misfits
+        """What was left out, in a run that goes on without the checks that do not fit."""
+        self.order: dict[str, int] = {}
+        """Each check's position by its id, whether or not it could be bound."""
         self.all: list[Rule] = []
         self.row_rules: list[RowRule] = []
         self.aggregate_rules: list[AggregateRule] = []
         self.rows: Relation = Scan()
         """The data, with the columns that row checks in Spark's API add."""
 
+    def place(self, check: BaseCheck) -> None:
+        self.order.setdefault(check.check_id, len(self.order))
+
     def add(self, rule: Rule) -> None:
+        self.place(rule.check)
         self.all.append(rule)
         if isinstance(rule, RowRule):
             self.row_rules.append(rule)
@@ -57,32 +66,35 @@ class Rules:
 
     def bind(self, check: BaseCheck, inputs: Inputs, origin: str | None = None, recall: Recall | None = None) -> None:
         """Add a check. `recall` gives what it recorded in earlier runs, if the run has a history."""
+        past = cache(partial(recall, check)) if recall else partial(Past, inputs.now)
         with blaming(check, origin):
             if inputs.is_stream and (not isinstance(check, BaseRowCheck) or isinstance(check, Querying)):
                 raise needs_all_rows("it")
             if inputs.is_stream and not marks_rows(check):
                 raise needs_all_rows('with "quarantine: false" it gives only a verdict, and that')
-            with binding(check, inputs.catalog, cache(partial(recall, check)) if recall else None) as table:
-                rule = self._rule(check, table, inputs)
+            with binding(check, inputs.catalog, past) as table:
+                rule, rows = self._rule(check, table, inputs)
             expressions = [rule.failing] if isinstance(rule, RowRule) else rule.measures
-            if inputs.is_stream and spark_api.reshaping(self.rows):
+            if inputs.is_stream and spark_api.reshaping(rows):
                 raise needs_all_rows("its validate(df) builds a frame of its own, and proving that it drops no row")
             if inputs.is_stream and any(map(reads_other_rows, expressions)):
                 raise needs_all_rows("it")
             inputs.backend.require_supported([table.scope, *expressions])
             if isinstance(rule, AggregateRule) and rule.groups:
                 inputs.backend.frame(rule.groups.query.input)  # Refuses what the engine cannot run.
+        self.rows = rows
         self.add(rule)
 
-    def _rule(self, check: BaseCheck, table: Table, inputs: Inputs) -> Rule:
+    def _rule(self, check: BaseCheck, table: Table, inputs: Inputs) -> tuple[Rule, Relation]:
+        """The check's rule, and the data with any column that it adds."""
         if isinstance(check, AggregateCheck):
-            return bind_aggregate(check, table)
+            return bind_aggregate(check, table), self.rows
         if not isinstance(check, BaseRowCheck):
-            return spark_api.aggregate_rule(check, table, inputs.backend)
+            return spark_api.aggregate_rule(check, table, inputs.backend), self.rows
         if isinstance(check, RowCheck) and type(check).validate is RowCheck.validate:
-            return RowRule(check, table, table.failing(check.fails(table)))
-        self.rows, fails = spark_api.marked(check, self.rows, inputs.backend)
-        return RowRule(check, table, table.failing(fails))
+            return RowRule(check, table, table.failing(check.fails(table))), self.rows
+        rows, fails = spark_api.marked(check, self.rows, inputs.backend)
+        return RowRule(check, table, table.failing(fails)), rows
 
     def failed_and_warned(self, checks: Sequence[BaseCheck]) -> tuple[Expr, Expr]:
         """Given the check behind each flag: whether a row has an error that fails it, and whether it has a warning."""

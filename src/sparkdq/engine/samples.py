@@ -25,6 +25,7 @@ class Examples(NamedTuple):
     samples: Sequence[Mapping[str, Any]] = ()
     top_values: Sequence[TopValue] = ()
     distinct_values: int | None = None
+    withheld: Sequence[str] = ()
 
 
 class Evidence(NamedTuple):
@@ -65,12 +66,13 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         groups = found[selection].top[:limit] if names else []
         return [TopValue(dict(zip(names, map(masked, values), strict=True)), count) for values, count in groups]
 
-    examples = {
-        index: Examples(
-            _as_rows(top(*sample), limit), top(*checked), found[checked[1]].distinct if checked[0] else None
-        )
-        for index, (checked, sample) in wanted.items()
-    }
+    examples = {}
+    for index, (checked, sample) in wanted.items():
+        withheld = [name for name, value in failing[index].table.checked.items() if secrets.covers(value)]
+        # A count of what is left of the values would point to too few causes.
+        distinct = found[checked[1]].distinct if checked[0] and not withheld else None
+        rows = _as_rows(top(*sample), limit)
+        examples[index] = Examples(rows, top(*checked), distinct, withheld if rows else ())
     ids = [rule.check.check_id for rule in failing.values()]
     overlaps = [
         Overlap([id for n, id in enumerate(ids) if masks[n // FLAGS_PER_MASK] >> n % FLAGS_PER_MASK & 1], count)

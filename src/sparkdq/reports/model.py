@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 Gate = Literal["open", "closed", "error"]
-_UNJUDGED_NOTES = ("not judged", "not compared yet")
+
+
+def is_unjudged(metrics: Mapping[str, Any]) -> bool:
+    """Whether a check's note says that it had too few earlier runs to compare with."""
+    return str(metrics.get("note")).startswith(("not judged", "not compared yet"))
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,7 @@ class CheckReport:
     @property
     def judged(self) -> bool:
         """False if it could not be run, or had too few earlier runs to compare with."""
-        is_waiting = self.status == "passed" and str(self.metrics.get("note")).startswith(_UNJUDGED_NOTES)
-        return not is_waiting and self.status != "error"
+        return self.status != "error" and not (self.status == "passed" and is_unjudged(self.metrics))
 
     def with_samples_cut_to(self, limit: int) -> CheckReport:
         """The same check with at most this many samples and top values. With none, it holds no row's value."""
@@ -141,7 +144,7 @@ class Report:
     @property
     def verdict(self) -> str:
         """One sentence that says whether the gate is open, and if not, why. It holds no row's values."""
-        if self.error and not self.checks:
+        if self.error and all(check.status == "error" for check in self.checks):
             return "The run could not be made."
         if self.error:
             unrun = [check for check in self.checks if check.status == "error"]

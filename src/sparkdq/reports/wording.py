@@ -36,7 +36,7 @@ def heading(report: Report) -> str:
 
 def totals(report: Report) -> str:
     summary = report.summary
-    if report.error and not report.checks:
+    if report.error and all(check.status == "error" for check in report.checks):
         return "No rows were checked."
     if not summary.total_records:
         return "The input has no rows."

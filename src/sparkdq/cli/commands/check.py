@@ -2,14 +2,15 @@
 
 import os
 import sys
-from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from sparkdq.cli import options
 from sparkdq.cli.input_options import InputOptions, with_input_options
-from sparkdq.cli.job import Job, load_suite, read_pairs
+from sparkdq.cli.job import Job, load_suite
 from sparkdq.cli.options import Level
 from sparkdq.cli.output import (
     GATE_CLOSED,
@@ -23,6 +24,8 @@ from sparkdq.cli.output import (
     takes_escapes,
     takes_unicode,
 )
+from sparkdq.cli.report_files import ReportFiles
+from sparkdq.exceptions import DataAccessError, explained
 
 if TYPE_CHECKING:
     from sparkdq.reports import Report
@@ -56,59 +59,82 @@ def check(
     reports: options.Reports = None,
     samples: options.Samples = None,
     history: options.History = None,
+    no_record: options.NoRecord = False,
     no_optimize: options.NoOptimize = False,
     verbose: options.Verbose = False,
 ) -> None:
     """Run a suite on data, and report the verdict.
 
-    Exit status: 0 the gate is open; 1 it is closed; 2 the run could not be made.
+    Exit status: 0 the gate is open; 1 it is closed; 2 the run, or a part of it, could not be made.
     """
     from sparkdq.core import Severity
-    from sparkdq.engine import validate
+    from sparkdq.engine.attempts import attempt
+    from sparkdq.engine.failures import run_time
     from sparkdq.engine.privacy import private_errors
-    from sparkdq.io.outputs import find_targets, require_apart
+    from sparkdq.io.outputs import find_targets
     from sparkdq.locations import Location
-    from sparkdq.reports.files import REPORT_FILE, is_html
+    from sparkdq.reports import Report
+    from sparkdq.reports.files import is_html
 
-    for path in reports or ():
-        require_apart(path, [suite])
-    checks = load_suite(suite, plugins, variables, tags, skip, model)
-    given = read_pairs("--reference", "PATH", references).values()
-    # Refused now, a bad path does not cost a run.
-    with private_errors(checks.settings.sensitive):
-        read = [Location.of(each) for each in (suite, data, history) if each]
-        writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
-        for path in reports or ():
-            REPORT_FILE.target(path)
-            require_apart(path, [data], writes.values())
-            require_apart(path, [*given, *(each.path for each in checks.settings.references.values())])
-    if not writes and (output_format or overwrite or append):
-        give_up("--output-format, --overwrite and --append need --passed or --failed.")
-    if load_id is not None and not append:
-        give_up("--load-id needs --append.")
-    levels = list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL]
-    job = Job(checks, data, input_options, references, now)
+    given = [each.partition("=")[2] or each for each in references or ()]
+    files = ReportFiles(reports or [], [suite, data, *given], [passed, failed])
+    try:
+        files.require_apart_from([suite])
+        checks = load_suite(suite, plugins, variables, tags, skip, model)
+    except Exception as error:
+        report = Report.of_error(None, explained(error), run_time(now, input_options.time_zone))
+        files.save(report, {}, knows_inputs=False)
+        raise
+    files.inputs += [each.path for each in checks.settings.references.values()]
+
+    @contextmanager
+    def opened() -> Iterator[dict[str, Any]]:
+        # Refused now, a bad path does not cost a run.
+        with private_errors(checks.settings.sensitive):
+            read = [Location.of(each) for each in (suite, data, history) if each]
+            writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
+            files.require_safe(writes.values())
+        if not writes and (output_format or overwrite or append):
+            raise DataAccessError("--output-format, --overwrite and --append need --passed or --failed.")
+        if load_id is not None and not append:
+            raise DataAccessError("--load-id needs --append.")
+        job = Job(checks, data, input_options, references, now).opened(for_attempt=True)
+        with job as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
+            yield keywords
+
     if samples is None:
         shown = TERMINAL_SAMPLES if sys.stdout.isatty() else 0
         saved = {path: HTML_SAMPLES if is_html(path) else 0 for path in reports or ()}
     else:
         shown, saved = samples, dict.fromkeys(reports or (), samples)
-    with job.opened() as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
-        result = validate(
-            checks=checks,
-            fail_levels=levels,
-            allow_empty=allow_empty or None,
-            history=history,
-            optimize=not no_optimize,
-            **keywords,
-        )
-        if writes:
-            result.write(passed, failed, format=output_format, overwrite=overwrite, append=append, load_id=load_id)
-        report = result.report(samples=max([shown, *saved.values()]))
-    _show_report(report.with_samples_cut_to(shown))
-    for path, limit in saved.items():
-        report.with_samples_cut_to(limit).save(path)
+    outputs = {"format": output_format, "overwrite": overwrite, "append": append, "load_id": load_id}
+    report = attempt(
+        checks,
+        opened,
+        samples=max([shown, *saved.values()]),
+        outputs=None if passed is failed is None else {"passed": passed, "failed": failed, **outputs},
+        fail_levels=list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL],
+        allow_empty=allow_empty or None,
+        history=history,
+        record=not no_record,
+        optimize=not no_optimize,
+        now=now,
+        time_zone=input_options.time_zone,
+    )
+    if report.checks or not report.error:
+        _show_report(report.with_samples_cut_to(shown))
+    refusals = files.save(report, saved)
+    if messages := [*_error_messages(report), *refusals]:
+        give_up("\n".join(dict.fromkeys(messages)))
     raise typer.Exit(GATE_OPEN if report.passed else GATE_CLOSED)
+
+
+def _error_messages(report: "Report") -> list[str]:
+    """Each error once: those of the checks, which say where in the suite they are, and any cause that they lack."""
+    messages = [check.error for check in report.checks if check.error]
+    return (
+        [*messages, report.error] if report.error and not any(report.error in each for each in messages) else messages
+    )
 
 
 def _show_report(report: "Report") -> None:
