@@ -150,11 +150,6 @@ def figure(value: object, bounds: Iterable[object] = ()) -> str:
     return show_value(value) if (number := as_decimal(value)) is None else shortened(number, limits)
 
 
-def rounded(metric: object) -> object:
-    """A ratio to six digits, unless that would make it look like 1."""
-    return float(f"{metric:.6g}") if isinstance(metric, float) and abs(metric) < 0.9999 else metric
-
-
 def pairs(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={cut(show_value(value), LONGEST_VALUE)}" for name, value in values.items())
 
