@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import datetime as dt
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from sparkdq.reports.wording import figure
 
 Status = Literal["passed", "tolerated", "failed", "error"]
 """`error` is for a check, or a run, that could not be made."""
@@ -60,3 +63,16 @@ def local_time(time: dt.datetime, zone: dt.tzinfo | None) -> dt.datetime:
     """The time on a zone's clock. Its offset is fixed, as Python confuses the times in an hour that a zone repeats."""
     local = time.astimezone(zone or dt.UTC)
     return local.replace(tzinfo=dt.timezone(local.utcoffset() or dt.timedelta(), str(local.tzname())), fold=0)
+
+
+def plotted(points: Sequence[Point]) -> tuple[list[float | None], bool]:
+    """The height of each point, if it has one, and whether those are measures rather than failing shares."""
+    if any(each.value is not None for each in points):
+        return [each.value if each.value is not None and math.isfinite(each.value) else None for each in points], True
+    judged = (each if each.checked_rows and each.status != "error" else None for each in points)
+    return [each.failed_rows / each.checked_rows if each else None for each in judged], False
+
+
+def show_measure(value: float, *bounds: float | None) -> str:
+    """A stored measure, which is a double even if it is a count. It is never rounded onto one of the `bounds`."""
+    return f"{int(value):,}" if value == int(value) and abs(value) < 1e15 else figure(value, bounds)
