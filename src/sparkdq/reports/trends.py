@@ -6,6 +6,7 @@ import datetime as dt
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 from sparkdq.reports.wording import figure
@@ -75,4 +76,8 @@ def plotted(points: Sequence[Point]) -> tuple[list[float | None], bool]:
 
 def show_measure(value: float, *bounds: float | None) -> str:
     """A stored measure, which is a double even if it is a count. It is never rounded onto one of the `bounds`."""
-    return f"{int(value):,}" if value == int(value) and abs(value) < 1e15 else figure(value, bounds)
+    if value == int(value) and abs(value) < 1e15:
+        return f"{int(value):,}"
+    # A chart has many figures, and only a near bound is worth the time to compare exactly.
+    text = figure(value, [each for each in bounds if each is not None and math.isclose(each, value, rel_tol=1e-4)])
+    return text if "e" in text else f"{Decimal(text):,f}"
