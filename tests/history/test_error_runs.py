@@ -60,7 +60,7 @@ def test_only_a_run_with_an_error_takes_format_2(run, tmp_path):
 
 def test_format_2_still_opens(run, tmp_path):
     shutil.copytree(STORED / "format-2", tmp_path / "history")
-    positive = {"check": "greater-than-check", "columns": ["id"], "min-value": 0}
+    positive = {"check": "numeric-min-check", "columns": ["id"], "min-value": 1}
     rows, volume = run(3, 4, positive, {"min-runs": 1}).checks
 
     assert [each.status for each in rows.trend] == ["failed", "error", "failed"]
@@ -126,7 +126,9 @@ def test_suites_that_run_together_list_once_and_read_each_file_once(run, tmp_pat
     assert night("a", 4, lasting) == [5, 6, 7, 8, 9]
 
 
-@pytest.mark.parametrize("damage", [lambda file: file.write_bytes(b""), lambda file: pl.read_parquet(file).clear().write_parquet(file)])
+@pytest.mark.parametrize(
+    "damage", [lambda file: file.write_bytes(b""), lambda file: pl.read_parquet(file).clear().write_parquet(file)]
+)
 def test_a_damaged_file_among_many_is_named(run, tmp_path, damage):
     for number in range(3):
         run(number, 9, AT_LEAST_FIVE)

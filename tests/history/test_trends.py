@@ -47,7 +47,7 @@ def test_a_row_count_that_was_stored_for_a_ratio_is_not_plotted(run, tmp_path):
 
 
 def test_a_figure_is_short_and_stays_on_its_side_of_the_range():
-    assert [show_measure(each) for each in (6.0, 1e-20 * 0, 1208.83992653722515)] == ["6", "0", "1,208.84"]
+    assert [show_measure(each) for each in (6.0, 0.0, 1208.83992653722515)] == ["6", "0", "1,208.84"]
     assert show_measure(0.50000001, None, 0.5) == "0.50000001"
 
 
@@ -72,7 +72,9 @@ def suites(tmp_path_factory):
     suite = {"name": "orders", "time-zone": "Asia/Tokyo", "checks": checks}
     for day, listed in [(1, checks), (2, checks), (4, checks[:2])]:
         sparkdq.validate(DATA, suite | {"checks": listed}, history=folder, now=f"2024-06-0{day}").report()
-    record_error(folder, CheckSet.of(suite), Report.of_error("orders", "gone", dt.datetime(2024, 6, 2, 15, tzinfo=dt.UTC)))
+    record_error(
+        folder, CheckSet.of(suite), Report.of_error("orders", "gone", dt.datetime(2024, 6, 2, 15, tzinfo=dt.UTC))
+    )
     return History(folder).suites()
 
 
@@ -83,7 +85,7 @@ def test_the_terminal_tells_errors_warnings_and_removed_checks_apart(suites):
         "  (rows, gate)  ██ █  5",
         "                ^^!",
         "  volume        ██ █  5",
-        "  warns         ██ █  25% fail, warning since 2024-06-01 00:00",
+        "  warns         ██ █  25.0% fail, warning since 2024-06-01 00:00",
         "                ^^ ^",
         "  removed       ██    not run since 2024-06-02 00:00",
         "                ^^",

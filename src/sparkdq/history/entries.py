@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 """Format 2 adds the status `error`. A run without it is written as format 1, which every release reads."""
 CHARTED = {
-    "completeness-ratio-check": ["actual_ratio"],
-    "distinct-ratio-check": ["distinct_ratio"],
-    "unique-ratio-check": ["actual_ratio"],
-    "reconcile-check": ["missing", "extra", "changed"],
+    "CompletenessRatioCheck": ["actual_ratio"],
+    "DistinctRatioCheck": ["distinct_ratio"],
+    "UniqueRatioCheck": ["actual_ratio"],
+    "ReconcileCheck": ["missing", "extra", "changed"],
 }
 """The checks whose `value` is the sum of these metrics, and not the first that they measure."""
 WITHHELD = "(sensitive)"
