@@ -371,3 +371,15 @@ def test_a_profile_shows_different_values_differently(visit, values):
     in_terminal = re.findall(r"(?:top:|%,)\s+(.+?) 33.3", profile_text.render(profile, width=80))
     assert len(set(in_terminal)) == 3
     assert "0E-20" not in page.inner_text("main") + str(profile)
+
+
+def test_a_key_with_a_sensitive_column_does_not_blame_the_other(visit, tmp_path):
+    (suite := tmp_path / "checks.yml").write_text("sensitive: [email]\nunique: [[shop, email]]")
+    rows = pl.DataFrame({"shop": ["north"] * 12, "email": [f"secret{n // 2}" for n in range(12)]})
+    page = visit(html := render_report(sparkdq.validate(rows, suite).report()))
+
+    check = page.inner_text(".check")
+    assert "Withheld as sensitive: email" in check
+    assert "same value" not in page.text_content(".check")
+    assert page.locator("tr:has(code)").first.inner_text().split()[:2] == ['"north"', "withheld"]
+    assert "secret" not in html
