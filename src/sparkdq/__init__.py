@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from sparkdq.exceptions import DataQualityError
     from sparkdq.management import CheckSet
     from sparkdq.profiling import profile
+    from sparkdq.projects import run
     from sparkdq.streams import BatchHandler
     from sparkdq.suggestions import suggest
 
 __version__: str
-__all__ = ["BatchHandler", "CheckSet", "DataQualityError", "Severity", "prepare", "profile", "suggest", "validate"]
+__all__ = ["BatchHandler", "CheckSet", "DataQualityError", "Severity", "prepare", "profile", "run", "suggest", "validate"]
 
 _HOMES = {
     "BatchHandler": "streams",
@@ -24,6 +25,7 @@ _HOMES = {
     "Severity": "core",
     "prepare": "engine",
     "profile": "profiling",
+    "run": "projects",
     "suggest": "suggestions",
     "validate": "engine",
 }

@@ -25,7 +25,7 @@ def find_files(path: Path) -> tuple[Path, list[Path]]:
     if path.is_file():
         root, files = path.absolute().parent, [path.absolute()]
     else:
-        root, files = fixed_part(path).absolute(), _files_below(path)
+        root, files = fixed_part(path).absolute(), files_below(path)
         files = _without_history(files, root)
     if not (files := _live(files, path)):
         raise DataAccessError("it holds no data files")
@@ -37,7 +37,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("_") and "=" not in name) or name.endswith("_$folder$")
 
 
-def _files_below(path: Path) -> list[Path]:
+def files_below(path: Path) -> list[Path]:
     root = fixed_part(path)
     if path.exists() and not path.is_dir():
         raise DataAccessError("it is neither a regular file nor a folder")

@@ -16,8 +16,21 @@ def load_file(
     path: str | os.PathLike[str], variables: Mapping[str, object], model: str | None = None, skip: Collection[str] = ()
 ) -> Suite:
     file, mistakes = Path(os.path.expanduser(path)), Mistakes(os.fspath(path))  # noqa: PTH111
-    root = read_document(file, mistakes)
-    if not _is_contract(root):
+    return load_tree(read_document(file, mistakes), file, variables, mistakes, model, skip)
+
+
+def load_tree(
+    root: Node,
+    file: Path,
+    variables: Mapping[str, object],
+    mistakes: Mistakes,
+    model: str | None = None,
+    skip: Collection[str] = (),
+) -> Suite:
+    """The suite, or the table of a contract, in a file that has been parsed."""
+    if is_project(root):
+        mistakes.stop(None, "it is a project, and not a suite. Give it to `sparkdq run --project`.")
+    if not is_contract(root):
         if model is not None:
             mistakes.stop(None, "a model is a table of a data contract, and this is a suite.")
         return load_suite(root, file, variables, mistakes)
@@ -28,12 +41,16 @@ def load_data(data: object, variables: Mapping[str, object] = {}) -> Suite:
     if expanded_size(data) > MAX_EXPANDED:
         Mistakes().stop(None, f"the suite's values hold more than the limit of {MAX_EXPANDED:,} characters.")
     root = Node.of(data)
-    if _is_contract(root):
+    if is_contract(root):
         return _load_contract(root, None, (), Mistakes(), variables)
     return load_suite(root, None, variables, Mistakes())
 
 
-def _is_contract(root: Node) -> bool:
+def is_project(root: Node) -> bool:
+    return isinstance(root.value, dict) and "tables" in root.value and root.value.keys().isdisjoint(SECTIONS)
+
+
+def is_contract(root: Node) -> bool:
     marks = {"apiVersion", "kind", "dataContractSpecification"}
     return isinstance(root.value, dict) and root.value.keys().isdisjoint(SECTIONS) and not marks.isdisjoint(root.value)
 

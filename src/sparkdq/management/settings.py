@@ -49,6 +49,10 @@ class Settings(Model):
     _variables: Mapping[str, object] = {}
     _reference_columns: Mapping[str, Sequence[str]] = {}
 
+    @property
+    def variables(self) -> Mapping[str, object]:
+        return self._variables
+
     def reference_options(self, name: str) -> ReadOptions:
         """How to read a reference, wherever its path comes from: by its own options, or else as the data."""
         reference = self.references.get(name)
@@ -75,7 +79,7 @@ class Settings(Model):
         """A copy that has the variables, references' paths relative to the file, and by default the file's name."""
         folder = file.absolute().parent if file else Path.cwd()
         references = {
-            name: reference.model_copy(update={"path": _resolve(reference.path, folder)})
+            name: reference.model_copy(update={"path": resolve(reference.path, folder)})
             for name, reference in self.references.items()
         }
         settings = self.model_copy(update={"name": self.name or (file and file.stem), "references": references})
@@ -89,7 +93,9 @@ class Settings(Model):
         mistakes = Mistakes()
         if (parsed := build(Settings.model_validate, Node.of({"read": read}), mistakes)) is None:
             raise mistakes.error()
-        given = parsed.read
+        return self.with_read_options(parsed.read)
+
+    def with_read_options(self, given: ReadOptions) -> Self:
         changes = {key: getattr(given, key) for key in given.model_fields_set}
         retyped = {name.lower() for name in given.types}
         changes["types"] = {name: type for name, type in self.read.types.items() if name.lower() not in retyped}
@@ -106,5 +112,6 @@ class Settings(Model):
         return settings
 
 
-def _resolve(path: str, folder: Path) -> str:
+def resolve(path: str, folder: Path) -> str:
+    """An address that a file in `folder` gives, as it is from the working folder."""
     return path if "://" in path or path.startswith(("~", "table:")) else str(folder / path)

@@ -25,6 +25,7 @@ from sparkdq.management.variables import Variables
 from sparkdq.plugin.loading import load_installed
 
 MAX_CHECKS = 5_000
+KEYS = (*SECTIONS, "variables", *map(kebab, Settings.model_fields))
 
 
 class Suite(NamedTuple):
@@ -82,11 +83,10 @@ def _sections(root: Node, mistakes: Mistakes) -> dict[str, Node]:
         mistakes.stop(root.line, 'a suite is a list of checks, or a mapping with the key "columns" or "checks".')
     if "check" in root.value and not isinstance(root.value["check"].value, list):
         mistakes.stop(root.line, 'a suite is a list of checks, even if it has only one. Start it with "- ".')
-    known = [*SECTIONS, "variables", *map(kebab, Settings.model_fields)]
     sections = {}
     for key, node in root.value.items():
-        if kebab(str(key)) not in known:
-            mistakes.add(node.line, f'unknown key "{key}".{did_you_mean(str(key), known)}')
+        if kebab(str(key)) not in KEYS:
+            mistakes.add(node.line, f'unknown key "{key}".{did_you_mean(str(key), KEYS)}')
         elif node.value is not None:  # A section whose lines are all commented out is null.
             sections[key] = node
     if root.value.keys().isdisjoint(SECTIONS) and not mistakes.found:

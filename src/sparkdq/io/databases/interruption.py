@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from typing import TypeVar
 
+from sparkdq.cancellation import raise_if_cancelled
+
 Outcome = TypeVar("Outcome")
 
 
@@ -18,6 +20,7 @@ def interruptibly(call: Callable[[], Outcome], cancel: Callable[[], object]) -> 
             # Under the handler that Polars installs, a signal does not end a wait that has no limit.
             while not running.done():
                 wait([running], timeout=0.1)
+                raise_if_cancelled()
             return running.result()
         finally:
             # A cancellation that arrives before the statement is lost.
