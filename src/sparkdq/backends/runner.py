@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from sparkdq.backends.base import Backend
 from sparkdq.backends.outline import Outline
+from sparkdq.cancellation import raise_if_cancelled
 from sparkdq.optimize.rewrite import Facts, optimize_plan, optimize_query
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Query
@@ -104,6 +105,7 @@ class Runner:
         if not (queries := [query for query in dict.fromkeys(queries) if query not in self._answers]):
             return
         quick = self._settle(lambda facts: [optimize_query(each, self._rewrites, facts) for each in queries])
+        raise_if_cancelled()
         start = time.perf_counter()
         self._answers.update(zip(queries, self.backend.run(quick), strict=True))
         if _LOG.isEnabledFor(logging.INFO):

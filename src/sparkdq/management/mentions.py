@@ -45,11 +45,8 @@ def named_references(checks: Iterable[BaseCheck], known: Iterable[str]) -> set[s
     checks = list(checks)
     if not all(type(check).__module__.startswith("sparkdq.") for check in checks):
         return set(known)
-    return {name for name in known for check in checks if _names_reference(check, name)}
-
-
-def _names_reference(check: BaseCheck, name: str) -> bool:
-    return has_word(check.query, name) if isinstance(check, QueryCheck) else name == reference_of(check)
+    named, queries = set(map(reference_of, checks)), [each.query for each in checks if isinstance(each, QueryCheck)]
+    return {name for name in known if name in named or any(has_word(query, name) for query in queries)}
 
 
 def reference_of(check: BaseCheck) -> str | None:

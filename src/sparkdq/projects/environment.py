@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import quote
 
 from sparkdq.exceptions import InvalidCheckConfigurationError
@@ -53,4 +56,20 @@ class Mask:
         self._pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, longest_first))})(?![\w-])")
 
     def __call__(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self._written[found[0]], text) if self._written and self._pattern else text
+        if not (self._written and self._pattern):
+            return text
+        return self._pattern.sub(lambda found: self._written[found[0]], text)
+
+    @contextmanager
+    def on_log(self, logger: logging.Logger) -> Iterator[None]:
+        """Mask what the logger is given in this block."""
+
+        def masked(record: logging.LogRecord) -> bool:
+            record.msg, record.args = self(record.getMessage()), None
+            return True
+
+        logger.addFilter(masked)
+        try:
+            yield
+        finally:
+            logger.removeFilter(masked)

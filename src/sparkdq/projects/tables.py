@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError, errors_within
 from sparkdq.io.databases.addresses import database_file, is_database
+from sparkdq.io.outputs.targets import target_at
 from sparkdq.io.remote.cluster import CATALOG
 from sparkdq.locations import is_url
 from sparkdq.management import CheckSet
@@ -16,7 +17,7 @@ from sparkdq.management.settings import resolve
 from sparkdq.management.source_variables import fill_path
 from sparkdq.projects.environment import ENVIRONMENT_VARIABLE, Mask, fill_environment
 from sparkdq.projects.file import Project, TableEntry
-from sparkdq.projects.suites import load_checks
+from sparkdq.projects.suites import load_checks, suite_file
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,14 @@ class Tables:
         names = (name for name in self.project.tables if name != table.name or name not in declared)
         return sorted(named_references(table.checks, names))
 
+    def addresses(self) -> Iterator[str]:
+        """The suite files of all tables, and the data, the references and the outputs of those that were loaded."""
+        files = (suite_file(self.project, entry) for entry in self.project.tables.values())
+        yield from (str(file) for file in files if file)
+        for table in self._loaded.values():
+            references = (each.path for each in table.checks.settings.references.values())
+            yield from filter(None, [table.address, *references, *table.outputs.values()])
+
     def address_of(self, written: str, variables: Mapping[str, object]) -> str:
         """An address from `sources` or `history`. What came from the environment is hidden from now on."""
         if ENVIRONMENT_VARIABLE.search(written):
@@ -79,6 +88,14 @@ class Tables:
             place = self.project.place("tables", entry.name, "source")
             raise InvalidCheckConfigurationError(f'{place}: the source "{source}" is {kind}.')
         return f"{address.rstrip('/')}/{path.lstrip('/')}" if path else address
+
+
+def require_addresses(project: Project, entry: TableEntry, checks: CheckSet) -> None:
+    """Raise for a mistake in a table's path or outputs that shows without opening them."""
+    path_of(project, entry, checks.settings.variables)
+    for view, address in outputs_of(project, entry, checks).items():
+        with errors_within(project.place("tables", entry.name, view)):
+            target_at(address, None, "append")
 
 
 def path_of(project: Project, entry: TableEntry, variables: Mapping[str, object]) -> str | None:
