@@ -8,7 +8,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TextIO
 
@@ -59,7 +59,7 @@ def takes_escapes(stream: TextIO) -> bool:
 
 
 @contextmanager
-def progress(activity: str) -> Iterator[None]:
+def progress(activity: str | Callable[[], str]) -> Iterator[None]:
     """Show what is under way and for how long, on a terminal only, unless it is done at once."""
     if not takes_escapes(sys.stderr):
         yield
@@ -71,7 +71,8 @@ def progress(activity: str) -> Iterator[None]:
             return
         for frame in itertools.cycle("|/-\\"):
             minutes, seconds = divmod(int(time.monotonic() - start), 60)
-            print(f"{_ERASE_LINE}{frame} {activity} {minutes}:{seconds:02}", end="", file=sys.stderr, flush=True)
+            doing = activity if isinstance(activity, str) else activity()
+            print(f"{_ERASE_LINE}{frame} {doing} {minutes}:{seconds:02}", end="", file=sys.stderr, flush=True)
             if done.wait(_FRAME_SECONDS):
                 break
         print(_ERASE_LINE, end="", file=sys.stderr, flush=True)

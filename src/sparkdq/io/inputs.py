@@ -117,7 +117,7 @@ def open_inputs(
     if unopened and not _has_all(settings.sensitive, [each.schema for each in backend.datasets.values()]):
         datasets.update(open_references(references, settings, spark, datasets, open_table).items())
         backend = backend_for(datasets, time_zone or settings.time_zone)
-    instant = _instant(now, backend)
+    instant = instant_of(now, backend.time_zone)
     is_stream = _is_stream(data)
     # On a stream, Spark gives `current_timestamp()` each micro-batch's time.
     clock = Expr("current_timestamp", (), TIMESTAMP) if is_stream and now is None else cast(literal(instant), TIMESTAMP)
@@ -273,7 +273,8 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
     return Dataset(data)
 
 
-def _instant(now: dt.datetime | str | None, backend: Backend) -> dt.datetime:
+def instant_of(now: dt.datetime | str | None, time_zone: str) -> dt.datetime:
+    """A run's time, in UTC."""
     if now is None:
         return dt.datetime.now(dt.UTC)
     if (time := read_time(str(now))) is None:
@@ -282,4 +283,4 @@ def _instant(now: dt.datetime | str | None, backend: Backend) -> dt.datetime:
         )
     if time.year in (dt.MINYEAR, dt.MAXYEAR):  # Another zone, or the weeks before it, would be off Python's calendar.
         raise InvalidCheckConfigurationError(f'"now" must be in the years 2 to 9998, not "{now}".')
-    return (time if time.tzinfo else time.replace(tzinfo=as_tzinfo(backend.time_zone))).astimezone(dt.UTC)
+    return (time if time.tzinfo else time.replace(tzinfo=as_tzinfo(time_zone))).astimezone(dt.UTC)

@@ -13,10 +13,11 @@ from pydantic import AfterValidator, Field
 from sparkdq.backends.zones import iana_zone
 from sparkdq.core.config import Model
 from sparkdq.core.fields import Name, OneOrMore, kebab
-from sparkdq.exceptions import did_you_mean
+from sparkdq.exceptions import SparkDQError, did_you_mean
 from sparkdq.management import suite
 from sparkdq.management.building import build
 from sparkdq.management.document import read_document
+from sparkdq.management.loading import is_project
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.short_form import SECTIONS
 from sparkdq.management.variables import Variables
@@ -79,8 +80,16 @@ class Project:
 def find_file(path: str | os.PathLike[str] | None) -> Path:
     """The project file at this path, or in this folder, or in the working one."""
     place = Path(os.path.expanduser(path or "."))  # noqa: PTH111
-    files = [place / name for name in FILE_NAMES] if place.is_dir() else [place]
-    return next((file for file in files if file.exists()), files[0])
+    files = [place / name for name in FILE_NAMES] if os.path.isdir(place) else [place]  # noqa: PTH112
+    return next(filter(os.path.exists, files), files[0])
+
+
+def is_project_file(path: str) -> bool:
+    """Whether it is a project, and not a suite. One that cannot be parsed goes by its name."""
+    try:
+        return (file := find_file(path)).name in FILE_NAMES or is_project(read_document(file, Mistakes()))
+    except SparkDQError:
+        return False
 
 
 def default_name(file: Path) -> str:

@@ -11,13 +11,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
+from sparkdq.backends.zones import as_tzinfo
 from sparkdq.checks import ReferenceCheck
 from sparkdq.core import Severity
 from sparkdq.engine.attempts import attempt
 from sparkdq.engine.suite_history import kept_name
 from sparkdq.exceptions import DataAccessError, InvalidCheckConfigurationError, SparkDQError, errors_within
 from sparkdq.history import History
-from sparkdq.io.inputs import run_time
+from sparkdq.io.inputs import instant_of
 from sparkdq.management import CheckSet, Reference
 from sparkdq.management.mentions import named_references
 from sparkdq.projects.datasets import Datasets
@@ -114,7 +115,8 @@ class ProjectRun:
         self._levels = Severity.parse_all(options.get("fail_levels"))
         self.project = load_project(find_file(path), options.get("variables") or {})
         self.time_zone = options.get("time_zone") or self.project.keys.time_zone
-        self._start = run_time(options.get("now"), self.time_zone or "UTC")
+        zone = self.time_zone or "UTC"
+        self._start = instant_of(options.get("now"), zone).astimezone(as_tzinfo(zone))
         self._all = Tables(self.project, self._mask)
         tags, skip_tags, skip = (_names(options.get(key, ())) for key in ("tags", "skip_tags", "skip"))
         self.tables = {each.name: each for each in select(self._all, _names(names), tags, skip_tags, skip)}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sparkdq.cli.commands import catalogue, check, explain, history, lint, profile, suggest
+from sparkdq.cli.commands import catalogue, check, explain, history, lint, profile, run, suggest
 from sparkdq.cli.output import show
 from sparkdq.cli.usage import DiscreetGroup
 
@@ -47,7 +47,7 @@ def _sparkdq(
     """
 
 
-for _command in (check.check, lint.lint, explain.explain, profile.profile, suggest.suggest, history.history):
+for _command in (check.check, run.run, lint.lint, explain.explain, profile.profile, suggest.suggest, history.history):
     app.command()(_command)
 app.command("list")(catalogue.list_checks)
 app.command()(catalogue.schema)

@@ -68,6 +68,11 @@ class ProjectReport:
     tables: Sequence[TableReport]
     not_run: Sequence[UnrunTable] = ()
 
+    @classmethod
+    def of_error(cls, name: str, file: str, error: str, timestamp: dt.datetime) -> ProjectReport:
+        """The report of a run that reached no table. The project's file stands in for them."""
+        return cls(name, timestamp, [TableReport(file, None, Report.of_error(file, error, timestamp))])
+
     @property
     def passed(self) -> bool:
         """Whether every gate is open."""

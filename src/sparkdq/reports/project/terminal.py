@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from sparkdq.reports.project import wording
-from sparkdq.reports.terminal import Terminal, pad
+from sparkdq.reports.terminal import INDENT, Terminal, pad
 from sparkdq.reports.wording import printable
 
 if TYPE_CHECKING:
     from sparkdq.reports.project.model import ProjectReport, TableReport
 
 _STATES = {"open": "passed", "closed": "failed", "error": "error"}
-_INDENT = "    "
 
 
 def render(project: ProjectReport, *, width: int = 120, colour: bool = False, unicode: bool = True) -> str:
@@ -32,6 +31,6 @@ def _table(table: TableReport, name_width: int, terminal: Terminal) -> list[str]
     about = ", ".join(filter(None, [table.owner, wording.since(table)])) if table.status != "open" else ""
     outcome = terminal.paint(wording.outcome(table), state) + (f"  ({printable(about)})" if about else "")
     lines = [f"{terminal.mark(state)} {pad(printable(table.name), name_width)}  {outcome}"]
-    lines += (line for part in (table.error or "").splitlines() for line in terminal.paragraph(part, state, _INDENT))
-    narrower = terminal._replace(width=terminal.width - len(_INDENT))
-    return [*lines, *(_INDENT + line for line in narrower.checks(wording.findings(table), table.report))]
+    lines += (line for part in (table.error or "").splitlines() for line in terminal.paragraph(part, state, INDENT))
+    narrower = terminal._replace(width=terminal.width - len(INDENT))
+    return [*lines, *(INDENT + line for line in narrower.checks(wording.findings(table), table.report))]
