@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,6 +15,8 @@ from sparkdq.exceptions import DataAccessError
 
 if TYPE_CHECKING:
     from sparkdq.reports.model import CheckReport, Report
+
+Loaded = TypeVar("Loaded")
 
 FORMAT_VERSION = 2
 _LISTS_OF_VALUES = ("first_failed_groups", "moved")
@@ -26,10 +28,10 @@ def format_of(report: Report) -> int:
     return 2 if report.error or "error" in statuses else 1
 
 
-def load_report(report_class: type[Report], path: str | os.PathLike[str]) -> Report:
+def load_json(build: Callable[[Any], Loaded], path: str | os.PathLike[str]) -> Loaded:
     try:
         # Given bytes, json finds the encoding, and skips a byte order mark.
-        return report_from(report_class, json.loads(Path(path).expanduser().read_bytes()))
+        return build(json.loads(Path(path).expanduser().read_bytes()))
     except OSError as error:
         refusal = _refusal(str(error.strerror).lower())
     except json.JSONDecodeError as error:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from sparkdq.core import Severity, ValidationSummary
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
-from sparkdq.reports.loading import format_of, load_report, report_from
+from sparkdq.reports.loading import format_of, load_json, report_from
 from sparkdq.reports.trends import Point, Status
 from sparkdq.reports.wording import counted
 
@@ -219,7 +219,7 @@ class Report:
         Example:
             Report.load("report.json").save("report.html")
         """
-        return load_report(Report, path)
+        return load_json(Report.from_dict, path)
 
     @overload
     def to_frame(self, spark: None = None) -> pl.DataFrame: ...

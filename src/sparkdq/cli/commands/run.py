@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -91,7 +92,8 @@ def run(
     shown = samples if samples is not None else TERMINAL_SAMPLES if sys.stdout.isatty() else 0
     saved = {path: samples if samples is not None else HTML_SAMPLES if is_site(path) else 0 for path in reports or ()}
     on_spark = engine is Engine.SPARK or remote is not None
-    with _replacing_earlier_reports(reports or (), project, now, time_zone):
+    replacing_earlier_reports = partial(_reporting_errors, reports or (), project, now, time_zone)
+    with replacing_earlier_reports():
         load_plugins(plugins)
         planned = ProjectRun(
             project,
@@ -115,7 +117,8 @@ def run(
                 "optimize": not no_optimize,
             },
         )
-        _require_safe(saved, planned)
+    _require_safe(saved, planned)
+    with replacing_earlier_reports():
         report = _make(planned, on_spark, remote, verbose)
     _show(report.with_samples_cut_to(shown))
     refusals = []
@@ -159,7 +162,7 @@ def _make(planned: "ProjectRun", on_spark: bool, remote: str | None, verbose: bo
 
 
 @contextmanager
-def _replacing_earlier_reports(
+def _reporting_errors(
     paths: Sequence[str], project: str | None, now: str | None, time_zone: str | None
 ) -> Iterator[None]:
     """If the run cannot be made, its reports say so, and yesterday's do not stand."""

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sparkdq.reports.loading import load_json
 from sparkdq.reports.model import Gate, Report
 from sparkdq.reports.project.stored import from_stored, to_stored
 from sparkdq.reports.trends import Point
@@ -119,6 +120,21 @@ class ProjectReport:
             ProjectReport.from_dict(json.loads(text)).save("site")
         """
         return from_stored(ProjectReport, stored)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> ProjectReport:
+        """Open a project's report that was saved as JSON.
+
+        Args:
+            path: A local file.
+
+        Raises:
+            DataAccessError: If the file cannot be read, is not a project's report, or is in a newer format.
+
+        Example:
+            ProjectReport.load("report.json").save("site")
+        """
+        return load_json(ProjectReport.from_dict, path)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the report. Each file is replaced whole or not at all.
