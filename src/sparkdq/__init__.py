@@ -16,7 +16,17 @@ if TYPE_CHECKING:
     from sparkdq.suggestions import suggest
 
 __version__: str
-__all__ = ["BatchHandler", "CheckSet", "DataQualityError", "Severity", "prepare", "profile", "run", "suggest", "validate"]
+__all__ = [
+    "BatchHandler",
+    "CheckSet",
+    "DataQualityError",
+    "Severity",
+    "prepare",
+    "profile",
+    "run",
+    "suggest",
+    "validate",
+]
 
 _HOMES = {
     "BatchHandler": "streams",

@@ -39,7 +39,9 @@ class Place(NamedTuple):
 
 def demands_of(tables: Sequence[Table], read: Mapping[str, Sequence[Table]], is_copied: bool) -> dict[str, Demand]:
     """`read` has, for each table, itself and the tables that it names. `is_copied` is about those in databases."""
-    written = [(table.name, Place.of(each, beside=table.address)) for table in tables for each in table.outputs.values()]
+    written = [
+        (table.name, Place.of(each, beside=table.address)) for table in tables for each in table.outputs.values()
+    ]
     size_of, demands = cache(_size), {}
     for table in tables:
         places = _places_read(table, read[table.name])

@@ -146,7 +146,9 @@ class ProjectRun:
         self, spark: SparkSession | None = None, on_end: Callable[[TableReport], object] = lambda _: None
     ) -> ProjectReport:
         """`on_end` is called as each table ends."""
-        read = {name: [table, *map(self._all.__getitem__, self._references[name])] for name, table in self.tables.items()}
+        read = {
+            name: [table, *map(self._all.__getitem__, self._references[name])] for name, table in self.tables.items()
+        }
         is_copied = bool(spark or self._options.get("engine"))
         datasets = Datasets((each.name for tables in read.values() for each in tables), spark, is_copied)
         running = [table if self._saves_rows else replace(table, outputs={}) for table in self.tables.values()]

@@ -36,7 +36,7 @@ def side_by_side(
     def has_room(name: str) -> bool:
         return len(running) < threads and sum(demands[each].size for each in (name, *running.values())) <= BUDGET
 
-    with ThreadPoolExecutor(threads, initializer=CANCELLED.set, initargs=[cancelled]) as pool:
+    with ThreadPoolExecutor(threads, initializer=CANCELLED.set, initargs=(cancelled,)) as pool:
         try:
             while order.is_active():
                 waiting += order.get_ready()

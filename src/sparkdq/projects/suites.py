@@ -57,7 +57,9 @@ def _from_file(file: Path, entry: TableEntry, values: Mapping[str, object]) -> S
     used = {name: value for name, value in values.items() if f"${{{name}}}" in texts or f"${{{name}:-" in texts}
     tables = root.value.get("schema")
     has_several = tables is not None and isinstance(tables.value, list) and len(tables.value) > 1
-    return load_tree(root, file, used, mistakes, entry.keys.model or (entry.name if has_several else None), entry.keys.skip)
+    return load_tree(
+        root, file, used, mistakes, entry.keys.model or (entry.name if has_several else None), entry.keys.skip
+    )
 
 
 def _declaring(root: Node, values: Mapping[str, object]) -> Node:

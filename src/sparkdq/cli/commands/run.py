@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -173,13 +173,15 @@ def _reporting_errors(
         from sparkdq.exceptions import explained
         from sparkdq.projects.file import default_name, find_file
         from sparkdq.reports.project import ProjectReport
-        from sparkdq.reports.project.files import may_replace
 
         file = find_file(None if "://" in (project or "") else project)
         cause = "The command's arguments are wrong." if isinstance(error, typer.Exit) else explained(error)
         report = ProjectReport.of_error(default_name(file), file.name, cause, run_time(now, time_zone))
-        for path in filter(may_replace, paths):
+        for path in paths:
             with suppress(SparkDQError):
+                # The run's inputs are not known. Of the formats of reports, only JSON could be one.
+                if path.lower().endswith(".json") and os.path.lexists(os.path.expanduser(path)):  # noqa: PTH111
+                    ProjectReport.load(path)
                 report.save(path)
         raise
 

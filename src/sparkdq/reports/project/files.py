@@ -11,7 +11,9 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.reports import junit
 from sparkdq.reports.files import FileKind, is_html, json_text
 from sparkdq.reports.project import markdown
-from sparkdq.reports.project.model import ProjectReport
+
+if TYPE_CHECKING:
+    from sparkdq.reports.project.model import ProjectReport
 
 _FORMATS: dict[str, Callable[[ProjectReport], str]] = {
     ".json": lambda project: json_text(project.to_dict()),
@@ -36,14 +38,6 @@ def require_writable(path: str | os.PathLike[str], tables: Iterable[str] = ()) -
         from sparkdq.reports.site import require_site_folder
 
         require_site_folder(path, tables)
-
-
-def may_replace(path: str) -> bool:
-    """For a run that does not know its inputs: whether this cannot be one. Only a JSON file could."""
-    try:
-        return not (Path(path).suffix.lower() == ".json" and Path(path).exists()) or ProjectReport.load(path) is not None
-    except (DataAccessError, OSError):
-        return False
 
 
 def save_project(project: ProjectReport, path: str | os.PathLike[str]) -> None:

@@ -38,7 +38,9 @@ def _table(tables: Sequence[TableReport], room: int) -> list[str]:
 
 def _row(table: TableReport) -> str:
     status = f"{GATE_MARKS[table.status]} {table.status} {wording.since(table)}".rstrip()
-    return table_row([status, code_span(table.name), code_span(table.owner) if table.owner else "", wording.outcome(table)])
+    return table_row(
+        [status, code_span(table.name), code_span(table.owner) if table.owner else "", wording.outcome(table)]
+    )
 
 
 def _findings(table: TableReport) -> str:

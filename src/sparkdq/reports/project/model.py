@@ -15,7 +15,7 @@ from sparkdq.reports.project.stored import from_stored, to_stored
 from sparkdq.reports.trends import Point
 from sparkdq.reports.wording import counted
 
-_ENDINGS = {"error": "ended in an error", "closed": "closed", "open": "open"}
+_ENDINGS: dict[Gate, str] = {"error": "ended in an error", "closed": "closed", "open": "open"}
 
 
 @dataclass(frozen=True)
