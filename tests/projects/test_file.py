@@ -141,11 +141,12 @@ def assert_runs_and_hides(address, secrets, files, command, monkeypatch):
     assert "${env:SHOP_URL}" in outcome.out
 
 
-def test_tables_of_a_database_run_and_its_address_is_never_shown(database, files, command, monkeypatch):
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_tables_of_postgresql_run_and_its_address_is_never_shown(database, files, command, monkeypatch):
     for statement in STATEMENTS:
-        database.execute(statement)
-    address = str(database.address)
-    assert_runs_and_hides(address, [address.rpartition("@")[2]], files, command, monkeypatch)
+        database.execute(statement.replace("project_", f"{database.schema}.project_"))
+    monkeypatch.setenv("PGOPTIONS", f"-c search_path={database.schema}")
+    assert_runs_and_hides(database.address, [database.address.rpartition("@")[2]], files, command, monkeypatch)
 
 
 def test_tables_of_sqlite_run_and_its_address_is_never_shown(files, command, monkeypatch):
