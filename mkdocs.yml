@@ -88,6 +88,7 @@ nav:
           - Get alerts: alerts.md
           - Detect drift: drift.md
       - Run in production:
+          - Check many tables: projects.md
           - Run in pytest, CI or Airflow: recipes.md
           - Run in Dagster: dagster.md
           - Send lineage events: lineage.md

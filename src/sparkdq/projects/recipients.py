@@ -38,7 +38,7 @@ def subscriptions(project: Project) -> Iterator[Subscription]:
             yield Subscription(written, project.place("tables", name, "notify", index), [name])
 
 
-def alert(project: Project, report: ProjectReport, history: History | None) -> list[str]:
+def alert(project: Project, report: ProjectReport, history: History | None, *, all_checks: bool) -> list[str]:
     """Send each address its message, if it has one. Gives a sentence for each that could not be sent."""
     if not (wanted := list(subscriptions(project))):
         return []
@@ -58,4 +58,4 @@ def alert(project: Project, report: ProjectReport, history: History | None) -> l
         known = recipients.get(address) or Recipient(address, first.label, ())
         tables = {*known.tables, *(name for each in (first, *others) for name in each.tables)}
         recipients[address] = Recipient(address, known.label, tables)
-    return [*problems, *notify(report, list(recipients.values()), history)]
+    return [*problems, *notify(report, list(recipients.values()), history, all_checks=all_checks)]

@@ -160,8 +160,9 @@ class ProjectRun:
             report = ProjectReport(self.project.name, self._start, list(ended.values()), not_run)
             if not self._saves_rows and any(table.outputs for table in self.tables.values()):
                 _LOG.warning("No rows were saved: only a recorded run without tags saves them.")
-            for problem in alert(self.project, report, self.history) if self._options.get("record", True) else ():
-                _LOG.warning("%s", problem)
+            if self._options.get("record", True):
+                for problem in alert(self.project, report, self.history, all_checks=not self._options.get("tags")):
+                    _LOG.warning("%s", problem)
         return report
 
     def _check(self, datasets: Datasets, spark: SparkSession | None, name: str) -> TableReport:
