@@ -57,7 +57,7 @@ def test_outputs_are_appended_to_and_take_each_input_once(shop, files):
     for day in ("2024-06-01", "2024-06-02", "2024-06-02"):
         sparkdq.run(variables={"day": day})
     assert sorted(pl.read_parquet("lake/events")["customer_id"]) == [1, 1, 2]
-    assert pl.read_parquet("quarantine/events/*.parquet")["customer_id"].to_list() == [9]
+    assert pl.read_parquet("quarantine/events/*.parquet")["customer_id"].to_list() == ["9"]
 
 
 def test_a_renamed_column_stops_only_its_checks_and_saves_no_row(shop, files):
@@ -93,7 +93,9 @@ def test_a_table_is_opened_once_and_by_its_own_options(files, monkeypatch):
     from sparkdq.projects import datasets
 
     opened, open_source = [], datasets.open_source
-    monkeypatch.setattr(datasets, "open_source", lambda path, *a, **k: opened.append(path) or open_source(path, *a, **k))
+    monkeypatch.setattr(
+        datasets, "open_source", lambda path, *a, **k: opened.append(path) or open_source(path, *a, **k)
+    )
     rule = {"columns": {"zip": {"references": "zips.code"}}}
     tables = {name: {"path": f"{name}.csv", **rule} for name in "abc"}
     tables["zips"] = {"path": "zips.csv", "read": {"header": 2}, "columns": {"code": "unique"}}
@@ -136,7 +138,10 @@ def test_a_column_stays_sensitive_in_the_tables_that_read_it(files):
         ({"tags": ["keys"]}, {"customers": ["id.unique"], "orders": ["customer_id.references"]}),
         ({"tags": ["money"]}, {"orders": ["amount.min"]}),
         ({"skip_tags": ["keys", "money"]}, {"customers": ["id.required"], "events": ["customer_id.references"]}),
-        ({"skip": ["customer_id.references", "customers:id.unique"]}, {"customers": ["id.required"], "orders": ["amount.min"]}),
+        (
+            {"skip": ["customer_id.references", "customers:id.unique"]},
+            {"customers": ["id.required"], "orders": ["amount.min"]},
+        ),
     ],
 )
 def test_a_table_with_no_check_left_is_not_run(shop, options, ids):

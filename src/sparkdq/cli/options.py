@@ -129,5 +129,9 @@ Samples = Annotated[
         help="Failing rows or groups to show for each check. Default: 2 on a terminal, 5 in HTML, else none.",
     ),
 ]
+Lineage = Annotated[
+    str | None,
+    Option("--lineage", metavar="DESTINATION", help="Send OpenLineage events: to a URL, a .jsonl file, or default."),
+]
 NoOptimize = Annotated[bool, Option("--no-optimize", help="Turn off every rewrite. The results are the same.")]
 Verbose = Annotated[bool, Option("--verbose", help="Show each query, with its reason and time, on standard error.")]

@@ -12,6 +12,7 @@ import typer
 from sparkdq.cli import options
 from sparkdq.cli.commands.check import HTML_SAMPLES, TERMINAL_SAMPLES
 from sparkdq.cli.job import load_plugins, read_pairs
+from sparkdq.cli.lineage import require_destination, send_events
 from sparkdq.cli.options import Engine, Level
 from sparkdq.cli.output import (
     GATE_CLOSED,
@@ -77,6 +78,7 @@ def run(
     samples: options.Samples = None,
     history: options.History = None,
     no_record: NoRecord = False,
+    lineage: options.Lineage = None,
     jobs: Jobs = 4,
     no_optimize: options.NoOptimize = False,
     verbose: options.Verbose = False,
@@ -119,6 +121,7 @@ def run(
         )
     _require_safe(saved, planned)
     with replacing_earlier_reports():
+        require_destination(lineage, planned.addresses())
         report = _make(planned, on_spark, remote, verbose)
     _show(report.with_samples_cut_to(shown))
     refusals = []
@@ -128,6 +131,7 @@ def run(
                 report.with_samples_cut_to(limit).save(path)
         except SparkDQError as error:
             refusals.append(str(error))
+    send_events(report, lineage)
     if refusals:
         give_up("\n".join(refusals))
     raise typer.Exit(_EXIT_STATUS[report.status])
