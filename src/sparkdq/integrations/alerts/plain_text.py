@@ -6,6 +6,7 @@ Most apps also make a link of anything like `example.com`. No escape works every
 
 import re
 
+from sparkdq.management.short_form import COLUMN_RULES, ROW_RULES
 from sparkdq.reports.wording import printable
 
 _LOOK_ALIKES = {
@@ -19,7 +20,8 @@ _LOOK_ALIKES = {
     **{sign: chr(ord(sign) + 0xFEE0) for sign in "_`~|\\<>[]{}&!$^"},  # Their full-width forms
 }
 # No top-level domain is spelled so. These end the commonest ids and file names.
-_ENDINGS = "min|max|required|unique|type|references|pattern|csv|tsv|json|jsonl|parquet|xlsx|gz"
+_RULES = sorted({*COLUMN_RULES, *ROW_RULES} - {"in"})
+_ENDINGS = "|".join([*_RULES, "pattern", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "gz"])
 _SIGN = re.compile(
     rf"""
       (?<=\ )(?:<=|>=|!=|<>|<|>)(?=\ )       # A comparison
