@@ -63,8 +63,6 @@ def test_each_incident_gives_one_alert_and_shows_in_the_overview(files, command,
         overview = Path("site/index.html").read_text()
         status = {"missing": "error", "renamed": "error", "halved": "closed", None: "open"}[incident]
         assert re.findall(r'<div class="table is-(\w+)"', overview) == [status, "open"], night
-    # The strip still shows the month's incidents.
-    assert re.findall(r'<li class="is-(\w+)">\D*(\d+) ', overview) == [
-        *(("error", day) for day in ("12", "13", "17")),
-        ("closed", "23"),
-    ]
+    # The strip still shows the month's incidents, the latest first.
+    strip = re.findall(r'<li class="is-(\w+)">\D*(\d+) ', overview)
+    assert strip == [("closed", "23"), ("error", "17"), ("error", "13"), ("error", "12")]
