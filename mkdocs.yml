@@ -74,6 +74,7 @@ nav:
           - Find a check for a need: cookbook.md
           - Profile new data: profile.md
           - Get a suggested suite: suggest.md
+          - Start a project: init.md
           - Use a data contract: data-contracts.md
       - Read data:
           - Read files: data-sources.md

@@ -15,7 +15,7 @@ from sparkdq.reports.files import FileKind
 from sparkdq.reports.wording import printable
 from sparkdq.suggestions.candidates import Candidate
 
-_PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)\Z)[a-z_][a-z0-9_.-]*", re.IGNORECASE | re.ASCII)
+_PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)\Z)[a-z_][a-z0-9_./-]*", re.IGNORECASE | re.ASCII)
 _LONGEST_PLAIN_KEY = 250
 """YAML allows 1,024 bytes. A longer key takes a `?`."""
 
@@ -76,16 +76,16 @@ def _lines(note: str, kept: Sequence[Candidate]) -> Iterator[str]:
     yield f"columns:  # {printable(note)}" if "columns" in sections else f"# {printable(note)}"
     for name, group in _by_column([each for each in kept if each.section == "columns"]).items():
         rules = sections.get("columns", {}).get(name)
-        key = _flow(name)
+        key = as_yaml(name)
         key = key if len(key) < _LONGEST_PLAIN_KEY else f"? {key}\n  "
-        yield _commented(f"  {key}: {_flow(rules)}" if rules else f"  # {_flow(name)}:", group)
+        yield _commented(f"  {key}: {as_yaml(rules)}" if rules else f"  # {as_yaml(name)}:", group)
     for section in ("rows", "unique", "checks"):
         own = [each for each in kept if each.section == section]
         if len(own) == 1:
-            yield _commented(f"{section}: {_flow(sections[section])}", own)
+            yield _commented(f"{section}: {as_yaml(sections[section])}", own)
         elif own:
             yield f"{section}:"
-            yield from (_commented(f"  - {_flow(each.entry)}", [each]) for each in own)
+            yield from (_commented(f"  - {as_yaml(each.entry)}", [each]) for each in own)
 
 
 def _commented(line: str, candidates: Sequence[Candidate]) -> str:
@@ -94,10 +94,10 @@ def _commented(line: str, candidates: Sequence[Candidate]) -> str:
 
 
 def _pairs(mapping: Mapping[str, Any]) -> list[str]:
-    return [f"{_flow(key)}: {_flow(value)}" for key, value in mapping.items()]
+    return [f"{as_yaml(key)}: {as_yaml(value)}" for key, value in mapping.items()]
 
 
-def _flow(value: Any) -> str:
+def as_yaml(value: Any) -> str:
     """The value as one line of YAML. A YAML library would leave control characters unescaped."""
     match value:
         case bool():
@@ -107,7 +107,7 @@ def _flow(value: Any) -> str:
         case Mapping():
             return f"{{{', '.join(_pairs(value))}}}"
         case list():
-            return f"[{', '.join(map(_flow, value))}]"
+            return f"[{', '.join(map(as_yaml, value))}]"
         case str() if _PLAIN.fullmatch(value):
             return value
         case str() if value.isprintable():

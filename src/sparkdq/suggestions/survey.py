@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, TypeVar
 
 from sparkdq.backends.runner import Runner
@@ -72,6 +73,12 @@ class Survey:
         self.periods = self._split(0.25, 0.5, 0.75)
         """Conditions that cut the rows into up to four stretches of time."""
         self.halves = self._split(0.5)
+
+    def beside(self, inputs: Inputs) -> Survey:
+        """The same survey, of the same data with other references."""
+        survey = copy(self)
+        survey.table, survey._runner = Table(inputs.catalog), Runner(inputs.backend)
+        return survey
 
     def _split(self, *fractions: float) -> list[Expr]:
         if self.clock is None:

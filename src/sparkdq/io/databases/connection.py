@@ -42,6 +42,10 @@ class Connection(Database):
         """The constraints of a table, as `constraints.collected` takes them."""
 
     @abstractmethod
+    def table_rows(self) -> list[Any]:
+        """The users' tables and views, as `listing.list_tables` takes them."""
+
+    @abstractmethod
     def _fetch(self, sql: str) -> pl.DataFrame: ...
 
     @abstractmethod

@@ -29,6 +29,9 @@ FROM pragma_index_list(?1) i, pragma_index_info(i.name) c WHERE i."unique" AND N
 UNION ALL SELECT 'foreign', '' || f.id, f.seq, f."from", f."table", coalesce((SELECT name FROM
 pragma_table_xinfo(f."table") WHERE name = f."to" COLLATE NOCASE OR (f."to" IS NULL AND pk = f.seq + 1)), '')
 FROM pragma_foreign_key_list(?1) f"""
+# A shadow table holds the index of a virtual one.
+_TABLES = """SELECT schema, name, type = 'view', 1, '' FROM pragma_table_list
+WHERE schema = 'main' AND type <> 'shadow' AND name NOT GLOB 'sqlite_*'"""
 
 
 def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[str]]:
@@ -68,10 +71,19 @@ def read_sqlite(path: Path, options: ReadOptions) -> tuple[pl.LazyFrame, list[st
 
 def constraint_rows(path: Path, table: str) -> list[Any]:
     """A row for each column of each of the table's constraints. SQLite may not enforce them."""
+    return [(*row, False) for row in _rows(path, _CONSTRAINTS, (table,))]
+
+
+def table_rows(path: Path) -> list[Any]:
+    """The users' tables and views, as `listing.list_tables` takes them."""
+    return _rows(path, _TABLES)
+
+
+def _rows(path: Path, query: str, parameters: tuple[str, ...] | None = None) -> list[Any]:
     try:
         with _connect(path) as connection, connection.cursor() as cursor:
-            cursor.execute(_CONSTRAINTS, (table,))
-            return [(*row, False) for row in cursor.fetchall()]
+            cursor.execute(query, parameters)
+            return list(cursor.fetchall())
     except dbapi.Error as error:
         raise DataAccessError(_cause(error)) from None
 

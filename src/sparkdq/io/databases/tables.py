@@ -75,6 +75,15 @@ class DatabaseTable:
 
             return collected(constraint_rows(Path(str(self.file)).expanduser(), str(self.options.table)))
 
+    def neighbours(self, connections: Connections) -> list[Any]:
+        """A row for each table and view of its database."""
+        with _blaming(self):
+            if self.kind != "sqlite":
+                return connections.to(self).table_rows()
+            from sparkdq.io.databases.sqlite import table_rows
+
+            return table_rows(Path(str(self.file)).expanduser())
+
 
 class Connections:
     """A run's connections, one to each database, so that its tables there share a snapshot and can be joined."""

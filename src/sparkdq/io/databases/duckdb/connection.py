@@ -33,6 +33,10 @@ constraint_index::text AS name, generate_subscripts(constraint_column_names, 1) 
 unnest(constraint_column_names) AS own, IF(schema_name = 'main', '', schema_name || '.') || referenced_table AS target,
 unnest(referenced_column_names) AS other, constraint_type <> 'FOREIGN KEY' AS holds FROM duckdb_constraints()
 WHERE constraint_type <> 'CHECK' AND database_name || '.' || schema_name || '.' || table_name = {table}"""
+# A schema that has the database's own name is ambiguous without it.
+_TABLES = """SELECT table_schema, table_name, table_type = 'VIEW' AS is_view,
+CASE lower(table_schema) WHEN 'main' THEN 1 WHEN lower(table_catalog) THEN 3 ELSE 2 END AS parts, table_catalog
+FROM information_schema.tables WHERE table_catalog = current_database()"""
 _VARYING = re.compile(r"LIMIT|TOP_N|SAMPLE|WINDOW")
 _BY_ORDER = ("first", "last", "any_value", "arbitrary", "list", "array_agg", "string_agg", "arg_min", "arg_max", "mode")
 _VOLATILE = (
@@ -142,6 +146,9 @@ class DuckDB(Connection):
     def constraint_rows(self, table: str) -> list[Any]:
         identity = self.open(table, None).identity
         return self._constraint_rows(identity) if identity else []
+
+    def table_rows(self) -> list[Any]:
+        return self.fetch(_TABLES).rows()
 
     def _constraint_rows(self, identity: str) -> list[Any]:
         return self._fetch(_CONSTRAINTS.format(table=self.dialect.text(identity))).rows()

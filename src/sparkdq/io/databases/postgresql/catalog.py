@@ -38,6 +38,14 @@ WHEN relkind IN ('r', 'm') THEN relfilenode NOT IN (0, pg_relation_filenode(c.oi
 WHEN relkind = 'p' THEN ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid ORDER BY 1)
 <> ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid) WHERE level = 1 ORDER BY 1) END"""
 
+# A partition or a child is checked as part of its parent. An extension's tables are not the user's.
+TABLES = """SELECT nspname::text AS schema, relname::text AS name, relkind IN ('v', 'f') AS is_view,
+CASE WHEN pg_table_is_visible(c.oid) THEN 1 ELSE 2 END AS parts, '' AS database
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+WHERE relkind IN ('r', 'p', 'm', 'v', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid)
+AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')"""
+
 ALLOWED = """SELECT coalesce(string_agg(quote_ident(attname), ', '), '*') AS names FROM pg_attribute
 WHERE attrelid = to_regclass({table}) AND attnum > 0 AND NOT attisdropped
 AND has_column_privilege(attrelid, attnum, 'SELECT')"""

@@ -112,6 +112,9 @@ class PostgreSQL(Connection):
     def constraint_rows(self, table: str) -> list[Any]:
         return self.fetch(catalog.CONSTRAINTS.format(table=self.dialect.text(qualified(table)))).rows()
 
+    def table_rows(self) -> list[Any]:
+        return self.fetch(catalog.TABLES).rows()
+
     def examined(self, table: RemoteTable) -> RemoteTable:
         natives, columns, needs_copy = self._natives[table.relation], list(table.columns), table.needs_copy
         wanted = {

@@ -1,0 +1,1 @@
+"""Start a project: find a source's tables, suggest a suite for each, and write the files."""
