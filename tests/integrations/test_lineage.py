@@ -109,6 +109,7 @@ def test_each_check_is_an_assertion(report):
         "largest": (False, "fail", "error"),
         "peak": (True, "pass", "error"),
     }
+    assert [found[name].get("column") for name in ("has-id", "mostly", "peak")] == ["id", None, "total"]
     assert found["has-id"]["description"] == "Billing needs it."
     assert found["has-id"]["actual"] == "1 of 3 rows (33.3%)"
     assert found["mostly"]["params"] == {"checkedRows": 3, "failedRows": 1, "tolerance": 1}

@@ -78,3 +78,7 @@ def test_a_figure_is_short_and_stays_on_its_side_of_a_bound(value, bounds, shown
 def test_a_bound_is_found_in_the_expectation_and_a_sample_is_never_rounded(report_of):
     check = {"expectation": "share >= 99.5%", "metrics": {"value": 0.99499999}, "samples": [{"x": 0.123456789}]}
     assert list(wording.notes_on(report_of(check).checks[0], 1)) == ["value=0.99499999", "e.g. x=0.123456789"]
+
+
+def test_a_metric_is_not_its_own_bound():
+    assert wording.show_metrics({"mean": 208.83992653722515}) == "mean=208.84"

@@ -62,6 +62,7 @@ def test_the_report_has_the_documented_shape(report_of):
                 "quarantine": True,
                 "error": None,
                 "withheld": [],
+                "columns": [],
                 "judged": True,
             }
         ],

@@ -60,8 +60,8 @@ class ValidationSummary:
 
     @property
     def all_passed(self) -> bool:
-        """Whether there are rows, and none of them failed."""
-        return self.total_records > 0 and self.failed_records == 0
+        """Whether there are rows, and all of them passed."""
+        return self.total_records > 0 and self.passed_records == self.total_records
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"timestamp": self.timestamp.isoformat()}

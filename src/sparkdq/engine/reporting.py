@@ -120,6 +120,7 @@ class Reporter:
                 status="passed" if not failed else "tolerated" if tolerated else "failed",
                 checked_rows=checked,
                 failed_rows=failed,
+                columns=_columns_of(rule.table),
                 **(examples[index]._asdict() if index in examples else {}),
                 **_described(rule.check),
             )
@@ -131,6 +132,7 @@ class Reporter:
                 status="passed" if result.passed else "failed",
                 checked_rows=self._evaluation.rows_where(rule.table.scope),
                 failed_rows=self._evaluation.rows_carrying(rule),
+                columns=_columns_of(rule.table),
                 metrics=dict(result.metrics),
                 sample_metrics=sample_metrics(rule, result.metrics),
                 **_described(rule.check),
@@ -150,6 +152,10 @@ def _without_history(found: AggregateCheckResult) -> AggregateCheckResult:
     if not is_unjudged(found.metrics):
         return found
     return replace(found, result=replace(found.result, metrics=found.metrics | {"note": _NO_HISTORY}))
+
+
+def _columns_of(table: Table) -> list[str]:
+    return [name for name, value in table.checked.items() if value is not table.schema.broken_record]
 
 
 def _described(check: BaseCheck) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from sparkdq.files import real_path
 from sparkdq.io.table_formats import STREAM_SINK, committed_by_stream, find_tables
 from sparkdq.locations import before_glob, is_within
 
-_RUN_FILE = re.compile(r"[a-z0-9-]+-[0-9a-f]{12}_\d{8}T\d{6}\.\d{6}Z\.parquet")
+RUN_FILE = re.compile(r"[a-z0-9-]+-[0-9a-f]{12}_\d{8}T\d{6}\.\d{6}Z\.parquet")
 
 
 def fixed_part(path: Path) -> Path:
@@ -53,7 +53,7 @@ def files_below(path: Path) -> list[Path]:
 
 def _without_history(files: list[Path], root: Path) -> list[Path]:
     """The files without a history's run files, unless the path is that history itself."""
-    data = [file for file in files if not _RUN_FILE.fullmatch(file.name)]
+    data = [file for file in files if not RUN_FILE.fullmatch(file.name)]
     return data or [file for file in files if file.parent == root]
 
 

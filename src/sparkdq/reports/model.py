@@ -77,6 +77,8 @@ class CheckReport:
     """Why it could not be run, if its status is `error`."""
     withheld: Sequence[str] = ()
     """The sensitive columns that the check reads, and that its samples and top values therefore lack."""
+    columns: Sequence[str] = ()
+    """The data's columns that its rule reads, without those that only its filter does."""
 
     @property
     def judged(self) -> bool:

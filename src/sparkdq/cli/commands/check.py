@@ -11,6 +11,7 @@ import typer
 from sparkdq.cli import options
 from sparkdq.cli.input_options import InputOptions, with_input_options
 from sparkdq.cli.job import Job, load_suite
+from sparkdq.cli.lineage import require_destination, send_events
 from sparkdq.cli.options import Level
 from sparkdq.cli.output import (
     GATE_CLOSED,
@@ -60,6 +61,7 @@ def check(
     samples: options.Samples = None,
     history: options.History = None,
     no_record: options.NoRecord = False,
+    lineage: options.Lineage = None,
     no_optimize: options.NoOptimize = False,
     verbose: options.Verbose = False,
 ) -> None:
@@ -86,6 +88,8 @@ def check(
         files.save(report, {}, knows_inputs=False)
         raise
     files.inputs += [each.path for each in checks.settings.references.values()]
+
+    require_destination(lineage, [*files.inputs, *filter(None, [passed, failed])])
 
     @contextmanager
     def opened() -> Iterator[dict[str, Any]]:
@@ -124,6 +128,7 @@ def check(
     if report.checks or not report.error:
         _show_report(report.with_samples_cut_to(shown))
     refusals = files.save(report, saved)
+    send_events(report, lineage)
     if messages := [*_error_messages(report), *refusals]:
         give_up("\n".join(dict.fromkeys(messages)))
     raise typer.Exit(GATE_OPEN if report.passed else GATE_CLOSED)

@@ -70,6 +70,7 @@ def _assertion(check: CheckReport, report: Report) -> assertions.Assertion:
     return assertions.Assertion(
         assertion=check.check,
         name=check.check_id,
+        column=check.columns[0] if len(check.columns) == 1 else None,
         success=status == "pass",
         status=status,
         severity="error" if check.severity in report.fail_levels else "warn",

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path
 from sparkdq.io.databases.addresses import is_database
-from sparkdq.io.discovery import _RUN_FILE, is_hidden
+from sparkdq.io.discovery import RUN_FILE, is_hidden
 from sparkdq.io.extensions import format_by_extension
 from sparkdq.io.remote.objects import markers_in, mirrored
 from sparkdq.io.remote.store import is_s3, locate
@@ -47,7 +47,7 @@ class Folder:
             return list(self._within(File(), [File(only)]))
         listed = self._list_keys() if is_s3(self.address) else self._walk()
         files = sorted(each for each in listed if not any(map(is_hidden, each.parts)))
-        return [*self._below(File(), [each for each in files if not _RUN_FILE.fullmatch(each.name)]), *self._unreadable]
+        return [*self._below(File(), [each for each in files if not RUN_FILE.fullmatch(each.name)]), *self._unreadable]
 
     def _list_keys(self) -> list[File]:
         bucket, key = locate(self.address)

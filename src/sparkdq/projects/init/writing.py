@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from sparkdq.exceptions import DataAccessError, system_cause
-from sparkdq.io.discovery import _RUN_FILE, is_hidden
+from sparkdq.io.discovery import RUN_FILE, is_hidden
 from sparkdq.io.remote.store import is_s3
 from sparkdq.projects.init.drafting import Entry
 from sparkdq.projects.init.found import unused
@@ -62,7 +62,7 @@ def _history_in(folder: Path) -> str:
 
 
 def _holds_only_runs(folder: Path) -> bool:
-    return all(each.is_dir() or is_hidden(each.name) or _RUN_FILE.fullmatch(each.name) for each in folder.rglob("*"))
+    return all(each.is_dir() or is_hidden(each.name) or RUN_FILE.fullmatch(each.name) for each in folder.rglob("*"))
 
 
 def _lines(origin: Origin, history: str, time_zone: str | None, entries: Mapping[str, Entry]) -> Iterator[str]:

@@ -10,10 +10,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
-
 from sparkdq.reports import wording
-from sparkdq.reports.html.page import _asset, _hash, render_page
+from sparkdq.reports.html.page import inlined, render_page
 from sparkdq.reports.html.standings import Standing, expiry_of, standings_of, summary_of
 from sparkdq.reports.trends import local_time
 
@@ -56,7 +54,7 @@ def render_overview(report: ProjectReport, links: bool = False) -> str:
         # Tables share their runs' times, so each is written once.
         when=cache(partial(_when, report.timestamp)),
         age=partial(_age, report.timestamp),
-        **_assets(),
+        **inlined(("base.css", "overview.css"), "overview.js"),
     )
 
 
@@ -97,12 +95,3 @@ def _age(now: dt.datetime, time: dt.datetime) -> str:
     if hours < 1:
         return "under an hour"
     return wording.counted(hours, "hour") if hours < 23 else wording.counted(round(hours / 24), "day")
-
-
-@cache
-def _assets() -> dict[str, str]:
-    """Its own style and script, which the tables' pages need not carry."""
-    style, script = _asset("base.css") + _asset("overview.css"), _asset("overview.js")
-    allowed = f"style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
-    policy = f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'"
-    return {"style": Markup(style), "script": Markup(script), "policy": policy}

@@ -48,6 +48,15 @@ def isolated(text: str) -> Markup:
 
 
 @cache
+def inlined(style_sheets: tuple[str, ...], script_file: str) -> dict[str, str]:
+    """A page's style and script, and the policy that allows just those."""
+    style, script = "".join(map(_asset, style_sheets)), _asset(script_file)
+    allowed = f"style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
+    policy = f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'"
+    return {"style": Markup(style), "script": Markup(script), "policy": policy}
+
+
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -59,12 +68,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    style, script = "".join(map(_asset, _STYLE_SHEETS)), _asset("page.js")
-    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
     environment.globals.update(
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"{policy}; base-uri 'none'; form-action 'none'",
+        inlined(_STYLE_SHEETS, "page.js"),
         percent=percent,
         wording=wording,
     )
