@@ -22,7 +22,7 @@ def as_decimal(value: object) -> Decimal | None:
 def shortened(number: Decimal, bounds: Iterable[Decimal]) -> str:
     """The number to six digits, or to as many more as keep it on its own side of each bound."""
     # Even when the bound is unknown, a figure must not pass for the whole number next to it.
-    limits = {*(each for each in bounds if each != number), number.to_integral_value()}
+    limits = {*bounds, number.to_integral_value()}
 
     def keeps_its_side(digits: int) -> bool:
         short = _rounded(number, digits)

@@ -144,7 +144,7 @@ def figure(value: object, bounds: Iterable[object] = ()) -> str:
     It is never rounded onto or past a whole number or one of the `bounds`, which `bounds_of` gives. What is not a
     number is shown by `show_value`. A row's own value goes there directly, as it must not be rounded.
     """
-    limits = [number for each in bounds if (number := as_decimal(each)) is not None]
+    limits = [number for each in bounds if each is not value and (number := as_decimal(each)) is not None]
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{show_value(name)}: {figure(each, limits)}" for name, each in value.items()) + "}"
     return show_value(value) if (number := as_decimal(value)) is None else shortened(number, limits)
