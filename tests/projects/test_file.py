@@ -9,6 +9,7 @@ import sparkdq
 from sparkdq.projects.environment import fill_environment
 
 TABLE = "{path: a.csv, rows: {min: 1}}"
+SHARING = "tables:\n  a: {{path: a.csv, rows: {{min: 1}}, {}}}\n  b: {{rows: {{min: 1}}, path: {}}}"
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,9 @@ TABLE = "{path: a.csv, rows: {min: 1}}"
         ("tables:\n  a: {path: a.csv}", "sparkdq.yml:2: the suite has no checks."),
         ("tables:\n  a:\n    path: ${dya}.csv\n    rows: {min: 1}", 'sparkdq.yml:3: unknown variable "dya"'),
         ("tables: {a: {path: a.csv, rows: {min: 1}, passed: b.csv}}", "only a Parquet folder or a Delta table"),
+        (SHARING.format("passed: o", "a.csv, failed: o"), '"failed" is also "passed" of "a", so good and bad rows'),
+        (SHARING.format("failed: o", "./a.csv, failed: o"), "which reads the same data"),
+        (SHARING.format("passed: o", "b.csv, passed: o, overwrite: true"), "would overwrite the other's rows"),
         ("tables: {a: {path: a.csv, suite: gone.yml}}", "gone.yml: cannot read the suite"),
     ],
 )
@@ -171,6 +175,15 @@ def test_an_unset_variable_stops_only_its_own_tables(files, command):
     assert report["a"].status == "open"
     assert report["b"].error == 'sparkdq.yml:1: the environment variable "NOT_SET_HERE" is not set, or is empty.'
     assert command("lint").status == 0
+
+
+def test_an_error_names_the_variable_of_its_own_source(files, monkeypatch):
+    for name in "AB":
+        monkeypatch.setenv(name, "gone.db")
+    sources = {name: f"${{env:{name}}}" for name in "AB"}
+    tables = {name: {"source": name, "rows": {"min": 1}} for name in "AB"}
+    files({"sparkdq.yml": json.dumps({"sources": sources, "tables": tables})})
+    assert [table.error.partition(": ")[0] for table in sparkdq.run()] == ["${env:A}", "${env:B}"]
 
 
 def test_a_password_is_escaped_and_a_host_is_not(monkeypatch):

@@ -172,14 +172,64 @@ def test_a_mistake_in_the_command_runs_nothing(shop, command, arguments, message
 
 
 def test_only_a_whole_recorded_run_saves_rows(files, command):
-    table = "{path: a.csv, passed: good, columns: {n: [{min: 0, tags: low}, {max: 5}]}}"
+    table = "{path: a.csv, passed: good, columns: {n: [{min: 0, tags: low}, {max: 5, tags: high}]}}"
     files({"a.csv": "n\n1\n9\n", "sparkdq.yml": f"{{history: h, tables: {{a: {table}}}}}"})
     assert "No rows were saved" in command("run --no-record").out
     assert not Path("h").exists()
     assert "No rows were saved" in command("run --tag low").out
+    outcome = command("run --skip-tag high --report site")
+    assert all(each in outcome.out for each in ("No rows were saved", "tagged not high", "for the checks that ran"))
+    assert all(each in Path("site/index.html").read_text() for each in ("tagged not high", "1 check skipped"))
     assert not Path("good").exists()
     command("run")
     assert pl.read_parquet("good")["n"].to_list() == [1]
+
+
+def test_a_run_of_some_tags_does_not_end_a_streak(shop):
+    for day, options in enumerate([{}, {"skip_tags": ["money"]}, {"tags": ["keys"]}, {}], 1):
+        report = sparkdq.run(now=f"2024-06-0{day}", **options)
+    assert (report["orders"].since.day, len(report["orders"].runs)) == (1, 2)
+
+
+def test_tables_that_share_an_output_and_a_load_id_all_land(files):
+    tables = {name: {"path": f"{name}.csv", "passed": "lake", "rows": {"min": 1}} for name in "ab"}
+    files({"sparkdq.yml": json.dumps({"tables": tables}), "a.csv": "n\n1\n", "b.csv": "n\n2\n"})
+    for _ in range(2):
+        assert sparkdq.run(load_id="night")
+    assert sorted(pl.read_parquet("lake")["n"]) == [1, 2]
+
+
+def test_a_table_that_keeps_its_rows_may_overwrite_its_output(files):
+    files({"sparkdq.yml": "tables: {a: {path: a.csv, passed: good.csv, overwrite: true, rows: {min: 1}}}"})
+    for rows in ("n\n1\n", "n\n1\n2\n"):
+        files({"a.csv": rows})
+        assert sparkdq.run()
+        assert Path("good.csv").read_text() == rows
+
+
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_a_column_stays_sensitive_wherever_its_data_is_read(files, is_broken):
+    shown = {"columns": {"ssn": {"matches": "x"}}}
+    pay = {"check": "metric-match-check", "metric": "max(id)", "reference-metric": "max(pay)", "reference-dataset": "p"}
+    tables = {
+        "people": {"path": "people.csv", "sensitive": ["ssn", "pay"], "passed": "lake", "rows": {"min": 1}},
+        "twin": {"path": "people.csv", **shown},
+        "clean": {"path": "lake", "passed": "gold", "rows": {"min": 1}},
+        "gold": {"path": "gold", **shown},
+        "own": {"path": "other.csv", "references": {"p": "people.csv"}, "checks": [pay]},
+        "other": {"path": "other.csv", "columns": {"id": {"min": 9}}},
+    }
+    files({"people.csv": "id,ssn,pay\n1,078-05-1120,777456\n", "other.csv": "id\n4\n"})
+    files({"sparkdq.yml": json.dumps({"tables": tables})})
+    if is_broken:
+        sparkdq.run()
+        tables["people"]["rows"] = "typo"
+        files({"sparkdq.yml": json.dumps({"tables": tables})})
+    report = sparkdq.run()
+    assert [report[name].status for name in ("twin", "gold", "own", "other")] == ["closed"] * 4
+    assert "078-05" not in json.dumps(report.to_dict())
+    assert is_broken or "777456" not in json.dumps(report.to_dict())
+    assert is_broken or report["other"].report.checks[0].samples == [{"id": 4}]
 
 
 def test_a_table_runs_after_the_one_that_writes_it(files):

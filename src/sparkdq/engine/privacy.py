@@ -19,20 +19,21 @@ from sparkdq.sql import Expr
 from sparkdq.sql.expression import walk
 
 
+class IfPresent(str):
+    """The name of a column that is sensitive elsewhere. It is no mistake if this run's data lacks it."""
+
+
 class Secrets:
     """A run's sensitive columns. A name counts in the data and in every reference that has it."""
 
     def __init__(self, catalog: Catalog, names: Sequence[str], *, has_misfits: bool = False) -> None:
-        self.names = names
         self.missing: list[str] = []
         """Those that no dataset has."""
         self._values: set[Expr] = set()
         columns = [each for schema in catalog.schemas.values() for each in schema.columns.items()]
+        names = self.names = [name for name in names if not isinstance(name, IfPresent) or _values_of(name, catalog)]
         for name in names:
-            # A sample of an array path shows the whole array.
-            paths = (name.split("."), name.partition(EVERY)[0].split("."))
-            found = {schema.resolve(path) for schema in catalog.schemas.values() for path in paths}
-            if not (values := {value for value in found if value is not None}):
+            if not (values := _values_of(name, catalog)):
                 self.missing.append(name)
             # A reader numbers the repeats of a header: ssn, ssn_1.
             repeat = re.compile(rf"{re.escape(name)}(?:_[0-9]+)*", re.IGNORECASE)
@@ -67,6 +68,13 @@ class Secrets:
         sql = " ".join(getattr(check, field) or "" for field in sql_fields(type(check)))
         mentions = (re.findall(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", sql) for name in self._columns)
         return any(each not in self._columns for found in mentions for each in found)
+
+
+def _values_of(name: str, catalog: Catalog) -> set[Expr]:
+    # A sample of an array path shows the whole array.
+    paths = (name.split("."), name.partition(EVERY)[0].split("."))
+    found = {schema.resolve(path) for schema in catalog.schemas.values() for path in paths}
+    return {value for value in found if value is not None}
 
 
 def mask_partitions(text: str, sensitive: Sequence[str]) -> str:

@@ -7,44 +7,22 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from sparkdq.exceptions import SparkDQError
 from sparkdq.io.databases.addresses import database_file, is_database, kind_of
-from sparkdq.io.databases.statements import name_parts
-from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.discovery import files_below
-from sparkdq.locations import Location, local_path
+from sparkdq.locations import local_path
+from sparkdq.projects.places import place_of, places_declared, places_written
 from sparkdq.projects.schedule import BUDGET, Demand
 from sparkdq.projects.tables import Table
 
 
-class Place(NamedTuple):
-    """A path, or a table in a database. A query has no table, and is taken to read none that the run writes."""
-
-    address: str
-    location: Location
-    table: str | None
-
-    @staticmethod
-    def of(address: str, table: str | None = None, beside: str = "") -> Place:
-        if named := table_address(address):
-            address, table = named.database or beside, named.table
-        name = table and "".join(name_parts(table)[-1:]).lower()
-        return Place(address, Location.of(database_file(address) or address), name)
-
-    def holds(self, other: Place) -> bool:
-        return self.table == other.table and self.location.overlaps(other.location)
-
-
 def demands_of(tables: Sequence[Table], read: Mapping[str, Sequence[Table]], is_copied: bool) -> dict[str, Demand]:
     """`read` has, for each table, itself and the tables that it names. `is_copied` is about those in databases."""
-    written = [
-        (table.name, Place.of(each, beside=table.address)) for table in tables for each in table.outputs.values()
-    ]
+    written = [(table.name, place) for table in tables for place in places_written(table).values()]
     size_of, demands = cache(_size), {}
     for table in tables:
-        places = _places_read(table, read[table.name])
+        places = [*(place_of(each) for each in read[table.name] if not each.error), *places_declared(table)]
         after = {name for name, output in written if name != table.name and any(map(output.holds, places))}
         own = [output for name, output in written if name == table.name]
         is_shared = any(one.holds(other) for one in own for name, other in written if name != table.name)
@@ -53,14 +31,6 @@ def demands_of(tables: Sequence[Table], read: Mapping[str, Sequence[Table]], is_
         size = sum(size_of(address, is_copied) for address in {each.address for each in places})
         demands[table.name] = Demand(math.inf if is_alone else size, after)
     return demands
-
-
-def _places_read(table: Table, tables: Sequence[Table]) -> list[Place]:
-    declared = table.checks.settings.references.values()
-    return [
-        *(Place.of(each.address, each.checks.settings.read.table) for each in tables if not each.error),
-        *(Place.of(each.path, each.read.table, table.address) for each in declared),
-    ]
 
 
 def _size(address: str, is_copied: bool) -> float:

@@ -38,7 +38,8 @@ class Mask:
     """Replaces each spelling of an address that came from the environment with what the project file says."""
 
     def __init__(self) -> None:
-        self._written: dict[str, str] = {}
+        self._labels: dict[str, dict[str, str]] = {}
+        """For each spelling, how it is shown, by the address in the project file that it came from."""
         self._pattern: re.Pattern[str] | None = None
 
     def hide(self, written: str, address: str) -> None:
@@ -51,14 +52,18 @@ class Mask:
         place = database_file(address) or address
         for spelling in {address, place, shown(place), str(Location.of(shown(place)))}:
             if spelling.strip("./") and not spelling.endswith("..."):
-                self._written[spelling.rstrip("/")] = label.rstrip("/")
-        longest_first = sorted(self._written, key=len, reverse=True)
+                self._labels.setdefault(spelling.rstrip("/"), {})[written] = label.rstrip("/")
+        longest_first = sorted(self._labels, key=len, reverse=True)
         self._pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, longest_first))})(?![\w-])")
 
-    def __call__(self, text: str) -> str:
-        if not (self._written and self._pattern):
-            return text
-        return self._pattern.sub(lambda found: self._written[found[0]], text)
+    def __call__(self, text: str, source: str = "") -> str:
+        """Two sources may differ only in their user. The text is then taken to be about `source`."""
+
+        def label(found: re.Match[str]) -> str:
+            labels = self._labels[found[0]]
+            return labels.get(source) or next(iter(labels.values()))
+
+        return self._pattern.sub(label, text) if self._labels and self._pattern else text
 
     @contextmanager
     def on_log(self, logger: logging.Logger) -> Iterator[None]:

@@ -49,6 +49,7 @@ class TableKeys(Model):
     skip: OneOrMore = Field(default=[], description="The ids of checks to leave out.")
     passed: Name | None = Field(default=None, description="Where the passed rows are appended.")
     failed: Name | None = Field(default=None, description="Where the failed rows are appended.")
+    overwrite: bool = Field(default=False, description="Whether each run replaces its outputs.")
     notify: OneOrMore = Field(default=[], description="Apprise addresses that hear of this table.")
 
 
@@ -145,6 +146,8 @@ def _entry(name: str, node: Node, project: ProjectKeys | None, mistakes: Mistake
         mistakes.add(own["source"].line, f'unknown source "{keys.source}".{hint}')
     if keys.table and keys.query:
         mistakes.add(own["query"].line, 'give either "table" or "query".')
+    if keys.overwrite and not (keys.passed or keys.failed):
+        mistakes.add(own["overwrite"].line, '"overwrite" needs "passed" or "failed".')
     sections = [key for key in SECTIONS if key in given]
     if keys.suite and sections:
         mistakes.add(given[sections[0]].line, f'it has both "suite" and "{sections[0]}". Keep its checks in one place.')

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from sparkdq.exceptions import SparkDQError
 from sparkdq.linting import lint, open_questions
-from sparkdq.projects.environment import ENVIRONMENT_VARIABLE
+from sparkdq.projects.environment import ENVIRONMENT_VARIABLE, Mask
 from sparkdq.projects.file import Project, TableEntry
+from sparkdq.projects.places import clashing_outputs
 from sparkdq.projects.recipients import subscriptions
 from sparkdq.projects.suites import load_checks
-from sparkdq.projects.tables import require_addresses
+from sparkdq.projects.tables import Tables, require_addresses
 
 
 class Findings(NamedTuple):
@@ -24,6 +25,7 @@ class Findings(NamedTuple):
 def lint_project(project: Project, references: Collection[str] = ()) -> Findings:
     tables = [_lint_table(project, entry, [*project.tables, *references]) for entry in project.tables.values()]
     mistakes = [*(each for table in tables for each in table.mistakes), *_lint_addresses(project)]
+    mistakes += clashing_outputs(project, Tables(project, Mask()).values())
     questions = [each for table in tables for each in table.questions]
     # Tables may share a suite file.
     return Findings(sum(table.checks for table in tables), [*dict.fromkeys(mistakes)], [*dict.fromkeys(questions)])

@@ -25,8 +25,10 @@ from sparkdq.projects.datasets import Datasets
 from sparkdq.projects.demands import demands_of
 from sparkdq.projects.environment import Mask
 from sparkdq.projects.file import find_file, load_project
+from sparkdq.projects.places import clashing_outputs
 from sparkdq.projects.recipients import alert
 from sparkdq.projects.schedule import side_by_side
+from sparkdq.projects.secrecy import Secrecy, inherited_secrecy
 from sparkdq.projects.selection import select
 from sparkdq.projects.tables import Table, Tables
 from sparkdq.reports.project import ProjectReport, TableReport, UnrunTable
@@ -75,7 +77,7 @@ def run(
         spark: A session on which to run the tables. Without one, they run embedded or in their databases.
         variables: Values for the project's variables.
         tags: If any are given, only the checks that have one of them run, and no rows are saved.
-        skip_tags: The checks that have one of these are left out.
+        skip_tags: The checks that have one of these are left out, and their tables' rows are not saved.
         skip: The ids of checks to leave out: `ID` in every table, or `TABLE:ID`.
         references: Other datasets that checks name, each a frame or a path.
         fail_levels: The severities that fail a row and close a gate. By default only `critical`.
@@ -118,6 +120,9 @@ class ProjectRun:
         zone = self.time_zone or "UTC"
         self._start = instant_of(options.get("now"), zone).astimezone(as_tzinfo(zone))
         self._all = Tables(self.project, self._mask)
+        if clashes := list(clashing_outputs(self.project, self._all.values())):
+            raise InvalidCheckConfigurationError("\n".join(clashes))
+        self._secrecy = inherited_secrecy(list(self._all.values()))
         tags, skip_tags, skip = (_names(options.get(key, ())) for key in ("tags", "skip_tags", "skip"))
         self.tables = {each.name: each for each in select(self._all, _names(names), tags, skip_tags, skip)}
         given = options.get("references") or {}
@@ -126,7 +131,11 @@ class ProjectRun:
             for table in self.tables.values()
         }
         self.history = self._open_history()
-        self._saves_rows = options.get("record", True) and not tags
+        self._tags = [*tags, *(f"not {tag}" for tag in skip_tags)]
+
+    def _outputs(self, table: Table) -> Mapping[str, str]:
+        """Rows that only some of the checks have seen are not saved."""
+        return table.outputs if self._options.get("record", True) and not table.checks.tags else {}
 
     def _open_history(self) -> History | None:
         place = self._options.get("history")
@@ -151,30 +160,36 @@ class ProjectRun:
         }
         is_copied = bool(spark or self._options.get("engine"))
         datasets = Datasets((each.name for tables in read.values() for each in tables), spark, is_copied)
-        running = [table if self._saves_rows else replace(table, outputs={}) for table in self.tables.values()]
+        running = [replace(table, outputs=self._outputs(table)) for table in self.tables.values()]
         with self._mask.on_log(_LOG):
             demands, jobs = demands_of(running, read, is_copied), self._options.get("jobs", DEFAULT_JOBS)
             ended = side_by_side(demands, partial(self._check, datasets, spark), jobs, on_end)
             left_out = (entry for entry in self.project.tables.values() if entry.name not in ended)
             not_run = [UnrunTable(each.name, each.keys.owner, *self._runs(each.name, self._start)) for each in left_out]
-            report = ProjectReport(self.project.name, self._start, list(ended.values()), not_run)
-            if not self._saves_rows and any(table.outputs for table in self.tables.values()):
-                _LOG.warning("No rows were saved: only a recorded run without tags saves them.")
+            report = ProjectReport(self.project.name, self._start, list(ended.values()), not_run, self._tags)
+            if unsaved := [each.name for each in self.tables.values() if each.outputs != self._outputs(each)]:
+                _LOG.warning("No rows were saved of %s: that takes a recorded run of all the tags.", ", ".join(unsaved))
             if self._options.get("record", True):
-                for problem in alert(self.project, report, self.history, all_checks=not self._options.get("tags")):
+                for problem in alert(self.project, report, self.history, all_checks=not self._tags):
                     _LOG.warning("%s", problem)
         return report
 
     def _check(self, datasets: Datasets, spark: SparkSession | None, name: str) -> TableReport:
         table, options = self.tables[name], self._options
-        outputs = {**table.outputs, "append": True, "load_id": options.get("load_id")}
-        checks = table.checks.select()
+        # Tables may share an output, in which one's load must not pass for another's.
+        load_id = (given := options.get("load_id")) and f"{given} {name}"
+        mode: dict[str, object] = {"overwrite": True} if table.overwrites else {"append": True, "load_id": load_id}
+        checks, secrecy = table.checks.select(), self._secrecy.get(name, Secrecy([], True))
+        checks.settings = checks.settings.model_copy(
+            update={"sensitive": [*checks.settings.sensitive, *secrecy.columns]}
+        )
+        source = self.project.keys.sources.get(self.project.tables[name].keys.source or "", "")
         report = attempt(
             checks,
             partial(self._opened, table, checks, datasets, spark),
-            samples=options.get("samples", 5),
-            outputs=outputs if table.outputs and self._saves_rows else None,
-            mask=self._mask,
+            samples=options.get("samples", 5) if secrecy.is_known else 0,
+            outputs={**table.outputs, **mode} if self._outputs(table) else None,
+            mask=partial(self._mask, source=source),
             fail_levels=self._levels,
             time_zone=options.get("time_zone"),
             now=options.get("now") and self._start,

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from sparkdq.core import BaseCheck
 from sparkdq.exceptions import InvalidCheckConfigurationError, did_you_mean
-from sparkdq.management import CheckSet
 from sparkdq.management.fitting import stands_for
 from sparkdq.projects.tables import Table, Tables
 
@@ -32,18 +31,16 @@ def select(
 
 def _narrowed(table: Table, tags: set[str], skip_tags: set[str], skip: Collection[str]) -> Table | None:
     checks = table.checks
-    skipped = [*_skipped_ids(table, skip), *(each.check_id for each in checks if skip_tags & _tags(each))]
+    by_tag = [each for each in checks if skip_tags & _tags(each)]
+    skipped = [*_skipped_ids(table, skip), *(each.check_id for each in by_tag)]
     left = [each for each in checks if each.check_id not in skipped and (not tags or tags & _tags(each))]
-    if not left:
-        return replace(table, checks=_named_only(checks, tags)) if table.error and not checks.get_all() else None
-    return replace(table, checks=checks.select(tags=tags & {tag for each in left for tag in _tags(each)}, skip=skipped))
-
-
-def _named_only(checks: CheckSet, tags: Collection[str]) -> CheckSet:
-    """For a suite that could not be loaded: a set with no checks, whose run is kept with others of these tags."""
-    empty = checks.select()
-    empty.tags = tuple(sorted(tags))
-    return empty
+    if checks.get_all() and not left:
+        return None
+    chosen = checks.select(tags=tags & {tag for each in left for tag in _tags(each)}, skip=skipped if left else ())
+    # A history keeps a part of a suite apart, by these. A suite that could not be loaded may have any tag.
+    without = skip_tags & {tag for each in by_tag for tag in _tags(each)} if left else skip_tags
+    chosen.tags = (*(chosen.tags if left else sorted(tags)), *(f"not {tag}" for tag in sorted(without)))
+    return replace(table, checks=chosen)
 
 
 def _skipped_ids(table: Table, skip: Iterable[str]) -> list[str]:

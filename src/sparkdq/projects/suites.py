@@ -30,6 +30,13 @@ def table_variables(project: Project, entry: TableEntry) -> dict[str, object]:
     return {**project.variables, **own.values}
 
 
+def relation_of(entry: TableEntry) -> dict[str, str | None]:
+    """The `read` options that say what it reads of a database."""
+    keys = entry.keys
+    by_default = entry.name if keys.source and not (keys.path or keys.query) else None
+    return {"table": keys.table or by_default, "query": keys.query}
+
+
 def load_checks(project: Project, entry: TableEntry) -> CheckSet:
     """The table's checks, under its name and with the settings of its entry."""
     values, keys = table_variables(project, entry), entry.keys
@@ -40,8 +47,8 @@ def load_checks(project: Project, entry: TableEntry) -> CheckSet:
         root = Node({"checks": Node([], entry.node.line), **entry.suite.value}, entry.node.line)
         suite = load_suite(_declaring(root, values), project.file, {}, Mistakes(str(project.file)))
     read = suite.settings.read
-    if keys.table or keys.query or (keys.source and not (keys.path or read.table or read.query)):
-        read = read.model_copy(update={"table": None if keys.query else keys.table or entry.name, "query": keys.query})
+    if keys.table or keys.query or not (read.table or read.query):
+        read = read.model_copy(update=relation_of(entry))
     zone = suite.settings.time_zone or project.keys.time_zone
     settings = suite.settings.model_copy(update={"name": entry.name, "time_zone": zone, "read": read})
     settings = settings.located(None, {**values, **settings.variables})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sparkdq.exceptions import InvalidCheckConfigurationError, SparkDQError, errors_within
@@ -17,7 +17,7 @@ from sparkdq.management.settings import resolve
 from sparkdq.management.source_variables import fill_path
 from sparkdq.projects.environment import ENVIRONMENT_VARIABLE, Mask, fill_environment
 from sparkdq.projects.file import Project, TableEntry
-from sparkdq.projects.suites import load_checks, suite_file
+from sparkdq.projects.suites import load_checks, relation_of, suite_file, table_variables
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,17 @@ class Table:
     format: str | None = None
     outputs: Mapping[str, str] = field(default_factory=dict)
     """The addresses of `passed` and `failed`, for those that it has."""
+    overwrites: bool = False
     error: SparkDQError | None = None
     """Why it cannot be run, if its suite or its address has a mistake. It may then have no checks."""
 
 
-class Tables:
-    """Loads each table when it is first needed, so that a run of a few does not pay for all."""
+class Tables(dict[str, Table]):
+    """All of a project's tables by name, also those that a run leaves out: their columns may be sensitive."""
 
     def __init__(self, project: Project, mask: Mask) -> None:
         self.project, self._mask = project, mask
-        self._loaded: dict[str, Table] = {}
-
-    def __getitem__(self, name: str) -> Table:
-        if name not in self._loaded:
-            self._loaded[name] = self._load(self.project.tables[name])
-        return self._loaded[name]
+        super().__init__({name: self._load(entry) for name, entry in project.tables.items()})
 
     def referenced_by(self, table: Table) -> list[str]:
         """The tables that its checks name. Under its own name, a reference that its suite declares comes first."""
@@ -52,10 +48,10 @@ class Tables:
         return sorted(named_references(table.checks, names))
 
     def addresses(self) -> Iterator[str]:
-        """The suite files of all tables, and the data, the references and the outputs of those that were loaded."""
+        """Their suite files, their data, their references and their outputs."""
         files = (suite_file(self.project, entry) for entry in self.project.tables.values())
         yield from (str(file) for file in files if file)
-        for table in self._loaded.values():
+        for table in self.values():
             references = (each.path for each in table.checks.settings.references.values())
             yield from filter(None, [table.address, *references, *table.outputs.values()])
 
@@ -69,13 +65,20 @@ class Tables:
 
     def _load(self, entry: TableEntry) -> Table:
         keys, checks = entry.keys, CheckSet()
-        checks.settings = checks.settings.model_copy(update={"name": entry.name})
+        read = checks.settings.read.model_copy(update=relation_of(entry))
+        checks.settings = checks.settings.model_copy(update={"name": entry.name, "read": read})
+        table = Table(entry.name, keys.owner, checks, format=keys.format, overwrites=keys.overwrite)
         try:
-            checks = load_checks(self.project, entry)
-            address = self._data(entry, checks.settings.variables)
-            return Table(entry.name, keys.owner, checks, address, keys.format, outputs_of(self.project, entry, checks))
+            table = replace(table, checks=load_checks(self.project, entry))
         except SparkDQError as error:
-            return Table(entry.name, keys.owner, checks, error=error)
+            table = replace(table, error=error)
+        try:
+            variables = {**table_variables(self.project, entry), **table.checks.settings.variables}
+            return replace(
+                table, address=self._data(entry, variables), outputs=outputs_of(self.project, entry, variables)
+            )
+        except SparkDQError as error:
+            return replace(table, error=table.error or error)
 
     def _data(self, entry: TableEntry, variables: Mapping[str, object]) -> str:
         source, path = entry.keys.source, path_of(self.project, entry, variables)
@@ -93,9 +96,9 @@ class Tables:
 def require_addresses(project: Project, entry: TableEntry, checks: CheckSet) -> None:
     """Raise for a mistake in a table's path or outputs that shows without opening them."""
     path_of(project, entry, checks.settings.variables)
-    for view, address in outputs_of(project, entry, checks).items():
+    for view, address in outputs_of(project, entry, checks.settings.variables).items():
         with errors_within(project.place("tables", entry.name, view)):
-            target_at(address, None, "append")
+            target_at(address, None, "overwrite" if entry.keys.overwrite else "append")
 
 
 def path_of(project: Project, entry: TableEntry, variables: Mapping[str, object]) -> str | None:
@@ -103,12 +106,12 @@ def path_of(project: Project, entry: TableEntry, variables: Mapping[str, object]
         return entry.keys.path and fill_path(entry.keys.path, variables)
 
 
-def outputs_of(project: Project, entry: TableEntry, checks: CheckSet) -> dict[str, str]:
+def outputs_of(project: Project, entry: TableEntry, variables: Mapping[str, object]) -> dict[str, str]:
     outputs = {}
     for view, written in (("passed", entry.keys.passed), ("failed", entry.keys.failed)):
         if written:
             with errors_within(project.place("tables", entry.name, view)):
-                outputs[view] = locate(fill_path(written, checks.settings.variables), project.file.parent)
+                outputs[view] = locate(fill_path(written, variables), project.file.parent)
     return outputs
 
 

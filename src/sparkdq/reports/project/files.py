@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sparkdq.exceptions import DataAccessError
 from sparkdq.reports import junit
 from sparkdq.reports.files import FileKind, is_html, json_text
-from sparkdq.reports.project import markdown
+from sparkdq.reports.project import markdown, wording
 
 if TYPE_CHECKING:
     from sparkdq.reports.project.model import ProjectReport
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 _FORMATS: dict[str, Callable[[ProjectReport], str]] = {
     ".json": lambda project: json_text(project.to_dict()),
     ".md": markdown.render,
-    ".xml": lambda project: junit.document(project.name, [junit.suite_element(t.report, t.name) for t in project]),
+    ".xml": lambda project: junit.document(
+        wording.heading(project) if project.tags else project.name,
+        [junit.suite_element(t.report, t.name) for t in project],
+    ),
 }
 _FILE = FileKind("report", _FORMATS)
 

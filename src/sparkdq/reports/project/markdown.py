@@ -48,6 +48,7 @@ def _findings(table: TableReport) -> str:
     for check in wording.findings(table):
         lines.append(f"{check.check_id}: {expectation_of(check)}: {outcome_of(check)}")
         lines += (f"  {note}" for note in notes_on(check, table.report.sample_limit))
+    lines += [f"Not checked: {', '.join(table.report.skipped)}"] if table.report.skipped else []
     return f"{code_span(table.name)}\n\n{code_block(lines, _MOST_LINES)}" if lines else ""
 
 

@@ -68,6 +68,8 @@ class ProjectReport:
     """The run's time, in the project's zone."""
     tables: Sequence[TableReport]
     not_run: Sequence[UnrunTable] = ()
+    tags: Sequence[str] = ()
+    """What its checks were chosen by, such as `hourly` or `not slow`. Empty if it ran them all."""
 
     @classmethod
     def of_error(cls, name: str, file: str, error: str, timestamp: dt.datetime) -> ProjectReport:
@@ -85,11 +87,16 @@ class ProjectReport:
         return self.worst_first()[0].status if self.tables else "open"
 
     @property
+    def is_partial(self) -> bool:
+        """Whether checks were left out of the tables that ran, by tag or by id."""
+        return bool(self.tags) or any(table.report.skipped for table in self.tables)
+
+    @property
     def verdict(self) -> str:
         """One sentence that counts the tables by how they ended."""
         counts = Counter(table.status for table in self.tables)
         if self.passed:
-            return "Every gate is open."
+            return "Every gate is open, for the checks that ran." if self.is_partial else "Every gate is open."
         parts = [f"{counts[status]:,} {word}" for status, word in _ENDINGS.items() if counts[status]]
         return f"Of {counted(len(self.tables), 'table')}: {', '.join(parts)}."
 

@@ -24,6 +24,7 @@ def to_stored(project: ProjectReport) -> dict[str, Any]:
         "name": project.name,
         "passed": project.passed,
         "timestamp": project.timestamp.isoformat(),
+        "tags": list(project.tags),
         "tables": list(map(_stored_table, project.worst_first())),
         "not_run": to_json_value(project.not_run),
     }

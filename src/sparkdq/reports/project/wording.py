@@ -22,7 +22,8 @@ _COUNTED_STATES = {
 def heading(project: ProjectReport) -> str:
     of_all = f" of {len(project.tables) + len(project.not_run):,}" if project.not_run else ""
     time = project.timestamp.isoformat(" ", "minutes")
-    return f"{project.name}: {counted(len(project.tables), 'table')}{of_all} at {time}"
+    tags = f", only the checks tagged {', '.join(project.tags)}" if project.tags else ""
+    return f"{project.name}: {counted(len(project.tables), 'table')}{of_all} at {time}{tags}"
 
 
 def outcome(table: TableReport) -> str:
