@@ -201,3 +201,19 @@ def test_mistakes_are_refused_when_the_definitions_load():
         asset_checks("orders", SUITE["checks"] * 2)
     with pytest.raises(TypeError, match="histry"):
         asset_checks("orders", SUITE, histry="runs")
+
+
+@pytest.mark.parametrize("variables", [{}, {"least": 1}])
+def test_assets_that_share_a_suite_and_a_history_keep_their_own_runs(tmp_path, variables):
+    usual = {"check": "anomaly-check", "check-id": "usual", "min-runs": "${least}"}
+    suite = {"name": "shared", "variables": {"least": 1}, "checks": [usual]}
+
+    def passes(day, name, size):
+        rows, options = pl.DataFrame({"id": range(size)}), {"now": f"2024-06-0{day}", "variables": variables}
+        asset = dg.asset(name=name)(lambda: rows)
+        checks = asset_checks(asset, suite, history=tmp_path, per_run=lambda _: options)
+        instance = dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}})
+        return dg.materialize([asset, checks], instance=instance, raise_on_error=False).success
+
+    assert [passes(1, "large", 1000), passes(1, "small", 100)] == [True, True]
+    assert [passes(2, "large", 100), passes(2, "small", 100)] == [False, True]

@@ -51,7 +51,7 @@ def asset_checks(
         blocking: Whether a closed gate or an error stops the downstream assets.
         gate: The name of the check for the whole verdict. Two suites on one asset need two names.
         spark: A session on which to run paths.
-        **options: Those of `validate`.
+        **options: Those of `validate`. A history keeps the runs under the asset's key.
 
     Returns:
         A definition for `Definitions(asset_checks=...)`.
@@ -63,7 +63,10 @@ def asset_checks(
         defs = dg.Definitions(assets=[orders], asset_checks=[asset_checks(orders, "orders.yml")])
     """
     variables, tags = options.pop("variables", None), options.pop("tags", ())
-    checks = copy(CheckSet.of(suite, variables, tags))
+    key = dg.AssetKey.from_coercible(getattr(asset, "key", asset))  # type: ignore[arg-type]
+    # Assets may share a suite and a history, so runs are not kept under the suite's own name.
+    run_name = key.to_user_string() if gate == GATE else f"{key.to_user_string()} ({gate})"
+    checks = _named(CheckSet.of(suite, variables, tags), run_name)
     prepare(checks, **options)  # A wrong option is refused when the definitions load, and not at night.
     names = [check_name(check.check_id) for check in checks]
     if gate in names:
@@ -74,7 +77,7 @@ def asset_checks(
         if fixed := own.keys() & _FIXED_OPTIONS:
             raise InvalidCheckConfigurationError(f'per_run cannot change "{min(fixed)}". Give it to asset_checks.')
         filled = own.pop("variables", None)
-        current = CheckSet.of(suite, {**(variables or {}), **filled}, tags) if filled else checks
+        current = _named(CheckSet.of(suite, {**(variables or {}), **filled}, tags), run_name) if filled else checks
         report = attempt(current, lambda: nullcontext({"data": rows, "spark": spark}), samples=samples, **options | own)
         selected = {key.name for key in context.selected_asset_check_keys}
         # By position, as an id may hold a variable.
@@ -90,7 +93,6 @@ def asset_checks(
     def on_given_data(context: Context) -> Iterator[dg.AssetCheckResult]:
         yield from results(context, data(context) if callable(data) else data)
 
-    key = dg.AssetKey.from_coercible(getattr(asset, "key", asset))  # type: ignore[arg-type]
     common: dict[str, Any] = {"asset": key, "partitions_def": getattr(asset, "partitions_def", None)}
     levels = Severity.parse_all(options.get("fail_levels"))
     specs = [
@@ -106,6 +108,12 @@ def asset_checks(
         ins={"loaded": dg.AssetIn(key)} if data is None else None,
     )
     return define(on_loaded_data if data is None else on_given_data)
+
+
+def _named(checks: CheckSet, name: str) -> CheckSet:
+    named = copy(checks)
+    named.settings = checks.settings.model_copy(update={"name": name})
+    return named
 
 
 def _about(check: BaseCheck) -> dict[str, Any]:
