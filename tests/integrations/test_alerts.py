@@ -147,9 +147,84 @@ def test_a_check_that_has_an_error_has_not_recovered(shop):
 
 def test_a_check_that_did_not_run_has_not_recovered(shop):
     by_tag, skipping = failing(of="b"), replace(failing(of="b"), skipped=["a.required"])
-    assert shop.titles(failing("a"), by_tag, failing("a")) == ["failed", None, None]
+    assert shop.titles(failing("a"), by_tag, failing("a"), all_checks=False) == ["failed", None, None]
     assert shop.run(4, skipping, all_checks=True) is None
     assert shop.run(5, failing(of="a")).startswith("shop: orders recovered")
+
+
+def test_a_check_with_nothing_to_judge_has_not_recovered(shop):
+    def run(rule, **columns):
+        return sparkdq.validate(pl.DataFrame(columns), {"columns": {"a": rule}}, allow_empty=True).report()
+
+    rule = {"min": 0, "where": "b > 0"}
+    bad, filtered, fixed = run(rule, a=[-1], b=[1]), run(rule, a=[-1], b=[0]), run(rule, a=[1], b=[1])
+    empty = run(rule, **NO_ROWS.to_dict())
+    assert shop.titles(bad, filtered, empty, bad, fixed) == ["failed", None, None, None, "recovered"]
+
+
+def test_a_count_recovers_when_its_filter_matches_no_row(shop):
+    few = [{"check": "row-count-max-check", "check-id": "few", "max-count": 1, "where": "a < 0"}]
+    reports = [sparkdq.validate(pl.DataFrame({"a": [a, a]}), few).report() for a in (-1, 1)]
+    assert shop.titles(*reports) == ["failed", "recovered"]
+
+
+def anomaly(shop, day, values, **parameters):
+    check = {"check": "anomaly-check", "check-id": "usual", "min-runs": 1, "season": "none"} | parameters
+    rows, suite = pl.DataFrame({"a": values}, {"a": pl.Int64}), {"name": "orders", "checks": [check]}
+    return sparkdq.validate(rows, suite, history=shop.place, now=night(day)).report()
+
+
+def test_an_anomaly_says_how_many_rows_were_expected_and_a_new_series_is_no_recovery(shop):
+    anomaly(shop, 1, [1] * 1000)
+    assert "usual: 300 rows, expected about 1,000" in shop.run(2, anomaly(shop, 2, [1] * 300))
+    assert shop.run(3, anomaly(shop, 3, [1] * 300, where="a > 0")) is None
+
+
+def test_another_measure_is_not_told_and_a_null_that_became_normal_is_no_recovery(shop):
+    reports = [anomaly(shop, day, [777 if day == 1 else None], metric="avg(a)") for day in range(1, 15)]
+    assert shop.run(2, reports[1]).endswith("usual: failed on 1 row")
+    assert reports[-1].passed
+    assert shop.run(14, reports[-1]) is None
+
+
+@pytest.mark.parametrize("error", [broken("t.csv: no such file"), lacking("b", good())])
+def test_only_a_whole_run_recovers_from_its_error(shop, error):
+    shop.run(1, error)
+    assert shop.run(2, error, all_checks=False) is None
+    assert shop.run(3, failing(of="b"), all_checks=False) is None
+    assert shop.run(4, error) is None
+    assert shop.run(5, failing("b", of="b"), all_checks=False).startswith("shop: orders failed")
+    assert "recovered" in shop.run(6, good())
+
+
+def test_runs_of_some_checks_recover_from_their_own_error(shop):
+    titles = shop.titles(broken("odd"), broken("odd"), failing(of="b"), all_checks=False)
+    assert titles == ["could not be checked", None, "recovered"]
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_a_later_run_of_other_checks_makes_no_backfill(shop, is_whole):
+    texts = []
+    for day, columns in enumerate(["a", "a", "", "a"], 1):
+        assert shop.run(day + 0.1, failing(of="b"), all_checks=False) is None
+        texts.append(shop.run(day, failing(columns, of="ab" if is_whole else "a"), all_checks=is_whole))
+    assert [text and text.split()[2] for text in texts] == ["failed", None, "recovered", "failed"]
+    assert shop.run(2, failing(of="a"), all_checks=False) is None
+
+
+def test_a_write_error_is_new_once_and_hides_no_failure(shop, tmp_path):
+    def unsaved(column, report):
+        suite, rows = {"columns": {"a": ["required"]}}, pl.DataFrame({"a": [1], "b": [1]})
+        sparkdq.validate(rows, suite).write(passed=tmp_path / column, append=True)
+        with pytest.raises(SparkDQError, match=f'"{column}"') as raised:
+            sparkdq.validate(rows.with_columns(pl.lit("x").alias(column)), suite).write(
+                passed=tmp_path / column, append=True
+            )
+        return replace(report, error=str(raised.value))
+
+    assert shop.run(1, unsaved("a", good())).endswith("• its rows could not be saved")
+    assert shop.run(2, report := unsaved("b", good())) is None
+    assert "new: a.required" in shop.run(3, replace(failing("a"), error=report.error))
 
 
 def test_removing_the_failing_check_is_a_recovery(shop):

@@ -20,6 +20,7 @@ _KNOWN_CAUSE = re.compile(
     r"|the user or the password is refused|the server does not answer|the connection was lost"
     r"|is damaged or cut short|cannot (?:read|write) the history"
 )
+_WRITE_ERROR = re.compile(r": cannot write it: |when the input was counted, but [\d,]+ when it was written")
 _UNKNOWN_CAUSE = "the run's report gives the cause"
 # A path, and a word with a digit, such as a date, a line or a count.
 _VARYING = re.compile(r"[/\\\d]")
@@ -32,6 +33,11 @@ class Cause(NamedTuple):
 
 
 def causes_of(error: str) -> list[Cause]:
+    if _WRITE_ERROR.search(error):
+        # Which column did not fit the output may differ each night.
+        known = _KNOWN_CAUSE.search(error)
+        text = "its rows could not be saved" + (f": {known[0].removeprefix('is ')}" if known else "")
+        return [Cause(text, text)]
     if columns := _MISSING_COLUMN.findall(error):
         return [Cause(f"missing column {name}", f'missing column "{name}"') for name in columns]
     if missing := _MISSING_INPUT.search(error):

@@ -27,7 +27,7 @@ class Recipient:
 
 
 def notify(
-    report: ProjectReport, recipients: Iterable[Recipient], history: History | None, *, all_checks: bool = False
+    report: ProjectReport, recipients: Iterable[Recipient], history: History | None, *, all_checks: bool = True
 ) -> list[str]:
     """Send each address one message about its tables, if any has newly failed, has a new error or has recovered.
 
@@ -36,7 +36,8 @@ def notify(
         recipients: Those that share an address get one message between them.
         history: Where to keep what each address knows. Without one, every failure is new. If it is read-only, nothing
             is sent.
-        all_checks: Whether no tag narrowed the run. Only then is a check that the report lacks known to be removed.
+        all_checks: Whether no tag narrowed the run. Only then is a check that the report lacks known to be removed,
+            and a whole run's error known to be gone.
 
     Returns:
         A sentence for each message that could not be sent. With a history, the next run sends it.

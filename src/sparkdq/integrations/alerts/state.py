@@ -34,8 +34,12 @@ class Alert(_Frozen):
 class State(_Frozen):
     format_version: int = FORMAT_VERSION
     run_at: AwareDatetime | None = None
-    """The time of the table's latest run."""
+    """The time of the table's latest whole run."""
+    partial_runs: dict[str, AwareDatetime] = {}
+    """The latest times of the later runs of only some checks, by a hash of those checks' ids."""
     problems: tuple[Problem, ...] = ()
+    partial_errors: tuple[Problem, ...] = ()
+    """The errors among the problems that no whole run has had."""
     backfilled: tuple[Problem, ...] = ()
     """The problems of the last run, if that was dated before the latest."""
     unsent: tuple[Alert, ...] = ()
