@@ -118,3 +118,11 @@ def test_text_that_spells_no_number_never_becomes_normal(run, text, passes):
     assert [run(day, data, {"metric": "trim(max(code))", "min-runs": 1}).passed for day in range(2)] == [passes] * 2
     with pytest.raises(RefusedSqlError, match="alphabet"):
         run(2, data, {"metric": "max(code)"})
+
+
+@pytest.mark.parametrize(("metric", "since"), [("count(*)", 10), ("avg(price)", 8)])
+def test_a_vanished_group_fails_for_three_weeks_and_then_stays_normal(run, metric, since):
+    both = pl.DataFrame({"shop": ["a", "b"] * 500, "price": 2.5})
+    check = {"group-by": ["shop"], "metric": metric}
+    gates = [run(day, both if day < since else both.filter(shop="a"), check).passed for day in range(since + 29)]
+    assert gates == [True] * since + [False] * 21 + [True] * 8

@@ -15,6 +15,7 @@ from sparkdq.history import Entry, History
 from sparkdq.history.folders import LocalFolder
 from sparkdq.management import CheckSet
 from sparkdq.reports import Report
+from sparkdq.reports.html.charts import trend_chart
 
 STORED = Path(__file__).parent / "stored"
 AT_LEAST_FIVE = {"check": "row-count-min-check", "min-count": 5}
@@ -49,6 +50,26 @@ def test_a_long_outage_leaves_the_baselines_and_the_start_of_a_failure(run, tmp_
     assert least.failing_since == day(0)
 
 
+def test_empty_runs_that_closed_the_gate_are_in_no_baseline(run):
+    check = {"min-runs": 3, "season": "none"}
+    gates = [run(number, 100 if number < 3 else 0, check).passed for number in range(65)]
+    assert gates == [True] * 3 + [False] * 62
+    restored = run(65, 100, check)
+    assert (restored.passed, restored.checks[0].metrics["expected"]) == (True, 100)
+
+
+def test_an_outage_breaks_the_line_of_a_check(run, tmp_path):
+    fail_to_run(tmp_path / "history", 0)
+    run(1, 9, AT_LEAST_FIVE)
+    fail_to_run(tmp_path / "history", 2)
+    trend = run(3, 9, AT_LEAST_FIVE).checks[0].trend
+
+    for points in (trend, History(tmp_path / "history").suites()[0].series[0].points):
+        assert [each.status for each in points] == ["passed", "error", "passed"]
+        chart = trend_chart(points)
+        assert (len(chart.lines), chart.marks.count("diamond")) == (2, 1)
+
+
 def test_only_a_run_with_an_error_takes_format_2(run, tmp_path):
     run(0, 9, AT_LEAST_FIVE)
     fail_to_run(tmp_path / "history", 1)
@@ -63,9 +84,9 @@ def test_format_2_still_opens(run, tmp_path):
     positive = {"check": "numeric-min-check", "columns": ["id"], "min-value": 1}
     rows, volume = run(3, 4, positive, {"min-runs": 1}).checks
 
-    assert [each.status for each in rows.trend] == ["failed", "error", "failed"]
+    assert [each.status for each in rows.trend] == ["failed", "error", "error", "failed"]
     assert rows.failing_since == day(0)
-    assert [each.value for each in volume.trend] == [4, 100, 4]
+    assert [each.value for each in volume.trend] == [4, None, 100, 4]
     assert volume.metrics["expected"] == 4
     runs, since = History(tmp_path / "history").runs("orders", day(2))
     assert [(each.status, each.value) for each in runs] == [("failed", 4), ("error", None), ("error", 100)]

@@ -85,8 +85,9 @@ def test_the_terminal_tells_errors_warnings_and_removed_checks_apart(suites):
         "  (rows, gate)  ██ █  5",
         "                ^^!",
         "  volume        ██ █  5",
+        "                  !",
         "  warns         ██ █  25.0% fail, warning since 2024-06-01 00:00",
-        "                ^^ ^",
+        "                ^^!^",
         "  removed       ██    not run since 2024-06-02 00:00",
         "                ^^",
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -57,6 +58,7 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
 
         # A run that recorded nothing is no evidence.
         past = Past(past.now, [run for run in past.runs if run.values])
+        past = self._without_recent_loss(past, absent)
         series = {group: each for group, each in _series(past, "value", absent).items() if len(each) >= self.min_runs}
         judge, wholes = self._judge(past, measure, len(series)), _series(past, "whole", None)
         fences = {group: judge.fences(values, wholes[group]) for group, values in series.items()}
@@ -81,6 +83,22 @@ class AnomalyCheck(AggregateCheck, name="anomaly-check"):
             recorded=recorded,
             note=None if fences else f"not judged yet: {len(past.runs)} of {self.min_runs} earlier runs",
         )
+
+    def _without_recent_loss(self, past: Past, absent: float | None) -> Past:
+        """Leave out the latest runs, if all failed and lacked a group or a number, until that has become normal.
+
+        Among few runs they would widen the spread until anything passed, on some days of the week and not on others.
+        """
+        failures = sum(1 for _ in takewhile(lambda run: not run.passed, reversed(past.runs)))
+        if not failures or self.method == "change":
+            return past
+        season, longest = None if self.season == "none" else self.season, 0
+        for values in _series(past, "value", absent).values():
+            gap = sum(1 for _ in takewhile(lambda value: value == absent, reversed(values)))
+            lost = min(gap, failures)
+            if longest < lost and gap < len(values) and not baselines.has_lasted(past, gap, season):
+                longest = lost
+        return Past(past.now, past.runs[: len(past.runs) - longest])
 
     def _judge(self, past: Past, measure: Expr, groups: int) -> Judge:
         is_relative = isinstance(self.threshold, str)

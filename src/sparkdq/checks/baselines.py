@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from sparkdq.plan.past import PAIRED_RUNS, Past, Season, in_season
+from sparkdq.plan.past import PAIRED_RUNS, SEASONS, Past, Season, in_season
 
 SEASONS_USED, SEASONS_NEEDED, RUNS_USED = 5, 3, 21
 _MAD_TO_DEVIATION, _NINTH_DECILE_TO_DEVIATION = 1.4826, 1 / 1.645
@@ -45,6 +45,14 @@ class Calendar:
     def recent_pairs(self, values: Values) -> list[tuple[float, float]]:
         pairs = [(values[one], values[two]) for one, two in self._pairs if -one <= len(values)]
         return [(one, two) for one, two in pairs if one is not None and two is not None]
+
+
+def has_lasted(past: Past, runs: int, season: Season | None) -> bool:
+    """Whether a shift in this many of the latest runs is old enough to be most of a full baseline."""
+    if season is None:
+        return runs > RUNS_USED / 2
+    # Rounded, as runs do not start on the minute.
+    return round((past.now - past.runs[-runs].run_at) / SEASONS[season], 1) >= SEASONS_NEEDED
 
 
 def level(baseline: Sequence[float], pairs: Sequence[tuple[float, float]], noise: float = 0) -> Forecast:

@@ -26,7 +26,7 @@ from sparkdq.engine.privacy import Secrets, private_errors
 from sparkdq.engine.rules import Rules
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.history import Entry, History
-from sparkdq.history.entries import WITHHELD
+from sparkdq.history.entries import WITHHELD, with_outages
 from sparkdq.io.inputs import Inputs
 from sparkdq.locations import Location
 from sparkdq.management import CheckSet
@@ -92,9 +92,9 @@ class SuiteHistory:
         self._withheld: set[AggregateRule] = set()
 
     def past(self, check: BaseCheck) -> Past:
-        """The check's series, without the runs that ended in an error."""
+        """The check's series, without the runs that ended in an error, or that closed the gate with no rows."""
         series = self._series(check)
-        made = [each for each in self._outcomes.get(series, []) if self._runs[each.run_at][0].status != "error"]
+        made = [each for each in self._outcomes.get(series, []) if self._runs[each.run_at][0].feeds_baselines]
         values: dict[tuple[str, dt.datetime], dict[Group, dict[str, Any]]] = {(e.suite, e.run_at): {} for e in made}
         groups: dict[str | None, Group] = {None: ()}
         for suite, earlier in self._earlier.items():
@@ -137,6 +137,7 @@ class SuiteHistory:
     ) -> CheckReport:
         entry = recorded[check.check_id]
         latest = [*self._outcomes.get(entry.series, []), entry][-LATEST_RUNS:]
+        latest = with_outages(latest, (run[0] for run in self._runs.values()))[-LATEST_RUNS:]
         trend = [each.point(local(each.run_at)) for each in latest]
         if entry.measure == WITHHELD:  # Earlier runs may be from before its column was marked.
             trend = [each.without_measure() for each in trend]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -69,6 +69,11 @@ class Entry(NamedTuple):
         return None
 
     @property
+    def feeds_baselines(self) -> bool:
+        """For a run's own entry: false if it ended in an error, or had no rows and closed the gate."""
+        return self.status != "error" and not (self.status == "failed" and self.checked_rows == 0)
+
+    @property
     def details(self) -> dict[str, Any]:
         """For a check's entry: `where`, `group_by`, `measure` and `closes_gate`. Any may be absent."""
         return dict(json.loads(self.value_json or "{}"))
@@ -86,6 +91,15 @@ class Entry(NamedTuple):
 
 StoredRun = Sequence[Entry]
 """A run's entries, its own first."""
+
+
+def with_outages(entries: Sequence[Entry], runs: Iterable[Entry]) -> list[Entry]:
+    """A check's entries, oldest first, with the own entries of the runs between them that an error kept it out of."""
+    suites, times = {each.suite for each in entries}, {each.run_at for each in entries}
+    errors = (run for run in runs if run.status == "error" and run.suite in suites and run.run_at not in times)
+    # A run that counted rows was made in part, and lacks the check because it was left out.
+    outages = [run for run in errors if not run.checked_rows and entries[0].run_at < run.run_at < entries[-1].run_at]
+    return sorted([*entries, *outages], key=lambda each: each.run_at)
 
 
 @dataclass(frozen=True)

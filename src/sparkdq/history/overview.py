@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 
-from sparkdq.history.entries import WITHHELD, Entry, StoredRun
+from sparkdq.history.entries import WITHHELD, Entry, StoredRun, with_outages
 from sparkdq.reports.trends import Series, SuiteHistory, local_time
 
 
@@ -46,7 +46,7 @@ def _series(
     """A check's current series. Measures that may read a `sensitive` column are left out of all its runs."""
     last = entries[-1]
     entries = [each for each in entries if each.series == last.series]
-    points = [each.point(times[each.run_at]) for each in entries]
+    points = [each.point(times[each.run_at]) for each in with_outages(entries, runs.values())]
     judged = next((each for each in reversed(entries) if each.status != "error"), last)
     # Of a check that has not run since a column was marked, there is no telling whether it read that column.
     if judged.measure == WITHHELD or not sensitive <= runs[judged.run_at].sensitive:

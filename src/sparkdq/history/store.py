@@ -74,11 +74,11 @@ class History:
         stem, instant = stem_of(suite), now.astimezone(dt.UTC)
         times = [time for time in self._times(stem) if time < instant]
         runs = self._read(stem, times[-LATEST_RUNS:])
-        # Errors do not count, or an outage would push the baselines out of reach.
-        while len(runs) < len(times) and (lacking := LATEST_RUNS - sum(run[0].status != "error" for run in runs)) > 0:
+        # Errors and empty runs do not count, or an outage would push the baselines out of reach.
+        while len(runs) < len(times) and (lacking := LATEST_RUNS - sum(run[0].feeds_baselines for run in runs)) > 0:
             runs += self._read(stem, times[: -len(runs)][-max(lacking, len(runs) - LATEST_RUNS) :])
         if len(runs) < len(times):
-            made = [run[0].run_at for run in runs if run[0].status != "error"]
+            made = [run[0].run_at for run in runs if run[0].feeds_baselines]
             runs += self._read(stem, sorted(_seasonal(times, made, now).intersection(times[: -len(runs)])))
         known = {run[0].run_at: run[0] for run in runs}
         if self._list_once:
