@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -56,3 +57,68 @@ def test_the_report_of_an_error_replaces_no_data(sparkdq, suite):
     assert sparkdq("check refs.yml orders.csv --report lands.json --report r.json").status == 2
     assert Path("lands.json").read_text() == '[{"code": "DE"}]'
     assert Report.load("r.json").status == "error"
+
+
+PROJECT = "tables: {orders: {path: orders.csv, columns: {id: [required]}}}"
+GOOD = {
+    "check": f"check checks.yml orders.csv --tag keys {REPORTS}",
+    "run": "run --report r.json --report r.md --report site",
+}
+
+
+def assert_all_say_error(command, cause):
+    assert json.loads(Path("r.json").read_text("utf-8"))["passed"] is False
+    for name in ["r.md", *(["site/index.html"] if command == "run" else ["r.xml", "r.html"])]:
+        assert cause in Path(name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", GOOD)
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("--samples x", "arguments are wrong"),
+        ("--jobs 0", "arguments are wrong"),
+        ("--now", "arguments are wrong"),
+        ("--lineage orders.csv", "cannot send lineage"),
+        ("--report lands.csv/r.json", "lands.csv is a file"),
+    ],
+)
+def test_a_refused_command_replaces_earlier_reports(sparkdq, command, mistake, cause):
+    Path("sparkdq.yml").write_text(PROJECT)
+    assert sparkdq(GOOD[command]).status == 0
+    assert sparkdq(f"{GOOD[command]} {mistake}").status == 2
+    assert_all_say_error(command, cause)
+
+
+@pytest.mark.parametrize("wrong", ["check checks.yml", "--verbose check a b", "check checks.yml orders.csv --samples"])
+def test_an_empty_shell_variable_replaces_earlier_reports(sparkdq, wrong):
+    sparkdq(GOOD["check"])
+    assert sparkdq(f"{wrong} {REPORTS.replace(' r.md', '=r.md')}").status == 2
+    assert_all_say_error("check", "arguments are wrong")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check checks.yml --report data.json --report new.json",
+        "check checks.yml data.xml --format csv --report data.xml --samples x",
+        "run --report landing --report data.json --report new --jobs 0",
+        "run --project gone.yml --report landing",
+    ],
+)
+def test_a_command_that_is_not_understood_changes_no_data(sparkdq, command):
+    Path("landing").mkdir()
+    for name in ("data.json", "data.xml", "landing/a.json"):
+        Path(name).write_text("[1]")
+    before = {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+    assert sparkdq(command).status == 2
+    assert {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")} == before
+
+
+@pytest.mark.parametrize("command", GOOD)
+def test_an_interrupt_replaces_earlier_reports(sparkdq, command):
+    Path("sparkdq.yml").write_text(PROJECT)
+    Path(f"stops_{command}.py").write_text("raise KeyboardInterrupt")
+    sparkdq(GOOD[command])
+    assert sparkdq(f"{GOOD[command]} --plugin stops_{command}.py") == (2, "", "Interrupted.\n")
+    assert_all_say_error(command, "the run was interrupted")

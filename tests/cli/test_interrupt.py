@@ -11,7 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from sparkdq.history import History
+from sparkdq.reports import Report
+
 pty = pytest.importorskip("pty")
+KEPT = ("--report", "r.json", "--history", "runs")
 
 # The command, with hours of work in little memory in the place of the run.
 ENDLESS = """
@@ -92,18 +96,25 @@ class Run:
         assert not re.findall(rf"(?m)^ *{self.process.pid} +[^Z ].*", processes)
 
 
+def assert_reported_and_recorded():
+    assert Report.load("r.json").error == "the run was interrupted."
+    assert [run.status for run in History("runs").suites()[0].runs] == ["error"]
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_long_query_shows_progress_and_stops(folder, number):
-    with Run("orders.csv") as run:
+    with Run("orders.csv", *KEPT) as run:
         run.wait_for("Checking 0:01")
         run.stop(number)
+    assert_reported_and_recorded()
     assert Path("unwound").exists()
 
 
 def test_a_library_that_never_answers_is_left(folder):
-    with Run("stuck.csv") as run:
+    with Run("stuck.csv", *KEPT) as run:
         run.wait_for("Opening the data 0:01")
         run.stop(signal.SIGINT)
+    assert_reported_and_recorded()
 
 
 @pytest.mark.spark

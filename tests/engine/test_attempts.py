@@ -1,18 +1,21 @@
 import datetime as dt
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 
 import sparkdq
 from sparkdq.core import AggregateCheck, Assessment, sql
 from sparkdq.engine.attempts import attempt
-from sparkdq.exceptions import DataAccessError, MissingColumnError
+from sparkdq.exceptions import DataAccessError, MissingColumnError, SparkDQError
 from sparkdq.history import History
 from sparkdq.management import CheckSet
+from sparkdq.reports import Report
 
 ORDERS = pl.DataFrame({"id": [1, 2, 2], "amounts": [5, -1, 3], "land": ["DE", "FR", "XX"]})
 IDS = {"columns": {"id": ["required"]}}
@@ -218,3 +221,81 @@ def test_evidence_says_when_a_part_of_a_key_is_withheld():
         report.save(name)
         assert "withheld" in Path(name).read_text("utf-8")
     assert "withheld as sensitive: email" in str(report)
+
+
+def test_a_failed_write_does_not_hide_what_the_checks_find(engine):
+    Path("good.parquet").write_text("earlier")
+    rows = engine.frame("id int", [(1,), (None,)])
+    report = run(IDS, rows, outputs={"passed": "good.parquet", "failed": "bad.parquet"}, history="runs")
+    assert (report.status, statuses(report), recorded()) == ("error", ["failed"], ["error"])
+    assert report.error.startswith("No rows were saved: good.parquet: cannot write it")
+    assert not Path("bad.parquet").exists()
+    text = str(Report.from_dict(report.to_dict()))
+    assert "2 rows: 1 passed (50.0%); 1 failed.\nThe rows could not be saved, and 1 of 1 checks failed" in text
+
+
+@pytest.mark.parametrize(
+    ("days", "output", "cause"),
+    [
+        (["1/31/2025 1:20", "2/3/2025 1:20"], "lake", "is ambiguous"),
+        (["1/31/2025", "2/3/2025"], "lake.duckdb#t", "is ambiguous"),
+        (["2/3/2025 1:20", "2/13/2025 1:20"], "lake", "Dates stay text"),
+    ],
+)
+def test_an_append_that_ambiguous_dates_stop_names_the_option_that_settles_it(days, output, cause):
+    def nights(suite, output):
+        for number, day in enumerate(days):
+            Path(f"{number}.csv").write_text(f"id,day\n1,{day}\n")
+            yield run(suite, f"{number}.csv", outputs={"passed": output, "append": True}).error
+
+    first, second = nights(IDS, output)
+    assert first is None
+    assert (cause in second, "date-format" in second, "read.types" in second) == (True, True, False)
+    pattern = "M/d/yyyy H:mm" if ":" in days[0] else "M/d/yyyy"
+    assert list(nights(IDS | {"read": {"date-format": pattern}}, f"new-{output}")) == [None, None]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"columns": {"*": ["required"], "ssn": ["required"]}},
+        {"columns": {"*": {"min": "2024-01-01"}, "ssn": ["required"]}},
+        {"checks": [{"check": "columns-check", "check-id": "c", "exactly": ["ssn"], "forbidden": ["n*"]}]},
+        {"checks": [{"check": "unique-rows-check", "check-id": "u"}]},
+        {"read": {"types": {"ssn": "string"}}},
+    ],
+)
+@pytest.mark.parametrize("references", [{}, {"people": pl.DataFrame({"ssn": [1]})}])
+def test_a_row_that_is_taken_for_the_header_is_shown_nowhere(more, references):
+    Path("a.csv").write_text("ssnQ,nameQ\na,2/3/2025\n")
+    suite = {"name": "orders", "sensitive": "ssn", "columns": {"ssn": ["required"]}} | more
+    report = run(suite, "a.csv", samples=5, history="runs", references=references)
+    assert report.status == "error"
+    shown = json.dumps(report.to_dict()) + str(pl.read_parquet("runs/**/*.parquet").rows())
+    if not references:
+        with pytest.raises(SparkDQError) as raised:
+            sparkdq.validate("a.csv", suite)
+        shown += str(raised.value)
+    assert not re.search("ssnQ|nameQ", shown)
+
+
+def test_a_hint_stays_while_the_sensitive_columns_are_there():
+    assert 'Did you mean "amounts"?' in run({"sensitive": "land", "columns": {"amount": ["required"]}}).error
+
+
+def test_joined_causes_are_sentences():
+    report = run({"columns": {"id": {"references": "lands.code"}, "x": ["required"]}}, references={"lands": "gone.csv"})
+    assert '. Also missing column "x".' in report.error
+
+
+@pytest.mark.parametrize("lands", ["table:gone", "table:broken"])
+def test_a_reference_that_fails_in_the_database_of_the_data_stops_only_its_checks(lands):
+    with duckdb.connect("shop.duckdb") as shop:
+        shop.sql("CREATE TABLE orders AS SELECT 1 AS id, 'DE' AS land")
+        shop.sql("CREATE VIEW broken AS SELECT CAST(land AS int) AS code FROM orders")
+    suite = LANDS | {
+        "read": {"table": "orders"},
+        "references": {"lands": {"path": lands, "read": {"types": {"code": "string"}}}},
+    }
+    assert statuses(run(suite, "shop.duckdb")) == ["passed", "error"]

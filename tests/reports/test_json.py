@@ -22,6 +22,7 @@ def test_the_report_has_the_documented_shape(report_of):
         "passed": False,
         "status": "closed",
         "error": None,
+        "write_failed": False,
         "timestamp": "2024-06-01T12:00:00+00:00",
         "engine": "polars",
         "fail_levels": ["critical"],

@@ -10,8 +10,22 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 _PATIENCE = 0.3
+
+
+@contextmanager
+def if_stopped(action: Callable[[BaseException], object]) -> Iterator[None]:
+    """Call `action` with the error that ends the block, also if `interruptible` has to end the process within it."""
+    at_exit = atexit.register(partial(action, KeyboardInterrupt()))
+    try:
+        yield
+    except BaseException as error:
+        action(error)
+        raise
+    finally:
+        atexit.unregister(at_exit)
 
 
 @contextmanager

@@ -2,63 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparkdq.exceptions import SparkDQError
+from sparkdq.exceptions import SparkDQError, explained, is_interrupt
 
 if TYPE_CHECKING:
-    from sparkdq.io.outputs.targets import Target
     from sparkdq.reports import Report
+    from sparkdq.reports.project import ProjectReport
 
 
 @dataclass
 class ReportFiles:
     paths: Sequence[str]
-    inputs: list[str]
-    """The paths that the run reads, as far as they are known."""
-    outputs: Sequence[str | None]
+    of_error: Callable[[str], Report | ProjectReport]
+    """Makes the report of a run that this cause has stopped."""
+    in_use: list[str]
+    """The paths that the run reads or writes, as far as they are known."""
+    knows_all_in_use: bool = False
+    _done: set[str] = field(default_factory=set)
 
-    def require_apart_from(self, inputs: Sequence[str]) -> None:
-        from sparkdq.io.outputs import require_apart
-
-        for path in self.paths:
-            require_apart(path, inputs)
-
-    def require_safe(self, targets: Iterable[Target]) -> None:
-        """Raise if a report could not be written, or would change what the run reads or writes."""
-        from sparkdq.io.outputs import require_apart
-        from sparkdq.reports.files import REPORT_FILE
-
-        for path in self.paths:
-            REPORT_FILE.target(path)
-            require_apart(path, self.inputs, targets)
-
-    def save(self, report: Report, samples: Mapping[str, int], *, knows_inputs: bool = True) -> list[str]:
+    def save(self, report: Report | ProjectReport, samples: Mapping[str, int]) -> list[str]:
         """Save the report to each path that is safe. Gives the reasons why any other was not written."""
         refusals = []
         for path in self.paths:
-            if report.error and not self._is_safe(path, knows_inputs):
-                continue
-            try:
-                report.with_samples_cut_to(samples.get(path, 0)).save(path)
-            except SparkDQError as error:
-                refusals.append(str(error))
+            if path not in self._done and (report.status != "error" or self._is_safe(path, report)):
+                try:
+                    report.with_samples_cut_to(samples.get(path, 0)).save(path)
+                except SparkDQError as error:
+                    refusals.append(str(error))
+            self._done.add(path)
         return refusals
 
-    def _is_safe(self, path: str, knows_inputs: bool) -> bool:
-        from sparkdq.io.outputs import require_apart
-        from sparkdq.reports import Report
-        from sparkdq.reports.files import REPORT_FILE
+    def save_error(self, error: BaseException) -> None:
+        """Say why the run stopped, in each file that does not have this run's report yet."""
+        if not self._done.issuperset(self.paths):
+            self.save(self.of_error("the run was interrupted." if is_interrupt(error) else explained(error)), {})
 
-        try:
-            target = REPORT_FILE.target(path)
-            require_apart(path, [*self.inputs, *filter(None, self.outputs)])
-            # Of the formats of reports, only JSON can be a reference of a suite that could not be read.
-            if not knows_inputs and Path(path).suffix.lower() == ".json" and target.exists():
-                Report.load(target)
-        except SparkDQError:
-            return False
-        return True
+    def _is_safe(self, path: str, report: Report | ProjectReport) -> bool:
+        from sparkdq.io.outputs import require_apart
+
+        with suppress(SparkDQError, OSError, RuntimeError):  # The last is for a `~user` who does not exist.
+            require_apart(path, self.in_use)
+            place = Path(path).expanduser()
+            if self.knows_all_in_use or not place.exists():
+                return True
+            if place.is_dir():  # A folder that holds something else than a site may be an input.
+                return (place / "index.html").exists() or not any(place.iterdir())
+            if place.suffix.lower() == ".json":  # Of the formats of reports, only JSON is also one of data.
+                report.load(place)
+            return True
+        return False
+
+
+def suite_error(cause: str, name: str | None = None, now: str | None = None, time_zone: str | None = None) -> Report:
+    from sparkdq.engine.failures import run_time
+    from sparkdq.reports import Report
+
+    return Report.of_error(name, cause, run_time(now, time_zone))
+
+
+def project_error(
+    cause: str, project: str | None = None, now: str | None = None, time_zone: str | None = None
+) -> ProjectReport:
+    from sparkdq.engine.failures import run_time
+    from sparkdq.projects.file import default_name, find_file
+    from sparkdq.reports.project import ProjectReport
+
+    file = find_file(None if "://" in (project or "") else project)
+    return ProjectReport.of_error(default_name(file), file.name, cause, run_time(now, time_zone))

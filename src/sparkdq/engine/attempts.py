@@ -32,6 +32,7 @@ def attempt(
     """Open the inputs, check them, save the rows, and record the run. Only an interrupt is raised.
 
     A check that does not fit the data gets the status `error`, the others still run, and no rows are saved.
+    If the rows cannot be saved, the report has that error beside its checks.
 
     Args:
         checks: The suite.
@@ -50,7 +51,7 @@ def attempt(
                 # A run that is recorded and then fails must replace its own record.
                 options = options | {"now": result.timestamp}
                 if outputs and result._is_whole:
-                    result.write(**outputs)
+                    return result._write_and_report(outputs, samples)
                 report: Report = result.report(samples)
                 return report
     except BaseException as error:  # A panic in Polars is not an Exception.

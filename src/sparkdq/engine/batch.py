@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar, U
 
 from sparkdq.core import Severity
 from sparkdq.engine.broken_records import reading_checks
+from sparkdq.engine.column_names import hidden_names, require_no_match
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.failures import failed_run, history_of
-from sparkdq.engine.privacy import private_errors
+from sparkdq.engine.privacy import Secrets, private_errors
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.result import BatchValidationResult
 from sparkdq.engine.rules import Recall, Rule, Rules
@@ -182,6 +183,9 @@ class PreparedChecks:
         rules = earlier
         if not lasting or len(lasting) < len(earlier.all):
             rules = Rules(self._levels)
+            hidden = self._hidden_names(inputs)
+            for check in self._checks:
+                require_no_match(check, self._checks.origin(check.check_id), hidden)
             reading = [(each, None) for each in reading_checks(inputs, self._levels, self._settings.read)]
             for check, origin in [*reading, *self._checks.fitted_to(inputs.catalog.schemas[None])]:
                 if check.check_id in lasting:
@@ -190,6 +194,10 @@ class PreparedChecks:
                     rules.bind(check, inputs, origin, recall)
         self._bound = None if recall else (situation, rules)
         return Evaluation(rules, inputs, self._options.get("optimize", True))
+
+    def _hidden_names(self, inputs: Inputs, has_misfits: bool = False) -> set[str]:
+        secrets = Secrets(inputs.catalog, self._settings.sensitive, has_misfits=has_misfits)
+        return hidden_names(inputs.catalog.schemas[None], secrets, self._settings, self._checks)
 
 
 def _is_lasting(rule: Rule) -> bool:

@@ -47,5 +47,7 @@ class Misfits:
         """The first few causes, each once. None if everything fits."""
         causes = list(dict.fromkeys(part for each in self.found for part in each.cause.split(" Also ")))
         named = [cut(" ".join(cause.split()), LONGEST_TEXT) for cause in causes[:_NAMED_CAUSES]]
+        if len(causes) > 1:
+            named = [each if each.endswith((".", "?")) else f"{each}." for each in named]
         more = f" And {counted(len(causes) - len(named), 'more cause')}." if len(causes) > len(named) else ""
         return " Also ".join(named) + more or None

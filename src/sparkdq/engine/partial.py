@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Collection, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
 from sparkdq.core import BaseCheck
 from sparkdq.core.binding import blaming
 from sparkdq.engine.batch import PreparedChecks, RunOptions
 from sparkdq.engine.broken_records import reading_checks
+from sparkdq.engine.column_names import require_no_match
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.misfits import Misfits
 from sparkdq.engine.privacy import Secrets
@@ -47,28 +48,29 @@ class PartialChecks(PreparedChecks):
         given = {name: self._streams.get(id(each), each) for name, each in self._references.items()}
         data, options, names = self._streams.get(id(data), data), self._options, {*given, *self._settings.references}
         idle = names - named_references(self._checks, names)
-        while True:  # Each turn but the last leaves out one more reference.
-            settings = self._settings.model_copy(update={"references": self._openable(self._settings.references)})
-            clock, connections = (options.get("time_zone"), now or options.get("now")), Connections(looks)
-            try:
-                return open_inputs(
-                    data, self._openable(given), settings, *clock, self._spark, idle, options.get("engine"), connections
-                )
-            except SparkDQError as error:
-                connections.close()
-                blamed = [name for name in names - self._unopened.keys() if str(error).startswith(_place_of(name))]
-                if not blamed:
-                    raise
-                self._unopened[blamed[0]] = str(error)
-
-    def _openable(self, references: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: each for name, each in references.items() if name not in self._unopened}
+        clock = options.get("time_zone"), now or options.get("now")
+        connections, engine = Connections(looks), options.get("engine")
+        try:
+            return open_inputs(
+                data, given, self._settings, *clock, self._spark, idle, engine, connections, self._unopened
+            )
+        except BaseException:
+            connections.close()
+            raise
 
     def _bind(self, inputs: Inputs, recall: Recall | None) -> Evaluation:
+        hidden = self._hidden_names(inputs)
+        rules = self._rules(inputs, recall, hidden)
+        # If a reference has the sensitive column too, only a misfit shows that the data has lost its own.
+        if rules.misfits and rules.misfits.found and (wider := self._hidden_names(inputs, has_misfits=True)) != hidden:
+            rules = self._rules(inputs, recall, wider)
+        return Evaluation(rules, inputs, self._options.get("optimize", True))
+
+    def _rules(self, inputs: Inputs, recall: Recall | None, hidden: Collection[str]) -> Rules:
         misfits = Misfits(Secrets(inputs.catalog, self._settings.sensitive, has_misfits=True).suspects, self._mask)
         rules = Rules(self._levels, misfits)
         reading = [(each, None) for each in reading_checks(inputs, self._levels, self._settings.read)]
-        for check, origin in [*reading, *self._fitted(inputs.catalog.schemas[None], misfits)]:
+        for check, origin in [*reading, *self._fitted(inputs.catalog.schemas[None], misfits, hidden)]:
             rules.place(check)
             with misfits.noting(check):
                 self._require_references(check, origin, _references_of(check, self._unopened))
@@ -77,12 +79,13 @@ class PartialChecks(PreparedChecks):
                 except MissingReferenceDatasetError as error:  # Only now does a user's own check tell what it reads.
                     self._require_references(check, origin, [n for n in self._unopened if f'"{n}" was' in str(error)])
                     raise
-        return Evaluation(rules, inputs, self._options.get("optimize", True))
+        return rules
 
-    def _fitted(self, schema: Schema, misfits: Misfits) -> list[tuple[BaseCheck, str | None]]:
+    def _fitted(self, schema: Schema, misfits: Misfits, hidden: Collection[str]) -> list[tuple[BaseCheck, str | None]]:
         checks, fitting = self._checks, []
         for check in checks:
             with misfits.noting(check):
+                require_no_match(check, checks.origin(check.check_id), hidden)
                 list(fitted([(check, checks.origin(check.check_id))], schema, ()))
                 fitting.append((check, checks.origin(check.check_id)))
         return list(fitted(fitting, schema, checks.skipped))
@@ -101,5 +104,5 @@ def _references_of(check: BaseCheck, among: Collection[str]) -> set[str]:
 
 
 def _place_of(reference: str) -> str:
-    """How an error in opening a reference begins."""
+    """How an error in opening a reference begins, unless another table of a project tried to open it."""
     return f'the reference "{reference}": '

@@ -12,7 +12,14 @@ from urllib.parse import quote
 from sparkdq.core import BaseCheck
 from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.core.fields import sql_fields
-from sparkdq.exceptions import DataAccessError, MissingColumnError, SparkDQError, describe_without_values, is_interrupt
+from sparkdq.exceptions import (
+    DataAccessError,
+    MissingColumnError,
+    SparkDQError,
+    describe_without_values,
+    did_you_mean,
+    is_interrupt,
+)
 from sparkdq.plan import Table
 from sparkdq.plan.table import EVERY, Catalog
 from sparkdq.sql import Expr
@@ -91,10 +98,22 @@ def _without_fields(text: str) -> str:
     return re.sub(r"(?is)(struct<).*>", r"\1***>", text)
 
 
+def lacks_any(sensitive: Sequence[str], columns: Sequence[str]) -> bool:
+    """Whether one of the sensitive names is neither among the columns, nor a path into one of them."""
+    present = set(map(str.lower, columns))
+    paths = (name.lower().partition(EVERY)[0] for name in sensitive)
+    return any(path not in present and path.partition(".")[0] not in present for path in paths)
+
+
 def _mask_error(error: SparkDQError, sensitive: Sequence[str]) -> None:
     text = str(error)
     if isinstance(error, DataAccessError):
-        text = mask_partitions(text, sensitive)
+        # A file that could not be opened may have lost its header, and a hint would then quote its first row.
+        text = re.sub(r'(?s) Did you mean ".*"\?', "", mask_partitions(text, sensitive))
+    if isinstance(error, MissingColumnError) and lacks_any(sensitive, error.available):
+        for column in error.columns:
+            text = text.replace(did_you_mean(column, error.available), "")
+        error.available = []
     if isinstance(error, MissingColumnError):
         prefixes = tuple(f"{name.partition(EVERY)[0].lower()}." for name in sensitive)
         fields = {path for path in error.available if path.lower().startswith(prefixes)}

@@ -11,6 +11,7 @@ from sparkdq.backends.zones import as_tzinfo
 from sparkdq.core import AggregateCheckResult, BaseCheck, BaseRowCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.declarative import DeclarativeCheck
+from sparkdq.engine.column_names import hidden_names, without_names
 from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors
@@ -53,6 +54,9 @@ class Reporter:
         self._evidence = {0: Evidence()}
         self.error = self._misfits.summary if self._misfits else None
         """Why a part of the run cannot be made."""
+        unrun = [each.check for each in self._misfits.found if each.check] if self._misfits else []
+        checks = [*(rule.check for rule in evaluation.rules.all), *unrun]
+        self._hidden = hidden_names(catalog.schemas[None], self._secrets, settings, checks)
 
     def private_errors(self) -> AbstractContextManager[None]:
         """Keeps this suite's sensitive values out of the errors of a step."""
@@ -62,11 +66,12 @@ class Reporter:
         """A message without the values of sensitive partitions, or the secrets of an address."""
         return mask_partitions(self._misfits.mask(text) if self._misfits else text, self._secrets.suspects)
 
-    def report(self, samples: int) -> Report:
-        """With no samples, it holds no row's value."""
+    def report(self, samples: int, write_error: str | None = None) -> Report:
+        """With no samples, it holds no row's value. `write_error` says why the rows of a whole run were not saved."""
         samples = 0 if self._secrets.may_be_renamed else samples
         with self.private_errors():
-            report = self._report(max(samples, 0))
+            report = without_names(self._report(max(samples, 0)), self._hidden)
+        report = replace(report, error=write_error, write_failed=True) if write_error else report
         return report if samples > 0 else report.without_samples()
 
     def aggregate_results(self) -> list[AggregateCheckResult]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, wraps
 from typing import Any, Generic, Self, TypeVar, cast
@@ -17,7 +17,7 @@ from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.stream_limits import needs_all_rows, require_lasting_verdicts
 from sparkdq.engine.suite_history import SuiteHistory
-from sparkdq.exceptions import DataAccessError, DataQualityError
+from sparkdq.exceptions import DataAccessError, DataQualityError, explained, is_interrupt
 from sparkdq.io.inputs import Inputs
 from sparkdq.io.lazy import for_later
 from sparkdq.io.outputs import Saved, find_targets
@@ -69,6 +69,8 @@ class BatchValidationResult(Generic[Frame]):
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
         self.timestamp: dt.datetime = inputs.now
         self._asked: set[View] = set()
+        self._published: list[View] = []
+        self._write_error: str | None = None
 
     @_reads
     def _view(self, view: View) -> Frame:
@@ -120,7 +122,7 @@ class BatchValidationResult(Generic[Frame]):
     def report(self, samples: int = 5) -> Report:
         """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
         self._require_an_end("a verdict or a report")
-        report = self._reporter.report(samples)
+        report = self._reporter.report(samples, self._write_error)
         if self._history:
             report, self._is_recorded = self._history.record(self._evaluation, report), True
         return report
@@ -178,11 +180,26 @@ class BatchValidationResult(Generic[Frame]):
             read = [*inputs.locations(), *([self._history.location] if self._history else [])]
             if not (targets := find_targets(paths, read, format, overwrite, append, inputs.backend.session)):
                 raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
-            saved = write(self._evaluation, targets, load_id, self._record)
+            saved = write(self._evaluation, targets, load_id, self._record, self._published.append)
         for each in saved.values():
             if each.is_repeat:
                 _LOG.warning("%s", self._reporter.masked(each.notice))
         return saved
+
+    def _write_and_report(self, outputs: Mapping[str, Any], samples: int) -> Report:
+        """As `write` and then `report`. An output that cannot be written does not hide what the checks find."""
+        try:
+            self.write(**outputs)
+        except Exception as error:
+            unsaved = [view for view in ("passed", "failed") if outputs.get(view) and view not in self._published]
+            if is_interrupt(error) or not unsaved:
+                raise
+            saved = f"Only the {self._published[0]} rows were saved" if self._published else "No rows were saved"
+            self._write_error = f"{saved}: {self._reporter.masked(explained(error))}"
+            with suppress(Exception):  # If the checks cannot be made either, the first error tells why.
+                return self.report(samples)
+            raise
+        return self.report(samples)
 
     def raise_on_failure(self) -> None:
         """Raise `DataQualityError` if the gate is closed. Its report has no samples, so that it is safe to log."""

@@ -14,6 +14,7 @@ from sparkdq.engine.loads import identify_load
 from sparkdq.engine.stream_limits import reads_other_rows
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import Saved, Target
+from sparkdq.io.outputs.column_types import naming_ambiguity
 from sparkdq.io.outputs.copies import copy_into
 from sparkdq.io.outputs.databases.draft import TableDraft
 from sparkdq.io.outputs.databases.drafting import inserted, table_drafting
@@ -29,11 +30,18 @@ Drafts = Mapping[View, AnyDraft]
 
 
 def write(
-    evaluation: Evaluation, targets: Mapping[View, Target], load_id: str | None, record: Callable[[], None]
+    evaluation: Evaluation,
+    targets: Mapping[View, Target],
+    load_id: str | None,
+    record: Callable[[], None],
+    on_published: Callable[[View], None],
 ) -> dict[str, Saved]:
-    """`record` is called at the end, while the rows that were saved can still be read."""
+    """`record` is called at the end, while the rows that were saved can still be read.
+
+    `on_published` is called for each output as it shows.
+    """
     inputs, appends = evaluation.inputs, any(target.mode == "append" for target in targets.values())
-    with ExitStack() as stack:
+    with naming_ambiguity(inputs.backend.datasets[None].dataset.texts), ExitStack() as stack:
         files = {view: stack.enter_context(draft_of(each, inputs)) for view, each in targets.items() if not each.table}
         tables = stack.enter_context(
             table_drafting({view: each for view, each in targets.items() if each.table}, inputs)
@@ -57,12 +65,14 @@ def write(
             for draft in pending.values():
                 with blaming_draft(draft):
                     draft.finish(partition_in_path(inputs.address, draft.target.name) if appends else {})
-        written = _publish(pending, written, loads)
+        written = _publish(pending, written, loads, on_published)
         record()
     return {view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()}
 
 
-def _publish(drafts: Drafts, rows: Mapping[View, int], loads: Mapping[View, Load]) -> dict[View, int]:
+def _publish(
+    drafts: Drafts, rows: Mapping[View, int], loads: Mapping[View, Load], on_published: Callable[[View], None]
+) -> dict[View, int]:
     """Gives the rows of each output, but for those to which another run has just appended the same load."""
     tables = {view: draft for view, draft in drafts.items() if isinstance(draft, TableDraft)}
     with inserted(tables, rows) as repeated:
@@ -74,6 +84,7 @@ def _publish(drafts: Drafts, rows: Mapping[View, int], loads: Mapping[View, Load
             with blaming_draft(drafts[view]):
                 if drafts[view].publish() and view not in repeated:
                     written[view] = rows[view]
+                    on_published(view)
     return written
 
 

@@ -98,8 +98,13 @@ def open_inputs(
     idle: Collection[str] = (),
     engine: str | None = None,
     connections: Connections | None = None,
+    failures: dict[str, str] | None = None,
 ) -> Inputs:
-    """The references that are `idle` are not opened, unless only they could have one of the sensitive columns."""
+    """The references that are `idle` are not opened, unless only they could have one of the sensitive columns.
+
+    With `failures`, a reference that cannot be opened is left out, and its error is put there under its name. One that
+    is there already is not tried.
+    """
     if engine not in (None, "polars"):
         raise RuntimeCheckConfigurationError('"engine" can only be "polars". For Spark, give `spark` a session.')
     spark = data.sparkSession if library_of(data) == "pyspark" else spark
@@ -109,13 +114,14 @@ def open_inputs(
     data = _open(data, options, spark, partial(connections.open, in_place=in_place))
     open_table = partial(connections.open, in_place=in_place, is_reference=True)
     datasets: dict[str | None, Dataset] = {None: with_maps(_dataset(data, spark), options)}
-    references = {**(references or {}), **_beside_the_data(data, _all_references(references, settings), settings)}
+    beside = _beside_the_data(data, _all_references(references, settings), settings, failures)
+    references = {**(references or {}), **beside}
     paths = {name: each for name, each in _all_references(references, settings).items() if _is_path(each)}
     unopened = {name: os.fspath(paths[name]) for name in idle if name in paths}
-    datasets.update(open_references(references, settings, spark, unopened, open_table).items())
+    datasets.update(open_references(references, settings, spark, unopened, open_table, failures).items())
     backend = backend_for(datasets, time_zone or settings.time_zone)
     if unopened and not _has_all(settings.sensitive, [each.schema for each in backend.datasets.values()]):
-        datasets.update(open_references(references, settings, spark, datasets, open_table).items())
+        datasets.update(open_references(references, settings, spark, datasets, open_table, failures).items())
         backend = backend_for(datasets, time_zone or settings.time_zone)
     instant = instant_of(now, backend.time_zone)
     is_stream = _is_stream(data)
@@ -129,12 +135,14 @@ def open_inputs(
     )
 
 
-def _beside_the_data(data: Any, references: Mapping[str, Any], settings: Settings) -> dict[str, DatabaseTable]:
+def _beside_the_data(
+    data: Any, references: Mapping[str, Any], settings: Settings, failures: dict[str, str] | None
+) -> dict[str, DatabaseTable]:
     """The references that are given as `table:NAME`."""
     tables = {}
     for name, reference in references.items():
         if isinstance(reference, str) and (address := table_address(reference)) and address.database is None:
-            with blaming_reference(name):
+            with blaming_reference(name, failures):
                 if not (isinstance(data, Source) and data.table):
                     raise DataAccessError(f"{address}: the data is not in a database.")
                 options = settings.reference_options(name).model_copy(update={"table": address.table, "query": None})
@@ -174,13 +182,14 @@ def open_references(
     spark: SparkSession | None,
     but: Collection[str | None] = (),
     open_table: Callable[[DatabaseTable], Source] = DatabaseTable.copy,
+    failures: dict[str, str] | None = None,
 ) -> dict[str, Dataset]:
     """Open the references that the suite declares, and those given. One that is already open stays as it is."""
     datasets: dict[str, Dataset] = {}
     for name, reference in _all_references(references, settings).items():
-        if name in but:
+        if name in but or name in (failures or ()):
             continue
-        with blaming_reference(name):
+        with blaming_reference(name, failures):
             if _is_stream(reference):
                 raise RuntimeCheckConfigurationError(
                     "it is a stream, and a reference must be static. Save it with sparkdq.BatchHandler or "
@@ -188,24 +197,30 @@ def open_references(
                 )
             opened = _open(*settings.filled(reference, settings.reference_options(name)), spark, open_table)
             is_open = isinstance(opened, Dataset)
-            datasets[name] = opened if is_open else _with_advice_for_reference(_dataset(opened, spark), name)
-            if datasets[name].has_broken_records:
+            dataset = opened if is_open else _with_advice_for_reference(_dataset(opened, spark), name)
+            if dataset.has_broken_records:
                 raise DataAccessError(
-                    f"{datasets[name].path}: a record has too many or too few fields, or is broken. "
+                    f"{dataset.path}: a record has too many or too few fields, or is broken. "
                     "Check it as data to see which."
                 )
+            datasets[name] = dataset
     return datasets
 
 
 @contextmanager
-def blaming_reference(name: str) -> Iterator[None]:
-    """Name the reference in an error, and point any advice on read options to the reference's own."""
+def blaming_reference(name: str, failures: dict[str, str] | None = None) -> Iterator[None]:
+    """Name the reference in an error, and point any advice on read options to the reference's own.
+
+    With `failures`, the error is put there, and not raised.
+    """
     try:
         yield
     except SparkDQError as error:
         error.args = (_advice_for_reference(str(error), name),)
         error.within(f'the reference "{name}"')
-        raise
+        if failures is None:
+            raise
+        failures.setdefault(name, str(error))
 
 
 def _with_advice_for_reference(dataset: Dataset, name: str) -> Dataset:

@@ -121,7 +121,9 @@ class Report:
     skipped: Sequence[str] = ()
     """The ids that were skipped, and a data contract's service levels. The verdict says nothing of them."""
     error: str | None = None
-    """Why the run could not be made, or why some of its checks could not."""
+    """Why the run could not be made, or why some of its checks could not, or why its rows were not saved."""
+    write_failed: bool = False
+    """Whether the error is only in saving the rows. Every check was then made, and the counts are whole."""
 
     @classmethod
     def of_error(cls, name: str | None, error: str, timestamp: dt.datetime) -> Report:
@@ -130,7 +132,7 @@ class Report:
 
     @property
     def status(self) -> Gate:
-        """`open`, `closed`, or `error` if the run or one of its checks could not be made."""
+        """`open`, `closed`, or `error` if the run or one of its checks could not be made, or its rows not saved."""
         return "error" if self.error else "open" if self.passed else "closed"
 
     @property
@@ -146,6 +148,11 @@ class Report:
     @property
     def verdict(self) -> str:
         """One sentence that says whether the gate is open, and if not, why. It holds no row's values."""
+        if self.write_failed:
+            failed = self._tally(self.blocking, "failed") or (
+                "" if self.summary.total_records else "the input has no rows"
+            )
+            return f"The rows could not be saved, and {failed or 'no check closes the gate'}."
         if self.error and all(check.status == "error" for check in self.checks):
             return "The run could not be made."
         if self.error:
@@ -180,6 +187,7 @@ class Report:
             "passed": self.passed,
             "status": self.status,
             "error": self.error,
+            "write_failed": self.write_failed,
             "timestamp": summary.pop("timestamp"),
             "engine": self.engine,
             "fail_levels": self.fail_levels,

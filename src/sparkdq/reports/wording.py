@@ -40,7 +40,7 @@ def totals(report: Report) -> str:
         return "No rows were checked."
     if not summary.total_records:
         return "The input has no rows."
-    if report.error:
+    if report.error and not report.write_failed:
         failed = f"{summary.failed_records:,} failed the checks that ran"
         return f"{counted(summary.total_records, 'row')}: {failed}; none counts as passed."
     warned = f", {summary.warning_records:,} of them with a warning" if summary.warning_records else ""

@@ -4,12 +4,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from sparkdq.cli import options
 from sparkdq.cli.input_options import InputOptions, with_input_options
+from sparkdq.cli.interruption import if_stopped
 from sparkdq.cli.job import Job, load_suite
 from sparkdq.cli.lineage import require_destination, send_events
 from sparkdq.cli.options import Level
@@ -25,10 +27,11 @@ from sparkdq.cli.output import (
     takes_escapes,
     takes_unicode,
 )
-from sparkdq.cli.report_files import ReportFiles
-from sparkdq.exceptions import DataAccessError, explained
+from sparkdq.cli.report_files import ReportFiles, suite_error
+from sparkdq.exceptions import DataAccessError
 
 if TYPE_CHECKING:
+    from sparkdq.engine.batch import RunOptions
     from sparkdq.reports import Report
 
 TERMINAL_SAMPLES = 2
@@ -69,65 +72,73 @@ def check(
 
     Exit status: 0 the gate is open; 1 it is closed; 2 the run, or a part of it, could not be made.
     """
-    from sparkdq.core import Severity
-    from sparkdq.engine.attempts import attempt
-    from sparkdq.engine.failures import run_time
-    from sparkdq.engine.privacy import private_errors
-    from sparkdq.io.outputs import find_targets
-    from sparkdq.locations import Location
-    from sparkdq.reports import Report
-    from sparkdq.reports.files import is_html
+    inputs = [suite, data, *(each.partition("=")[2] or each for each in references or ())]
+    of_error = partial(suite_error, now=now, time_zone=input_options.time_zone)
+    files = ReportFiles(reports or (), of_error, [*inputs, *filter(None, [passed, failed])])
+    with if_stopped(files.save_error):
+        from sparkdq.core import Severity
+        from sparkdq.engine.attempts import attempt
+        from sparkdq.engine.failures import failed_run
+        from sparkdq.engine.privacy import private_errors
+        from sparkdq.io.outputs import find_targets, require_apart
+        from sparkdq.locations import Location
+        from sparkdq.reports.files import REPORT_FILE, is_html
 
-    given = [each.partition("=")[2] or each for each in references or ()]
-    files = ReportFiles(reports or [], [suite, data, *given], [passed, failed])
-    try:
-        files.require_apart_from([suite])
+        for path in files.paths:
+            require_apart(path, [suite])
         checks = load_suite(suite, plugins, variables, tags, skip, model)
-    except Exception as error:
-        report = Report.of_error(None, explained(error), run_time(now, input_options.time_zone))
-        files.save(report, {}, knows_inputs=False)
-        raise
-    files.inputs += [each.path for each in checks.settings.references.values()]
+        inputs += [each.path for each in checks.settings.references.values()]
+        files.in_use, files.knows_all_in_use = [*files.in_use, *inputs], True
+        files.of_error = partial(of_error, name=checks.settings.name)
+        run_options: RunOptions = {
+            "fail_levels": list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL],
+            "allow_empty": allow_empty or None,
+            "history": history,
+            "record": not no_record,
+            "optimize": not no_optimize,
+            "now": now,
+            "time_zone": input_options.time_zone,
+        }
 
-    require_destination(lineage, [*files.inputs, *filter(None, [passed, failed])])
+        @contextmanager
+        def opened() -> Iterator[dict[str, Any]]:
+            # Refused now, a bad path does not cost a run.
+            with private_errors(checks.settings.sensitive):
+                read = [Location.of(each) for each in (suite, data, history) if each]
+                writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
+                for path in files.paths:
+                    REPORT_FILE.target(path)
+                    require_apart(path, inputs, writes.values())
+            if not writes and (output_format or overwrite or append):
+                raise DataAccessError("--output-format, --overwrite and --append need --passed or --failed.")
+            if load_id is not None and not append:
+                raise DataAccessError("--load-id needs --append.")
+            job = Job(checks, data, input_options, references, now).opened(for_attempt=True)
+            with job as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
+                yield keywords
 
-    @contextmanager
-    def opened() -> Iterator[dict[str, Any]]:
-        # Refused now, a bad path does not cost a run.
-        with private_errors(checks.settings.sensitive):
-            read = [Location.of(each) for each in (suite, data, history) if each]
-            writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
-            files.require_safe(writes.values())
-        if not writes and (output_format or overwrite or append):
-            raise DataAccessError("--output-format, --overwrite and --append need --passed or --failed.")
-        if load_id is not None and not append:
-            raise DataAccessError("--load-id needs --append.")
-        job = Job(checks, data, input_options, references, now).opened(for_attempt=True)
-        with job as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
-            yield keywords
+        def record_stop(error: BaseException) -> None:
+            files.save_error(error)  # First, as a remote history may be slow, and a scheduler will not wait long.
+            failed_run(error, checks, run_options)
 
-    if samples is None:
-        shown = TERMINAL_SAMPLES if sys.stdout.isatty() else 0
-        saved = {path: HTML_SAMPLES if is_html(path) else 0 for path in reports or ()}
-    else:
-        shown, saved = samples, dict.fromkeys(reports or (), samples)
-    outputs = {"format": output_format, "overwrite": overwrite, "append": append, "load_id": load_id}
-    report = attempt(
-        checks,
-        opened,
-        samples=max([shown, *saved.values()]),
-        outputs=None if passed is failed is None else {"passed": passed, "failed": failed, **outputs},
-        fail_levels=list(Severity) if fail_on is Level.WARNING else [Severity.CRITICAL],
-        allow_empty=allow_empty or None,
-        history=history,
-        record=not no_record,
-        optimize=not no_optimize,
-        now=now,
-        time_zone=input_options.time_zone,
-    )
-    if report.checks or not report.error:
-        _show_report(report.with_samples_cut_to(shown))
-    refusals = files.save(report, saved)
+        if samples is None:
+            shown = TERMINAL_SAMPLES if sys.stdout.isatty() else 0
+            saved = {path: HTML_SAMPLES if is_html(path) else 0 for path in reports or ()}
+        else:
+            shown, saved = samples, dict.fromkeys(reports or (), samples)
+        outputs = {"format": output_format, "overwrite": overwrite, "append": append, "load_id": load_id}
+        with if_stopped(record_stop):
+            require_destination(lineage, files.in_use)
+            report = attempt(
+                checks,
+                opened,
+                samples=max([shown, *saved.values()]),
+                outputs=None if passed is failed is None else {"passed": passed, "failed": failed, **outputs},
+                **run_options,
+            )
+        if report.checks or not report.error:
+            _show_report(report.with_samples_cut_to(shown))
+        refusals = files.save(report, saved)
     send_events(report, lineage)
     if messages := [*_error_messages(report), *refusals]:
         give_up("\n".join(dict.fromkeys(messages)))

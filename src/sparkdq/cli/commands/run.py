@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ import typer
 
 from sparkdq.cli import options
 from sparkdq.cli.commands.check import HTML_SAMPLES, TERMINAL_SAMPLES
+from sparkdq.cli.interruption import if_stopped
 from sparkdq.cli.job import load_plugins, read_pairs
 from sparkdq.cli.lineage import require_destination, send_events
 from sparkdq.cli.options import Engine, Level
@@ -27,7 +27,7 @@ from sparkdq.cli.output import (
     takes_escapes,
     takes_unicode,
 )
-from sparkdq.exceptions import SparkDQError
+from sparkdq.cli.report_files import ReportFiles, project_error
 
 if TYPE_CHECKING:
     from sparkdq.projects.running import ProjectRun
@@ -87,15 +87,16 @@ def run(
 
     Exit status: 0 every gate is open; 1 one is closed; 2 a table, or the project, ended in an error.
     """
-    from sparkdq.core import Severity
-    from sparkdq.projects.running import ProjectRun
-    from sparkdq.reports.project.files import is_site
+    files = ReportFiles(reports or (), partial(project_error, project=project, now=now, time_zone=time_zone), [])
+    with if_stopped(files.save_error):
+        from sparkdq.core import Severity
+        from sparkdq.projects.running import ProjectRun
+        from sparkdq.reports.project.files import is_site
 
-    shown = samples if samples is not None else TERMINAL_SAMPLES if sys.stdout.isatty() else 0
-    saved = {path: samples if samples is not None else HTML_SAMPLES if is_site(path) else 0 for path in reports or ()}
-    on_spark = engine is Engine.SPARK or remote is not None
-    replacing_earlier_reports = partial(_reporting_errors, reports or (), project, now, time_zone)
-    with replacing_earlier_reports():
+        shown = samples if samples is not None else TERMINAL_SAMPLES if sys.stdout.isatty() else 0
+        saved = {path: HTML_SAMPLES if is_site(path) else 0 for path in files.paths}
+        saved = saved if samples is None else dict.fromkeys(saved, samples)
+        on_spark = engine is Engine.SPARK or remote is not None
         load_plugins(plugins)
         planned = ProjectRun(
             project,
@@ -119,32 +120,27 @@ def run(
                 "optimize": not no_optimize,
             },
         )
-    _require_safe(saved, planned)
-    with replacing_earlier_reports():
-        require_destination(lineage, planned.addresses())
+        files.in_use, files.knows_all_in_use = planned.addresses(), True
+        _require_safe(files, planned)
+        require_destination(lineage, files.in_use)
         report = _make(planned, on_spark, remote, verbose)
-    _show(report.with_samples_cut_to(shown))
-    refusals = []
-    for path, limit in saved.items():
-        try:
-            with progress("Saving the report"):
-                report.with_samples_cut_to(limit).save(path)
-        except SparkDQError as error:
-            refusals.append(str(error))
+        _show(report.with_samples_cut_to(shown))
+        with progress("Saving the report"):
+            refusals = files.save(report, saved)
     send_events(report, lineage)
     if refusals:
         give_up("\n".join(refusals))
     raise typer.Exit(_EXIT_STATUS[report.status])
 
 
-def _require_safe(paths: Iterable[str], planned: "ProjectRun") -> None:
+def _require_safe(files: ReportFiles, planned: "ProjectRun") -> None:
     """Refused now, a bad path does not cost a run."""
     from sparkdq.io.outputs import require_apart
     from sparkdq.reports.project.files import require_writable
 
-    for path in paths:
+    for path in files.paths:
         require_writable(path, planned.tables)
-        require_apart(path, planned.addresses())
+        require_apart(path, files.in_use)
 
 
 def _make(planned: "ProjectRun", on_spark: bool, remote: str | None, verbose: bool) -> "ProjectReport":
@@ -163,31 +159,6 @@ def _make(planned: "ProjectRun", on_spark: bool, remote: str | None, verbose: bo
                 session = stack.enter_context(own_session(planned.time_zone or "UTC", remote))
         with logged_notices(verbose), nullcontext() if verbose else progress(activity):
             return planned.make(session, ended.append)
-
-
-@contextmanager
-def _reporting_errors(
-    paths: Sequence[str], project: str | None, now: str | None, time_zone: str | None
-) -> Iterator[None]:
-    """If the run cannot be made, its reports say so, and yesterday's do not stand."""
-    try:
-        yield
-    except Exception as error:
-        from sparkdq.engine.failures import run_time
-        from sparkdq.exceptions import explained
-        from sparkdq.projects.file import default_name, find_file
-        from sparkdq.reports.project import ProjectReport
-
-        file = find_file(None if "://" in (project or "") else project)
-        cause = "The command's arguments are wrong." if isinstance(error, typer.Exit) else explained(error)
-        report = ProjectReport.of_error(default_name(file), file.name, cause, run_time(now, time_zone))
-        for path in paths:
-            with suppress(SparkDQError):
-                # The run's inputs are not known. Of the formats of reports, only JSON could be one.
-                if path.lower().endswith(".json") and os.path.lexists(os.path.expanduser(path)):  # noqa: PTH111
-                    ProjectReport.load(path)
-                report.save(path)
-        raise
 
 
 def _show(report: "ProjectReport") -> None:

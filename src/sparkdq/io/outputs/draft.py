@@ -14,6 +14,7 @@ import polars as pl
 from sparkdq.backends.polars.nested import empty_struct_in
 from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.outputs import loads, renaming, tables, text
+from sparkdq.io.outputs.column_types import ColumnTypeError
 from sparkdq.io.outputs.delta import DeltaOutput, in_delta_types
 from sparkdq.io.outputs.obstacles import problem_in_table
 from sparkdq.io.outputs.targets import Target
@@ -213,7 +214,11 @@ def blaming(*targets: Target, ours_too: bool = True) -> Iterator[None]:
     except DataAccessError as error:
         if not ours_too:
             raise
-        raise DataAccessError(f"{names}: cannot write it: {str(error).rstrip('.')}.") from None
+        message = f"{names}: cannot write it: {str(error).rstrip('.')}."
+        if isinstance(error, ColumnTypeError):  # Its advice is settled later, by one who knows the input.
+            error.args = (message,)
+            raise
+        raise DataAccessError(message) from None
     except (OSError, pl.exceptions.PolarsError) as error:
         # The text of Polars' errors may quote values.
         raise DataAccessError(f"{names}: cannot write it: {system_cause(error) or type(error).__name__}.") from None

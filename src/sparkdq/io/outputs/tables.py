@@ -9,6 +9,7 @@ from polars.datatypes import DataTypeClass
 
 from sparkdq.backends.polars.types import from_polars, type_name
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.outputs.column_types import ColumnTypeError
 from sparkdq.io.partitions import Partition, cast_partition_values, is_date
 
 Types = Mapping[str, pl.DataType]
@@ -44,10 +45,7 @@ def conformed(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:
         casts[name] = value.cast(wanted, strict=False)
         survives = casts[name].cast(own, strict=False).eq_missing(value).all()
         if not _may_become(own, wanted) or not rows.select(survives).collect(engine="streaming").item():
-            raise DataAccessError(
-                f'it holds "{name}" as {type_name(wanted)}, and these rows have values of {type_name(own)} that do '
-                "not fit. Cast the column, or for a text file give its type in `read.types`"
-            )
+            raise ColumnTypeError.of(name, type_name(wanted), type_name(own))
     return rows.with_columns(**casts) if casts else rows
 
 

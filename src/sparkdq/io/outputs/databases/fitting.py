@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sparkdq.backends.database.connection import StatementError
-from sparkdq.exceptions import DataAccessError
+from sparkdq.io.outputs.column_types import ColumnTypeError
 from sparkdq.io.outputs.databases.writer import Writer
 
 _ZONED = re.compile(r"(?i)with time zone|timestamptz")
@@ -47,10 +47,7 @@ def _fitted(writer: Writer, staged: str, name: str, column: StagedColumn, wanted
         changed = f"SELECT 1 FROM {staged} WHERE ({before}) IS DISTINCT FROM ({after}) LIMIT 1"
         if {_clock(own), _clock(wanted)} != {"instant", "local"} and not writer.rows(changed):
             return cast
-    raise DataAccessError(
-        f'it holds "{name}" as {wanted}, and these rows have values of {own} that do not fit. Cast the column, or '
-        "for a text file give its type in `read.types`"
-    )
+    raise ColumnTypeError.of(name, wanted, own)
 
 
 def _clock(type: str) -> str | None:
