@@ -59,6 +59,9 @@ def test_a_write_that_finds_no_room_leaves_the_earlier_outputs(folder):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
 
     run = subprocess.run([*COMMAND, *OUTPUTS], cwd=folder, capture_output=True, text=True, preexec_fn=allow_small_files)
-    assert (run.returncode, run.stderr) == (2, "No rows were saved: passed and failed.csv: cannot write it: file too large.\n")
+    assert (run.returncode, run.stderr) == (
+        2,
+        "No rows were saved: passed and failed.csv: cannot write it: file too large.\n",
+    )
     assert [each.to_list() for each in saved(folder)] == [[1], [0]]
     assert not list(folder.glob(".*"))
