@@ -123,3 +123,19 @@ def test_a_spark_job_stops_with_its_jvm(folder):
         run.wait_for("Checking 0:05")
         run.stop(signal.SIGINT)
     assert Path("unwound").exists()
+
+
+def test_a_project_replaces_its_reports_while_a_table_is_still_in_its_query(folder):
+    Path("sparkdq.yml").write_text("tables: {orders: {path: orders.csv, rows: {min: 1}}}")
+    Path("slow.py").write_text(
+        "import os, signal, time, sparkdq.engine.attempts\n"
+        "def start(*_):\n"
+        "    os.kill(os.getpid(), signal.SIGTERM)\n"
+        "    while not os.path.exists('site/index.html'):\n"
+        "        time.sleep(0.05)\n"
+        "    raise KeyboardInterrupt\n"
+        "sparkdq.engine.attempts.PartialChecks = start\n"
+    )
+    command = [sys.executable, "-m", "sparkdq", "run", "--plugin", "slow.py", "--report", "site"]
+    assert subprocess.run(command, timeout=60, check=False).returncode == 2
+    assert "the run was interrupted" in Path("site/index.html").read_text("utf-8")

@@ -8,24 +8,38 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
 
 _PATIENCE = 0.3
+_STOP_ACTIONS: list[Callable[[BaseException], None]] = []
 
 
 @contextmanager
 def if_stopped(action: Callable[[BaseException], object]) -> Iterator[None]:
-    """Call `action` with the error that ends the block, also if `interruptible` has to end the process within it."""
-    at_exit = atexit.register(partial(action, KeyboardInterrupt()))
+    """Call `action` once, with the error that ends the block. After a signal, it does not wait for a slow end."""
+    lock, pending = threading.Lock(), [action]
+
+    def once(error: BaseException) -> None:
+        with lock:
+            if pending:
+                pending.pop()(error)
+
+    _STOP_ACTIONS.append(once)
     try:
         yield
     except BaseException as error:
-        action(error)
+        once(error)
         raise
     finally:
-        atexit.unregister(at_exit)
+        _STOP_ACTIONS.remove(once)
+
+
+def _run_stop_actions() -> None:
+    for action in _STOP_ACTIONS[::-1]:
+        with suppress(Exception):  # The process must still end.
+            action(KeyboardInterrupt())
 
 
 @contextmanager
@@ -50,13 +64,18 @@ def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
         with reader:
             while (received := reader.recv(1)) and received[0] not in signals:
                 pass
-            if not received or answered.wait(_PATIENCE):
+            if not received:
                 return
-            signal.raise_signal(signal.SIGINT)  # The only one for which Polars leaves a query.
             if not answered.wait(_PATIENCE):
-                answered.set()
-                atexit._run_exitfuncs()
-                os._exit(farewell())
+                signal.raise_signal(signal.SIGINT)  # The only one for which Polars leaves a query.
+                if not answered.wait(_PATIENCE):
+                    answered.set()
+                    _run_stop_actions()
+                    atexit._run_exitfuncs()
+                    os._exit(farewell())
+            # A project's tables end their queries first, and a scheduler may kill the process before that.
+            time.sleep(_PATIENCE)
+            _run_stop_actions()
 
     reader, writer = socket.socketpair()
     writer.setblocking(False)
