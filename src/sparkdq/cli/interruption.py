@@ -8,11 +8,10 @@ import signal
 import socket
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-_PATIENCE = 0.3
+_PATIENCE, _TIME_TO_CLEAN_UP = 0.3, 10
 _STOP_ACTIONS: list[Callable[[BaseException], None]] = []
 
 
@@ -46,10 +45,10 @@ def _run_stop_actions() -> None:
 def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
     """Raise one KeyboardInterrupt at any of these signals.
 
-    Python runs a handler only between native calls. If one does not return, the process ends without it: exit
-    handlers run, and then `farewell`, which gives the status.
+    Python runs a handler only between native calls. If one does not return, in any thread, the process ends without it:
+    exit handlers run, and then `farewell`, which gives the status.
     """
-    answered, signals = threading.Event(), [signal.SIGINT, signal.SIGTERM]
+    answered, ended, signals = threading.Event(), threading.Event(), [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As `nohup` leaves it.
         signals.append(signal.SIGHUP)
 
@@ -66,16 +65,16 @@ def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
                 pass
             if not received:
                 return
-            if not answered.wait(_PATIENCE):
-                signal.raise_signal(signal.SIGINT)  # The only one for which Polars leaves a query.
-                if not answered.wait(_PATIENCE):
-                    answered.set()
-                    _run_stop_actions()
-                    atexit._run_exitfuncs()
-                    os._exit(farewell())
+            if ended.wait(_PATIENCE):
+                return
+            signal.raise_signal(signal.SIGINT)  # The only one for which Polars leaves a query, in any thread.
+            is_answered = answered.wait(_PATIENCE)
+            answered.set()
             # A project's tables end their queries first, and a scheduler may kill the process before that.
-            time.sleep(_PATIENCE)
             _run_stop_actions()
+            if not (is_answered and ended.wait(_TIME_TO_CLEAN_UP)):
+                atexit._run_exitfuncs()
+                os._exit(farewell())
 
     reader, writer = socket.socketpair()
     writer.setblocking(False)
@@ -89,6 +88,7 @@ def interruptible(farewell: Callable[[], int]) -> Iterator[None]:
             raise KeyboardInterrupt from None
         raise
     finally:
+        ended.set()
         signal.set_wakeup_fd(earlier_wakeup)
         writer.close()
         for number, handler in earlier.items():

@@ -109,7 +109,7 @@ def _new_among(found: Collection[Problem], known: Collection[Problem], all_check
 def _still_standing(known: Collection[Problem], report: Report, all_checks: bool) -> dict[Problem, str]:
     """The earlier problems of the checks that this run did not judge."""
     checks = {check.check_id: check for check in report.checks}
-    is_complete = all_checks and not report.error
+    is_complete = all_checks and (report.write_failed or not report.error)
 
     def stands(check: str, is_error: bool) -> bool:
         if check in checks:
