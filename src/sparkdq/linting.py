@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from sparkdq.checks import QueryCheck
-from sparkdq.core import BaseCheck, BaseRowCheck
 from sparkdq.core.binding import blaming
-from sparkdq.core.vacuous_sql import FILTERS, refuse_vacuous_sql, written_sql
+from sparkdq.core.vacuous_sql import written_sql
 from sparkdq.engine.privacy import private_errors
 from sparkdq.engine.rules import Rules
-from sparkdq.exceptions import MissingReferenceDatasetError, SparkDQError, did_you_mean
+from sparkdq.exceptions import SparkDQError
 from sparkdq.io.databases.tables import Connections
 from sparkdq.io.inputs import open_inputs
 from sparkdq.management import CheckSet
 from sparkdq.management.fitting import fitted
+from sparkdq.management.linting import lint_without_data
 from sparkdq.management.mentions import named_columns, reference_of
 from sparkdq.plan.past import Past
 from sparkdq.sql.binder import unknown_function
@@ -46,7 +46,7 @@ def lint(
         try:
             if inputs is None:
                 with blaming(written, origin):
-                    _lint_without_data(written, known, columns)
+                    lint_without_data(written, known, columns)
             else:
                 with private_errors(settings.sensitive):
                     for check, _ in fitted([(written, origin)], inputs.catalog.schemas[None], check_set.skipped):
@@ -67,21 +67,3 @@ def open_questions(check_set: CheckSet, references: Collection[str] = ()) -> Ite
         for _, text in written_sql(check):
             for name in check_without_data(text, lambda _: False):
                 yield f"{place}: {unknown_function(name)}"
-
-
-def _lint_without_data(check: BaseCheck, references: Collection[str], columns: Collection[str]) -> None:
-    def is_column(name: str) -> bool:
-        return name.lower() in columns
-
-    for name, text in written_sql(check):
-        if not is_column(text):
-            check_without_data(text, is_column, row_level=name in FILTERS or isinstance(check, BaseRowCheck))
-    refuse_vacuous_sql(check, is_column)
-    if isinstance(check, QueryCheck):
-        try:
-            check.text(on_spark=True)
-        except SparkDQError:  # It is a mistake only if no engine could read it.
-            check.text(on_spark=False)
-    wanted = reference_of(check)
-    if wanted and wanted not in references and (hint := did_you_mean(wanted, references)):
-        raise MissingReferenceDatasetError(f'the reference dataset "{wanted}" was not given.{hint}')

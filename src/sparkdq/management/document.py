@@ -29,7 +29,14 @@ _HINTS = {
 }
 
 
-def read_document(path: Path, mistakes: Mistakes) -> Node:
+def read_text(path: Path, mistakes: Mistakes) -> str:
+    try:
+        return _read_bytes(path, mistakes).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        mistakes.stop(None, f"it is not UTF-8 (at position {error.start}).")
+
+
+def _read_bytes(path: Path, mistakes: Mistakes) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -37,6 +44,11 @@ def read_document(path: Path, mistakes: Mistakes) -> Node:
         mistakes.stop(None, f"cannot read the suite: {(error.strerror or 'unknown cause').lower()}.")
     if len(content) > MAX_BYTES:
         mistakes.stop(None, f"the file is larger than a suite's limit of {MAX_BYTES:,} bytes.")
+    return content
+
+
+def read_document(path: Path, mistakes: Mistakes) -> Node:
+    content = _read_bytes(path, mistakes)
     try:
         return _Composer(YAML(typ="safe", pure=True).parse(content), mistakes).document()
     except ReaderError as error:

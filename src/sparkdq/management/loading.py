@@ -9,25 +9,40 @@ from pathlib import Path
 from sparkdq.management.document import read_document
 from sparkdq.management.nodes import MAX_EXPANDED, Mistakes, Node, expanded_size
 from sparkdq.management.short_form import SECTIONS
-from sparkdq.management.suite import Suite, load_suite
+from sparkdq.management.suite import KEYS, Suite, load_suite
 
 
 def load_file(
     path: str | os.PathLike[str], variables: Mapping[str, object], model: str | None = None, skip: Collection[str] = ()
 ) -> Suite:
     file, mistakes = Path(os.path.expanduser(path)), Mistakes(os.fspath(path))  # noqa: PTH111
-    return load_tree(read_document(file, mistakes), file, variables, mistakes, model, skip)
+    return load_tree(read_root(file, mistakes), file, variables, mistakes, model, skip)
+
+
+def read_root(file: Path, mistakes: Mistakes) -> Node | None:
+    """None for a folder or a `.sql` file, which can only be another tool's."""
+    return None if os.path.isdir(file) or file.suffix.lower() == ".sql" else read_document(file, mistakes)  # noqa: PTH112
 
 
 def load_tree(
-    root: Node,
+    root: Node | None,
     file: Path,
     variables: Mapping[str, object],
     mistakes: Mistakes,
     model: str | None = None,
     skip: Collection[str] = (),
 ) -> Suite:
-    """The suite, or the table of a contract, in a file that has been parsed."""
+    """The suite in a file that has been parsed, or one table of a contract or of another tool's rules."""
+    if root is None or is_foreign(root, file):
+        # Imported here, so that loading a plain suite does not pay for it.
+        from sparkdq.management.translation.model import Document
+        from sparkdq.management.translation.reading import read_documents, read_paths
+        from sparkdq.management.translation.suites import load_translated
+
+        if mistakes.found:
+            raise mistakes.error()
+        tables = read_paths([file]) if root is None else read_documents([Document(file, root)])
+        return load_translated(tables, file, variables, model, skip)
     if is_project(root):
         mistakes.stop(None, "it is a project, and not a suite. Give it to `sparkdq run --project`.")
     if not is_contract(root):
@@ -48,6 +63,16 @@ def load_data(data: object, variables: Mapping[str, object] = {}) -> Suite:
 
 def is_project(root: Node) -> bool:
     return isinstance(root.value, dict) and "tables" in root.value and root.value.keys().isdisjoint(SECTIONS)
+
+
+def is_foreign(root: Node, file: Path) -> bool:
+    """Whether it holds the rules of dbt, Soda or Great Expectations."""
+    if not isinstance(root.value, dict) or root.value.keys() <= {*KEYS} or is_project(root) or is_contract(root):
+        return False
+    from sparkdq.management.translation.model import Document
+    from sparkdq.management.translation.reading import tool_of
+
+    return tool_of(Document(file, root)) is not None
 
 
 def is_contract(root: Node) -> bool:

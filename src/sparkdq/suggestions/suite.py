@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 from typing import Any
 
 from sparkdq.management import CheckSet
 from sparkdq.management.loading import load_data
-from sparkdq.management.short_form import OPTIONS, SECTIONS
+from sparkdq.management.short_form import SECTIONS
+from sparkdq.management.writing import as_key, as_yaml, shortest
 from sparkdq.reports.files import FileKind
 from sparkdq.reports.wording import printable
 from sparkdq.suggestions.candidates import Candidate
-
-_PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)\Z)[a-z_][a-z0-9_./-]*", re.IGNORECASE | re.ASCII)
-_LONGEST_PLAIN_KEY = 250
-"""YAML allows 1,024 bytes. A longer key takes a `?`."""
 
 
 class SuggestedSuite(CheckSet):
@@ -49,7 +44,9 @@ def sections_of(candidates: Sequence[Candidate]) -> dict[str, Any]:
     for section in SECTIONS:
         own = [each for each in candidates if each.section == section and each.entry]
         if own and section == "columns":
-            sections[section] = {name: _rules(group) for name, group in _by_column(own).items()}
+            sections[section] = {
+                name: shortest([each.entry for each in group]) for name, group in _by_column(own).items()
+            }
         elif own:
             sections[section] = own[0].entry if section == "rows" else [each.entry for each in own]
     return sections
@@ -62,23 +59,12 @@ def _by_column(candidates: Sequence[Candidate]) -> dict[str, list[Candidate]]:
     return groups
 
 
-def _rules(candidates: Sequence[Candidate]) -> object:
-    """One column's rules at their shortest: its words, one mapping of the rest, and then those that have options."""
-    with_options = [each.entry for each in candidates if not each.entry.keys().isdisjoint(OPTIONS)]
-    plain = {key: value for each in candidates if each.entry not in with_options for key, value in each.entry.items()}
-    valued = {key: value for key, value in plain.items() if value is not True}
-    items = [*(key for key in plain if key not in valued), *filter(None, [valued]), *with_options]
-    return items[0] if len(items) == 1 else items
-
-
 def _lines(note: str, kept: Sequence[Candidate]) -> Iterator[str]:
     sections = sections_of(kept)
     yield f"columns:  # {printable(note)}" if "columns" in sections else f"# {printable(note)}"
     for name, group in _by_column([each for each in kept if each.section == "columns"]).items():
         rules = sections.get("columns", {}).get(name)
-        key = as_yaml(name)
-        key = key if len(key) < _LONGEST_PLAIN_KEY else f"? {key}\n  "
-        yield _commented(f"  {key}: {as_yaml(rules)}" if rules else f"  # {as_yaml(name)}:", group)
+        yield _commented(f"  {as_key(name, '  ')}: {as_yaml(rules)}" if rules else f"  # {as_yaml(name)}:", group)
     for section in ("rows", "unique", "checks"):
         own = [each for each in kept if each.section == section]
         if len(own) == 1:
@@ -95,21 +81,3 @@ def _commented(line: str, candidates: Sequence[Candidate]) -> str:
 
 def _pairs(mapping: Mapping[str, Any]) -> list[str]:
     return [f"{as_yaml(key)}: {as_yaml(value)}" for key, value in mapping.items()]
-
-
-def as_yaml(value: Any) -> str:
-    """The value as one line of YAML. A YAML library would leave control characters unescaped."""
-    match value:
-        case bool():
-            return str(value).lower()
-        case int() | Decimal():
-            return f"{Decimal(value):f}"
-        case Mapping():
-            return f"{{{', '.join(_pairs(value))}}}"
-        case list():
-            return f"[{', '.join(map(as_yaml, value))}]"
-        case str() if _PLAIN.fullmatch(value):
-            return value
-        case str() if value.isprintable():
-            return "'" + value.replace("'", "''") + "'"
-    return '"' + printable(value.replace("\\", "\\\\").replace('"', '\\"')) + '"'

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sparkdq.cli.commands import catalogue, check, explain, history, init, lint, profile, run, suggest
+from sparkdq.cli.commands import catalogue, check, explain, history, importing, init, lint, profile, run, suggest
 from sparkdq.cli.output import show
 from sparkdq.cli.usage import DiscreetGroup
 
@@ -50,5 +50,6 @@ def _sparkdq(
 app.command()(init.init)
 for _command in (check.check, run.run, lint.lint, explain.explain, profile.profile, suggest.suggest, history.history):
     app.command()(_command)
+app.command("import")(importing.import_rules)
 app.command("list")(catalogue.list_checks)
 app.command()(catalogue.schema)

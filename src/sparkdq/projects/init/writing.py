@@ -10,11 +10,11 @@ from pathlib import Path
 from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.discovery import RUN_FILE, is_hidden
 from sparkdq.io.remote.store import is_s3
+from sparkdq.management.writing import as_yaml
 from sparkdq.projects.init.drafting import Entry
 from sparkdq.projects.init.found import unused
 from sparkdq.projects.init.sources import Origin
 from sparkdq.reports.wording import printable
-from sparkdq.suggestions.suite import as_yaml
 
 SUITES = "suites"
 
