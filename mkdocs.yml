@@ -68,6 +68,11 @@ nav:
       - Tutorial: tutorial.md
       - The flights example: examples/flights/README.md
       - coming-from-sparkdq.md
+      - Coming from other tools:
+          - importing.md
+          - from-dbt.md
+          - from-soda.md
+          - from-great-expectations.md
   - Guides:
       - Write checks:
           - Write a suite: short-suites.md

@@ -20,6 +20,9 @@ PEERS = {
     "kontra": ("kontra==0.14.2",),  # 0.15 pins an older Polars.
     "soda": ("soda-core-postgres==3.5.6",),  # Version 4 is not under the Apache licence.
     "soda-duckdb": ("soda-core-duckdb==3.5.6", "duckdb"),  # It pins DuckDB 1.0, and is given ours.
+    "dbt": ("dbt-duckdb==1.12.0", "duckdb"),
+    "gx": ("great_expectations==1.25.0", "pyarrow"),
+    "gx-0.18": ("great_expectations==0.18.22",),
     "duckdb": ("duckdb==2.0.1",),
 }
 GENERATOR = "tpchgen-cli==4.0.0"

@@ -106,6 +106,13 @@ def test_a_table_is_opened_once_and_by_its_own_options(files, monkeypatch):
     assert sorted(opened) == ["a.csv", "b.csv", "c.csv", "zips.csv"]
 
 
+def test_a_table_may_be_only_a_reference(files):
+    tables = "{a: {path: a.csv, columns: {n: {references: b.n}}}, b: {path: b.csv, reference-only: true}}"
+    files({"sparkdq.yml": f"tables: {tables}", "a.csv": "n\n1\n2\n", "b.csv": "n\n1\n"})
+    report = sparkdq.run()
+    assert (statuses(report), report.not_run) == ({"a": "closed"}, [])
+
+
 def test_a_table_may_name_itself(files):
     files({"sparkdq.yml": "tables: {staff: {path: s.csv, columns: {boss: {references: staff.id}}}}"})
     files({"s.csv": "id,boss\n1,\n2,1\n3,7\n"})
@@ -153,7 +160,7 @@ def test_a_table_with_no_check_left_is_not_run(shop, options, ids):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("order", 'the project has no table "order". Did you mean "orders"?'),
+        ("order", 'the project checks no table "order". Did you mean "orders"?'),
         ("--tag key", 'no check has the tag "key". Did you mean "keys"?'),
         ("--skip-tag mony", 'no check has the tag "mony". Did you mean "money"?'),
         ("--skip events:amount.min", 'no check has the id "events:amount.min".'),

@@ -118,6 +118,7 @@ class ReadOptions(BaseModel):
     query: str | None = Field(default=None, min_length=1, description="A SELECT to read, in place of a table.")
     _text_columns: tuple[str, ...] = ()
     _expected_columns: tuple[str, ...] = ()
+    _default_table: str | None = None
 
     @property
     def text_columns(self) -> tuple[str, ...]:
@@ -138,6 +139,15 @@ class ReadOptions(BaseModel):
         options = self.model_copy()
         options._expected_columns = tuple(names)
         return options
+
+    def with_default_table(self, name: str | None) -> Self:
+        """With a table to read if the data turns out to be a database, and nothing else says which."""
+        options = self.model_copy()
+        options._default_table = name
+        return options
+
+    def in_database(self) -> Self:
+        return self if self.table or self.query else self.model_copy(update={"table": self._default_table})
 
     @model_validator(mode="after")
     def _table_or_query(self) -> Self:

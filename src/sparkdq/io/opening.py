@@ -181,6 +181,7 @@ def table_at(data: Any, options: ReadOptions) -> DatabaseTable | None:
     is_path = isinstance(place, str) and place != CATALOG
     if not (is_of_duckdb(place) or (is_path and (is_database(place) or options.table or options.query))):
         return None
+    options = options.in_database()
     with errors_within((table := DatabaseTable(place, options)).name):
         require_relation(options)
     return table

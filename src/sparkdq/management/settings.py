@@ -47,7 +47,6 @@ class Settings(Model):
     sensitive: OneOrMore = Field(default=[], description="The columns whose values no report, error or chart may hold.")
     read: ReadOptions = Field(default_factory=ReadOptions, description="How to read a text file.")
     _variables: Mapping[str, object] = {}
-    _default_table: str | None = None
     _reference_columns: Mapping[str, Sequence[str]] = {}
 
     @property
@@ -62,7 +61,7 @@ class Settings(Model):
         else:
             # These name parts of the data itself.
             parts: dict[str, Any] = {"table": None, "query": None, "types": {}, "sheet": None, "header": None}
-            options = self.read.model_copy(update=parts).with_text_columns(())
+            options = self.read.model_copy(update=parts).with_text_columns(()).with_default_table(None)
         return options.expecting(self._reference_columns.get(name, ()))
 
     def filled(self, data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
@@ -75,16 +74,6 @@ class Settings(Model):
         table = options.table and fill_table(options.table, self._variables)
         query = options.query and fill_query(options.query, self._variables, on_spark=path == "catalog://")
         return data, options.model_copy(update={"table": table, "query": query})
-
-    @property
-    def default_table(self) -> str | None:
-        """The table to read if the data is a database, and nothing else says which."""
-        return self._default_table
-
-    def reading_by_default(self, table: str) -> Self:
-        settings = self.model_copy()
-        settings._default_table = table
-        return settings
 
     def located(self, file: Path | None, variables: Mapping[str, object]) -> Self:
         """A copy that has the variables, references' paths relative to the file, and by default the file's name."""

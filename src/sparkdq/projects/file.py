@@ -49,8 +49,12 @@ class TableKeys(Model):
     skip: OneOrMore = Field(default=[], description="The ids of checks to leave out.")
     passed: Name | None = Field(default=None, description="Where the passed rows are appended.")
     failed: Name | None = Field(default=None, description="Where the failed rows are appended.")
+    reference_only: bool = Field(default=False, description="It has no checks, and is only there to be named.")
     overwrite: bool = Field(default=False, description="Whether each run replaces its outputs.")
     notify: OneOrMore = Field(default=[], description="Apprise addresses that hear of this table.")
+
+
+_TABLE_KEYS = list(map(kebab, TableKeys.model_fields))
 
 
 class TableEntry(NamedTuple):
@@ -72,6 +76,11 @@ class Project:
     @property
     def name(self) -> str:
         return self.keys.name or default_name(self.file)
+
+    @property
+    def checked(self) -> dict[str, TableEntry]:
+        """The tables that have checks."""
+        return {name: entry for name, entry in self.tables.items() if not entry.keys.reference_only}
 
     def place(self, *path: str | int) -> str:
         """The `file:line` of a key."""
@@ -134,8 +143,8 @@ def _entry(name: str, node: Node, project: ProjectKeys | None, mistakes: Mistake
     if not (name.strip() and isinstance(node.value, dict)):
         mistakes.add(node.line, 'a table has a name, and is a mapping with "source" or "path", and its checks.')
         return None
-    given = _known(node, [*TableKeys.model_fields, *(key for key in suite.KEYS if key != "name")], mistakes)
-    own = {key: given.pop(key) for key in TableKeys.model_fields if key in given}
+    given = _known(node, [*_TABLE_KEYS, *(key for key in suite.KEYS if key != "name")], mistakes)
+    own = {key: given.pop(key) for key in _TABLE_KEYS if key in given}
     _refuse_environment(node, [key for key in node.value if key != "notify"], mistakes)
     if (keys := build(TableKeys.model_validate, Node(own, node.line), mistakes)) is None:
         return None
@@ -149,6 +158,8 @@ def _entry(name: str, node: Node, project: ProjectKeys | None, mistakes: Mistake
     if keys.overwrite and not (keys.passed or keys.failed):
         mistakes.add(own["overwrite"].line, '"overwrite" needs "passed" or "failed".')
     sections = [key for key in SECTIONS if key in given]
+    if keys.reference_only and (sections or keys.suite or keys.passed or keys.failed):
+        mistakes.add(own["reference-only"].line, 'with "reference-only", it has no checks and no outputs.')
     if keys.suite and sections:
         mistakes.add(given[sections[0]].line, f'it has both "suite" and "{sections[0]}". Keep its checks in one place.')
     return TableEntry(name, keys, Node(given, node.line), node)

@@ -164,7 +164,7 @@ class ProjectRun:
         with self._mask.on_log(_LOG):
             demands, jobs = demands_of(running, read, is_copied), self._options.get("jobs", DEFAULT_JOBS)
             ended = side_by_side(demands, partial(self._check, datasets, spark), jobs, on_end)
-            left_out = (entry for entry in self.project.tables.values() if entry.name not in ended)
+            left_out = (entry for entry in self.project.checked.values() if entry.name not in ended)
             not_run = [UnrunTable(each.name, each.keys.owner, *self._runs(each.name, self._start)) for each in left_out]
             report = ProjectReport(self.project.name, self._start, list(ended.values()), not_run, self._tags)
             if unsaved := [each.name for each in self.tables.values() if each.outputs != self._outputs(each)]:

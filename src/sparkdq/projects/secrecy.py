@@ -21,7 +21,7 @@ class Secrecy(NamedTuple):
 
 def inherited_secrecy(tables: Sequence[Table]) -> dict[str, Secrecy]:
     tables = [table for table in tables if table.address]
-    own = {each.name: set(each.checks.settings.sensitive) if each.checks.get_all() else {_UNKNOWN} for each in tables}
+    own = {each.name: {_UNKNOWN} if each.error else set(each.checks.settings.sensitive) for each in tables}
     names = {name: set(columns) for name, columns in own.items()}
     spreading = [table for table in tables if names[table.name]]
     read: dict[str, list[Place]] = {each.name: [place_of(each), *places_declared(each)] for each in tables if spreading}

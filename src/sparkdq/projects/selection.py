@@ -15,8 +15,8 @@ def select(
     tables: Tables, names: Collection[str], tags: Collection[str], skip_tags: Collection[str], skip: Collection[str]
 ) -> list[Table]:
     """The tables that have a check left, in the project's order. One that has a mistake stays, to be reported."""
-    known = tables.project.tables
-    _require_known("the project has no table", names, known)
+    known = tables.project.checked
+    _require_known("the project checks no table", names, known)
     chosen = [tables[name] for name in known if not names or name in names]
     if all(table.error is None for table in chosen):
         checks = [check for table in chosen for check in table.checks]

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from sparkdq.management import CheckSet, Settings
 from sparkdq.management.building import build
-from sparkdq.management.document import read_document
-from sparkdq.management.loading import is_contract, load_tree
+from sparkdq.management.loading import is_contract, is_foreign, load_tree, read_root
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.suite import Suite, load_suite
 from sparkdq.management.variables import Variables
@@ -43,6 +42,8 @@ def load_checks(project: Project, entry: TableEntry) -> CheckSet:
     if file := suite_file(project, entry):
         suite = _from_file(file, entry, values)
         suite = suite._replace(settings=_overridden(suite.settings, project, entry, values))
+    elif keys.reference_only:
+        suite = Suite([], _overridden(Settings(), project, entry, values), {})
     else:
         root = Node({"checks": Node([], entry.node.line), **entry.suite.value}, entry.node.line)
         suite = load_suite(_declaring(root, values), project.file, {}, Mistakes(str(project.file)))
@@ -57,7 +58,10 @@ def load_checks(project: Project, entry: TableEntry) -> CheckSet:
 
 def _from_file(file: Path, entry: TableEntry, values: Mapping[str, object]) -> Suite:
     mistakes = Mistakes(str(file))
-    root = read_document(file, mistakes)
+    if (root := read_root(file, mistakes)) is None or is_foreign(root, file):
+        mistakes.stop(
+            None, "it is not a suite or a contract. `sparkdq import` makes a project of another tool's rules."
+        )
     if not is_contract(root):
         return load_tree(_declaring(root, values), file, {}, mistakes, entry.keys.model)
     texts = " ".join(leaf.value for leaf in root.leaves() if isinstance(leaf.value, str))

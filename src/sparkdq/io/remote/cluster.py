@@ -60,7 +60,7 @@ def is_unmounted_volume(path: str) -> bool:
 
 def read_on_cluster(session: SparkSession, url: str, options: ReadOptions) -> DataFrame:
     if url == CATALOG:
-        return _from_catalog(session, options)
+        return _from_catalog(session, options.in_database())
     if options.table or options.query:
         raise DataAccessError(f"{shown(url)}: it has no tables. For Spark's own, give {CATALOG} alone.")
     try:

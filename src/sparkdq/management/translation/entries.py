@@ -14,7 +14,7 @@ class Entry(NamedTuple):
     column: str = ""
 
     def with_options(self, **options: Any) -> Entry:
-        """With `severity`, `tolerance`, `tags` and the like, but for those that are empty. A `where` adds to its own."""
+        """With `severity`, `tolerance` and the like, but for those that are empty. A `where` adds to its own."""
         given = {key.replace("_", "-"): value for key, value in options.items() if value or value is False}
         if "where" in given and "where" in self.keys:
             given["where"] = f"({given['where']}) AND ({self.keys['where']})"

@@ -68,4 +68,4 @@ class Tool(NamedTuple):
     name: str
     claims: Callable[[Document], bool]
     read: Callable[[Sequence[Document], str | None], list[Table]]
-    """Takes the documents that it claims, and the SQL dialect if one is given. A table that is only named has no rules."""
+    """Takes the documents that it claims, and any SQL dialect. A table that rules only refer to is listed too."""

@@ -43,7 +43,7 @@ def open_document(path: Path) -> Document:
 
 def read_paths(paths: Sequence[str | os.PathLike[str]], dialect: str | None = None) -> list[Table]:
     """The tables of these files and folders, with their rules."""
-    documents = {}
+    documents: dict[Path, Document] = {}
     for path in (Path(os.path.expanduser(each)) for each in paths):  # noqa: PTH111
         if not (found := list(documents_at(path))):
             Mistakes(str(path)).stop(None, _NOT_RULES)

@@ -13,10 +13,10 @@ from sparkdq.management.translation.draft import Draft, draft_of
 from sparkdq.management.translation.model import Rule, Table
 
 
-def settings_of(draft: Draft, tables: Sequence[Table] | None) -> dict[str, Any]:
-    """The keys of a draft's suite besides its checks. With `tables`, its references are tables of the data's database."""
-    stored = {table.name: table.stored_as for table in tables or ()}
-    references = {name: f"table:{stored.get(name) or name}" for name in draft.references(stored) if tables}
+def settings_of(draft: Draft, tables: Sequence[Table]) -> dict[str, Any]:
+    """The keys of a draft's suite besides its checks. Its references are tables of the data's own database."""
+    stored = {table.name: table.stored_as for table in tables}
+    references = {name: f"table:{stored.get(name) or name}" for name in draft.references(stored)}
     # The other tools leave it to each rule to judge an empty table.
     settings = {"allow-empty": True, "variables": draft.variables, "references": references}
     return {key: value for key, value in settings.items() if value}
@@ -44,7 +44,8 @@ def load_translated(
     given = {name: value for name, value in variables.items() if name not in known}
     root = Node.of({"name": draft.table.name, **settings_of(draft, tables), **draft.sections()})
     suite = load_suite(root, file, given, mistakes)
-    settings = suite.settings.reading_by_default(draft.table.stored_as or draft.table.name)
+    read = suite.settings.read.with_default_table(draft.table.stored_as or draft.table.name)
+    settings = suite.settings.model_copy(update={"read": read})
     return Suite(suite.checks, settings, draft.origins(), tuple(rule.id for rule in draft.left_out))
 
 
