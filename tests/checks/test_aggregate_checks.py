@@ -144,3 +144,31 @@ def test_a_failed_aggregate_marks_the_rows_that_it_saw_after_their_own_errors(en
     assert engine.errors(frame, suite) == {1: ["present", "few", "many"], 2: ["few", "many"], 3: ["many"]}
     summary = engine.validate(frame, suite).summary()
     assert (summary.failed_records, summary.warning_records) == (2, 1)
+
+
+def test_a_measure_may_have_to_lie_outside_its_bounds_or_be_null(engine):
+    def metric(name, **keys):
+        return {"check": "metric-check", "metric": f"max({name})", "min-value": 1, "max-value": 3} | keys
+
+    checks = {
+        f"{name}_{option}": metric(name, **keys)
+        for name in ("inside", "above", "nan", "empty")
+        for option, keys in {"outside": {"outside": True}, "nulls": {"nulls": "pass"}}.items()
+    }
+    failing = engine.failing("inside int, above int, nan double, empty int", [(3, 4, "NaN", None)], **checks)
+    assert {id for id, rows in failing.items() if not rows} == {"inside_nulls", "above_outside", "empty_nulls"}
+
+
+def test_a_repeated_key_counts_once_and_one_with_a_null_does_not(engine):
+    def count(**keys):
+        return {"check": "duplicate-count-check", "columns": ["a", "b"]} | keys
+
+    failing = engine.failing(
+        "a int, b string",
+        [(1, "x"), (1, "x"), (1, "x"), (2, "x"), (2, "x"), (2, "y"), (3, None), (3, None)],
+        two=count(min_value=2, max_value=2),
+        under_two=count(max_value=2, inclusive=False),
+        not_two=count(min_value=2, max_value=2, outside=True),
+        quarter=count(min_value=25, max_value=25, percent=True),
+    )
+    assert {id for id, rows in failing.items() if not rows} == {"two", "quarter"}

@@ -20,7 +20,7 @@ from sparkdq.checks.distinct import DistinctRatioCheck, UniqueRatioCheck, Unique
 from sparkdq.checks.drift import DriftCheck
 from sparkdq.checks.freshness import FreshnessCheck, MaxAgeCheck, NotInFutureCheck
 from sparkdq.checks.keys import FunctionalDependencyCheck, UniqueCheck
-from sparkdq.checks.metrics import MetricCheck, MetricMatchCheck, ValuesPresentCheck
+from sparkdq.checks.metrics import DuplicateCountCheck, MetricCheck, MetricMatchCheck, ValuesPresentCheck
 from sparkdq.checks.nulls import AtLeastOneNotNullCheck, ExactlyOneNotNullCheck, NotNullCheck, NullCheck
 from sparkdq.checks.outliers import OutlierCheck
 from sparkdq.checks.queries import QueryCheck
@@ -55,6 +55,7 @@ DateMaxCheckConfig = DateMaxCheck
 DateMinCheckConfig = DateMinCheck
 DistinctRatioCheckConfig = DistinctRatioCheck
 DriftCheckConfig = DriftCheck
+DuplicateCountCheckConfig = DuplicateCountCheck
 ExactlyOneNotNullCheckConfig = ExactlyOneNotNullCheck
 FiniteCheckConfig = FiniteCheck
 ForeignKeyCheckConfig = ForeignKeyCheck
@@ -130,6 +131,8 @@ __all__ = [
     "DistinctRatioCheckConfig",
     "DriftCheck",
     "DriftCheckConfig",
+    "DuplicateCountCheck",
+    "DuplicateCountCheckConfig",
     "ExactlyOneNotNullCheck",
     "ExactlyOneNotNullCheckConfig",
     "FiniteCheck",
