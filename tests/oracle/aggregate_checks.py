@@ -25,9 +25,10 @@ _METRICS = sql.METRICS | sql.SUMMED_DOUBLES
 def _metric(check, rows, reference, run):
     value = _METRICS[check["metric"]](rows)
     if value is None or is_nan(value):
-        return False, {"value": value}
+        return value is None and check.get("nulls") == "pass", {"value": value}
     low, number, high = rank(check["min_value"]), rank(value), rank(check["max_value"])
-    return low <= number <= high if check.get("inclusive", True) else low < number < high, {"value": value}
+    is_within = low <= number <= high if check.get("inclusive", True) else low < number < high
+    return is_within != check.get("outside", False), {"value": value}
 
 
 def _agree(one, two, within):

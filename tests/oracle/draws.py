@@ -88,7 +88,7 @@ def _outlier(dice):
 def _metric(dice):
     metric = dice.pick(sql.METRICS | sql.SUMMED_DOUBLES)
     low, high = sorted(dice.random.sample(_BOUNDS if metric in sql.METRICS else _IRRATIONAL, 2))
-    return {"metric": metric, "min_value": low, "max_value": high, **dice.maybe(inclusive=False)}
+    return {"metric": metric, "min_value": low, "max_value": high, **dice.maybe(inclusive=False, outside=True)}
 
 
 def _metric_match(dice):
