@@ -20,7 +20,7 @@ PEERS = {
     "kontra": ("kontra==0.14.2",),  # 0.15 pins an older Polars.
     "soda": ("soda-core-postgres==3.5.6",),  # Version 4 is not under the Apache licence.
     "soda-duckdb": ("soda-core-duckdb==3.5.6", "duckdb"),  # It pins DuckDB 1.0, and is given ours.
-    "dbt": ("dbt-duckdb==1.12.0", "duckdb"),
+    "dbt": ("dbt-duckdb==1.12.0 dbt-core==1.11.17", "duckdb"),  # dbt Core 1.12 downloads a program as it installs.
     "gx": ("great_expectations==1.25.0", "pyarrow"),
     "gx-0.18": ("great_expectations==0.18.22",),
     "duckdb": ("duckdb==2.0.1",),
@@ -43,7 +43,7 @@ def peer_python(peer: str) -> Path:
     shared = [f"{name}=={version(name)}" for name in (*engines, "polars", "pyyaml")]
     overrides = folder / "overrides.txt"
     overrides.write_text("\n".join(shared))
-    uv("pip", "install", "--compile-bytecode", "--python", python, "--overrides", overrides, package, *shared)
+    uv("pip", "install", "--compile-bytecode", "--python", python, "--overrides", overrides, *package.split(), *shared)
     return python
 
 

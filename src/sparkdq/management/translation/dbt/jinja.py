@@ -1,0 +1,123 @@
+"""Work out the Jinja that only names a table or a variable. It is parsed, and never run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+
+from sparkdq.management.translation.model import UntranslatableError
+
+# In a test's arguments, dbt takes these calls without braces.
+_BARE_CALL = re.compile(r"\s*(?:env_var|ref|var|source|doc)\s*\(.+\)\s*", re.DOTALL)
+_FILTERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["as_native", "as_number", "as_bool"], lambda value: value),
+    **dict.fromkeys(["as_text", "string"], str),
+    "int": int,
+    "float": float,
+    "lower": lambda value: str(value).lower(),
+    "upper": lambda value: str(value).upper(),
+    "trim": lambda value: str(value).strip(),
+}
+
+
+@dataclass(frozen=True)
+class Relation:
+    """What `ref` and `source` give: a table, by its name among ours."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name if self.name.isidentifier() else '"' + self.name.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class Scope:
+    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """Those that may be called, such as `ref`, by their names with any package."""
+
+    def with_functions(self, **functions: Callable[..., Any]) -> Scope:
+        return Scope({**self.functions, **functions})
+
+    def value(self, written: Any) -> Any:
+        """A value of a properties file. Text that is one expression gives that expression's own type."""
+        if isinstance(written, dict):
+            return {key: self.value(each) for key, each in written.items()}
+        if isinstance(written, list):
+            return [self.value(each) for each in written]
+        if not isinstance(written, str):
+            return written
+        parts = self._parts(f"{{{{ {written} }}}}" if _BARE_CALL.fullmatch(written) else written)
+        return parts[0] if len(parts) == 1 else "".join(map(str, parts))
+
+    def text(self, template: str) -> str:
+        return "".join(map(str, self._parts(template)))
+
+    def _parts(self, template: str) -> list[Any]:
+        if "{" not in template:
+            return [template]
+        scope, parts = _Evaluator(self.functions), []
+        for statement in parse(template).body:
+            if isinstance(statement, nodes.Output):
+                parts += map(scope.evaluate, statement.nodes)
+            elif isinstance(statement, nodes.Assign) and isinstance(statement.target, nodes.Name):
+                scope.names[statement.target.name] = scope.evaluate(statement.node)
+            else:
+                raise UntranslatableError(f"its Jinja has {{% {type(statement).__name__.lower()} %}}, which is not run")
+        return parts
+
+
+def parse(template: str) -> nodes.Template:
+    try:
+        return Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]).parse(template)
+    except (TemplateSyntaxError, RecursionError) as error:
+        raise UntranslatableError(f"its Jinja cannot be parsed: {error}") from None
+
+
+def called_name(node: nodes.Node) -> str:
+    if isinstance(node, nodes.Getattr):
+        return f"{called_name(node.node)}.{node.attr}"
+    return node.name if isinstance(node, nodes.Name) else "..."
+
+
+@dataclass
+class _Evaluator:
+    functions: Mapping[str, Callable[..., Any]]
+    names: dict[str, Any] = field(default_factory=dict)
+
+    def evaluate(self, node: nodes.Node) -> Any:
+        match node:
+            case nodes.TemplateData():
+                return node.data
+            case nodes.Const():
+                return node.value
+            case nodes.Neg(node=nodes.Const(value=int() | float() as number)):
+                return -number
+            case nodes.List() | nodes.Tuple():
+                return [self.evaluate(each) for each in node.items]
+            case nodes.Dict():
+                return {str(self.evaluate(pair.key)): self.evaluate(pair.value) for pair in node.items}
+            case nodes.Name() if node.name in self.names:
+                return self.names[node.name]
+            case nodes.Filter(node=nodes.Expr() as inner, args=[], kwargs=[]) if node.name in _FILTERS:
+                return _apply(node.name, _FILTERS[node.name], [self.evaluate(inner)], {})
+            case nodes.Call(dyn_args=None, dyn_kwargs=None) if (name := called_name(node.node)) in self.functions:
+                named = {each.key: self.evaluate(each.value) for each in node.kwargs}
+                return _apply(name, self.functions[name], [self.evaluate(each) for each in node.args], named)
+            case nodes.Call():
+                raise UntranslatableError(f"its Jinja calls {called_name(node.node)}(), which is not run")
+            case nodes.Name() | nodes.Getattr():
+                raise UntranslatableError(f"its Jinja reads {called_name(node)}, which only dbt knows")
+        raise UntranslatableError("its Jinja computes a value, and is not run")
+
+
+def _apply(name: str, function: Callable[..., Any], arguments: list[Any], named: dict[str, Any]) -> Any:
+    try:
+        return function(*arguments, **named)
+    except UntranslatableError:
+        raise
+    except (TypeError, ValueError, OverflowError):
+        raise UntranslatableError(f"its Jinja gives {name} arguments that it does not take") from None

@@ -1,0 +1,5 @@
+"""The generic tests of one package."""
+
+from sparkdq.management.translation.dbt.generic import Translator
+
+TESTS: dict[str, Translator] = {}
