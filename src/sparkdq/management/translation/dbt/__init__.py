@@ -1,5 +1,6 @@
 """Read the rules of dbt."""
 
+from sparkdq.management.translation.dbt.reading import claims, read
 from sparkdq.management.translation.model import Tool
 
-TOOL = Tool("dbt", lambda document: False, lambda documents, dialect: [])
+TOOL = Tool("dbt", claims, read)

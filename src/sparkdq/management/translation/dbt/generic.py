@@ -89,7 +89,7 @@ class GenericTest:
 
     @property
     def has_plain_column(self) -> bool:
-        return sql.column_name(str(self.get("column_name")), self.dialect) is not None
+        return self.is_column(self.get("column_name"))
 
     @property
     def column_sql(self) -> str:
@@ -100,6 +100,9 @@ class GenericTest:
     def columns(self, name: str, default: Any = REQUIRED) -> list[str]:
         return [self.name_of(each) for each in self.items(name, default)]
 
+    def is_column(self, written: object) -> bool:
+        return sql.column_name(str(written), self.dialect) is not None
+
     def name_of(self, written: object) -> str:
         if (name := sql.column_name(str(written), self.dialect)) is None:
             raise UntranslatableError(f'"{written}" is an expression, where only a column can be translated')
@@ -108,6 +111,12 @@ class GenericTest:
     def sql(self, written: object) -> str:
         """A value that dbt would put into its SQL as it stands, as a Spark SQL expression."""
         return sql.expression(str(written), self.dialect)
+
+    def other(self, table: str) -> str:
+        """What a query calls a table that an argument names."""
+        if table == self.table and self.is_filtered:
+            raise UntranslatableError('it reads its own table both with and without its "where"')
+        return "data" if table == self.table else str(Relation(table))
 
     def query(self, written: str) -> str:
         """A SELECT in the warehouse's SQL, for `query-check`. It calls the test's table `data`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from sparkdq.management.translation.model import UntranslatableError
 
 # In a test's arguments, dbt takes these calls without braces.
 _BARE_CALL = re.compile(r"\s*(?:env_var|ref|var|source|doc)\s*\(.+\)\s*", re.DOTALL)
+_COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)", re.DOTALL)
 _FILTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["as_native", "as_number", "as_bool"], lambda value: value),
     **dict.fromkeys(["as_text", "string"], str),
@@ -50,16 +52,18 @@ class Scope:
             return [self.value(each) for each in written]
         if not isinstance(written, str):
             return written
-        parts = self._parts(f"{{{{ {written} }}}}" if _BARE_CALL.fullmatch(written) else written)
+        parts = self.parts(f"{{{{ {written} }}}}" if _BARE_CALL.fullmatch(written) else written)
         return parts[0] if len(parts) == 1 else "".join(map(str, parts))
 
     def text(self, template: str) -> str:
-        return "".join(map(str, self._parts(template)))
+        return "".join(map(str, self.parts(template)))
 
-    def _parts(self, template: str) -> list[Any]:
+    def parts(self, template: str) -> list[Any]:
+        """Its pieces of text, and the values between them."""
         if "{" not in template:
             return [template]
-        scope, parts = _Evaluator(self.functions), []
+        scope = _Evaluator(self.functions)
+        parts: list[Any] = []
         for statement in parse(template).body:
             if isinstance(statement, nodes.Output):
                 parts += map(scope.evaluate, statement.nodes)
@@ -75,6 +79,10 @@ def parse(template: str) -> nodes.Template:
         return Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]).parse(template)
     except (TemplateSyntaxError, RecursionError) as error:
         raise UntranslatableError(f"its Jinja cannot be parsed: {error}") from None
+
+
+def without_comments(template: str) -> str:
+    return _COMMENT.sub("", template)
 
 
 def called_name(node: nodes.Node) -> str:
@@ -121,3 +129,13 @@ def _apply(name: str, function: Callable[..., Any], arguments: list[Any], named:
         raise
     except (TypeError, ValueError, OverflowError):
         raise UntranslatableError(f"its Jinja gives {name} arguments that it does not take") from None
+
+
+def config_in(template: str, scope: Scope) -> dict[str, Any]:
+    """What a model's `config(...)` sets, less the values that only dbt can work out."""
+    found, evaluator = {}, _Evaluator(scope.functions)
+    for call in parse(template).find_all(nodes.Call):
+        for each in call.kwargs if called_name(call.node) == "config" else ():
+            with suppress(UntranslatableError):
+                found[each.key] = evaluator.evaluate(each.value)
+    return found
