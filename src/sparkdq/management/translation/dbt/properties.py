@@ -61,15 +61,15 @@ def _columns(node: Node, model: Node | None) -> Iterator[Node]:
 
 def _definition(written: Any) -> tuple[str, dict[str, Any]]:
     """A test's name, and all that it is given, whether under `arguments` or beside it."""
-    match written:
-        case str():
-            return written, {}
-        case {"test_name": str(kind), **given}:
-            pass
-        case dict() if len(written) == 1 and isinstance(next(iter(written.values())), dict | None):
-            ((kind, given),) = written.items()
-        case _:
-            raise UntranslatableError("a test is a name, or one name with its arguments indented under it")
+    if isinstance(written, str):
+        return written, {}
+    kind = given = None
+    if isinstance(written, dict) and "test_name" in written:
+        kind, given = written["test_name"], {key: value for key, value in written.items() if key != "test_name"}
+    elif isinstance(written, dict) and len(written) == 1:
+        ((kind, given),) = written.items()
+    if not (isinstance(kind, str) and isinstance(given, dict | None)):
+        raise UntranslatableError("a test is a name, or one name with its arguments indented under it")
     given = dict(given or {})
     for key in ("arguments", "config"):
         if not isinstance(given.get(key), dict | None):

@@ -114,8 +114,8 @@ class Catalogue:
     def _stored_as(self, resource: Resource | None, name: str, source: str | None) -> str:
         """A model's schema is left out, as it depends on the profile."""
         if source:
-            schema = values.text(resource and resource.parent, "schema") or source
-            identifier = values.text(resource and resource.node, "identifier") or name
+            schema = values.text(resource.parent if resource else None, "schema") or source
+            identifier = values.text(resource.node if resource else None, "identifier") or name
             return self.project.scope.text(f"{schema}.{identifier}")
         config = self.config(resource) if resource else self._built_config(name, "models")
         return self.project.scope.text(str(config.get("alias") or name))
