@@ -60,6 +60,14 @@ class GenericTest:
             raise UntranslatableError(f'it needs "{name}"')
         return default if value is None else value
 
+    def parts(self, name: str) -> list[Any]:
+        """An argument that is part of a query, as its pieces of text and the tables between them."""
+        self.get(name)
+        parts = self.scope.parts(str(self.arguments[name]))
+        for table in (part.name for part in parts if isinstance(part, Relation)):
+            self.other(table)
+        return parts
+
     def flag(self, name: str, default: bool) -> bool:
         if (value := self.get(name, default)) not in (True, False):
             raise UntranslatableError(f'"{name}" must be true or false')
@@ -124,6 +132,12 @@ class GenericTest:
 
 
 Translator = Callable[[GenericTest], Translation]
+
+
+def quoted(name: str, dialect: str | None) -> str:
+    """A name in the warehouse's own quotes."""
+    mark = "`" if dialect in ("bigquery", "databricks", "spark") else '"'
+    return mark + name.replace(mark, 2 * mark) + mark
 
 
 def as_number(value: object) -> int | float | Decimal | None:

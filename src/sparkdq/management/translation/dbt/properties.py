@@ -11,7 +11,7 @@ from sparkdq.management.nodes import Node
 from sparkdq.management.translation.dbt import values
 from sparkdq.management.translation.dbt.config import JUDGING, STORING, configured, is_disabled, merged
 from sparkdq.management.translation.dbt.freshness import add_freshness
-from sparkdq.management.translation.dbt.generic import GenericTest
+from sparkdq.management.translation.dbt.generic import GenericTest, quoted
 from sparkdq.management.translation.dbt.registry import translator_of
 from sparkdq.management.translation.dbt.resources import Catalogue, Resource
 from sparkdq.management.translation.entries import Entry
@@ -19,7 +19,6 @@ from sparkdq.management.translation.model import OwnCodeError, Rule, Table, Untr
 from sparkdq.management.writing import as_yaml
 
 _TESTS = ("data_tests", "tests")
-_BACKTICKS = ("bigquery", "databricks", "spark")
 
 
 def add_rules(resource: Resource, catalogue: Catalogue, dialect: str | None) -> None:
@@ -115,7 +114,7 @@ class _Reader:
             self.table.rules.append(Rule(id, place, shown, problem=problem))
             return
         if column_name:
-            arguments["column_name"] = self._quoted(column_name) if self._is_quoted(column) else column_name
+            arguments["column_name"] = quoted(column_name, self.dialect) if self._is_quoted(column) else column_name
         self.table.add(id, place, shown, partial(self._translate, kind, arguments, config), is_named=bool(name))
 
     def _translate(self, kind: str, arguments: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[Entry]:
@@ -145,7 +144,3 @@ class _Reader:
         inherited = values.mapping(self.resource.parent, "quoting") | values.mapping(self.resource.node, "quoting")
         own = values.plain(values.child(column, "quote"))
         return bool(inherited.get("column") if own is None else own)
-
-    def _quoted(self, name: str) -> str:
-        mark = "`" if self.dialect in _BACKTICKS else '"'
-        return mark + name.replace(mark, 2 * mark) + mark
