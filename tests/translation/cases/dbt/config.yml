@@ -41,10 +41,10 @@
 
 - kind: not_null
   column: a
-  rule: {not_null: {config: {error_if: "> 2", limit: 2}}}
+  rule: {not_null: {config: {error_if: "> 2", limit: 3}}}
   columns: a int
   runs:
-    - {verdict: warn, rows: [[null], [null], [null], [null]]}
+    - {verdict: fail, rows: [[null], [null], [null], [null]]}
 
 - kind: not_null
   column: a

@@ -55,10 +55,11 @@ def configured(
     own = {key: scope.value(value) for key, value in config.items() if key in JUDGING and value is not None}
     if "".join(str(own.get("fail_calc", "count(*)")).lower().split()) not in ("count(*)", "count(1)"):
         raise UntranslatableError('"fail_calc" counts something other than its failures')
+    description = " ".join(str(config.get("description") or "").split())
     options = {
         "where": own.get("where") and sql.expression(str(own["where"]), dialect),
         "tags": list(dict.fromkeys(str(tag) for each in own.get("tags", ()) for tag in _listed(each))),
-        "description": " ".join(str(config.get("description") or "").split()),
+        "description": None if "{" in description else description,
     }
     for severity, allowed in _levels(own):
         if allowed and not translation.allowing:
@@ -77,8 +78,9 @@ def _levels(config: Mapping[str, Any]) -> list[tuple[str | None, int]]:
     levels: list[tuple[str | None, int]] = [(None, _allowed(config, "error_if"))] if severity == "error" else []
     if not levels or (levels[0][1] and _allowed(config, "warn_if") < levels[0][1]):
         levels.append(("warning", _allowed(config, "warn_if")))
-    # dbt counts its failures after it has cut them to the limit.
-    return [(severity, allowed) for severity, allowed in levels if limit is None or allowed < int(limit)]
+    if limit is not None and int(limit) <= levels[0][1]:
+        raise UntranslatableError('dbt cuts its failures to the "limit" first, so they never pass its threshold')
+    return levels
 
 
 def _allowed(config: Mapping[str, Any], key: str) -> int:
@@ -87,4 +89,4 @@ def _allowed(config: Mapping[str, Any], key: str) -> int:
             return int(found[2])
         case re.Match() as found if found[1] == ">=" and int(found[2]) > 0:
             return int(found[2]) - 1
-    raise UntranslatableError(f'"{key}: {written}" is not a most that it may fail, such as "> 10"')
+    raise UntranslatableError(f'"{key}: {written}" is not an upper limit on failures, such as "> 10"')

@@ -14,6 +14,7 @@ from sparkdq.management.translation.dbt.freshness import add_freshness
 from sparkdq.management.translation.dbt.generic import GenericTest, quoted
 from sparkdq.management.translation.dbt.registry import translator_of
 from sparkdq.management.translation.dbt.resources import Catalogue, Resource
+from sparkdq.management.translation.dbt.structure import flaws_in
 from sparkdq.management.translation.entries import Entry
 from sparkdq.management.translation.model import OwnCodeError, Rule, Table, UntranslatableError
 from sparkdq.management.writing import as_yaml
@@ -26,6 +27,7 @@ def add_rules(resource: Resource, catalogue: Catalogue, dialect: str | None) -> 
     if is_disabled(catalogue.config(resource), catalogue.scope):
         table.notes.append("It is disabled in dbt, and so are its tests.")
         return
+    table.rules += flaws_in(resource)
     reader = _Reader(resource, table, catalogue, dialect)
     model = None if resource.source else resource.parent
     columns = list(_columns(resource.node, model))

@@ -7,7 +7,9 @@ from difflib import get_close_matches
 
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.translation.dbt import values
-from sparkdq.management.translation.model import Document
+from sparkdq.management.translation.dbt.resources import Resource
+from sparkdq.management.translation.model import Document, Rule, UntranslatableError
+from sparkdq.management.writing import as_yaml
 
 _TESTS = {"tests": None, "data_tests": None}
 # For each kind of mapping, the keys that hold a list of rules, or of another kind.
@@ -19,17 +21,26 @@ _LISTS: dict[str, dict[str, str | None]] = {
     "table": {"columns": "column", **_TESTS},
     "column": {**_TESTS},
 }
-_HOLDERS = ("tests", "data_tests", "columns", "tables", "freshness", "models", "sources", "seeds", "snapshots")
+_HOLDERS = ("tests", "data_tests", "columns", "tables", "freshness")
 _HARMLESS = ("version", "unit_tests", "freshness")
 
 
 def check_structure(document: Document) -> None:
+    """Raises for what cannot be put down to one table."""
     mistakes = Mistakes(str(document.path))
     if document.root.value is not None:
         for node, problem in _problems(document.root, "file"):
             mistakes.add(node.line, problem)
     if mistakes.found:
         raise mistakes.error()
+
+
+def flaws_in(resource: Resource) -> Iterator[Rule]:
+    """What is amiss within a table's entry, as rules that are not translated."""
+    node, kind = (resource.node, "table") if resource.source else (resource.parent or resource.node, "model")
+    for flawed, problem in _problems(node, kind):
+        written = as_yaml(values.plain(flawed))
+        yield Rule("unread", resource.document.place(flawed), written, problem=UntranslatableError(problem))
 
 
 def _problems(node: Node, kind: str) -> Iterator[tuple[Node, str]]:
@@ -49,7 +60,8 @@ def _problems(node: Node, kind: str) -> Iterator[tuple[Node, str]]:
             yield child, f'"{key}" must be a list.'
         elif inner := _LISTS[kind][key]:
             for each in child.value:
-                yield from _problems(each, inner)
+                if not (inner in ("model", "table") and values.text(each, "name")):
+                    yield from _problems(each, inner)
 
 
 def _may_hold_rules(key: str, kind: str) -> bool:
