@@ -44,7 +44,15 @@ def test_models_seeds_snapshots_and_sources_are_tables(read):
         """
     })  # fmt: skip
     stored = {name: draft.table.stored_as for name, draft in drafts.items()}
-    assert stored == dict(m="made", s=None, n=None, shop_m="raw.M1", shop_x="raw.x", crm_x="crm.x", y="crm.y")
+    assert stored == {
+        "m": "made",
+        "s": None,
+        "n": None,
+        "shop_m": "raw.M1",
+        "shop_x": "raw.x",
+        "crm_x": "crm.x",
+        "y": "crm.y",
+    }
     assert all(draft.sections() == {"columns": {"a": "unique"}} for draft in drafts.values())
 
 
@@ -73,10 +81,10 @@ def test_yaml_is_read_as_dbt_reads_it(read):
     drafts = read({
         "schema.yml": """
             shared: &listed {accepted_values: {values: [no, 'no', 010, 1.50, 12:30, 08]}}
-            models: [{name: t, description: "{{ doc('t') }}", columns: [{name: order id, quote: yes, tests: [*listed]}]}]
+            models: [{name: t, description: "{{ doc('t') }}", columns: [{name: an id, quote: yes, tests: [*listed]}]}]
         """
     })  # fmt: skip
-    assert drafts["t"].sections() == {"columns": {"order id": {"in": ["False", "no", "8", "1.5", "750", "08"]}}}
+    assert drafts["t"].sections() == {"columns": {"an id": {"in": ["False", "no", "8", "1.5", "750", "08"]}}}
 
 
 def test_a_name_tags_and_a_description_are_kept(read):
@@ -185,6 +193,12 @@ def test_a_project_has_its_singular_tests_and_no_others(read):
     assert (check["check-id"], check["severity"], check["tags"]) == ("low", "warning", ["x"])
     assert list(problems(drafts["u"])) == ["hidden", "loop"]
     assert "would hide the table v" in problems(drafts["u"])["hidden"]
+
+
+def test_a_table_whose_name_is_a_word_of_sql_is_quoted(read):
+    draft = read({"q.sql": "select * from {{ ref('t') }} join {{ source('s', 'order') }} using (a)"})["t"]
+    assert 'data join "order" using' in draft.sections()["checks"][0]["query"].lower()
+    assert draft.references(["t", "order"]) == ["order"]
 
 
 def test_freshness_is_inherited_key_by_key(read):

@@ -131,10 +131,10 @@
 
 - kind: accepted_values
   column: a
-  rule: {accepted_values: {values: [b, 1], quote: false}}
+  rule: {accepted_values: {values: [1 + 1, 1], quote: false}}
   columns: a int, b int
   runs:
-    - {verdict: pass, rows: [[1, 2], [2, 2], [3, null]]}
+    - {verdict: pass, rows: [[1, 2], [2, 2], [null, null]]}
     - {verdict: fail, rows: [[3, 2]]}
 
 - kind: accepted_values

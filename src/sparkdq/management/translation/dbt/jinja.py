@@ -15,6 +15,8 @@ from sparkdq.management.translation.model import UntranslatableError
 # In a test's arguments, dbt takes these calls without braces.
 _BARE_CALL = re.compile(r"\s*(?:env_var|ref|var|source|doc)\s*\(.+\)\s*", re.DOTALL)
 _COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)", re.DOTALL)
+# Words of SQL that tables are often named for. dbt's schema in front of them saved them from quotes.
+_RESERVED = ("case", "check", "column", "end", "group", "order", "references", "table", "user", "values", "window")
 _FILTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["as_native", "as_number", "as_bool"], lambda value: value),
     **dict.fromkeys(["as_text", "string"], str),
@@ -33,7 +35,8 @@ class Relation:
     name: str
 
     def __str__(self) -> str:
-        return self.name if self.name.isidentifier() else '"' + self.name.replace('"', '""') + '"'
+        is_bare = self.name.isidentifier() and self.name.lower() not in _RESERVED
+        return self.name if is_bare else '"' + self.name.replace('"', '""') + '"'
 
 
 @dataclass(frozen=True)
