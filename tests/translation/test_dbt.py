@@ -209,7 +209,8 @@ def test_freshness_is_inherited_key_by_key(read):
                 loaded_at_field: at
                 config: {freshness: {warn_after: {count: 1, period: hour}, error_after: {count: 2, period: day}}}
                 tables:
-                  - {name: later, freshness: {warn_after: {count: 5}}, loaded_at_field: other}
+                  - {name: later, freshness: {warn_after: {count: 5, period: hour}}, loaded_at_field: other}
+                  - {name: half, freshness: {warn_after: {count: 5}, error_after: null}}
                   - {name: softer, config: {freshness: {error_after: null}}}
                   - {name: never, freshness: null}
                   - {name: unknown, loaded_at_field: null}
@@ -218,6 +219,7 @@ def test_freshness_is_inherited_key_by_key(read):
     warning = {"severity": "warning"}
     assert drafts["later"].sections() == {"columns": {"other": [{"fresh": "2 days"}, {"fresh": "5 hours", **warning}]}}
     assert drafts["softer"].sections() == {"columns": {"at": {"fresh": "1 hour", **warning}}}
+    assert drafts["half"].sections() == drafts["softer"].sections()
     assert drafts["never"].table.rules == []
     assert "loaded_at_field" in problems(drafts["unknown"])["freshness"]
 

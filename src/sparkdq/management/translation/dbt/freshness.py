@@ -37,11 +37,19 @@ def add_freshness(resource: Resource, table: Table, project: Project, dialect: s
         table.add("freshness", place, as_yaml(settings), partial(_entries, settings, project.scope, dialect))
 
 
-def _inherited(base: Any, own: Any) -> Any:
-    """Mappings merge key by key, and a null switches off what was inherited."""
-    if isinstance(base, dict) and isinstance(own, dict):
-        return base | {key: _inherited(base.get(key), value) for key, value in own.items()}
-    return own
+def _inherited(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A null switches off freshness, or one of its levels. A null filter, or half a level, changes nothing."""
+    inherited, given = base.get("freshness"), own.get("freshness")
+    if not (isinstance(inherited, dict) and isinstance(given, dict)):
+        return base | own
+    kept = {key: value for key, value in given.items() if key not in inherited or _overrides(key, value)}
+    return base | own | {"freshness": inherited | kept}
+
+
+def _overrides(key: str, value: Any) -> bool:
+    if isinstance(value, dict):
+        return None not in (value.get("count"), value.get("period"))
+    return value is not None or key != "filter"
 
 
 def _entries(settings: Mapping[str, Any], scope: Scope, dialect: str | None) -> Iterator[Entry]:
