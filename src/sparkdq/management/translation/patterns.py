@@ -99,7 +99,12 @@ def as_whole(pattern: str) -> str | None:
     else:
         return None
     letters = letters if {".", "$"} & {*inner} else letters.replace("d", "")
-    return _with_flags(letters, "".join(inner)) or None
+    whole = _with_flags(letters, "".join(inner))
+    try:
+        require_supported(rf"\A(?:{whole})\z")
+    except UntranslatableError:
+        return None
+    return whole or None
 
 
 def anchored(pattern: str) -> str:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from sparkdq.management.translation.model import UntranslatableError
 from sparkdq.management.translation.sql.dialects import Dialect
-from sparkdq.management.translation.sql.pieces import NUMBERS, Piece, bracketed, common_kind
+from sparkdq.management.translation.sql.pieces import Piece, bracketed, common_kind
 
 _TIMES = ("date", "timestamp")
+_NEVER_ZERO = re.compile(r"[0.]*[1-9][0-9.]*|nullif\(.*, ?0\)", re.IGNORECASE)
 
 
 def calculate(operator: str, left: Piece, right: Piece, typed: str, dialect: Dialect) -> Piece:
@@ -31,11 +34,10 @@ def _divide(left: Piece, right: Piece, typed: str, dialect: Dialect) -> Piece:
         if kind == "whole":
             return Piece(f"{left} DIV {right}", "whole")
         raise UntranslatableError("/ drops the remainder if both sides are whole numbers, which the text does not show")
-    divisor = right.sql.lower().replace(" ", "")
-    is_guarded = float(right.constant) if right.constant and right.kind in NUMBERS else divisor.startswith("nullif(")
-    if dialect.if_given == "duckdb" and not (is_guarded and (right.constant or divisor.endswith(",0)"))):
+    if dialect.if_given == "duckdb" and not _NEVER_ZERO.fullmatch(right.sql):
+        # DuckDB's quotient by zero is infinite, or NaN, where ours is NULL.
         return Piece(f"if({right} = 0, {left} * double('inf'), {typed})", "double")
-    return Piece(typed, "decimal" if kind == "decimal" else "double")
+    return Piece(typed, "decimal" if kind == "decimal" and not dialect.among("duckdb") else "double")
 
 
 def _on_times(operator: str, left: Piece, right: Piece, typed: str, dialect: Dialect) -> Piece:

@@ -21,8 +21,11 @@ _TYPES: dict[tuple[str, Kind], str] = {
 _BY_NAME = {name: type for type, names in _TYPES.items() for name in names.split()}
 _ONLY_IN = {"int64": "bigquery", "float64": "bigquery", "bignumeric": "bigquery", "number": "snowflake"}
 _PLAIN_DECIMAL = {"bigquery": (38, 9), "duckdb": (18, 3), "postgres": (38, 18), "redshift": (18, 0), "spark": (10, 0)}
-_SINGLE_PRECISION = {"float": "duckdb spark", "float4": "duckdb postgres redshift"}
-_SINGLE_PRECISION["real"] = "duckdb postgres redshift spark trino"
+_SINGLE_PRECISION = {
+    "float": "duckdb spark",
+    "float4": "duckdb postgres redshift",
+    "real": "duckdb postgres redshift spark trino",
+}
 
 
 def read_cast(reader: Reader, start: int, value: Piece, *, closes: bool) -> Piece:
@@ -43,7 +46,8 @@ def read_cast(reader: Reader, start: int, value: Piece, *, closes: bool) -> Piec
     if kind == "interval":
         parse_duration(value.text)
         return Piece(f"INTERVAL {value}", kind)
-    if kind == "whole" and value.kind not in ("whole", "boolean", "text") and not dialect.among("spark"):
+    may_have_fraction = value.kind not in ("whole", "boolean", "text") and not value.is_rounded
+    if kind == "whole" and may_have_fraction and not dialect.among("spark"):
         # Spark cuts the fraction off.
         rounding = "bround" if value.kind == "double" and dialect.among("duckdb postgres") else "round"
         number = f"CAST({value} AS DECIMAL(38, 18))" if value.kind == "unknown" else value
@@ -70,4 +74,6 @@ def _type(name: str, sizes: list[int], dialect: Dialect) -> tuple[str, Kind]:
         raise UntranslatableError(f"a cast to {name}({sizes[0]}) is not translated")
     if dialect.is_given and dialect.among(_SINGLE_PRECISION.get(name, "")):
         return "float", kind
+    if name in ("int", "integer", "smallint") and dialect.is_given and not dialect.among("bigquery snowflake"):
+        return name, kind
     return ("timestamp_ntz" if name == "timestamp_ntz" else type), kind

@@ -8,20 +8,24 @@ from functools import lru_cache
 
 from sparkdq.exceptions import SparkDQError
 from sparkdq.management.sql_variables import VARIABLE
+from sparkdq.management.translation import patterns
 from sparkdq.management.translation.model import UntranslatableError
 from sparkdq.management.translation.sql.dialects import Dialect, HasSubqueryError, NotInDialectError, candidates
-from sparkdq.management.translation.sql.tokens import TEXT_IN_DOUBLE_QUOTES, tokenize, without_comments
+from sparkdq.management.translation.sql.tokens import TEXT_IN_DOUBLE_QUOTES, as_string, tokenize, without_comments
 from sparkdq.management.translation.sql.values import Translator
 from sparkdq.sql import functions  # noqa: F401
 from sparkdq.sql.expression import walk
 from sparkdq.sql.registry import FUNCTIONS
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import Token
+from sparkdq.sql.types import STRING
 from sparkdq.sql.whole_queries import has_word
 
 _NAME = re.compile(r'(?P<bare>[^\W\d][\w$]*)|"(?:[^"]|"")+"|`(?:[^`]|``)+`|\[(?:[^\]]|\]\])+\]')
 _VALUES = ("null", "true", "false", "current_date", "current_timestamp")
+_CLOCKS = ("current_date", "curdate", "current_timestamp", "now", "localtimestamp")
 _BEFORE_A_NAME = ("", "(", ".", "and", "or", "not", "when", "case", "distinct", "from", "by", "+", "-", "*", "/")
+_TIME_WITH_VARIABLE = re.compile(r"(?i)\b(?:date|timestamp)\s*(?:'[^']*\$\{[^']*'|\$\{[^{}]*\})")
 _ADVICE = "name the warehouse with `sparkdq import --dialect`"
 
 
@@ -78,16 +82,16 @@ def _translate(text: str, dialect: Dialect, table: str | None) -> str:
     text = without_comments(text, dialect)
     if any(token.key == "select" for token in tokenize(text, dialect)):
         raise HasSubqueryError("it has a subquery")
-    if dialect.if_given == "spark" and '"' not in text and not (table and has_word(text, table.rpartition(".")[2])):
+    if dialect.if_given == "spark" and not (table and has_word(text, table.rpartition(".")[2])):
+        own = "".join(as_string(each.value) if each.text[0] == '"' else each.text for each in tokenize(text, dialect))
         with suppress(SparkDQError):
-            _require_supported(VARIABLE.sub("2000", text))
-            return text
+            _require_supported(own)
+            return own
     try:
         translator = Translator(text, dialect, table)
         translated = translator.expression().sql
         translator.finish()
-        if "${" not in translated:
-            _require_supported(translated)
+        _require_supported(translated)
     except UntranslatableError:
         raise
     except SparkDQError as error:
@@ -96,9 +100,13 @@ def _translate(text: str, dialect: Dialect, table: str | None) -> str:
 
 
 def _require_supported(sql: str) -> None:
-    for node in walk([parse(sql)]):
-        if node.op == "call" and node.value.endswith(" distinct") and node.value not in FUNCTIONS:
-            raise UntranslatableError(f"{node.value.split()[0]}(DISTINCT ...) is not translated")
+    # A variable's value is not known yet, so a sample stands in.
+    sample = VARIABLE.sub("2000", _TIME_WITH_VARIABLE.sub("NULL", sql))
+    for node in walk([parse(sample)]):
+        if node.op == "call" and node.value not in FUNCTIONS and node.value not in _CLOCKS:
+            raise UntranslatableError(f"the function {node.value}() is not translated")
+        if node.op == "call" and node.value in ("rlike", "regexp_like") and node.args[-1].type == STRING and node.args[-1].is_literal:
+            patterns.require_supported(node.args[-1].value)
 
 
 def _likely_dialects(text: str) -> list[Dialect]:

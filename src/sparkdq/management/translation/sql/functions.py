@@ -12,15 +12,15 @@ from sparkdq.management.translation.sql.pieces import Call, Kind, Piece, bracket
 _ALIKE: dict[Kind, str] = {
     "whole": "count length char_length character_length len octet_length row_number rank dense_rank",
     "double": "sqrt cbrt exp ln log10 log2 power pow pi sin cos tan asin acos atan atan2 degrees radians corr median "
-    "stddev stddev_samp stddev_pop variance var_samp var_pop",
+    "stddev stddev_samp stddev_pop variance var_samp var_pop try_divide percentile",
     "text": "lower upper lcase ucase replace reverse md5 repeat translate",
     "boolean": "bool_and bool_or every startswith endswith contains isnan equal_null",
     "date": "make_date",
-    "unknown": "sign lag lead",
+    "unknown": "sign lag lead isnotnull nanvl pmod bround size get_json_object substring_index",
 }
 _KINDS = {name: kind for kind, names in _ALIKE.items() for name in names.split()}
 # These have the type of their arguments.
-_PASSING = ("abs", "ceil", "ceiling", "floor", "round", "mod", "min", "max", "coalesce", "ifnull", "nvl")
+_PASSING = ("abs", "mod", "min", "max", "coalesce", "ifnull", "nvl")
 _RENAMED = {
     "iff": "if",
     "iif": "if",
@@ -46,6 +46,12 @@ _TEMPLATES: dict[str, tuple[str, Kind]] = {
     "div0": ("if({1} = 0, {0} * 0, {0} / {1})", "double"),
     "charindex": ("instr({1}, {0})", "whole"),
 }
+# What `trim` takes off, where that is more than spaces.
+_TRIMMED = {
+    "bigquery": r"[\\p{Z}\\t-\\r\\x85]",
+    "duckdb": r"\\p{Zs}",
+    "trino": r"[\\p{Z}\\t-\\r\\x1c-\\x1f&&[^\\xa0\\u2007\\u202f]]",
+}
 
 
 def translate_call(call: Call) -> Piece:
@@ -61,12 +67,19 @@ def translate_call(call: Call) -> Piece:
     if call.name in _KINDS:
         return call.kept(_KINDS[call.name])
     if call.name in _PASSING:
-        return call.kept(common_kind(call.args[:1] if call.name == "round" else call.args))
+        return call.kept(common_kind(call.args))
     raise UntranslatableError(f"the function {call.name}() is not translated")
 
 
 def _choice(call: Call) -> Piece:
     return call.kept(common_kind(call.take(2)[:1] if call.name == "nullif" else call.take(3)[1:]))
+
+
+def _round(call: Call) -> Piece:
+    value, *places = call.args if call.name == "round" and call.args[1:] else call.take(1)
+    to_even = call.name == "round" and value.kind == "double" and call.dialect.if_given == "postgres"
+    rounded = call.renamed("bround" if to_even else call.name, value.kind)
+    return rounded._replace(is_rounded=all(each.integer == 0 for each in places))
 
 
 def _sum(call: Call) -> Piece:
@@ -77,7 +90,7 @@ def _sum(call: Call) -> Piece:
         return call.kept("unknown" if is_unsure else value.kind)
     if call.dialect.if_given == "redshift" and value.kind != "double":
         raise UntranslatableError("avg() cuts its result to the scale of its argument, which the text does not show")
-    return call.kept("double")
+    return call.kept("double" if value.kind == "double" or call.dialect.among("duckdb") else "decimal")
 
 
 def _count_if(call: Call) -> Piece:
@@ -119,12 +132,7 @@ def _trim(call: Call) -> Piece:
         # Spark has the characters first, so a constant in second place rules it out.
         return Piece(f"trim({side} {characters} FROM {value})", "text") if characters.constant else call.refuse()
     (value,) = call.take(1)
-    blank = {
-        "bigquery": r"[\\p{Z}\\t-\\r\\x85]",
-        "duckdb": r"\\p{Zs}",
-        "trino": r"[\\p{Z}\\t-\\r\\x1c-\\x1f&&[^\\xa0\\u2007\\u202f]]",
-    }
-    if (spaces := blank.get(call.dialect.if_given or "")) is None:
+    if (spaces := _TRIMMED.get(call.dialect.if_given or "")) is None:
         return call.kept("text")
     ends = {"ltrim": "^{0}+", "rtrim": r"{0}+\\z"}.get(call.name, r"^{0}+|{0}+\\z")
     return Piece(f"regexp_replace({value}, '{ends.format(spaces)}', '')", "text")
@@ -145,8 +153,9 @@ def _position(call: Call) -> Piece:
     return call.kept("whole")
 
 
-def _spark_only(call: Call) -> Piece:
-    return call.kept("double" if call.name in ("try_divide", "percentile") else "unknown")
+def _last_day(call: Call) -> Piece:
+    call.take(1)
+    return call.kept("date")
 
 
 def _is_null(call: Call) -> Piece:
@@ -157,6 +166,7 @@ _BY_NAMES: dict[str, Callable[[Call], Piece]] = {
     **times.FUNCTIONS,
     **matching.FUNCTIONS,
     "if nvl2 nullif": _choice,
+    "round floor ceil ceiling": _round,
     "sum avg": _sum,
     "count_if": _count_if,
     "concat": _concat,
@@ -166,6 +176,6 @@ _BY_NAMES: dict[str, Callable[[Call], Piece]] = {
     "substr substring left right lpad rpad split_part": _counted,
     "position instr": _position,
     "isnull": _is_null,
-    "try_divide percentile isnotnull nanvl pmod bround size get_json_object substring_index": _spark_only,
+    "last_day": _last_day,
 }
 _RULES = {name: rule for names, rule in _BY_NAMES.items() for name in names.split()}

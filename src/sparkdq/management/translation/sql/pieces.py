@@ -20,6 +20,8 @@ class Piece(NamedTuple):
     """What it holds, if it is a string, or a number with its sign."""
     as_days: str | None = None
     """For a difference that may be of two dates: the SQL for its number of days."""
+    is_rounded: bool = False
+    """Whether it has no fraction, whatever its type."""
     start: int = 0
     end: int = 0
 

@@ -157,7 +157,7 @@ def _part(call: Call) -> Piece:
         has_fraction = is_named and dialect.among("postgres spark")
         return Piece(f"extract(second FROM {time})", "decimal") if has_fraction else Piece(f"second({time})", "whole")
     # PostgreSQL's parts are no integers, which matters in a division.
-    piece = call.kept("decimal" if dialect.among("postgres") else "whole")
+    piece = call.kept("decimal" if dialect.among("postgres") else "whole")._replace(is_rounded=True)
     is_ours = (
         call.args[0].sql.lower() == (unit if call.name == "extract" else f"'{unit}'") if is_named else field != "week"
     )
@@ -165,9 +165,8 @@ def _part(call: Call) -> Piece:
 
 
 def _epoch(call: Call, time: Piece) -> str:
-    call.dialect.require("duckdb postgres" if not call.dialect.is_given else call.dialect.name, "epoch")
     if not call.dialect.among("duckdb postgres"):
-        call.refuse()
+        raise NotInDialectError("epoch is translated only for duckdb and postgres")
     # For a difference of times, the length is that of the step from 1970.
     is_length = time.kind == "interval" or (time.kind == "unknown" and "-" in time.sql)
     return f"(unix_micros({f'timestamp_micros(0) + ({time})' if is_length else time}) / 1e6)"

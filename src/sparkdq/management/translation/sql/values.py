@@ -46,7 +46,7 @@ class Translator(Operators):
         if token.key == "(":
             inner = self.expression()
             self.expect(")")
-            return self.kept(start, inner, kind=inner.kind)._replace(constant=inner.constant, as_days=inner.as_days)
+            return inner._replace(sql=self.kept(start, inner).sql, as_days=inner.as_days and f"({inner.as_days})")
         if token.key == "case":
             return self._case(start)
         if token.key in _TIME_LITERALS and following.kind in ("string", "variable"):
