@@ -70,6 +70,7 @@ nav:
       - coming-from-sparkdq.md
       - Coming from other tools:
           - importing.md
+          - importing-sql.md
           - from-dbt.md
           - from-soda.md
           - from-great-expectations.md

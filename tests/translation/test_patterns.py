@@ -13,11 +13,45 @@ from sparkdq.management.translation.patterns import as_whole, from_database, fro
 from sparkdq.sql.regex import search_plan
 
 COMMON = [*"aab1 é-_k]}", ".", r"\.", r"\d", r"\D", r"\w", r"\W", r"\s", r"\S", r"\n", r"\v", r"\x41", "^", "$", r"\A"]
-CLASSES = ["[a-c]", "[^a]", r"[\w.-]", r"[^\s]", r"[^\W\d]", r"[\S1]", "[a[]", "[]a]", "[^]a]", "[a&&b]", "[a-c-e]", "[+--]"]
+CLASSES = [
+    "[a-c]",
+    "[^a]",
+    r"[\w.-]",
+    r"[^\s]",
+    r"[^\W\d]",
+    r"[\S1]",
+    "[a[]",
+    "[]a]",
+    "[^]a]",
+    "[a&&b]",
+    "[a-c-e]",
+    "[+--]",
+]
 PYTHON = [*COMMON, *CLASSES, r"\Z", r"\b", r"\B", "{", "a{,2}", r"\N{DIGIT ONE}", r"\101", r"\0", r"[\b]", "(?#c)", "#"]
 POSIX = ["[[:alpha:]]", "[^[:digit:]]", "[[:alnum:]_-]", "[[:space:]]", "[[:upper:][:digit:]]", "[[:xdigit:]]"]
-RE2 = [*COMMON, *CLASSES, *POSIX, r"\z", r"\b", r"\pL", r"\p{Greek}", r"\Qa.\E", "[[:^alpha:]]", "[[:punct:]]", r"[\d-a]"]
-POSTGRES = [*(each for each in COMMON if each.lower() != r"\d"), *CLASSES[:4], *POSIX, r"\Z", r"\y", r"\m", r"\M", r"\b"]
+RE2 = [
+    *COMMON,
+    *CLASSES,
+    *POSIX,
+    r"\z",
+    r"\b",
+    r"\pL",
+    r"\p{Greek}",
+    r"\Qa.\E",
+    "[[:^alpha:]]",
+    "[[:punct:]]",
+    r"[\d-a]",
+]
+POSTGRES = [
+    *(each for each in COMMON if each.lower() != r"\d"),
+    *CLASSES[:4],
+    *POSIX,
+    r"\Z",
+    r"\y",
+    r"\m",
+    r"\M",
+    r"\b",
+]
 CHARACTERS = "aaabbAk1 -_.[]&{},é\n\n\r\t\v\x08ÉKλ"
 RARE = "\x1c\x85\xa0\u2028\u0301²٣"
 
@@ -131,7 +165,9 @@ def test_a_python_pattern_that_cannot_be_kept_is_refused(pattern):
         from_python(pattern)
 
 
-@pytest.mark.parametrize("pattern", ["(a", "[[:nope:]]", "[[.a.]]", "[[:<:]]a", "(?n)a", "a{,2}", r"a\y.", "\\"])
+@pytest.mark.parametrize(
+    "pattern", ["(a", "[[:nope:]]", "[[.a.]]", "[[:<:]]a", "(?n)a", "a{,2}", r"\N{x}", r"a\y.", "\\"]
+)
 def test_a_databases_pattern_that_cannot_be_kept_is_refused(pattern):
     with pytest.raises(UntranslatableError):
         from_database(pattern, "postgres")

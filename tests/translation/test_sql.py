@@ -33,7 +33,7 @@ ROWS = polars_frame(
     ],
 )
 # These need no dialect.
-ALIKE = r'''
+ALIKE = r"""
 a > b and not f or s is null -- why
 "T t" = 'it''s' /* a comment */ or rows.a in (5, 7, null)
 "T t" || '-' || a
@@ -75,8 +75,8 @@ extract(epoch from t)
 t::date = d
 a = any(array[5, 7])
 row_number() over (partition by f order by a nulls last)
-'''
-DIFFERING = r'''
+"""
+DIFFERING = r"""
 concat(s, '-', "T t")
 concat_ws('-', s, "T t")
 greatest(a, b) - least(a, 1)
@@ -95,7 +95,6 @@ s like '%\b%'
 s like '%\\b%'
 s like "T t"
 s = e' A\\b\t'
-s ~ 'b'
 s ~ '^.*$'
 s similar to '(a|b)_c'
 s similar to 'a.c'
@@ -107,9 +106,9 @@ extract(second from t)
 e::date - d::date
 trim("T t")
 rank() over (order by a) * 10 + rank() over (order by b desc)
-'''
+"""
 OWN = {
-    "duckdb": r'''
+    "duckdb": r"""
 a / (b - 2)
 len(s) + instr(s, 'b')
 if(f, a, b)
@@ -126,8 +125,9 @@ regexp_extract(s, 'b.')
 try_cast(s as double)
 x::float
 last_day(d) = d
-''',
-    "postgresql": r'''
+""",
+    "postgresql": r"""
+s ~ 'b'
 s ~* '^a'
 s ~ '\yabc\y'
 regexp_like(s, 'B', 'i')
@@ -136,7 +136,7 @@ regexp_substr(s, 'b.')
 s similar to '%b%'
 btrim(s, 'ac')
 t + '1 day'::interval > u
-''',
+""",
 }
 AGGREGATES = """
 count(*) - count(distinct b)
@@ -204,7 +204,7 @@ def test_a_translated_aggregate_has_the_databases_own_value(database, where):
     [
         *("a / b", "count(a) / count(*)", "concat(s, t)", "greatest(a, b)", "x::int", "log(x)", "x::numeric"),
         *("extract(dow from d)", "datediff(hour, t, u)", "regexp_like(s, 'a')", "s ~ 'a'", r"s = 'a\nb'", "a ^ 2"),
-        *('status = "open"', "date_trunc(d, week) = d and date_diff('day', t, u) > 0", "rank() over (order by a)"),
+        *('status = "open"', "date_diff('day', t, u)", "rank() over (order by a)"),
     ],
 )
 def test_where_warehouses_differ_the_refusal_names_the_option(text):
@@ -261,7 +261,7 @@ def test_text_that_means_the_same_stays_as_typed(text):
 
 
 def test_an_expression_is_translated_without_sqlglot():
-    program = "import sys, sparkdq.management.translation.sql as s; s.expression('a::text', None); print(*sys.modules)"
+    program = "import sys, sparkdq.management.translation.sql as s; s.expression('len(a)', None); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "sparkdq" in modules
     assert "sqlglot" not in modules

@@ -13,9 +13,9 @@ from sparkdq.management.translation.model import UntranslatableError
 from sparkdq.management.translation.sql.dialects import Dialect, HasSubqueryError, NotInDialectError, candidates
 from sparkdq.management.translation.sql.tokens import TEXT_IN_DOUBLE_QUOTES, as_string, tokenize, without_comments
 from sparkdq.management.translation.sql.values import Translator
-from sparkdq.sql import functions  # noqa: F401
 from sparkdq.sql.expression import walk
 from sparkdq.sql.registry import FUNCTIONS
+from sparkdq.sql.scope import CLOCK_FUNCTIONS
 from sparkdq.sql.syntax.parser import parse
 from sparkdq.sql.syntax.tokens import Token
 from sparkdq.sql.types import STRING
@@ -23,7 +23,6 @@ from sparkdq.sql.whole_queries import has_word
 
 _NAME = re.compile(r'(?P<bare>[^\W\d][\w$]*)|"(?:[^"]|"")+"|`(?:[^`]|``)+`|\[(?:[^\]]|\]\])+\]')
 _VALUES = ("null", "true", "false", "current_date", "current_timestamp")
-_CLOCKS = ("current_date", "curdate", "current_timestamp", "now", "localtimestamp")
 _BEFORE_A_NAME = ("", "(", ".", "and", "or", "not", "when", "case", "distinct", "from", "by", "+", "-", "*", "/")
 _TIME_WITH_VARIABLE = re.compile(r"(?i)\b(?:date|timestamp)\s*(?:'[^']*\$\{[^']*'|\$\{[^{}]*\})")
 _ADVICE = "name the warehouse with `sparkdq import --dialect`"
@@ -103,9 +102,14 @@ def _require_supported(sql: str) -> None:
     # A variable's value is not known yet, so a sample stands in.
     sample = VARIABLE.sub("2000", _TIME_WITH_VARIABLE.sub("NULL", sql))
     for node in walk([parse(sample)]):
-        if node.op == "call" and node.value not in FUNCTIONS and node.value not in _CLOCKS:
+        if node.op == "call" and node.value not in FUNCTIONS and node.value not in CLOCK_FUNCTIONS:
             raise UntranslatableError(f"the function {node.value}() is not translated")
-        if node.op == "call" and node.value in ("rlike", "regexp_like") and node.args[-1].type == STRING and node.args[-1].is_literal:
+        if (
+            node.op == "call"
+            and node.value in ("rlike", "regexp_like")
+            and node.args[-1].type == STRING
+            and node.args[-1].is_literal
+        ):
             patterns.require_supported(node.args[-1].value)
 
 

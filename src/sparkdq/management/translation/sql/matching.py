@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sparkdq.management.translation import patterns
 from sparkdq.management.translation.model import UntranslatableError
-from sparkdq.management.translation.sql.dialects import Dialect
+from sparkdq.management.translation.sql.dialects import Dialect, NotInDialectError
 from sparkdq.management.translation.sql.pieces import Call, Piece
 from sparkdq.management.translation.sql.tokens import as_string
 
@@ -43,10 +43,14 @@ def operator_pattern(operator: str, pattern: Piece, dialect: Dialect) -> Piece:
         body = re.sub(pieces, lambda piece: _SIMILAR.get(piece[0], piece[0]), pattern.text)
         flags = "(?s)" if re.search(r"(?<!\\)\.", body) else ""
         return _regex(pattern._replace(constant=flags + body, sql=as_string(flags + body)), dialect, is_whole=True)
-    if operator == "similar" and not dialect.is_given and re.search("[%_]", pattern.text):
-        # To DuckDB these are plain characters, which nobody means by them here.
-        dialect.require("", "SIMILAR TO with wildcards")
-    return _regex(pattern, dialect, is_whole=dialect.among("duckdb"), flags="(?i)" if operator == "~*" else "")
+    if operator == "similar":
+        if not dialect.is_given and re.search("[%_]", pattern.text):
+            raise NotInDialectError("SIMILAR TO with wildcards is not duckdb's SQL")
+        return _regex(pattern, dialect, is_whole=True)
+    java = _regex(pattern, dialect, flags="(?i)" if operator == "~*" else "")
+    if dialect.among("duckdb") and patterns.anchored(java.text) != java.text:
+        raise UntranslatableError("~ matches the whole text before DuckDB 2, and any part of it since")
+    return java
 
 
 def _regex(pattern: Piece, dialect: Dialect, *, is_whole: bool = False, flags: str = "") -> Piece:
