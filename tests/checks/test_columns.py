@@ -24,12 +24,14 @@ def test_it_names_what_was_added_dropped_retyped_moved_or_forbidden(engine):
         clean=check("columns", forbidden=["ssn", "tmp"]),
         dirty=check("columns", forbidden=["NAME", "tmp_*", "home.zip"]),
         old=check("columns", same_as="old"),
+        placed=check("columns", positions={"id": 0, "name": 1, "home": 2, "age": 4}),
     ) == {
         "same": (True, {}),
         "moved": (False, {"out_of_order": ["id", "Name"]}),
         "other": (False, {"added": ["tmp_a"], "dropped": ["age"]}),
         "clean": (True, {}),
         "dirty": (False, {"forbidden": ["Name", "tmp_a", "home.zip"]}),
+        "placed": (False, {"misplaced": ["home", "age"]}),
         "old": (
             False,
             {"added": ["tmp_a"], "dropped": ["age"], "retyped": {"id": {"expected": "bigint", "actual": "int"}}},

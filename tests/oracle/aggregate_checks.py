@@ -1,5 +1,6 @@
 """For each aggregate check, its verdict on some rows, and the metrics that it measures on them."""
 
+import datetime as dt
 from fractions import Fraction
 from itertools import zip_longest
 
@@ -95,7 +96,10 @@ def _unique_rows(check, rows, reference, run):
 
 def _freshness(check, rows, reference, run):
     oldest = shifted(run.now, f"{check['interval']} {check['period']}", run.zone, -1)
-    return any(instant(time, run.zone) >= oldest for row in rows if (time := row[check["column"]]) is not None), {}
+    times = [time for row in rows if (time := row[check["column"]]) is not None]
+    if check.get("whole_days"):
+        times = [time + dt.timedelta(days=1) if type(time) is dt.date else time for time in times]
+    return any(instant(time, run.zone) >= oldest for time in times), {}
 
 
 def _foreign_key(check, rows, reference, run):

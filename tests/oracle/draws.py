@@ -175,6 +175,7 @@ DRAWS = {
         "column": dice.pick(_TIMES),
         "interval": dice.pick([1, 24]),
         "period": dice.pick(["hour", "day", "month"]),
+        "whole_days": dice.pick([False, True]),
     },
     "foreign-key": _foreign_key,
 }

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from sparkdq.checks.sets import listing
 from sparkdq.checks.structure import path_of, type_of
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table
-from sparkdq.core.fields import Name, NotEmpty, OneOrMore, must
+from sparkdq.core.fields import Count, Name, NotEmpty, OneOrMore, must
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from sparkdq.sql import literal, types
 from sparkdq.sql.schema import Names, Schema
@@ -30,8 +30,9 @@ DistinctNames = Annotated[list[Name], NotEmpty, must("name each column once", la
 class ColumnsCheck(AggregateCheck, name="columns-check"):
     """The columns must be those of a list, a reference or earlier runs, and none may be forbidden.
 
-    Metrics, each only if it names something: `added`, `dropped`, `retyped`, `out_of_order`, `forbidden`. Only
-    `same-as` compares types. In a text file, numbers are all of one type, and an empty column has any type.
+    Metrics, each only if it names something: `added`, `dropped`, `retyped`, `out_of_order`, `forbidden`,
+    `misplaced`. Only `same-as` compares types. In a text file, numbers are all of one type, and an empty column has
+    any type.
 
     With `same-as: history`, the first run sets the columns. A change fails every run until it is undone, so a retry
     does not open the gate. To accept the change, give the check a new id.
@@ -43,12 +44,15 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
     )
     ordered: bool = Field(default=False, description="Whether the order of `exactly` or `same-as` counts too.")
     forbidden: OneOrMore = Field(default=[], description="Columns that must not exist. `*` stands for any text.")
+    positions: dict[Name, Count] = Field(default={}, description="Columns that must stand at a position, from 0.")
     example = {"exactly": ["id", "amount", "created_at"], "ordered": True}
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
-        if not (self.exactly or self.same_as or self.forbidden):
-            raise InvalidCheckConfigurationError('give "exactly", "same-as" or "forbidden", or it could never fail.')
+        if not (self.exactly or self.same_as or self.forbidden or self.positions):
+            raise InvalidCheckConfigurationError(
+                'give "exactly", "same-as", "forbidden" or "positions", or it could never fail.'
+            )
         if joined := next((name for name in self.forbidden if "," in name), None):
             raise InvalidCheckConfigurationError(
                 f'"forbidden" has "{joined}" as one name. For several, write [{joined}]. In a name, * matches a comma.'
@@ -74,6 +78,7 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
             self.same_as and f"the same columns as {self.reference_dataset or 'earlier runs'}",
             self.ordered and "in that order",
             self.forbidden and f"no column {listing(self.forbidden)}",
+            *(f"{name} at position {position}" for name, position in self.positions.items()),
         ]
         return ", ".join(part for part in parts if isinstance(part, str))
 
@@ -110,6 +115,7 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
         pairs = {name: own for name, own in found.items() if own and (own == name or own not in spelled)}
         shared = set(pairs.values())
         order = zip(pairs.values(), (name for name in actual if name in shared), strict=False)
+        places = {name: position for position, name in enumerate(schema.names)}
         findings: dict[str, Any] = {
             "added": [name for name in actual if name not in shared],
             "dropped": [name for name in expected if name not in pairs],
@@ -120,6 +126,7 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
             },
             "out_of_order": [own for wanted, own in order if self.ordered and own != wanted],
             "forbidden": self._forbidden_in(schema),
+            "misplaced": [name for name, at in self.positions.items() if places.get(schema.find(name) or "") != at],
         }
         metrics = {kind: columns for kind, columns in findings.items() if columns}
         return Assessment(literal(not metrics), metrics)

@@ -12,7 +12,7 @@ from sparkdq.core.fields import AnyCase, ColumnName, ColumnNames, PositiveCount,
 from sparkdq.exceptions import InvalidSQLExpressionError
 from sparkdq.sql.coercion import cast, read_as
 from sparkdq.sql.syntax.literals import duration, parse_duration
-from sparkdq.sql.types import STRING, TIMESTAMP
+from sparkdq.sql.types import DATE, STRING, TIMESTAMP
 
 
 def _is_duration(text: str) -> bool:
@@ -45,6 +45,7 @@ class FreshnessCheck(AggregateCheck, name="freshness-check"):
     period: Annotated[Literal["year", "month", "week", "day", "hour", "minute", "second"], AnyCase] = Field(
         description="The unit of `interval`."
     )
+    whole_days: bool = Field(default=False, description="Whether a value of type date counts as the end of its day.")
     example = {"column": "loaded_at", "interval": 2, "period": "day"}
 
     @property
@@ -56,8 +57,10 @@ class FreshnessCheck(AggregateCheck, name="freshness-check"):
         time = read_as(value, TIMESTAMP)
         newest = sql("max(:time)", time=time)
         oldest_allowed = moved(table.now, "-", duration((self.interval, self.period)))
+        is_day = self.whole_days and value.type == DATE
+        latest = moved(newest, "+", duration((1, "day"))) if is_day else newest
         return Assessment(
-            sql(":newest >= :oldest_allowed", newest=newest, oldest_allowed=oldest_allowed),
+            sql(":latest >= :oldest_allowed", latest=latest, oldest_allowed=oldest_allowed),
             {"max_timestamp": cast(newest, STRING), "freshness_threshold": f"{self.interval} {self.period}"},
             unreadable=sql(":value IS NOT NULL AND :time IS NULL", value=value, time=time),
         )
