@@ -18,7 +18,9 @@ class Level(StrEnum):
 
 _DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a Delta table, a database, or - for standard input.")
 
-Suite = Annotated[str, Argument(metavar="SUITE", help="A YAML or JSON file of checks, or a data contract.")]
+Suite = Annotated[
+    str, Argument(metavar="SUITE", help="A suite, a data contract, or rules of dbt, Soda or Great Expectations.")
+]
 Data = Annotated[str, _DATA]
 OptionalData = Annotated[str | None, Argument(metavar="[DATA]", help=_DATA.help)]
 References = Annotated[
@@ -38,7 +40,7 @@ Tags = Annotated[
 ]
 Skips = Annotated[list[str] | None, Option("--skip", metavar="ID", help="Leave out this check. Repeatable.")]
 Model = Annotated[
-    str | None, Option("--model", metavar="NAME", help="The table to check, if SUITE is a data contract with several.")
+    str | None, Option("--model", metavar="NAME", help="The table to check, if SUITE has rules for several.")
 ]
 EngineChoice = Annotated[
     Engine | None,

@@ -144,7 +144,9 @@ def _beside_the_data(
         if isinstance(reference, str) and (address := table_address(reference)) and address.database is None:
             with blaming_reference(name, failures):
                 if not (isinstance(data, Source) and data.table):
-                    raise DataAccessError(f"{address}: the data is not in a database.")
+                    raise DataAccessError(
+                        f"{address}: the data is not in a database. Give it with --reference {name}=PATH."
+                    )
                 options = settings.reference_options(name).model_copy(update={"table": address.table, "query": None})
                 tables[name] = DatabaseTable(data.table.place, settings.filled("", options)[1])
     return tables

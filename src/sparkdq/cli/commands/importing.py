@@ -58,7 +58,10 @@ def import_rules(files: Files, *, model: Model = None, source: Source = None, di
         sys.stdout.reconfigure(encoding="utf-8")
     show(text)
     rules, left_out = sum(len(each.table.rules) for each in drafts), sum(len(each.left_out) for each in drafts)
-    rest = f" The other {left_out:,} are comments that start with NOT TRANSLATED." if left_out else ""
+    rest = ""
+    if left_out:
+        stay = "stays as a comment that starts" if left_out == 1 else "stay as comments that start"
+        rest = f" The other {left_out:,} {stay} with NOT TRANSLATED."
     size = counted(sum(bool(each.table.rules) for each in drafts), "table")
     show_safely(f"Translated {rules - left_out:,} of {counted(rules, 'rule')}, for {size}.{rest}", sys.stderr)
     raise typer.Exit(INCOMPLETE if left_out else 0)
