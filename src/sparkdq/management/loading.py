@@ -67,7 +67,12 @@ def is_project(root: Node) -> bool:
 
 def is_foreign(root: Node, file: Path) -> bool:
     """Whether it holds the rules of dbt, Soda or Great Expectations."""
-    if not isinstance(root.value, dict) or root.value.keys() <= {*KEYS} or is_project(root) or is_contract(root):
+    if not isinstance(root.value, dict) or is_project(root) or is_contract(root):
+        return False
+    # Soda has `checks` too, where each is one key above its options.
+    listed = root.value.get("checks", Node([])).value
+    items = [each.value for each in listed if isinstance(each.value, dict)] if isinstance(listed, list) else []
+    if root.value.keys() <= {*KEYS} and all("check" in each or "query" in each for each in items):
         return False
     from sparkdq.management.translation.model import Document
     from sparkdq.management.translation.reading import tool_of
