@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from sparkdq.management.translation.dbt.built_in import literal
 from sparkdq.management.translation.dbt.generic import GenericTest, Translation, Translator, as_number
 from sparkdq.management.translation.entries import Entry
 from sparkdq.management.translation.model import UntranslatableError
@@ -72,15 +73,8 @@ def set_sql(test: GenericTest) -> list[str]:
 
 def set_values(test: GenericTest) -> list[Any] | None:
     """The values of `value_set`. None if one is more than a plain constant."""
-    values = [_constant(each) for each in set_sql(test)]
+    values = [literal(each) for each in set_sql(test)]
     return None if None in values else values
-
-
-def _constant(written: str) -> Any:
-    inner = written[1:-1]
-    if written == f"'{inner}'" and not {"'", "\\"} & set(inner):
-        return inner
-    return {"true": True, "false": False}.get(written.lower(), as_number(written))
 
 
 def where_clause(condition: object) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sparkdq.management.translation import sql
+from sparkdq.management.translation.dbt.built_in import unique_expressions
 from sparkdq.management.translation.dbt.expectations.arguments import after_row_condition, filtered, listed, subject
 from sparkdq.management.translation.dbt.generic import GenericTest, Translation, Translator, failing_rows
 from sparkdq.management.translation.entries import check, condition, unique
@@ -37,18 +38,10 @@ def _unique(test: GenericTest, columns: Sequence[str], is_judged: str) -> Transl
             [unique(names)], lambda most: [check("duplicate-count-check", columns=names, max_value=most)]
         )
         return filtered(keys, test.sql(written) if written else None)
-    key, term = ", ".join(columns), f"({is_judged})" if written else is_judged
-    where = f"{written} AND {term}" if written else term
-    repeated = failing_rows(
-        check(
-            "query-check", query=test.query(f"SELECT {key} FROM data WHERE {where} GROUP BY {key} HAVING count(*) > 1")
-        )
-    )
+    repeated = unique_expressions([test.sql(each) for each in columns])
     if len(names) == len(columns):
-        marking = check("unique-check", columns=names, nulls="fail")
-    else:
-        marking = condition(test.sql(f"count(*) OVER (PARTITION BY {key}) = 1"))
-    return repeated._replace(entries=[marking.with_options(where=after_row_condition(test, term))])
+        repeated = repeated._replace(entries=[check("unique-check", columns=names, nulls="fail")])
+    return filtered(repeated, after_row_condition(test, f"({is_judged})" if written else is_judged))
 
 
 def _unique_together(test: GenericTest) -> Translation:

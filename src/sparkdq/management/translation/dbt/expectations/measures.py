@@ -39,7 +39,7 @@ def _measured(metric: str, bounds: Bounds, groups: Sequence[str]) -> Translation
         min_value=bounds.low,
         max_value=bounds.high,
         inclusive=False if bounds.is_strict else None,
-        nulls=None if metric.startswith("count(DISTINCT") else "pass",
+        nulls=None if metric.startswith("count(") else "pass",
         group_by=list(groups) or None,
     )
     return Translation([entry]) if groups else one_row(entry)
@@ -51,7 +51,7 @@ def _within(test: GenericTest, metric: str, bounds: Bounds) -> Translation:
     if metric == _ROW_COUNT and (ends := bounds.whole):
         if groups and ends == {"min": 1}:
             raise UntranslatableError("it could never fail, as each group has a row")
-        if not groups:
+        if not groups and ends.get("max") != 0:
             return one_row(rows(ends))
     if bounds.are_numbers:
         return _measured(metric, bounds, groups)

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from sparkdq.management.translation.dbt.expectations.arguments import subject, where_clause
 from sparkdq.management.translation.dbt.generic import GenericTest, Translation, Translator, failing_rows, one_row
-from sparkdq.management.translation.dbt.jinja import Relation
 from sparkdq.management.translation.entries import check
 from sparkdq.management.translation.model import UntranslatableError
 
@@ -25,8 +24,6 @@ def _agree(
     )
     if len(groups) != len(other_groups):
         raise UntranslatableError('"group_by" and "compare_group_by" must be of one length')
-    if table == test.table and test.is_filtered:
-        raise UntranslatableError("it compares some of its table's rows with all of them")
     if table not in (None, test.table) and not (groups or share):
         metric, reference_metric = (_or_zero(test.sql(each)) for each in (own, other))
         entry = check(
@@ -38,7 +35,7 @@ def _agree(
             within=within or None,
         )
         return one_row(entry.with_options(where=where and test.sql(where)))
-    source = "data" if table in (None, test.table) else str(Relation(str(table)))
+    source = test.other(table) if table else "data"
     keys = " AND ".join(f"ours.key_{number} = theirs.key_{number}" for number in range(len(groups)))
     gap = "abs(coalesce(ours.amount, 0) - coalesce(theirs.amount, 0))"
     query = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from sparkdq.management.translation.dbt.built_in import not_null
 from sparkdq.management.translation.dbt.expectations.arguments import (
     Bounds,
     listed,
@@ -20,12 +21,6 @@ from sparkdq.management.translation.model import UntranslatableError
 def each_row(test: GenericTest, written: str) -> Translation:
     """Rows fail where the warehouse's SQL is false, and not where it is NULL."""
     return failing_rows(condition(test.sql(written)))
-
-
-def _not_null(test: GenericTest) -> Translation:
-    if test.has_plain_column:
-        return failing_rows(column(test.column, {"required": True}))
-    return each_row(test, f"{subject(test)} IS NOT NULL")
 
 
 def _null(test: GenericTest) -> Translation:
@@ -67,6 +62,8 @@ def _in_order(test: GenericTest, *, rises: bool) -> Translation:
     order, is_strict, step = test.get("sort_column", "") or own, test.flag("strictly", True), test.get("step", 0)
     if rises and order == own and not (is_strict or step):
         raise UntranslatableError('it could never fail, as without "sort_column" it sorts by the column itself')
+    # Warehouses differ on where a NULL sorts. Unless one is named, it is last, as in our own checks.
+    order = order if test.dialect else f"{order} NULLS LAST"
     before = f"lag({own}) OVER ({f'PARTITION BY {groups} ' if groups else ''}ORDER BY {order})"
     own = own if test.has_plain_column else f"({own})"
     high, low = (own, before) if rises else (before, own)
@@ -91,7 +88,7 @@ def _pair_in_set(test: GenericTest) -> Translation:
 
 
 _UNFILTERED: dict[str, Translator] = {
-    "expect_column_values_to_not_be_null": _not_null,
+    "expect_column_values_to_not_be_null": not_null,
     "expect_column_values_to_be_null": _null,
     "expect_column_values_to_be_between": _between,
     "expect_column_values_to_be_in_set": lambda test: failing_rows(in_set(test)),
