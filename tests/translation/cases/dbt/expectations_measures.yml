@@ -325,6 +325,14 @@
 
 - kind: dbt_expectations.expect_row_values_to_have_data_for_every_n_datepart
   rule:
+    dbt_expectations.expect_row_values_to_have_data_for_every_n_datepart: {date_col: a, config: {error_if: ">1"}}
+  columns: a date
+  runs:
+    - {verdict: warn, rows: [[2024-01-01], [2024-01-03]]}
+    - {verdict: fail, rows: [[2024-01-01], [2024-01-04]]}
+
+- kind: dbt_expectations.expect_row_values_to_have_data_for_every_n_datepart
+  rule:
     dbt_expectations.expect_row_values_to_have_data_for_every_n_datepart: {date_col: a, date_part: month}
   columns: a date
   runs:

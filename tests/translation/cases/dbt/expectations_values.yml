@@ -160,6 +160,15 @@
 - kind: dbt_expectations.expect_column_values_to_be_in_set
   column: a
   rule:
+    dbt_expectations.expect_column_values_to_be_in_set: {value_set: [true]}
+  columns: a boolean
+  runs:
+    - {verdict: pass, rows: [[true]]}
+    - {verdict: fail, rows: [[false]]}
+
+- kind: dbt_expectations.expect_column_values_to_be_in_set
+  column: a
+  rule:
     dbt_expectations.expect_column_values_to_be_in_set: {value_set: [true], quote_values: false}
   columns: a boolean
   runs:

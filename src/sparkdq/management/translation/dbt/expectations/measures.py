@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -24,13 +25,18 @@ _ROW_COUNT, _DISTINCT = "count(*)", "count(DISTINCT {0})"
 _SHARE_DISTINCT = "coalesce(count(DISTINCT {0}) / nullif(count({0}), 0), 1)"
 
 
+def is_plain_count(metric: str) -> bool:
+    """Whether it is one count and no more, and so is never NULL."""
+    return bool(re.fullmatch(r"(?i)count\([^()]*\)", metric))
+
+
 def each_group(holds: str, groups: Sequence[str]) -> Translation:
     """The table or each group fails where Spark SQL over its aggregates is false."""
     return _measured(holds, Bounds(1, None), groups)
 
 
 def _measured(metric: str, bounds: Bounds, groups: Sequence[str]) -> Translation:
-    if groups and "count" in metric.lower():
+    if groups and "count(" in metric.lower():
         # With no rows there is no group to fail, but a check would judge a count of 0.
         metric = "nullif(count(*), 0)" if metric == _ROW_COUNT else f"CASE WHEN count(*) > 0 THEN {metric} END"
     entry = check(
@@ -39,7 +45,7 @@ def _measured(metric: str, bounds: Bounds, groups: Sequence[str]) -> Translation
         min_value=bounds.low,
         max_value=bounds.high,
         inclusive=False if bounds.is_strict else None,
-        nulls=None if metric.startswith("count(") else "pass",
+        nulls=None if is_plain_count(metric) else "pass",
         group_by=list(groups) or None,
     )
     return Translation([entry]) if groups else one_row(entry)

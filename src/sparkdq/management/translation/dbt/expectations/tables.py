@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from sparkdq.management.translation.dbt.expectations.arguments import subject, where_clause
+from sparkdq.management.translation.dbt.expectations.measures import is_plain_count
 from sparkdq.management.translation.dbt.generic import GenericTest, Translation, Translator, failing_rows, one_row
 from sparkdq.management.translation.entries import check
 from sparkdq.management.translation.model import UntranslatableError
@@ -49,7 +50,7 @@ def _agree(
 
 
 def _or_zero(metric: str) -> str:
-    return metric if metric.lower().startswith("count(") and metric.count("(") == 1 else f"coalesce({metric}, 0)"
+    return metric if is_plain_count(metric) else f"coalesce({metric}, 0)"
 
 
 def _select(measure: str, table: str, where: object, groups: Sequence[object]) -> str:
