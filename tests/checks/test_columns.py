@@ -39,6 +39,16 @@ def test_it_names_what_was_added_dropped_retyped_moved_or_forbidden(engine):
     }
 
 
+def test_the_number_of_columns_may_have_bounds(engine):
+    assert results(
+        engine,
+        engine.frame("a int, b int", []),
+        two=check("columns", min_count=2, max_count=2),
+        more=check("columns", min_count=3),
+        fewer=check("columns", max_count=1),
+    ) == {"two": (True, {}), "more": (False, {"count": 2}), "fewer": (False, {"count": 2})}
+
+
 def test_a_change_fails_every_run_until_it_is_undone(engine, tmp_path):
     def run(day, ddl):
         now = NOW + dt.timedelta(days=day)
@@ -74,6 +84,7 @@ def test_same_as_history_is_not_judged_without_one():
     [
         ({}, "could never fail"),
         ({"ordered": True, "forbidden": []}, "could never fail"),
+        ({"min_count": 3, "max_count": 2}, "could never pass"),
         ({"exactly": []}, "not be empty"),
         ({"exactly": ["a", "a"]}, "each column once"),
         ({"exactly": ["a"], "same_as": "old"}, "not both"),

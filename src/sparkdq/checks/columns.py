@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from sparkdq.checks.sets import listing
 from sparkdq.checks.structure import path_of, type_of
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table
-from sparkdq.core.fields import Count, Name, NotEmpty, OneOrMore, must
+from sparkdq.core.fields import Count, Name, NotEmpty, OneOrMore, PositiveCount, must
 from sparkdq.exceptions import InvalidCheckConfigurationError, RuntimeCheckConfigurationError
 from sparkdq.sql import literal, types
 from sparkdq.sql.schema import Names, Schema
@@ -31,8 +31,8 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
     """The columns must be those of a list, a reference or earlier runs, and none may be forbidden.
 
     Metrics, each only if it names something: `added`, `dropped`, `retyped`, `out_of_order`, `forbidden`,
-    `misplaced`. Only `same-as` compares types. In a text file, numbers are all of one type, and an empty column has
-    any type.
+    `misplaced`; and `count`, if it is out of bounds. Only `same-as` compares types. In a text file, numbers are all of
+    one type, and an empty column has any type.
 
     With `same-as: history`, the first run sets the columns. A change fails every run until it is undone, so a retry
     does not open the gate. To accept the change, give the check a new id.
@@ -45,14 +45,18 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
     ordered: bool = Field(default=False, description="Whether the order of `exactly` or `same-as` counts too.")
     forbidden: OneOrMore = Field(default=[], description="Columns that must not exist. `*` stands for any text.")
     positions: dict[Name, Count] = Field(default={}, description="Columns that must stand at a position, from 0.")
+    min_count: PositiveCount | None = Field(default=None, description="The fewest columns that pass.")
+    max_count: PositiveCount | None = Field(default=None, description="The most columns that pass.")
     example = {"exactly": ["id", "amount", "created_at"], "ordered": True}
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
-        if not (self.exactly or self.same_as or self.forbidden or self.positions):
+        if not (self.exactly or self.same_as or self.forbidden or self.positions or self.min_count or self.max_count):
             raise InvalidCheckConfigurationError(
-                'give "exactly", "same-as", "forbidden" or "positions", or it could never fail.'
+                'give "exactly", "same-as", "forbidden", "positions" or a count, or it could never fail.'
             )
+        if self.min_count and self.max_count and self.min_count > self.max_count:
+            raise InvalidCheckConfigurationError('"min-count" is above "max-count", so it could never pass.')
         if joined := next((name for name in self.forbidden if "," in name), None):
             raise InvalidCheckConfigurationError(
                 f'"forbidden" has "{joined}" as one name. For several, write [{joined}]. In a name, * matches a comma.'
@@ -79,6 +83,8 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
             self.ordered and "in that order",
             self.forbidden and f"no column {listing(self.forbidden)}",
             *(f"{name} at position {position}" for name, position in self.positions.items()),
+            self.min_count and f"at least {self.min_count} columns",
+            self.max_count and f"at most {self.max_count} columns",
         ]
         return ", ".join(part for part in parts if isinstance(part, str))
 
@@ -129,6 +135,9 @@ class ColumnsCheck(AggregateCheck, name="columns-check"):
             "misplaced": [name for name, at in self.positions.items() if places.get(schema.find(name) or "") != at],
         }
         metrics = {kind: columns for kind, columns in findings.items() if columns}
+        count = len(schema.names)
+        if not (self.min_count or 0) <= count <= (self.max_count or count):
+            metrics["count"] = count
         return Assessment(literal(not metrics), metrics)
 
     def _allowed(self, schema: Schema) -> Columns:
