@@ -31,7 +31,7 @@ def test_every_test_has_a_case():
         ("column_values_to_be_within_n_stdevs", {}, "could never fail"),
         ("column_value_lengths_to_be_between", {"min_value": 0}, "could never fail"),
         ("column_values_to_be_of_type", {"column_type": "geography"}, "no equal"),
-        ("column_to_exist", {"column_index": 2}, "column_index"),
+        ("column_to_exist", {"transform": "title"}, "upper or lower"),
         ("row_values_to_have_recent_data", {"datepart": "day", "interval": 0.5}, "whole number"),
         ("column_sum_to_be_between", {"min_value": 1, "group_by": ["b"], "config": {"error_if": ">2"}}, "threshold"),
     ],

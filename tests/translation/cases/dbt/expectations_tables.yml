@@ -178,6 +178,22 @@
   runs:
     - {verdict: fail, rows: [[1]]}
 
+- kind: dbt_expectations.expect_column_to_exist
+  column: a
+  rule:
+    dbt_expectations.expect_column_to_exist: {column_index: 2}
+  columns: b int, a int
+  runs:
+    - {verdict: pass, rows: [[1, 1]]}
+
+- kind: dbt_expectations.expect_column_to_exist
+  column: a
+  rule:
+    dbt_expectations.expect_column_to_exist: {column_index: 1}
+  columns: b int, a int
+  runs:
+    - {verdict: fail, rows: [[1, 1]]}
+
 - kind: dbt_expectations.expect_table_columns_to_contain_set
   rule:
     dbt_expectations.expect_table_columns_to_contain_set: {column_list: [a, B]}

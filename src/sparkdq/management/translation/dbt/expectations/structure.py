@@ -67,6 +67,8 @@ def _names(test: GenericTest) -> list[str]:
 
 def _exists(test: GenericTest) -> Translation:
     _in_any_case(test)
+    if place := test.number("column_index", 0):
+        return one_row(check("columns-check", positions={_name(test): max(place - 1, 0)}))
     return one_row(check("column-presence-check", required_columns=[_name(test)]))
 
 
@@ -78,7 +80,7 @@ def _lacks(test: GenericTest) -> Translation:
 
 def _count(least: int, most: int) -> Translation:
     """To the package, 0 is no bound."""
-    return one_row(check("column-count-check", min_count=least or None, max_count=most or None))
+    return one_row(check("columns-check", min_count=least or None, max_count=most or None))
 
 
 TESTS: dict[str, Translator] = {
