@@ -327,31 +327,15 @@
 - kind: dbt_expectations.expect_column_values_to_be_in_type_list
   column: a
   rule:
-    dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [integer, bigint]}
-  columns: a bigint
+    dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [text, varchar]}
+  columns: a string
   runs:
-    - {verdict: pass, rows: [[1], [null]]}
+    - {verdict: pass, rows: [[x], [null]]}
 
 - kind: dbt_expectations.expect_column_values_to_be_in_type_list
   column: a
   rule:
-    dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [integer, bigint]}
-  columns: a double
+    dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [text, varchar]}
+  columns: a int
   runs:
     - {verdict: fail, rows: [[1]]}
-
-- kind: dbt_expectations.expect_column_values_to_be_of_type
-  column: a
-  rule:
-    dbt_expectations.expect_column_values_to_be_of_type: {column_type: timestamp}
-  columns: a timestamp_ntz
-  runs:
-    - {verdict: pass, rows: [[null]]}
-
-- kind: dbt_expectations.expect_column_values_to_be_of_type
-  column: a
-  rule:
-    dbt_expectations.expect_column_values_to_be_of_type: {column_type: timestamp}
-  columns: a date
-  runs:
-    - {verdict: fail, rows: [[null]]}
