@@ -21,8 +21,8 @@ PEERS = {
     "soda": ("soda-core-postgres==3.5.6",),  # Version 4 is not under the Apache licence.
     "soda-duckdb": ("soda-core-duckdb==3.5.6", "duckdb"),  # It pins DuckDB 1.0, and is given ours.
     "dbt": ("dbt-duckdb==1.12.0 dbt-core==1.11.17", "duckdb"),  # dbt Core 1.12 downloads a program as it installs.
-    "gx": ("great_expectations==1.25.0", "pyarrow"),
-    "gx-0.18": ("great_expectations==0.18.22",),
+    "gx": ("great_expectations==1.25.0", "pyarrow", "sqlalchemy"),
+    "gx-0.18": ("great_expectations==0.18.22", "sqlalchemy"),
     "duckdb": ("duckdb==2.0.1",),
 }
 GENERATOR = "tpchgen-cli==4.0.0"

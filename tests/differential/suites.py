@@ -225,6 +225,7 @@ DRAWS = {
     },
     "foreign-key": _foreign_key,
     "column-presence": lambda dice, _: {"required_columns": [dice.column(), dice.pick(["id", "gone"])]},
+    "column-type": lambda dice, _: {"column": dice.column(), "kinds": ["integer", dice.pick(["string", "date"])]},
     "columns": lambda dice, _: {
         **dice.pick([{"exactly": dice.columns()}, {"same_as": "other"}]),
         "ordered": dice.flip(),

@@ -20,6 +20,7 @@ from sparkdq.checks.distinct import DistinctRatioCheck, UniqueRatioCheck, Unique
 from sparkdq.checks.drift import DriftCheck
 from sparkdq.checks.freshness import FreshnessCheck, MaxAgeCheck, NotInFutureCheck
 from sparkdq.checks.keys import FunctionalDependencyCheck, UniqueCheck
+from sparkdq.checks.kinds import ColumnTypeCheck
 from sparkdq.checks.metrics import DuplicateCountCheck, MetricCheck, MetricMatchCheck, ValuesPresentCheck
 from sparkdq.checks.nulls import AtLeastOneNotNullCheck, ExactlyOneNotNullCheck, NotNullCheck, NullCheck
 from sparkdq.checks.outliers import OutlierCheck
@@ -47,6 +48,7 @@ ColumnEqualCheckConfig = ColumnEqualCheck
 ColumnGreaterThanCheckConfig = ColumnGreaterThanCheck
 ColumnLessThanCheckConfig = ColumnLessThanCheck
 ColumnPresenceCheckConfig = ColumnPresenceCheck
+ColumnTypeCheckConfig = ColumnTypeCheck
 ColumnsAreCompleteCheckConfig = ColumnsAreCompleteCheck
 ColumnsCheckConfig = ColumnsCheck
 CompletenessRatioCheckConfig = CompletenessRatioCheck
@@ -115,6 +117,8 @@ __all__ = [
     "ColumnLessThanCheckConfig",
     "ColumnPresenceCheck",
     "ColumnPresenceCheckConfig",
+    "ColumnTypeCheck",
+    "ColumnTypeCheckConfig",
     "ColumnsAreCompleteCheck",
     "ColumnsAreCompleteCheckConfig",
     "ColumnsCheck",

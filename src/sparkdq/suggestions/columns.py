@@ -11,8 +11,9 @@ from functools import cached_property
 
 from sparkdq.reports.profiles import ColumnProfile
 from sparkdq.sql import Expr
+from sparkdq.sql.syntax.tokens import in_sql
 from sparkdq.suggestions.candidates import ENOUGH_ROWS, Candidate
-from sparkdq.suggestions.names import in_sql, words_of
+from sparkdq.suggestions.names import words_of
 
 _CYCLES = {
     "quarter": (1, 4),

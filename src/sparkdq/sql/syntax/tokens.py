@@ -25,6 +25,11 @@ _TOKEN = re.compile(
 )
 _ESCAPE = r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[01][0-7]{2}|.)"
 _ESCAPED = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
+_KEYWORDS = (
+    r"null|true|false|not|and|or|in|is|as|case|when|then|else|end|[ir]?like|regexp|between|div|interval|distinct"
+    r"|all|any|some|exists|select|from|where|with|table|values|(try_)?cast|(current|session)_\w+|user|localtimestamp"
+)
+_BARE = re.compile(rf"(?!({_KEYWORDS})\Z)[a-z]\w*", re.IGNORECASE | re.ASCII)
 
 
 class Token(NamedTuple):
@@ -67,6 +72,11 @@ def tokenize(text: str) -> list[Token]:
 
 def quote_name(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
+
+
+def in_sql(name: str) -> str:
+    """A column's name, in backticks only if it needs them."""
+    return name if _BARE.fullmatch(name) else quote_name(name)
 
 
 def quote_text(text: str) -> str:
