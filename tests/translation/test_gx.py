@@ -96,7 +96,6 @@ def test_what_any_values_meet_is_a_note(draft, idle):
         (on_a("values_to_be_of_type", type_="category"), "no counterpart"),
         (on_a("values_to_match_strftime_format", strftime_format="%Z"), "no counterpart"),
         (on_a("values_to_match_like_pattern", like_pattern="\\%"), "backslash"),
-        (on_a("to_exist", column_index=0), "place"),
         (filtered("b > @limit"), "cannot be read"),
         (filtered("b.abs() > 1"), "b.abs()"),
         (filtered("b == None"), "None"),

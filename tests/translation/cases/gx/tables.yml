@@ -11,6 +11,32 @@
   runs:
     - {verdict: fail, rows: [[1, null]]}
 
+- kind: expect_column_to_exist
+  rule: {column: b, column_index: 1}
+  columns: a bigint, b bigint
+  runs:
+    - {verdict: pass, rows: [[1, 2]]}
+
+- kind: expect_column_to_exist
+  rule: {column: a, column_index: 1}
+  columns: a bigint, b bigint
+  runs:
+    - {verdict: fail, rows: [[1, 2]]}
+
+- kind: expect_column_to_exist
+  rule: {column: b, column_index: 0}
+  only: gx
+  columns: a bigint, b bigint
+  runs:
+    - {verdict: fail, rows: [[1, 2]]}
+
+- kind: expect_column_to_exist
+  rule: {column: b, column_index: 0}
+  only: gx-0.18
+  columns: a bigint, b bigint
+  runs:
+    - {verdict: pass, rows: [[1, 2]]}
+
 - kind: expect_table_columns_to_match_ordered_list
   rule: {column_list: [a, b]}
   columns: a bigint, b bigint

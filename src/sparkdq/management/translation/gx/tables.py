@@ -14,8 +14,9 @@ _PLACEHOLDERS = {"{batch}": "data", "{{": "{", "}}": "}"}
 
 
 def _exists(e: Expectation) -> list[Entry]:
-    if e.get("column_index", None) is not None:
-        raise UntranslatableError('no check asks for one column\'s place. List them all in a "columns-check"')
+    # 0.18 takes an index of 0 for none.
+    if (index := e.number("column_index", None)) or (index == 0 and not e.is_old):
+        return [check("columns-check", check_id=f"{e.column}.position", positions={e.column: index})]
     return [check("column-presence-check", check_id=f"{e.column}.exists", required_columns=[e.column])]
 
 
