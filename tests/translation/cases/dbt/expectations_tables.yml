@@ -327,6 +327,38 @@
 - kind: dbt_expectations.expect_column_values_to_be_in_type_list
   column: a
   rule:
+    dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [integer, bigint]}
+  columns: a bigint
+  runs:
+    - {verdict: pass, rows: [[1], [null]]}
+
+- kind: dbt_expectations.expect_column_values_to_be_in_type_list
+  column: a
+  rule:
+    dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [integer, bigint]}
+  columns: a double
+  runs:
+    - {verdict: fail, rows: [[1]]}
+
+- kind: dbt_expectations.expect_column_values_to_be_of_type
+  column: a
+  rule:
+    dbt_expectations.expect_column_values_to_be_of_type: {column_type: timestamp}
+  columns: a timestamp_ntz
+  runs:
+    - {verdict: pass, rows: [[null]]}
+
+- kind: dbt_expectations.expect_column_values_to_be_of_type
+  column: a
+  rule:
+    dbt_expectations.expect_column_values_to_be_of_type: {column_type: timestamp}
+  columns: a date
+  runs:
+    - {verdict: fail, rows: [[null]]}
+
+- kind: dbt_expectations.expect_column_values_to_be_in_type_list
+  column: a
+  rule:
     dbt_expectations.expect_column_values_to_be_in_type_list: {column_type_list: [text, varchar]}
   columns: a string
   runs:
