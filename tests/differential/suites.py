@@ -218,6 +218,12 @@ DRAWS = {
         lambda dice, _: {"column": dice.column(), "min_ratio": dice.pick([0, 0.2, 0.9, 1])},
     ),
     "unique-rows": lambda dice, _: {"subset_columns": dice.columns()},
+    "duplicate-count": lambda dice, _: {
+        "columns": dice.columns(),
+        "max_value": dice.pick([0, 2, 10]),
+        "percent": dice.flip(),
+        "outside": dice.flip(),
+    },
     "freshness": lambda dice, _: {
         "column": dice.column(_TEMPORAL),
         "interval": dice.pick([1, 24, 100]),
