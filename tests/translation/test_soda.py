@@ -188,3 +188,28 @@ def test_a_check_under_no_table_belongs_to_the_first_that_its_query_reads(write)
     found = drafts(write("checks:\n  - failed rows: {fail query: SELECT * FROM shop.a JOIN b USING (id)}"))
     assert found["a"].sections() == {"checks": [{"query": "SELECT * FROM data JOIN b USING (id)"}]}
     assert found["a"].references(found) == ["b"]
+
+
+@pytest.mark.parametrize(("missing", "size", "passes"), [(999, 20_000, False), (3_946, 78_999, True)])
+def test_a_percentage_is_exact_beside_its_bound(write, missing, size, passes):
+    """The first share is 4.995%, and the second is 4.99499994%."""
+    frame = pl.DataFrame({"a": [None] * missing + [1] * (size - missing)}, schema={"a": pl.Int64})
+    path = write("checks for t: [missing_percent(a) < 5%]")
+    assert sparkdq.validate(frame, path).passed == passes
+    assert 'is "< 5%", as Soda rounds' in read_paths([path])[0].notes[0]
+
+
+def test_a_query_that_counts_bad_rows_becomes_those_rows(write):
+    path = write("checks for t:\n  - late <= 3: {late query: SELECT COUNT(*) FROM t WHERE a > 1}")
+    assert drafts(path)["t"].sections() == {"checks": [{"query": "SELECT * FROM data WHERE a > 1", "tolerance": 3}]}
+
+
+def test_the_checks_of_a_data_contract_are_refused_by_name(write, tmp_path):
+    write("checks for orders: [row_count > 0]")
+    columns = "columns: [{name: id, checks: [{missing: }, {type: no_duplicate_values}]}, {name: note}]"
+    write(f"dataset: shop/public/orders\nchecks: [row_count: ]\n{columns}", "orders.yml")
+    write("dataset: items\ncolumns: [{name: id}]", "items.yml")
+    found = drafts(tmp_path)
+    assert found["orders"].sections() == {"rows": {"min": 1}}
+    assert [rule.id for rule in found["orders"].left_out] == ["row_count", "id.missing", "id.no_duplicate_values"]
+    assert "Soda 4" in str(found["items"].left_out[0].problem)

@@ -234,3 +234,36 @@
     - {verdict: pass, rows: [[1, x]]}
     - {verdict: warn, rows: [[2, null], [1, null]]}
     - {verdict: fail, rows: [[3, x], [1, x]]}
+
+- kind: metric query
+  rule: |
+    late:
+      late query: |
+        SELECT COUNT(*) AS late
+        FROM t AS own WHERE own.a > 1 -- NULL is not late
+      warn: when > 0
+      fail: when >= 2
+  columns: a int
+  runs:
+    - {verdict: pass, rows: []}
+    - {verdict: pass, rows: [[1], [null]]}
+    - {verdict: warn, rows: [[2], [null]]}
+    - {verdict: fail, rows: [[2], [2]]}
+
+- kind: metric query
+  rule: |
+    first < 2:
+      first query: SELECT count(*) FROM t WHERE a > 0 GROUP BY a ORDER BY a
+  columns: a int
+  runs:
+    - {verdict: pass, rows: [[1], [2], [2]]}
+    - {verdict: fail, rows: [[1], [1], [2]]}
+
+- kind: metric query
+  rule: |
+    large between 1 and 2:
+      large query: SELECT count(*) FROM t WHERE a > 1
+  columns: a int
+  runs:
+    - {verdict: fail, rows: [[1], [null]]}
+    - {verdict: pass, rows: [[2], [2]]}

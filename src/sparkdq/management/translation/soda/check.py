@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sparkdq.exceptions import SparkDQError
 from sparkdq.management.translation import sql
 from sparkdq.management.translation.entries import Entry
 from sparkdq.management.translation.model import Table, UntranslatableError
 from sparkdq.management.translation.soda.tables import Tables
 from sparkdq.management.translation.soda.thresholds import Range, read_range
 from sparkdq.management.translation.soda.variables import Variables
-from sparkdq.sql.syntax.parser import parse
-from sparkdq.sql.syntax.tokens import quote_name
 from sparkdq.sql.whole_queries import has_word
 
 ZONES = {"fail": None, "warn": "warning"}
@@ -102,7 +98,11 @@ class Check:
         for level in self.levels(threshold):
             stated = read_range(level.text, self.scan.variables.value)
             passing = stated.opposite() if level.is_zone else stated
-            entries += [entry.with_options(severity=level.severity) for entry in translate(passing)]
+            for entry in translate(passing):
+                entries.append(entry.with_options(severity=level.severity))
+                if isinstance(share := entry.keys.get("tolerance"), str):
+                    written = f"when {level.text}" if level.is_zone else level.text
+                    self.table.notes.append(f'A tolerance of {share} is "{written}", as Soda rounds to two places.')
         return entries
 
     def finished(self, entries: Iterable[Entry]) -> list[Entry]:
@@ -121,14 +121,6 @@ class Check:
 def all_of(conditions: Iterable[str | None]) -> str | None:
     given = [each for each in conditions if each]
     return " AND ".join(f"({each})" if given[1:] and has_word(each, "or") else each for each in given) or None
-
-
-def column_sql(name: str) -> str:
-    """In quotes, unless SQL reads the bare name as that column."""
-    with suppress(SparkDQError):
-        if sql.column_name(name, None) == name and parse(f"{name} IN (1)") == parse(f"{quote_name(name)} IN (1)"):
-            return name
-    return quote_name(name)
 
 
 def split_names(text: str) -> list[str]:

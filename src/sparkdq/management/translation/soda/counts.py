@@ -12,8 +12,9 @@ from sparkdq.management.translation.soda.check import all_of
 from sparkdq.management.translation.soda.thresholds import Range, plain
 from sparkdq.management.translation.soda.values import Test, Values
 
-# A tolerance includes its bound. This much less, in percent, stands for a bound that is excluded.
-_JUST_UNDER = Decimal("1e-7")
+# A tolerance includes its bound. This much less, in percent, stands for a bound that is excluded:
+# no share of up to 5 billion rows lies between the two.
+_JUST_UNDER = Decimal("1e-12")
 
 
 class BadRows(NamedTuple):

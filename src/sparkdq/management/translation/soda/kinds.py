@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from sparkdq.management.translation.entries import Entry, check, column
 from sparkdq.management.translation.model import UntranslatableError
-from sparkdq.management.translation.soda.check import Check, all_of, column_sql, split_names
+from sparkdq.management.translation.soda.check import Check, all_of, split_names
 from sparkdq.management.translation.soda.metrics import METRIC, metric
 from sparkdq.management.translation.soda.queries import failed_rows, group_by
 from sparkdq.management.translation.soda.schema import schema
 from sparkdq.management.translation.soda.tables import NAME_PART, TABLE_NAME
+from sparkdq.sql.syntax.tokens import in_sql
 
 _COLUMNS = rf"\([^()]*\)|{NAME_PART}"
 _REFERENCE = re.compile(
@@ -68,7 +69,7 @@ def _reference(own: Check, match: re.Match[str]) -> Iterator[Entry]:
     elif len(ours) > 1:
         # Only a key that is NULL throughout passes.
         entry = check("reference-check", **keys, nulls="fail")
-        where = all_of([where, " OR ".join(f"{column_sql(name)} IS NOT NULL" for name in ours)])
+        where = all_of([where, " OR ".join(f"{in_sql(name)} IS NOT NULL" for name in ours)])
     elif "." in other + theirs[0]:
         entry = check("reference-check", **keys)
     else:
@@ -99,7 +100,7 @@ def _freshness(own: Check, match: re.Match[str]) -> Iterator[Entry]:
         yield fresh.with_options(severity=level.severity, where=where)
     if all(level.severity for level in levels):
         # With no time at all, Soda fails even a check that only warns.
-        yield check("metric-check", metric=f"count({column_sql(name)})", min_value=1).with_options(where=where)
+        yield check("metric-check", metric=f"count({in_sql(name)})", min_value=1).with_options(where=where)
 
 
 def _duration(age: str) -> dict[str, object]:

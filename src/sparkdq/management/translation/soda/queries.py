@@ -12,6 +12,13 @@ from sparkdq.management.translation.model import UntranslatableError
 from sparkdq.management.translation.soda.check import Check
 from sparkdq.management.translation.soda.counts import BadRows, count_of
 from sparkdq.management.translation.soda.thresholds import Range
+from sparkdq.sql.whole_queries import has_word
+
+_COUNT = re.compile(
+    r"(?is)select\s+count\s*\(\s*[*1]\s*\)(?:\s+(?:as\s+)?\w+)?(\s+from\s+data(?:\s+(?:as\s+)?\w+)?\s+where\b.+)"
+)
+# With one of these after its WHERE, a count may not be that of the rows.
+_CLAUSES = ("group", "having", "qualify", "order", "limit", "offset", "fetch", "union", "except", "intersect", "minus")
 
 
 def rewritten(own: Check, query: object) -> str:
@@ -55,6 +62,10 @@ def _rows_of(query: str, passing: Range) -> list[Entry]:
 
 def first_value(query: str, passing: Range) -> list[Entry]:
     """The first value of a query of one column must pass. Soda gives an error if there is none, so that fails."""
+    counted = _COUNT.fullmatch(query)
+    if counted and passing.of_counts().ceiling is not None and not any(has_word(query, word) for word in _CLAUSES):
+        # The rows themselves read better than their count, and a report can show them.
+        return _rows_of(f"SELECT *{counted[1]}", passing)
     measured = f"SELECT (SELECT * FROM {_nested(query)} AS result LIMIT 1) AS measure"
     return [
         check(

@@ -11,6 +11,7 @@ from functools import partial
 from sparkdq.management.nodes import Node
 from sparkdq.management.translation.model import Document, Rule, Table, UntranslatableError
 from sparkdq.management.translation.soda.check import Check, Scan
+from sparkdq.management.translation.soda.contracts import is_contract, refuse_checks
 from sparkdq.management.translation.soda.kinds import id_of, translate
 from sparkdq.management.translation.soda.sections import (
     HEADERS,
@@ -35,7 +36,7 @@ _OF_THE_DATASET = ("attributes", "samples columns", "samples limit", "collect fa
 
 
 def read(documents: Sequence[Document], dialect: str | None) -> list[Table]:
-    sections = [section for document in documents for section in sections_of(document)]
+    sections = [section for document in documents if not is_contract(document) for section in sections_of(document)]
     declared = (each.expect(each.body, dict) for each in sections if each.kind == "variables")
     defaults = {
         name: node.spelling or str(node.value)
@@ -48,12 +49,14 @@ def read(documents: Sequence[Document], dialect: str | None) -> list[Table]:
     if variables.filled & variables.kept.keys():
         # A variable that is filled in anywhere is filled in everywhere, so that no run can change it by half.
         tables = _read(sections, variables := Variables(defaults, variables.filled), dialect)
-    for table in tables:
+    for contract in filter(is_contract, documents):
+        refuse_checks(contract, tables)
+    for table in tables.by_path.values():
         table.variables = dict(variables.kept)
-    return tables
+    return list(tables.by_path.values())
 
 
-def _read(sections: Sequence[Section], variables: Variables, dialect: str | None) -> list[Table]:
+def _read(sections: Sequence[Section], variables: Variables, dialect: str | None) -> Tables:
     scan = Scan(variables, Tables(variables), dialect)
     order = list(HEADERS)
     # The tables with checks come first, so that they get the shortest names.
@@ -77,7 +80,7 @@ def _read(sections: Sequence[Section], variables: Variables, dialect: str | None
                 _any_table(section, scan).notes.append(f'"{header[0]}" holds no rules, and is left out.')
             case kind if kind in _REFUSED:
                 _refuse(_any_table(section, scan), section, body, header[0], _REFUSED[kind])
-    return list(scan.tables.by_path.values())
+    return scan.tables
 
 
 def _first_table(section: Section, item: Node, scan: Scan) -> Table:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sparkdq.management.nodes import Mistakes, Node
 from sparkdq.management.scalars import read_number
 from sparkdq.management.translation.model import Document
+from sparkdq.management.translation.soda.contracts import is_contract
 
 HEADERS = {
     "variables": r"variables",
@@ -48,7 +49,7 @@ def sections_of(document: Document) -> Iterator[Section]:
 def claims(document: Document) -> bool:
     sections = list(sections_of(document))
     kinds = {section.kind for section in sections}
-    if kinds - {"variables", "checks", "connection", "unknown"} or kinds == {"variables"}:
+    if kinds - {"variables", "checks", "connection", "unknown"} or kinds == {"variables"} or is_contract(document):
         return True
     # A suite of ours has `checks` too, but none of them is one key above a query.
     items = (

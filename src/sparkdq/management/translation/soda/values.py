@@ -13,10 +13,10 @@ from sparkdq.management.sql_variables import as_literal
 from sparkdq.management.translation.entries import Entry, check, column
 from sparkdq.management.translation.model import UntranslatableError
 from sparkdq.management.translation.patterns import as_whole, from_database
-from sparkdq.management.translation.soda.check import Check, column_sql
+from sparkdq.management.translation.soda.check import Check
 from sparkdq.management.translation.soda.formats import FORMATS, NUMBERS
 from sparkdq.management.translation.soda.variables import MARK
-from sparkdq.sql.syntax.tokens import quote_text
+from sparkdq.sql.syntax.tokens import in_sql, quote_text
 
 _SIGNS = {"min": ">=", "max": "<="}
 SETTINGS = (
@@ -43,7 +43,7 @@ class Values:
     def __init__(self, owner: Check, written: str) -> None:
         self._scan = owner.scan
         self.name = owner.column(written)
-        self.sql = column_sql(self.name)
+        self.sql = in_sql(self.name)
         configured = owner.scan.configurations.get(owner.table.name, {})
         shared = {key: configured.get(f"{key} for {written}") for key in SETTINGS}
         own = {key: owner.options.pop(key, None) for key in SETTINGS}
