@@ -58,6 +58,33 @@ def test_a_folder_gives_its_suites_and_not_its_checkpoints_or_results(tmp_path):
     assert [(table.name, len(table.rules)) for table in read_paths([tmp_path])] == [("taxi.warning", 1)]
 
 
+def test_suites_of_one_name_keep_their_own_rules_and_parameters(tmp_path):
+    rule = on_a("values_to_be_between", min_value={"$PARAMETER": "low"})
+    for folder, low in (("dev", 1), ("prod", 5)):
+        (tmp_path / folder).mkdir()
+        suite = {"name": "s", "expectations": [rule], "suite_parameters": {"low": low}}
+        (tmp_path / folder / "s.json").write_text(json.dumps(suite))
+    assert [(table.name, table.stored_as) for table in read_paths([tmp_path])] == [("s-dev", "s"), ("s-prod", "s")]
+    suites = [CheckSet.from_file(tmp_path, model=model) for model in ("s-dev", "s-prod")]
+    assert [sparkdq.validate(pl.DataFrame({"a": [3]}), each).passed for each in suites] == [True, False]
+
+
+def test_a_suite_without_a_name_is_named_after_its_file(tmp_path):
+    (tmp_path / "orders.json").write_text(json.dumps({"expectations": [on_a("values_to_be_unique")]}))
+    (tmp_path / "survey.json").write_text(json.dumps({"expectations": ["a raise"]}))
+    assert [(table.name, len(table.rules)) for table in read_paths([tmp_path])] == [("orders", 1)]
+
+
+def test_equal_bounds_on_a_length_are_one_number(draft):
+    assert draft(on_a("value_lengths_to_be_between", min_value=2, max_value=2)).sections() == {
+        "columns": {"a": {"length": 2}}
+    }
+
+
+def test_a_condition_for_spark_may_name_its_table(draft):
+    assert draft(filtered("s.b > 1", "spark")).sections() == draft(filtered("b > 1", "spark")).sections()
+
+
 @pytest.mark.parametrize(
     "idle",
     [

@@ -171,3 +171,11 @@
     - {verdict: pass, rows: [['{"a": [1]}'], ['1'], [null]]}
     - {verdict: fail, rows: [['{''a'': 1}']]}
     - {verdict: fail, rows: [['']]}
+
+- kind: expect_column_value_lengths_to_be_between
+  rule: {column: a, min_value: 2, max_value: 2}
+  columns: a string
+  runs:
+    - {verdict: pass, rows: [[ab], [null]]}
+    - {verdict: fail, rows: [[a]]}
+    - {verdict: fail, rows: [[abc]]}

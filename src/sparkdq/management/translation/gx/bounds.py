@@ -64,6 +64,11 @@ class Bounds(NamedTuple):
             high = math.ceil(high) - 1 if strict_high else math.floor(high)
         return {end: count for end, count in (("min", low), ("max", high)) if count is not None}
 
+    def as_count_rule(self) -> Any:
+        """`as_counts`, or the one count that meets them."""
+        counts = self.as_counts()
+        return counts["min"] if counts.get("min") == counts.get("max") else counts
+
     def as_rules(self) -> dict[str, Any]:
         rules = {"above" if self.strict_low else "min": self.low, "below" if self.strict_high else "max": self.high}
         return {rule: bound for rule, bound in rules.items() if bound is not None}

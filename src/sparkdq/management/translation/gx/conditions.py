@@ -24,16 +24,16 @@ def where_of(e: Expectation) -> str | None:
     condition, parser = e.get("row_condition", None), e.get("condition_parser", None, str)
     if not condition:
         return None
-    return _from_text(condition, parser, e.is_old) if isinstance(condition, str) else _structured(condition, parser)
+    return _from_text(condition, parser, e) if isinstance(condition, str) else _structured(condition, parser, e)
 
 
-def _from_text(text: str, parser: str | None, is_old: bool) -> str:
+def _from_text(text: str, parser: str | None, e: Expectation) -> str:
     if parser == "pandas":
         return from_pandas(text)
     if parser == "spark":
-        return sql.expression(text, "spark")
+        return sql.expression(text, "spark", table=e.table.name)
     if parser in _OWN_PARSERS or (parser is None and _OWN_SYNTAX.fullmatch(text)):
-        return _own_syntax(text, is_old)
+        return _own_syntax(text, e.is_old)
     raise UntranslatableError('its row condition needs a "condition_parser" of pandas, spark or great_expectations')
 
 
@@ -50,12 +50,12 @@ def _own_syntax(text: str, is_old: bool) -> str:
     return compared(column, operator, match["number"] or literal(match["text"]))
 
 
-def _structured(condition: object, parser: str | None) -> str:
+def _structured(condition: object, parser: str | None, e: Expectation) -> str:
     match condition:
         case {"type": "pass_through", "pass_through_filter": str(text)}:
-            return _from_text(text, parser, is_old=False)
+            return _from_text(text, parser, e)
         case {"type": "and" | "or" as word, "conditions": [_, *_] as parts}:
-            return f" {word.upper()} ".join(_bracketed(each, parser) for each in parts)
+            return f" {word.upper()} ".join(_bracketed(each, parser, e) for each in parts)
         case {"type": "nullity", "column": {"name": str(name)}, "is_null": bool(is_null)}:
             return f"{in_sql(name)} IS {'' if is_null else 'NOT '}NULL"
         case {"type": "comparison", "column": {"name": str(name)}, "operator": operator, "parameter": value} if (
@@ -66,6 +66,6 @@ def _structured(condition: object, parser: str | None) -> str:
     raise UntranslatableError("its row condition has a form that is not known")
 
 
-def _bracketed(condition: object, parser: str | None) -> str:
+def _bracketed(condition: object, parser: str | None, e: Expectation) -> str:
     is_single = isinstance(condition, dict) and "column" in condition
-    return _structured(condition, parser) if is_single else f"({_structured(condition, parser)})"
+    return _structured(condition, parser, e) if is_single else f"({_structured(condition, parser, e)})"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from sparkdq.management.nodes import Mistakes, Node
@@ -22,14 +24,32 @@ def is_suite(document: Document) -> bool:
     keys = document.root.value
     if not isinstance(keys, dict) or "expectations" not in keys:
         return False
-    return "expectation_suite_name" in keys or (document.path.suffix.lower() == ".json" and "name" in keys)
+    if "expectation_suite_name" in keys:
+        return True
+    listed = keys["expectations"].value
+    has_kwargs = isinstance(listed, list) and any(isinstance(e.value, dict) and "kwargs" in e.value for e in listed)
+    return document.path.suffix.lower() == ".json" and ("name" in keys or has_kwargs)
 
 
 def read_suites(documents: Sequence[Document], dialect: str | None) -> list[Table]:
     tables = [_read_suite(document, dialect) for document in documents]
+    _tell_apart(tables, documents)
     entries = (entry for table in tables for rule in table.rules for entry in rule.entries)
     others = {entry.keys["reference-dataset"] for entry in entries if "reference-dataset" in entry.keys}
     return tables + [Table(name) for name in sorted(others)]
+
+
+def _tell_apart(tables: Sequence[Table], documents: Sequence[Document]) -> None:
+    """Add their paths to the names that suites share. As one table, each would get the other's rules and parameters."""
+    namesakes: dict[str, list[tuple[Table, str]]] = {}
+    for table, document in zip(tables, documents, strict=True):
+        namesakes.setdefault(table.name, []).append((table, str(document.path.resolve().with_suffix(""))))
+    for name, group in namesakes.items():
+        if len(group) > 1:
+            shared = os.path.commonpath([path for _, path in group])
+            for table, path in group:
+                parts = (part for part in Path(path).relative_to(shared).parts if part != name)
+                table.name, table.stored_as = "-".join([name, *parts]), name
 
 
 def _read_suite(document: Document, dialect: str | None) -> Table:
@@ -41,7 +61,7 @@ def _read_suite(document: Document, dialect: str | None) -> Table:
         if not isinstance(node.value, dict):
             mistakes.stop(node.line, "a suite's parameters must be a mapping of names to values.")
         parameters |= json_value(node)
-    name = next(suite[key].value for key in _NAMES if key in suite)
+    name = next((suite[key].value for key in _NAMES if key in suite), None)
     table = Table(name if name and isinstance(name, str) else document.path.stem)
     for node in suite["expectations"].value:
         _add(table, node, document.place(node), parameters, dialect)

@@ -18,7 +18,7 @@ _FIELDS = _DATE_FIELDS | {"%H": "H", "%I": "h", "%M": "m", "%S": "s", "%f": "SSS
 
 
 def _lengths_between(e: Expectation) -> list[Entry]:
-    return e.on_values(column(e.column, {"length": Bounds.of(e).as_counts()}))
+    return e.on_values(column(e.column, {"length": Bounds.of(e).as_count_rule()}))
 
 
 def _lengths_equal(e: Expectation) -> list[Entry]:
