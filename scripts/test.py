@@ -20,6 +20,7 @@ SPARKS = {
 # The Spark Connect clients that the tests run against Spark 4's server, with their dependency groups.
 CLIENTS = {"client4": ["client4"], "client40": ["client40"], "client35": ["spark35", "grpc"]}
 NO_TESTS_SELECTED = 5
+PARTS = 4  # Of the tests that use no Spark.
 
 
 def prepare(spark):
@@ -48,14 +49,21 @@ def prepare(spark):
 
 
 def run_everything():
-    """In two halves side by side, as a test mostly keeps one core busy. The second half's output comes last."""
+    """Two runs at a time, as a test mostly keeps one core busy. The long ones start first, to end with the rest."""
     new, old = prepare("4"), prepare("3.5")
-    with TemporaryFile("a+") as log, ThreadPoolExecutor(1) as pool:
-        second = pool.submit(lambda: [new("not spark", output=log), old(None, output=log)])
-        statuses = [new("spark"), *second.result()]
-        log.seek(0)
-        print(log.read())
-    return statuses
+    folders = sorted({Path(*each.relative_to(ROOT).parts[:2]) for each in (ROOT / "tests").rglob("test_*.py")})
+    parts = [folders[start::PARTS] for start in range(PARTS)]
+
+    def logged(run, markers, arguments=()):
+        with TemporaryFile("a+") as log:
+            status = run(markers, arguments, output=log)
+            log.seek(0)
+            print(log.read(), flush=True)
+        return status
+
+    with ThreadPoolExecutor(2) as pool:
+        runs = [(new, "spark"), (old, None), *((new, "not spark", part) for part in parts)]
+        return list(pool.map(lambda run: logged(*run), runs))
 
 
 def main():

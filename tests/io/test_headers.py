@@ -1,5 +1,6 @@
 import pytest
 
+import sparkdq
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
@@ -108,3 +109,8 @@ def test_many_partitions_are_one_table(tmp_path):
     assert found["a"] == [*map(str, range(70)), None]
     assert (found["k"][:70], set(found["b"]), found["c"][69]) == ([f"{n:02}" for n in range(70)], {None}, "x")
     assert found["_dq_record"][70].endswith("0.csv, line 3: expected 2 fields, found 1: y")
+
+
+def test_a_constant_in_sql_is_not_taken_for_a_name_in_the_first_row(tmp_path):
+    (tmp_path / "a.csv").write_text("b,n\nTrue,x\nFalse,\n")
+    assert sparkdq.validate(tmp_path / "a.csv", {"columns": {"n": {"required": True, "where": "b = TRUE"}}}).passed

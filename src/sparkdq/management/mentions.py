@@ -24,9 +24,10 @@ def named_columns(checks: Iterable[BaseCheck]) -> list[str]:
 
 
 def names_in_sql(checks: Iterable[BaseCheck]) -> list[str]:
-    """The words of their SQL that may be the data's columns. Keywords are among them."""
+    """The words of their SQL that may be the data's columns. Keywords are among them, but no constant."""
     texts = (text for check in checks for text in _names(check, _sql_parameters(check)))
-    return [quoted or bare for text in texts for quoted, bare in _NAME_IN_SQL.findall(text) if quoted or bare]
+    words = (found for text in texts for found in _NAME_IN_SQL.findall(text))
+    return [quoted or bare for quoted, bare in words if quoted or bare.lower() not in ("", "true", "false", "null")]
 
 
 def reference_columns(checks: Iterable[BaseCheck]) -> dict[str, list[str]]:
