@@ -2,6 +2,7 @@ from textwrap import dedent
 
 import pytest
 
+from sparkdq import CheckSet
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.management.translation.draft import draft_of
 from sparkdq.management.translation.model import OwnCodeError
@@ -87,6 +88,32 @@ def test_yaml_is_read_as_dbt_reads_it(read):
     assert drafts["t"].sections() == {"columns": {"an id": {"in": ["False", "no", "8", "1.5", "750", "08"]}}}
 
 
+REPEATED = """
+    models: [{name: lost, tests: [{unique: {column_name: a}}]}]
+    models:
+      - name: t
+        columns:
+          - name: a
+            tests: [unique]
+            tests: [{not_null: {severity: error, severity: warn}}]
+"""
+
+
+@pytest.mark.parametrize("first", ["dbt_project.yml", "models/t.yml"])
+def test_the_last_of_a_repeated_key_counts(read, tmp_path, first):
+    files = {"dbt_project.yml": "name: o\nname: p\nprofile: p", "models/t.yml": REPEATED}
+    (draft,) = read({first: files[first]} | files).values()
+    assert draft.sections() == {"columns": {"a": {"required": True, "severity": "warning"}}}
+    assert [note.partition("so what ")[2][:6] for note in draft.table.notes] == ["line 2", "line 7"]
+    assert len(CheckSet.from_file(tmp_path / first).get_all()) == 1
+
+
+def test_another_tools_file_may_not_repeat_a_key(tmp_path):
+    (file := tmp_path / "checks.yml").write_text("checks for t: [row_count > 0]\nchecks for t: [row_count > 1]")
+    with pytest.raises(InvalidCheckConfigurationError, match="already given"):
+        CheckSet.from_file(file)
+
+
 def test_a_name_tags_and_a_description_are_kept(read):
     test = "{unique: {name: one_each, description: One row each., config: {tags: daily, store_failures: true}}}"
     (check,) = read({"schema.yml": on_column(test)})["t"].sections()["checks"]
@@ -111,7 +138,9 @@ def test_the_old_filtered_tests_of_dbt_utils(read, old, rule):
         ("{unique: {enabled: \"{{ target.name == 'prod' }}\"}}", "Jinja"),
         ("{unique: {severity: \"{{ env_var('LEVEL', 'warn') }}\"}}", "env_var"),
         ("{unique: {where: \"a > {{ var('least') }}\"}}", "no value"),
-        ("{unique: {where: '{% if x %}a{% endif %}'}}", "{% if %}"),
+        ("{unique: {where: '{% if x %}a{% endif %}'}}", "reads x"),
+        ("{unique: {where: '{% for x in [1] %}a{% endfor %}'}}", "{% for %}"),
+        ("{unique: {where: '{{ 1 > [] }}'}}", "a comparison"),
         ("{unique: {where: '{{ a'}}", "cannot be parsed"),
         ("{unique: {config: warn}}", "must be a mapping"),
         ("{unique: null, severity: warn}", "indented"),
@@ -193,6 +222,12 @@ def test_a_project_has_its_singular_tests_and_no_others(read):
     assert (check["check-id"], check["severity"], check["tags"]) == ("low", "warning", ["x"])
     assert list(problems(drafts["u"])) == ["hidden", "loop"]
     assert "would hide the table v" in problems(drafts["u"])["hidden"]
+
+
+@pytest.mark.parametrize(("condition", "count"), [("true", 0), ("false", 1), ("target.name == 'dev'", 1)])
+def test_a_config_counts_only_in_a_branch_that_is_taken(read, condition, count):
+    query = f"{{% if {condition} %}}{{{{ config(enabled=false) }}}}{{% endif %}} select * from {{{{ ref('t') }}}}"
+    assert len(read({"q.sql": query})["t"].table.rules) == count
 
 
 def test_a_table_whose_name_is_a_word_of_sql_is_quoted(read):

@@ -47,10 +47,10 @@ def _read_bytes(path: Path, mistakes: Mistakes) -> bytes:
     return content
 
 
-def read_document(path: Path, mistakes: Mistakes) -> Node:
+def read_document(path: Path, mistakes: Mistakes, *, last_key_wins: bool = False) -> Node:
     content = _read_bytes(path, mistakes)
     try:
-        return _Composer(YAML(typ="safe", pure=True).parse(content), mistakes).document()
+        return _Composer(YAML(typ="safe", pure=True).parse(content), mistakes, last_key_wins).document()
     except ReaderError as error:
         mistakes.stop(None, f"a suite is YAML or JSON in UTF-8, and this is not (at position {error.position}).")
     except MarkedYAMLError as error:
@@ -67,8 +67,8 @@ def _describe(error: MarkedYAMLError) -> str:
 
 
 class _Composer:
-    def __init__(self, stream: Iterator[Any], mistakes: Mistakes) -> None:
-        self._events, self._mistakes = stream, mistakes
+    def __init__(self, stream: Iterator[Any], mistakes: Mistakes, last_key_wins: bool) -> None:
+        self._events, self._mistakes, self._last_key_wins = stream, mistakes, last_key_wins
         self._anchors: dict[str, tuple[Node, int, int]] = {}
         """Each anchor's node, with the size and the depth that it has once its aliases are expanded."""
         self._size = self._aliased = self._deepest = 0
@@ -133,6 +133,8 @@ class _Composer:
                         self._mistakes.add(key.line, '"<<" merges mappings only.')
             elif not isinstance(name, str):
                 self._mistakes.add(key.line, "a key must be text. Put text that starts with { or [ in quotes.")
+            elif name in own and self._last_key_wins:
+                own[name] = replace(value, line=key.line, replaces=own[name].line)
             elif name in own:
                 self._mistakes.add(key.line, f'the key "{name}" is already given on line {own[name].line}.')
             else:

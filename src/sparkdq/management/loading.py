@@ -39,9 +39,8 @@ def load_tree(
         from sparkdq.management.translation.reading import read_documents, read_paths
         from sparkdq.management.translation.suites import load_translated
 
-        if mistakes.found:
-            raise mistakes.error()
-        tables = read_paths([file]) if root is None else read_documents([Document(file, root)])
+        # What is a mistake in a suite may be none to the file's own tool.
+        tables = read_paths([file]) if root is None or mistakes.found else read_documents([Document(file, root)])
         return load_translated(tables, file, variables, model, skip)
     if is_project(root):
         mistakes.stop(None, "it is a project, and not a suite. Give it to `sparkdq run --project`.")

@@ -40,6 +40,8 @@ class Node:
     line: int | None = None
     spelling: str | None = None
     """How a value without quotes was typed."""
+    replaces: int | None = None
+    """The line on which its key was given before, in a file that may repeat keys."""
 
     @classmethod
     def of(cls, value: object, line: int | None = None) -> Node:

@@ -40,9 +40,11 @@ class Draft:
         """Those of the tables that its checks name, and any other that a check looks keys up in."""
         checks = [check for entry, _ in self.entries for check in _long_form(entry)]
         named = {str(check[key]) for check in checks for key in ("reference-dataset", "across") if key in check}
-        queries = [check["query"] for check in checks if "query" in check]
-        others = (name for name in tables if name != self.table.name)
-        return sorted(named | {name for name in others if any(has_word(query, name) for query in queries)})
+        if queries := "\n".join(check["query"] for check in checks if "query" in check).lower():
+            # A project has thousands of tables, and a plain search rules out nearly all of them.
+            likely = (name for name in tables if name.lower() in queries and name != self.table.name)
+            named |= {name for name in likely if has_word(queries, name.lower())}
+        return sorted(named)
 
     def sections(self) -> dict[str, Any]:
         return sections_of([entry for entry, _ in self.entries])

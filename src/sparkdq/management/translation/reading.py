@@ -36,9 +36,11 @@ def open_document(path: Path) -> Document:
     mistakes = Mistakes(str(path))
     is_sql = path.suffix.lower() == ".sql"
     root = Node(read_text(path, mistakes), 1) if is_sql else read_document(path, mistakes)
-    if mistakes.found:
-        raise mistakes.error()
-    return Document(path, root)
+    if not mistakes.found:
+        return Document(path, root)
+    if dbt.TOOL.claims(Document(path, root)):
+        return dbt.open_yaml(path)
+    raise mistakes.error()
 
 
 def read_paths(paths: Sequence[str | os.PathLike[str]], dialect: str | None = None) -> list[Table]:

@@ -61,3 +61,25 @@
     - {verdict: warn, rows: [['<now-3h>']]}
     - {verdict: fail, rows: [['<now-2d>']]}
     - {verdict: fail, rows: [[null]]}
+
+- kind: singular test
+  form: singular
+  rule: >-
+    {% set least = var('least', 2) %} select * from {{ ref('t') }} where
+    {% if least == '2' or least not in [1, 2] %} a < 0
+    {% elif least >= 2 and not var('lax', false) %} a < {{ least if least != 3 else 9 }}
+    {% else %} a > 0 {% endif %}
+  columns: a int
+  runs:
+    - {verdict: pass, rows: [[2], [null]]}
+    - {verdict: fail, rows: [[1]]}
+
+- kind: singular test
+  form: singular
+  rule: >-
+    {% if var('lax', false) %} {{ config(enabled=false) }} {% else %} {{ config(severity='warn') }} {% endif %}
+    select * from {{ ref('t') }} where a < 0
+  columns: a int
+  runs:
+    - {verdict: pass, rows: [[0]]}
+    - {verdict: warn, rows: [[-1]]}

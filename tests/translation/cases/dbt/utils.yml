@@ -384,3 +384,11 @@
   runs:
     - {verdict: pass, rows: [[1, 9], [3, 9]]}
     - {verdict: fail, rows: [[1, 2], [3, null], [4, 4]]}
+
+- kind: dbt_utils.expression_is_true
+  rule:
+    dbt_utils.expression_is_true: {expression: t.a < t.b}
+  columns: a int, b int
+  runs:
+    - {verdict: pass, rows: [[1, 2], [null, 1]]}
+    - {verdict: fail, rows: [[2, 2]]}

@@ -47,7 +47,7 @@ def _is_enabled(config: Mapping[str, Any], scope: Scope) -> bool:
 
 
 def configured(
-    translation: Translation, config: Mapping[str, Any], scope: Scope, dialect: str | None
+    translation: Translation, config: Mapping[str, Any], scope: Scope, dialect: str | None, table: str
 ) -> Iterator[Entry]:
     if unknown := [key for key in config if key not in (*JUDGING, *STORING, *_OTHER_HARMLESS)]:
         raise UntranslatableError(f'its config "{unknown[0]}" is not known')
@@ -57,7 +57,7 @@ def configured(
         raise UntranslatableError('"fail_calc" counts something other than its failures')
     description = " ".join(str(config.get("description") or "").split())
     options = {
-        "where": own.get("where") and sql.expression(str(own["where"]), dialect),
+        "where": own.get("where") and sql.expression(str(own["where"]), dialect, table=table),
         "tags": list(dict.fromkeys(str(tag) for each in own.get("tags", ()) for tag in _listed(each))),
         "description": None if "{" in description else description,
     }

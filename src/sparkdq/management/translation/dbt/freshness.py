@@ -34,7 +34,9 @@ def add_freshness(resource: Resource, table: Table, project: Project, dialect: s
         isinstance(freshness, dict) and not any(freshness[key] for key in freshness.keys() - {"filter"})
     ):
         place = resource.document.place(resource.node)
-        table.add("freshness", place, as_yaml(settings), partial(_entries, settings, project.scope, dialect))
+        table.add(
+            "freshness", place, as_yaml(settings), partial(_entries, settings, project.scope, dialect, resource.name)
+        )
 
 
 def _inherited(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +54,7 @@ def _overrides(key: str, value: Any) -> bool:
     return value is not None or key != "filter"
 
 
-def _entries(settings: Mapping[str, Any], scope: Scope, dialect: str | None) -> Iterator[Entry]:
+def _entries(settings: Mapping[str, Any], scope: Scope, dialect: str | None, table: str) -> Iterator[Entry]:
     if settings.get("loaded_at_query"):
         raise UntranslatableError('"loaded_at_query" has no translation')
     if not settings.get("loaded_at_field"):
@@ -60,19 +62,20 @@ def _entries(settings: Mapping[str, Any], scope: Scope, dialect: str | None) -> 
     freshness, field = scope.value(settings["freshness"]), scope.text(str(settings["loaded_at_field"]))
     if not isinstance(freshness, dict) or freshness.keys() - {*_LEVELS, "filter"}:
         raise UntranslatableError('"freshness" takes "warn_after", "error_after" and "filter"')
-    where = freshness.get("filter") and sql.expression(str(freshness["filter"]), dialect)
+    where = freshness.get("filter") and sql.expression(str(freshness["filter"]), dialect, table=table)
     for key, severity in _LEVELS.items():
         match freshness.get(key) or None:
             case None:
                 continue
             case {"count": count, "period": str(period)} if str(count).isdecimal() and period in _SECONDS:
-                yield _fresh(field, int(count), period, dialect).with_options(severity=severity, where=where)
+                yield _fresh(field, int(count), period, dialect, table).with_options(severity=severity, where=where)
             case _:
                 raise UntranslatableError(f'"{key}" needs a whole "count", and a "period" of minute, hour or day')
 
 
-def _fresh(field: str, count: int, period: str, dialect: str | None) -> Entry:
+def _fresh(field: str, count: int, period: str, dialect: str | None, table: str) -> Entry:
     if count and (name := sql.column_name(field, dialect)):
         return column(name, {"fresh": f"{count} {period}{'s' if count > 1 else ''}"})
-    age = f"unix_timestamp(current_timestamp()) - unix_timestamp(max(timestamp({sql.expression(field, dialect)})))"
+    loaded = sql.expression(field, dialect, table=table)
+    age = f"unix_timestamp(current_timestamp()) - unix_timestamp(max(timestamp({loaded})))"
     return check("metric-check", metric=age, max_value=count * _SECONDS[period])

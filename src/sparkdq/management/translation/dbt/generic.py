@@ -118,7 +118,7 @@ class GenericTest:
 
     def sql(self, written: object) -> str:
         """A value that dbt would put into its SQL as it stands, as a Spark SQL expression."""
-        return sql.expression(str(written), self.dialect)
+        return sql.expression(str(written), self.dialect, table=self.table)
 
     def other(self, table: str) -> str:
         """What a query calls a table that an argument names."""

@@ -1,9 +1,10 @@
-"""Work out the Jinja that only names a table or a variable. It is parsed, and never run."""
+"""Work out the Jinja that only names tables and variables, or chooses by them. It is parsed, and never run."""
 
 from __future__ import annotations
 
+import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,16 @@ _FILTERS: dict[str, Callable[[Any], Any]] = {
     "lower": lambda value: str(value).lower(),
     "upper": lambda value: str(value).upper(),
     "trim": lambda value: str(value).strip(),
+}
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "gt": operator.gt,
+    "gteq": operator.ge,
+    "lt": operator.lt,
+    "lteq": operator.le,
+    "in": lambda item, items: item in items,
+    "notin": lambda item, items: item not in items,
 }
 
 
@@ -65,16 +76,7 @@ class Scope:
         """Its pieces of text, and the values between them."""
         if "{" not in template:
             return [template]
-        scope = _Evaluator(self.functions)
-        parts: list[Any] = []
-        for statement in parse(template).body:
-            if isinstance(statement, nodes.Output):
-                parts += map(scope.evaluate, statement.nodes)
-            elif isinstance(statement, nodes.Assign) and isinstance(statement.target, nodes.Name):
-                scope.names[statement.target.name] = scope.evaluate(statement.node)
-            else:
-                raise UntranslatableError(f"its Jinja has {{% {type(statement).__name__.lower()} %}}, which is not run")
-        return parts
+        return list(_Evaluator(self.functions).output(parse(template).body))
 
 
 def parse(template: str) -> nodes.Template:
@@ -99,6 +101,30 @@ class _Evaluator:
     functions: Mapping[str, Callable[..., Any]]
     names: dict[str, Any] = field(default_factory=dict)
 
+    def output(self, statements: list[nodes.Node]) -> Iterator[Any]:
+        for statement in statements:
+            match statement:
+                case nodes.Output():
+                    yield from map(self.evaluate, statement.nodes)
+                case nodes.Assign(target=nodes.Name(name=name)):
+                    self.names[name] = self.evaluate(statement.node)
+                case nodes.If():
+                    yield from self.output(self._branch(statement))
+                case _:
+                    kind = type(statement).__name__.lower()
+                    raise UntranslatableError(f"its Jinja has {{% {kind} %}}, which is not run")
+
+    def calls(self, node: nodes.Node) -> Iterator[nodes.Call]:
+        """Those within it, but for any in a branch that is not known to be taken."""
+        if isinstance(node, nodes.Call):
+            yield node
+        with suppress(UntranslatableError):
+            for child in self._branch(node) if isinstance(node, nodes.If) else node.iter_child_nodes():
+                yield from self.calls(child)
+
+    def _branch(self, choice: nodes.If) -> list[nodes.Node]:
+        return next((each.body for each in (choice, *choice.elif_) if self.evaluate(each.test)), choice.else_)
+
     def evaluate(self, node: nodes.Node) -> Any:
         match node:
             case nodes.TemplateData():
@@ -113,6 +139,17 @@ class _Evaluator:
                 return {str(self.evaluate(pair.key)): self.evaluate(pair.value) for pair in node.items}
             case nodes.Name() if node.name in self.names:
                 return self.names[node.name]
+            case nodes.Compare(ops=[other]):
+                sides = [self.evaluate(node.expr), self.evaluate(other.expr)]
+                return _apply("a comparison", _COMPARISONS[other.op], sides, {})
+            case nodes.And():
+                return self.evaluate(node.left) and self.evaluate(node.right)
+            case nodes.Or():
+                return self.evaluate(node.left) or self.evaluate(node.right)
+            case nodes.Not():
+                return not self.evaluate(node.node)
+            case nodes.CondExpr(expr2=nodes.Expr() as otherwise):
+                return self.evaluate(node.expr1 if self.evaluate(node.test) else otherwise)
             case nodes.Filter(node=nodes.Expr() as inner, args=[], kwargs=[]) if node.name in _FILTERS:
                 return _apply(node.name, _FILTERS[node.name], [self.evaluate(inner)], {})
             case nodes.Call(dyn_args=None, dyn_kwargs=None) if (name := called_name(node.node)) in self.functions:
@@ -137,7 +174,7 @@ def _apply(name: str, function: Callable[..., Any], arguments: list[Any], named:
 def config_in(template: str, scope: Scope) -> dict[str, Any]:
     """What a model's `config(...)` sets, less the values that only dbt can work out."""
     found, evaluator = {}, _Evaluator(scope.functions)
-    for call in parse(template).find_all(nodes.Call):
+    for call in evaluator.calls(parse(template)):
         for each in call.kwargs if called_name(call.node) == "config" else ():
             with suppress(UntranslatableError):
                 found[each.key] = evaluator.evaluate(each.value)

@@ -27,15 +27,14 @@ _FOLDERS = {
     "analyses": ("analysis-paths",),
 }
 _DEFINITION = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+)")
-_REPEATED_PROSE = re.compile(r'the key "(?:description|data_type|meta|version)" is already given')
 _NO_DEFAULT: Any = object()
 
 
 def open_yaml(path: Path) -> Document:
+    """dbt allows a key twice, and reads the last."""
     mistakes = Mistakes(str(path))
-    root = read_document(path, mistakes)
-    # dbt allows a key twice, which is harmless where it holds no rule.
-    if any(not _REPEATED_PROSE.search(problem) for _, problem in mistakes.found):
+    root = read_document(path, mistakes, last_key_wins=True)
+    if mistakes.found:
         raise mistakes.error()
     return Document(path, root)
 
@@ -89,6 +88,7 @@ class Project:
     def properties_files(self) -> list[Path]:
         return self.files(list(_FOLDERS), ".yml", ".yaml")
 
+    @cached_property
     def singular_tests(self) -> list[Path]:
         files = self.files(["tests"], ".sql")
         return [path for path in files if self.steps("tests", path)[:1] not in (["generic"], ["fixtures"])]
@@ -129,17 +129,30 @@ class Project:
         return {f"test_{name}" if kind == "test" else name for kind, name in found}
 
     @cached_property
+    def dispatched(self) -> set[str]:
+        """The macros that it defines for an adapter, without that prefix."""
+        return {macro.partition("__")[2] for macro in self.macros if "__" in macro}
+
+    @cached_property
+    def _variables(self) -> dict[str, Any]:
+        shared = values.mapping(self.root, "vars")
+        own = shared.get(self.name or "")
+        return shared | (own if isinstance(own, dict) else {})
+
+    @cached_property
     def scope(self) -> Scope:
         own = {name: partial(_refuse, macro) for macro in self.macros for name in (macro, f"{self.name}.{macro}")}
         return Scope(own).with_functions(var=self._variable)
 
+    def has_macro(self, name: str) -> bool:
+        return name in self.macros or name in self.dispatched
+
     def _variable(self, name: str, default: Any = _NO_DEFAULT) -> Any:
-        shared = values.mapping(self.root, "vars")
-        own = shared.get(self.name or "")
-        value = (shared | (own if isinstance(own, dict) else {})).get(name, default)
+        value = self._variables.get(name, default)
         if value is _NO_DEFAULT:
             raise UntranslatableError(f'var("{name}") has no value in {PROJECT_FILE}, and no default')
-        return Scope().value(value)
+        # Jinja within a variable gives text, whatever it computes.
+        return str(Scope().value(value)) if isinstance(value, str) else Scope().value(value)
 
 
 def _own_keys(level: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from sparkdq.management.nodes import Node
@@ -14,7 +14,7 @@ from sparkdq.management.translation.dbt.freshness import add_freshness
 from sparkdq.management.translation.dbt.generic import GenericTest, quoted
 from sparkdq.management.translation.dbt.registry import translator_of
 from sparkdq.management.translation.dbt.resources import Catalogue, Resource
-from sparkdq.management.translation.dbt.structure import flaws_in
+from sparkdq.management.translation.dbt.structure import flaws_in, repeats_in
 from sparkdq.management.translation.entries import Entry
 from sparkdq.management.translation.model import OwnCodeError, Rule, Table, UntranslatableError
 from sparkdq.management.writing import as_yaml
@@ -24,6 +24,7 @@ _TESTS = ("data_tests", "tests")
 
 def add_rules(resource: Resource, catalogue: Catalogue, dialect: str | None) -> None:
     table = catalogue.table(resource.name, resource.source)
+    table.notes += repeats_in(resource)
     if is_disabled(catalogue.config(resource), catalogue.scope):
         table.notes.append("It is disabled in dbt, and so are its tests.")
         return
@@ -86,6 +87,10 @@ class _Reader:
     catalogue: Catalogue
     dialect: str | None
 
+    @cached_property
+    def _steps(self) -> list[str]:
+        return self.catalogue.project.steps_from_top(self.resource.document.path)
+
     def add(self, node: Node, column: Node | None) -> None:
         written, place = values.plain(node), self.resource.document.place(node)
         column_name, shown = values.text(column, "name"), as_yaml(written)
@@ -99,9 +104,8 @@ class _Reader:
         id = str(name) if name else ".".join(str(part) for part in (subject, kind.rpartition(".")[2]) if part)
         full_name = str(name or self._default_name(kind, subject))
         own = {key: arguments.pop(key) for key in (*JUDGING, *STORING, "description") if key in arguments}
-        steps = self.catalogue.project.steps_from_top(self.resource.document.path)
         config = merged(
-            self.catalogue.project.config("tests", [*steps, full_name]),
+            self.catalogue.project.config("tests", [*self._steps, full_name]),
             {"tags": values.plain(values.child(column, "tags")) or values.mapping(column, "config").get("tags")},
             own,
             inner if isinstance(inner := arguments.pop("config", None), dict) else {},
@@ -109,7 +113,7 @@ class _Reader:
         if is_disabled(config, self.catalogue.scope):
             self.table.notes.append(f"{id} ({place}) is disabled in dbt.")
             return
-        if not name and arguments.keys() - {"column_name"} and self._is_singled_out(steps, full_name):
+        if not name and arguments.keys() - {"column_name"} and self._is_singled_out(full_name):
             problem = UntranslatableError(
                 'the project may set its config by the name that dbt makes up; give it a "name"'
             )
@@ -121,14 +125,14 @@ class _Reader:
 
     def _translate(self, kind: str, arguments: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[Entry]:
         project, scope = self.catalogue.project, self.catalogue.scope
-        translator = translator_of(kind, project.name, project.macros)
-        if config.get("where") and any(macro.endswith("get_where_subquery") for macro in project.macros):
+        translator = translator_of(kind, project)
+        if config.get("where") and project.has_macro("get_where_subquery"):
             raise OwnCodeError('the project has its own macro for "where"')
         test = GenericTest(self.table.name, arguments, scope, self.dialect, is_filtered=bool(config.get("where")))
         translation = translator(test)
         if unread := [name for name in arguments if name not in test.read]:
             raise UntranslatableError(f'its argument "{unread[0]}" has no translation')
-        return configured(translation, config, scope, self.dialect)
+        return configured(translation, config, scope, self.dialect, self.table.name)
 
     def _default_name(self, kind: str, column: object) -> str:
         """The name that dbt gives a test, but for its arguments, which follow."""
@@ -138,8 +142,8 @@ class _Reader:
             str(part) for part in (package, source and "source", test, source, self.resource.name, column) if part
         )
 
-    def _is_singled_out(self, steps: list[str], full_name: str) -> bool:
-        *_, level = {}, *self.catalogue.project.levels("tests", steps)
+    def _is_singled_out(self, full_name: str) -> bool:
+        *_, level = {}, *self.catalogue.project.levels("tests", self._steps)
         return any(key.startswith(f"{full_name}_") for key in level)
 
     def _is_quoted(self, column: Node | None) -> bool:

@@ -45,10 +45,10 @@ def _read_project(file: Path | None, given: Sequence[Document], dialect: str | N
     broken: dict[Path, SparkDQError] = {}
     if whole:
         properties = list(_opened(project.properties_files(), _open_properties, broken))
-        queries, others = list(_opened(project.singular_tests(), _open_sql, broken)), []
+        queries, others = list(_opened(project.singular_tests, _open_sql, broken)), []
     else:
         properties = [_checked(each) for each in given if not _is_sql(each.path)]
-        queries = [_singular(each, project) for each in given if _is_sql(each.path)]
+        queries = _singular([each for each in given if _is_sql(each.path)], project)
         own = {each.path.resolve() for each in given}
         rest = (path for path in project.properties_files() if path.resolve() not in own and _SHARED.search(peek(path)))
         others = list(_opened(list(rest), open_yaml, {}))
@@ -74,10 +74,12 @@ def _is_sql(path: Path) -> bool:
     return path.suffix.lower() == ".sql"
 
 
-def _singular(document: Document, project: Project) -> Document:
-    if project.folder and document.path.resolve() not in [path.resolve() for path in project.singular_tests()]:
-        Mistakes(str(document.path)).stop(None, "it is not among its dbt project's singular tests.")
-    return document
+def _singular(documents: list[Document], project: Project) -> list[Document]:
+    known = {path.resolve() for path in project.singular_tests}
+    for document in documents:
+        if project.folder and document.path.resolve() not in known:
+            Mistakes(str(document.path)).stop(None, "it is not among its dbt project's singular tests.")
+    return documents
 
 
 def _checked(document: Document) -> Document:
@@ -108,7 +110,7 @@ def _add_broken(path: Path, error: SparkDQError, catalogue: Catalogue) -> None:
     text = peek(path)
     named = {*_NAME.findall(text), *re.findall(r"""['"](\w+)['"]\s*\)""", text if _is_sql(path) else "")}
     tables = [catalogue.table(name) for name in sorted(named) if catalogue.has(name)]
-    tables += [table for name, table in catalogue.tables.items() if name in named and not catalogue.has(name)]
+    tables += [catalogue.tables[name] for name in sorted(named) if name in catalogue.tables and not catalogue.has(name)]
     for table in tables or [catalogue.tables.setdefault(path.name, Table(path.name))]:
         table.rules.append(Rule(path.name, str(path), "", problem=error))
 

@@ -40,7 +40,7 @@ def add_singular(document: Document, described: Mapping[str, Any], catalogue: Ca
             raise UntranslatableError("it names no table with ref() or source()")
         entry = check("query-check", query=sql.query(query, dialect))
         # dbt filters only the table of a generic test.
-        return configured(failing_rows(entry), merged(*configs, {"where": None}), catalogue.scope, dialect)
+        return configured(failing_rows(entry), merged(*configs, {"where": None}), catalogue.scope, dialect, own)
 
     in_file = {}
     with suppress(UntranslatableError):

@@ -22,6 +22,7 @@ _LISTS: dict[str, dict[str, str | None]] = {
     "column": {**_TESTS},
 }
 _HOLDERS = ("tests", "data_tests", "columns", "tables", "freshness")
+_HOLDING = tuple(dict.fromkeys([*_LISTS["file"], *_HOLDERS, "versions"]))
 _HARMLESS = ("version", "unit_tests", "freshness")
 
 
@@ -41,6 +42,16 @@ def flaws_in(resource: Resource) -> Iterator[Rule]:
     for flawed, problem in _problems(node, kind):
         written = as_yaml(values.plain(flawed))
         yield Rule("unread", resource.document.place(flawed), written, problem=UntranslatableError(problem))
+
+
+def repeats_in(resource: Resource) -> Iterator[str]:
+    """A note for each key that holds rules and is given twice, in a table's entry or around it."""
+    around = [node for node in (resource.document.root, resource.parent) if node]
+    for node in (*around, resource.node, *values.items(resource.node, "columns")):
+        for key in _HOLDING:
+            if isinstance(node.value, dict) and (child := node.value.get(key)) and child.replaces:
+                place = resource.document.place(child)
+                yield f'dbt reads the last "{key}" ({place}), so what line {child.replaces} holds is never tested.'
 
 
 def _problems(node: Node, kind: str) -> Iterator[tuple[Node, str]]:
