@@ -1,7 +1,9 @@
 from textwrap import dedent
 
+import polars as pl
 import pytest
 
+import sparkdq
 from sparkdq import CheckSet
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.management.translation.draft import draft_of
@@ -85,7 +87,8 @@ def test_yaml_is_read_as_dbt_reads_it(read):
             models: [{name: t, description: "{{ doc('t') }}", columns: [{name: an id, quote: yes, tests: [*listed]}]}]
         """
     })  # fmt: skip
-    assert drafts["t"].sections() == {"columns": {"an id": {"in": ["False", "no", "8", "1.5", "750", "08"]}}}
+    (check,) = drafts["t"].sections()["checks"]
+    assert check["allowed-values"] == {"an id": ["False", "no", "8", "1.5", "750", "08"]}
 
 
 REPEATED = """
@@ -309,3 +312,37 @@ def test_a_shape_that_could_hide_a_test_is_reported_with_its_table(read, entry, 
 def test_a_malformed_file_is_an_error(read, files, message):
     with pytest.raises(InvalidCheckConfigurationError, match=message):
         read(files)
+
+
+def test_a_source_keeps_its_identifier_if_its_schema_is_not_known(read):
+    tables = "[{name: t, identifier: t_raw, columns: [{name: a, tests: [unique]}]}]"
+    (draft,) = read({"s.yml": f"sources: [{{name: s, schema: '{{{{ target.schema }}}}', tables: {tables}}}]"}).values()
+    assert draft.table.stored_as == "t_raw"
+    assert "is not known" in draft.table.notes[0]
+
+
+EXPECT = "dbt_expectations.expect_column_"
+
+
+@pytest.mark.parametrize(
+    ("test", "values", "in_csv", "as_text"),
+    [
+        ("accepted_values: {values: [1, 2.5]}", "1.0 2.50", True, False),
+        ("accepted_values: {values: [1, 2.5]}", "1.0 2.51", False, False),
+        ("accepted_values: {values: ['1.1', '2']}", "1.10 2", False, False),
+        ("accepted_values: {values: [1], config: {error_if: '>1', warn_if: '>1'}}", "1.0 2.0", True, False),
+        ("accepted_values: {values: [1], config: {error_if: '>1', warn_if: '>1'}}", "1 1 1 1 1 1 2 x", False, False),
+        ("dbt_utils.not_accepted_values: {values: [0]}", "0.0 2.5", False, True),
+        ("dbt_utils.not_accepted_values: {values: [0]}", "1 2 3 4 5 6 7 8 9 x", True, True),
+        (EXPECT + "values_to_not_be_in_set: {value_set: [0]}", "0.0 2.5", False, True),
+        (EXPECT + "distinct_values_to_equal_set: {value_set: [1, 2]}", "1.0 2.0", True, False),
+        (EXPECT + "values_to_be_of_type: {column_type: integer}", "1 2", True, False),
+        (EXPECT + "values_to_be_of_type: {column_type: integer}", "1 2.5", False, False),
+        (EXPECT + "values_to_be_of_type: {column_type: numeric}", "1 2.5", True, False),
+    ],
+)
+def test_numbers_in_a_csv_file_are_numbers_as_in_a_seed(read, tmp_path, test, values, in_csv, as_text):
+    suite = read({"schema.yml": on_column(f"{{{test}}}")})["t"].sections()
+    frame = pl.DataFrame({"a": values.split()})
+    frame.write_csv(tmp_path / "t.csv")
+    assert [sparkdq.validate(data, suite).passed for data in (tmp_path / "t.csv", frame)] == [in_csv, as_text]

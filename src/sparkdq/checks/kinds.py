@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sparkdq.checks.structure import type_of
+from sparkdq.checks.structure import TypeName, is_of_type, type_of
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table
 from sparkdq.core.fields import ColumnName, NotEmpty
 from sparkdq.sql import literal, types
@@ -28,15 +28,20 @@ class ColumnTypeCheck(AggregateCheck, name="column-type-check"):
         description="Of `integer`, `float`, `decimal`, `string`, `boolean`, `date`, `timestamp`, `binary`, `array`, "
         "`map` and `struct`."
     )
+    stated_type: TypeName | None = Field(
+        default=None, description="The exact Spark type that it must have too, unless the data is a text file."
+    )
     example = {"column": "amount", "kinds": ["integer", "decimal"]}
 
     @property
     def expectation(self) -> str:
-        return f"{self.column} is {' or '.join(self.kinds)}"
+        return f"{self.column} is {self.stated_type or ' or '.join(self.kinds)}"
 
     def assess(self, table: Table) -> Assessment:
         column = table.column(self.column)
         passed = type_of(column) == types.VOID or not _kinds_of(column).isdisjoint(self.kinds)
+        if self.stated_type and column.op != "parsed":
+            passed = passed and is_of_type(column, self.stated_type)
         return Assessment(literal(passed), {"type": str(type_of(column))})
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from sparkdq.checks.agreement import Within, agree
 from sparkdq.checks.ranges import Range, Time, is_time
 from sparkdq.checks.references import ReferenceName, ReferenceWhere, rows_of
-from sparkdq.checks.sets import Values, is_listed, listing
+from sparkdq.checks.sets import NumbersByValue, Values, is_listed, listing
 from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
 from sparkdq.core.fields import ColumnName, ColumnNames, InclusivePair, Nulls, Number, NumeralAsNumber, SqlText, must
 from sparkdq.core.options import read_share
@@ -194,6 +194,7 @@ class ValuesPresentCheck(AggregateCheck, name="values-present-check"):
 
     column: ColumnName
     values: Values = Field(description="The values that must occur. A null asks for a NULL.")
+    numbers_by_value: NumbersByValue = False
     example = {"column": "region", "values": ["north", "south", "east", "west"]}
 
     @property
@@ -206,7 +207,8 @@ class ValuesPresentCheck(AggregateCheck, name="values-present-check"):
                 if wanted is None:
                     return logic.is_null(value)
                 is_named = table.schema.names_null(value, in_list([wanted]))
-                return logic.any_of([logic.is_true(is_listed(value, [wanted], self.column)), is_named])
+                is_equal = is_listed(value, [wanted], self.column, numbers_by_value=self.numbers_by_value)
+                return logic.any_of([logic.is_true(is_equal), is_named])
 
             return sql("count_if(:found) > 0", found=table.any_value(self.column, is_it))
 

@@ -39,6 +39,10 @@ Values = Annotated[
     must("list at least one value", len),
     must("list plain values", lambda values: all(isinstance(value, _SCALARS) for value in values)),
 ]
+NumbersByValue = Annotated[
+    bool,
+    Field(description="Whether `'1'` matches `1.0` in a text file's column of numbers, as it does in a typed one."),
+]
 
 
 def listing(values: Sequence[Any]) -> str:
@@ -46,10 +50,14 @@ def listing(values: Sequence[Any]) -> str:
     return f"{shown}, ..." if len(values) > 8 else shown
 
 
-def is_listed(value: Expr, listed: Sequence[Any], name: str, *, ignore_case: bool = False) -> Expr:
+def is_listed(
+    value: Expr, listed: Sequence[Any], name: str, *, ignore_case: bool = False, numbers_by_value: bool = False
+) -> Expr:
     """Whether a value is in the list. NULL if it cannot be read as the type of anything there."""
     if value.type == types.VOID:
         return null(types.BOOLEAN)
+    if numbers_by_value and value.type.is_number and not logic.has_strays(value):
+        listed = [Decimal(item) if isinstance(item, str) and NUMBER.fullmatch(item) else item for item in listed]
     candidates: dict[Expr, list[Expr]] = {}
     for item in listed:
         if item is not None:
@@ -111,6 +119,7 @@ class SetCheck(RowCheck):
         default=False,
         description="Whether text matches in any case, letter for letter: `É` is `é`, but `ß` is not `ss`.",
     )
+    numbers_by_value: NumbersByValue = False
 
     @model_validator(mode="after")
     def _has_text_to_ignore_the_case_of(self) -> Self:
@@ -134,7 +143,9 @@ class SetCheck(RowCheck):
         return logic.any_of(offences) if self.fail_when == "any" else logic.all_of(offences)
 
     def is_in_list(self, name: str, value: Expr) -> Expr:
-        return is_listed(value, self.lists[name], name, ignore_case=self.ignore_case)
+        return is_listed(
+            value, self.lists[name], name, ignore_case=self.ignore_case, numbers_by_value=self.numbers_by_value
+        )
 
     def describe(self, relation: str) -> str:
         connective = " and " if self.fail_when == "any" else " or "

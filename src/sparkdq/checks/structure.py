@@ -45,7 +45,7 @@ def type_of(column: Expr) -> DataType:
     return types.STRING if logic.has_strays(column) else column.type
 
 
-def _is_of_type(column: Expr, name: str) -> bool:
+def is_of_type(column: Expr, name: str) -> bool:
     actual, kind = type_of(column), name.strip().lower()
     if column.op == "parsed" and actual == types.VOID:
         return True
@@ -93,7 +93,7 @@ class SchemaCheck(AggregateCheck, name="schema-check"):
             "type_mismatches": {
                 name: {"expected": self.expected_schema[name], "actual": str(type_of(column))}
                 for name, column in found.items()
-                if column is not None and not _is_of_type(column, self.expected_schema[name])
+                if column is not None and not is_of_type(column, self.expected_schema[name])
             },
             "unexpected_columns": [name for name in schema.names if self.strict and name not in expected],
         }

@@ -51,13 +51,30 @@ def listed_values(test: GenericTest, *, is_accepted: bool) -> Translation:
     literals = [literal(each) for each in written]
     spelled = (quote_text(v) if isinstance(v, str) else test.sql(w) for v, w in zip(literals, written, strict=True))
     listed, subject = ", ".join(spelled), test.column_sql
+    by_value = is_quoted and has_bare_numbers(test.items("values"))
     good, bad = ("IN", "NOT IN") if is_accepted else ("NOT IN", "IN")
     if test.has_plain_column and None not in literals:
-        entry = column(test.column, {"in" if is_accepted else "not-in": list(dict.fromkeys(literals))})
+        entry = list_entry(test.column, list(dict.fromkeys(literals)), is_accepted=is_accepted, by_value=by_value)
     else:
         entry = condition(f"{subject} {good} ({listed})")
+    if by_value and test.has_plain_column:
+        # Beside quoted text, a bare column of a text file stands for its spelling.
+        subject = f"coalesce({subject}, NULL)"
     offenders = f"count(DISTINCT CASE WHEN {subject} {bad} ({listed}) THEN {subject} END)"
     return Translation([entry], lambda count: [check("metric-check", metric=offenders, max_value=count)])
+
+
+def list_entry(name: str, values: list[Any], *, is_accepted: bool, by_value: bool) -> Entry:
+    if not by_value:
+        return column(name, {"in" if is_accepted else "not-in": values})
+    if is_accepted:
+        return check("is-contained-in-check", allowed_values={name: values}, numbers_by_value=True)
+    return check("is-not-contained-in-check", forbidden_values={name: values}, numbers_by_value=True)
+
+
+def has_bare_numbers(values: Sequence[Any]) -> bool:
+    """dbt quotes them, and the warehouse reads them back as numbers beside a column of numbers."""
+    return any(not isinstance(value, str) and as_number(value) is not None for value in values)
 
 
 def literal(sql: str) -> Any:

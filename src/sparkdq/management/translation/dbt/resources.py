@@ -89,10 +89,11 @@ class Catalogue:
         if ours not in self.tables:
             self.tables[ours] = table = Table(ours)
             try:
-                stored = self._stored_as(self._described.get((source, name)), name, source)
-                table.stored_as = None if stored == ours else stored
+                # The identifier stands even if the schema cannot be known.
+                for stored in self._stored_as(self._described.get((source, name)), name, source):
+                    table.stored_as = None if stored == ours else stored
             except UntranslatableError as error:
-                table.notes.append(f"Its name in the database is not known, as {error}.")
+                table.notes.append(f"Its full name in the database is not known, as {error}.")
         return self.tables[ours]
 
     def config(self, resource: Resource) -> dict[str, Any]:
@@ -111,14 +112,16 @@ class Catalogue:
                 in_file = config_in(text, self.project.scope)
         return merged(self.project.config(kind, [*steps, name]), *own, in_file)
 
-    def _stored_as(self, resource: Resource | None, name: str, source: str | None) -> str:
-        """A model's schema is left out, as it depends on the profile."""
+    def _stored_as(self, resource: Resource | None, name: str, source: str | None) -> Iterator[str]:
+        """Its name, and then a source's with its schema. A model's schema depends on the profile."""
         if source:
             schema = values.text(resource.parent if resource else None, "schema") or source
             identifier = values.text(resource.node if resource else None, "identifier") or name
-            return self.project.scope.text(f"{schema}.{identifier}")
-        config = self.config(resource) if resource else self._built_config(name, "models")
-        return self.project.scope.text(str(config.get("alias") or name))
+            yield self.project.scope.text(identifier)
+            yield self.project.scope.text(f"{schema}.{identifier}")
+        else:
+            config = self.config(resource) if resource else self._built_config(name, "models")
+            yield self.project.scope.text(str(config.get("alias") or name))
 
     def _ref(self, first: str, second: str | None = None, /, *, v: object = None, version: object = None) -> Relation:
         name = str(second or first)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sparkdq.management.translation.dbt.built_in import literal
+from sparkdq.management.translation.dbt.built_in import has_bare_numbers, literal
 from sparkdq.management.translation.dbt.generic import GenericTest, Translation, Translator, as_number
 from sparkdq.management.translation.entries import Entry
 from sparkdq.management.translation.model import UntranslatableError
@@ -75,6 +75,10 @@ def set_values(test: GenericTest) -> list[Any] | None:
     """The values of `value_set`. None if one is more than a plain constant."""
     values = [literal(each) for each in set_sql(test)]
     return None if None in values else values
+
+
+def quotes_numbers(test: GenericTest) -> bool:
+    return test.flag("quote_values", True) and has_bare_numbers(listed(test, "value_set"))
 
 
 def where_clause(condition: object) -> str:

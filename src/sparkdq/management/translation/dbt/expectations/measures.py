@@ -10,6 +10,7 @@ from sparkdq.management.translation.dbt.expectations.arguments import (
     Bounds,
     listed,
     number_or_sql,
+    quotes_numbers,
     set_sql,
     set_values,
     subject,
@@ -102,7 +103,9 @@ def _expression_is_true(test: GenericTest) -> Translation:
 def _has_each_value(test: GenericTest) -> Entry:
     if not (values := set_values(test)):
         raise UntranslatableError('"value_set" holds SQL, where only constants can be translated')
-    return check("values-present-check", column=test.column, values=values)
+    return check(
+        "values-present-check", column=test.column, values=values, numbers_by_value=quotes_numbers(test) or None
+    )
 
 
 def _most_common(test: GenericTest) -> Translation:

@@ -42,12 +42,13 @@ def _type_and_kinds(written: str, dialect: str | None) -> tuple[str | None, str]
 
 
 def _of_types(test: GenericTest, names: list[object]) -> Translation:
-    """One type is compared exactly, and several by their kinds."""
+    """One type is compared exactly, and several by their kinds. A text file has no widths or zones to compare."""
     found = [_type_and_kinds(str(name), test.dialect) for name in names]
     types, kinds = {type for type, _ in found}, sorted({kind for _, kinds in found for kind in kinds.split()})
-    if len(types) == 1 and None not in types:
-        return one_row(check("schema-check", expected_schema={_name(test): types.pop()}, strict=False))
-    return one_row(check("column-type-check", column=_name(test), kinds=kinds))
+    exact = types.pop() if len(types) == 1 else None
+    if exact and kinds[0] not in ("integer", "decimal", "float", "timestamp"):
+        return one_row(check("schema-check", expected_schema={_name(test): exact}, strict=False))
+    return one_row(check("column-type-check", column=_name(test), kinds=kinds, stated_type=exact))
 
 
 def _name(test: GenericTest) -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
-from sparkdq.management.translation.dbt.built_in import not_null
+from sparkdq.management.translation.dbt.built_in import list_entry, not_null
 from sparkdq.management.translation.dbt.expectations.arguments import (
     Bounds,
     listed,
+    quotes_numbers,
     set_sql,
     set_values,
     subject,
@@ -42,14 +43,19 @@ def _between(test: GenericTest) -> Translation:
 def in_set(test: GenericTest) -> Entry:
     """A NULL is in no set, so it fails."""
     if test.has_plain_column and (values := set_values(test)):
-        return check("is-contained-in-check", allowed_values={test.column: values}, nulls="fail")
+        return check(
+            "is-contained-in-check",
+            allowed_values={test.column: values},
+            nulls="fail",
+            numbers_by_value=quotes_numbers(test) or None,
+        )
     return condition(test.sql(f"{subject(test)} IN ({', '.join(set_sql(test))})"), nulls="fail")
 
 
 def _not_in_set(test: GenericTest) -> Translation:
     members = set_sql(test)
     if test.has_plain_column and (values := set_values(test)):
-        translation = failing_rows(column(test.column, {"not-in": values}))
+        translation = failing_rows(list_entry(test.column, values, is_accepted=False, by_value=quotes_numbers(test)))
     else:
         translation = each_row(test, f"{subject(test)} NOT IN ({', '.join(members)})")
     # A row counts once for each time that its value is listed.
