@@ -41,14 +41,23 @@ class DeltaOutput:
     def share_of(self, load: loads.Load) -> loads.Share | None:
         return _share_of(load, self._latest())
 
-    def commit(self, rows: pl.LazyFrame, mode: Mode, load: loads.Load | None = None) -> bool:
-        """One commit, which readers see whole or not at all. False if the table has this load already."""
+    def seen(self) -> loads.Seen:
+        """The table's version now."""
+        return _seen(self._latest())
+
+    def commit(
+        self, rows: pl.LazyFrame, mode: Mode, load: loads.Load | None = None, seen: loads.Seen | None = None
+    ) -> bool:
+        """One commit, which readers see whole or not at all. False if the table has this load already.
+
+        With `seen`, it raises `MovedError` unless it is the very next commit after that version.
+        """
         import pyarrow as pa
         from deltalake import CommitProperties, Transaction, write_deltalake
         from deltalake.exceptions import DeltaError
 
         # A commit on top of the version that was looked at conflicts with any other of the same load.
-        table, properties = self._latest() if load else None, None
+        table, properties = self._latest() if load or seen else None, CommitProperties()
         if load:
             if _share_of(load, table) is not None:
                 return False
@@ -57,6 +66,11 @@ class DeltaOutput:
                 custom_metadata={loads.KEY: load.record, _ROWS: str(count)},
                 app_transactions=[Transaction(each, 0) for each in _applications(load.id, load.files)],
             )
+        if seen:
+            if seen != _seen(table):
+                raise loads.MovedError
+            properties.max_commit_retries = 0  # A retry would put it on top of another run's append.
+            mode = mode if table else "new"
         level = pl.CompatLevel.oldest()
         tables = (frame.to_arrow(compat_level=level) for frame in rows.collect_batches())
         schema = rows.head(0).collect().to_arrow(compat_level=level).schema
@@ -70,6 +84,8 @@ class DeltaOutput:
                 **_MODES[mode],
             )
         except DeltaError as error:
+            if seen and seen != self.seen():
+                raise loads.MovedError from None
             # Its text may go on to quote rows.
             raise DataAccessError(str(error).splitlines()[0]) from None
         return True
@@ -80,6 +96,10 @@ class DeltaOutput:
         if not DeltaTable.is_deltatable(self.address, self.options):
             return None
         return DeltaTable(self.address, storage_options=self.options)
+
+
+def _seen(table: DeltaTable | None) -> loads.Seen:
+    return loads.Seen(None if table is None else table.version())
 
 
 def in_delta_types(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:

@@ -215,7 +215,7 @@ def blaming(*targets: Target, ours_too: bool = True) -> Iterator[None]:
         if not ours_too:
             raise
         message = f"{names}: cannot write it: {str(error).rstrip('.')}."
-        if isinstance(error, ColumnTypeError):  # Its advice is settled later, by one who knows the input.
+        if isinstance(error, ColumnTypeError | loads.MovedError):  # Callers tell these by their type.
             error.args = (message,)
             raise
         raise DataAccessError(message) from None

@@ -24,6 +24,20 @@ class Share(NamedTuple):
     suite: str
 
 
+class Seen(NamedTuple):
+    """The version of an output that a run's checks saw. A commit that names it lands only on top of that one."""
+
+    version: object
+    """A Delta table's version or an Iceberg table's snapshot id. None if there was none yet."""
+
+
+class MovedError(DataAccessError):
+    """An output is no longer at the version that was seen."""
+
+    def __init__(self, message: str = "another run has changed it since this one read it. Run again") -> None:
+        super().__init__(message)
+
+
 class Part(NamedTuple):
     """One of a load's files, identified by digests of its address and its content."""
 
