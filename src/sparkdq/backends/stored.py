@@ -112,6 +112,8 @@ class Dataset:
     """The table in a database that has the rows. `frame` then has only the columns."""
     why_copied: str | None = None
     """For a table that was copied out of a database in which it would otherwise have been checked."""
+    data_files: Any = field(default=None, repr=False)
+    """The `DataFiles` of its `Source`, if that has them."""
 
 
 class Stored(ABC):

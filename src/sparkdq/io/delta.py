@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError, needs_extra
-from sparkdq.io.delta_files import scan_files
+from sparkdq.io.delta_files import data_files, scan_files
 from sparkdq.io.source import Source
 from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path
 from sparkdq.locations import is_within, local_path
@@ -29,7 +29,8 @@ def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
         frame = scan_files(table, files)
         frame = frame if condition is None else frame.filter(condition)
     addresses = {f"{root}/{name}": path for name, path in files.items()}
-    return Source(frame, description={"format": "delta", "version": table.version()}, files=addresses)
+    description = {"format": "delta", "version": table.version()}
+    return Source(frame, description, files=addresses, data_files=data_files(table, files))
 
 
 def _local_file(root: str, name: str) -> Path:

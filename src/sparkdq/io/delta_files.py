@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +16,7 @@ import polars as pl
 from sparkdq.backends.polars.nested import entries_of
 from sparkdq.backends.polars.types import named
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.data_files import DataFiles
 from sparkdq.io.parquet_file import ParquetFile, is_plain, open_all
 from sparkdq.io.parquet_footer import Footer
 from sparkdq.io.parquet_maps import refusing_repeated_keys
@@ -42,10 +45,28 @@ def scan_files(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
     if is_for_polars and all(is_plain(Footer.read(path, name)) for name, path in paths.items()):
         frame = pl.scan_delta(table)
         return refusing_repeated_keys(frame, frame.collect_schema(), paths)
-    return _scan_each(table, paths)
+    return _scanner(table)(paths)
 
 
-def _scan_each(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
+def data_files(table: DeltaTable, paths: Mapping[str, Path]) -> DataFiles:
+    """These live files, each with its deletion vector."""
+    scanner, deleted = cache(partial(_scanner, table)), cache(partial(_deleted_rows, table))
+
+    def versions() -> dict[str, str]:
+        actions = pl.DataFrame(table.get_add_actions()).select("path", "size_bytes", "modification_time")
+        added = {unquote(name): f"{size} {time}" for name, size, time in actions.rows()}
+        # Under column mapping, a name can pass to another column of the same files.
+        schema = sha256(table.schema().to_json().encode()).hexdigest()[:16]
+        return {name: f"{schema} {added[name]} {vector(path)}" for name, path in paths.items()}
+
+    def vector(path: Path) -> str:
+        positions = deleted().get(path.resolve()) if deleted() else None
+        return "" if positions is None else sha256(str(positions.to_list()).encode()).hexdigest()
+
+    return DataFiles(versions, lambda names: scanner()({name: paths[name] for name in names}))
+
+
+def _scanner(table: DeltaTable) -> Callable[[Mapping[str, Path]], pl.LazyFrame]:
     """Scan the files ourselves: Polars' scan lacks column mapping and newer checkpoints, and misreads some times."""
     schema, keys = pl.Schema(table.schema()), table.metadata().partition_columns
     mode = table.metadata().configuration.get(_MAPPING + "mode", "none")
@@ -59,20 +80,25 @@ def _scan_each(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
         partition = {key: actions[f"partition.{key}"][rows_of[file.name]] for key in keys}
         return partition, ids, file.layout, file.path.resolve() in deleted and file.path
 
-    scans = []
-    for (partition, ids, *_), run in groupby(open_all(dict(sorted(paths.items())), has_microseconds=True), run_key):
-        files = list(run)
-        rows = files[0].scan(files)
-        if (positions := deleted.get(files[0].path.resolve())) is not None:
-            rows = rows.with_row_index(_POSITION).filter(~pl.col(_POSITION).is_in(positions.implode()))
-        values = {key: pl.lit(value, schema[key]) for key, value in partition.items()}
-        stored = pl.Struct(files[0].schema)
-        for (own, dtype), (name, renamed) in zip(stored, _with_logical_names(stored, logical, mode, ids), strict=True):
-            if name in schema and name not in values:
-                values[name] = converted(_renamed(named(own), dtype, renamed), renamed, schema[name])
-        columns = (values.get(name, pl.lit(None, dtype)).alias(name) for name, dtype in schema.items())
-        scans.append(rows.with_columns(columns).select(pl.selectors.by_name(schema)))
-    return pl.concat(scans) if scans else pl.LazyFrame(schema=schema)
+    def scan(paths: Mapping[str, Path]) -> pl.LazyFrame:
+        scans = []
+        for (partition, ids, *_), run in groupby(open_all(dict(sorted(paths.items())), has_microseconds=True), run_key):
+            files = list(run)
+            rows = files[0].scan(files)
+            if (positions := deleted.get(files[0].path.resolve())) is not None:
+                rows = rows.with_row_index(_POSITION).filter(~pl.col(_POSITION).is_in(positions.implode()))
+            values = {key: pl.lit(value, schema[key]) for key, value in partition.items()}
+            stored = pl.Struct(files[0].schema)
+            for (own, dtype), (name, renamed) in zip(
+                stored, _with_logical_names(stored, logical, mode, ids), strict=True
+            ):
+                if name in schema and name not in values:
+                    values[name] = converted(_renamed(named(own), dtype, renamed), renamed, schema[name])
+            columns = (values.get(name, pl.lit(None, dtype)).alias(name) for name, dtype in schema.items())
+            scans.append(rows.with_columns(columns).select(pl.selectors.by_name(schema)))
+        return pl.concat(scans) if scans else pl.LazyFrame(schema=schema)
+
+    return scan
 
 
 def _deleted_rows(table: DeltaTable) -> dict[Path, pl.Series]:

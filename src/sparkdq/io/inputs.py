@@ -285,6 +285,7 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
             data.nested,
             remote=data.remote,
             why_copied=data.why_copied,
+            data_files=data.data_files,
         )
     require_frame(data, on_spark=spark is not None, otherwise=" or a path")
     return Dataset(data)

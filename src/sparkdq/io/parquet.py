@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
@@ -16,6 +16,7 @@ from sparkdq.backends.polars.nested import leaves
 from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.data_files import DataFiles, local_version
 from sparkdq.io.parquet_file import ParquetFile, open_all
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
 from sparkdq.io.source import Source
@@ -54,11 +55,17 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     added = {key: values.dtype for key, values in keys.items() if key not in types}
     table = _Table(root, files, partitions, names, types | added, frozenset(types))
     values = {key: _key_values(table, key) for key in keys}
-    constants = ({key: each[n] for key, each in values.items()} for n in range(len(files)))
-    runs = groupby(zip(files, constants, strict=True), lambda each: (len(files) > 1 and each[0].layout, each[1]))
-    scans = [_scan(table, [file for file, _ in run], partition) for (_, partition), run in runs]
+    positions = {file.name: n for n, file in enumerate(files)}
+
+    def scan(chosen: Sequence[str]) -> pl.LazyFrame:
+        pairs = ((files[n], {key: each[n] for key, each in values.items()}) for n in map(positions.__getitem__, chosen))
+        runs = groupby(pairs, lambda each: (len(chosen) > 1 and each[0].layout, each[1]))
+        scans = [_scan(table, [file for file, _ in run], partition) for (_, partition), run in runs]
+        return scans[0] if len(scans) == 1 else pl.concat(scans)
+
     return Source(
-        scans[0] if len(scans) == 1 else pl.concat(scans),
+        scan(list(positions)),
+        data_files=DataFiles(lambda: {file.name: local_version(file.path) for file in files}, scan),
         description={"format": "parquet", "files": len(files), "partitions": list(keys)},
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),

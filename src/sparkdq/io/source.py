@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from sparkdq.backends.database.connection import RemoteTable
     from sparkdq.backends.stored import NestedColumn, TextColumn
+    from sparkdq.io.data_files import DataFiles
     from sparkdq.io.databases.tables import DatabaseTable
 
 
@@ -45,6 +46,8 @@ class Source:
     """Each data file's address, and where its bytes are on this machine. A database has none."""
     spark_reader: Callable[[SparkSession], DataFrame | None] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
+    data_files: DataFiles | None = field(default=None, repr=False)
+    """Set for a table whose files can be read apart, which an incremental run needs."""
     remote: RemoteTable | None = None
     """The table in a database that has the rows. `frame` then has only the columns."""
     table: DatabaseTable | None = None
