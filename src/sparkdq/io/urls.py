@@ -6,6 +6,8 @@ import re
 
 # A password may hold any character, unescaped. So the place is what follows the last `@` and precedes the first `?`.
 _PLAIN_PLACE = re.compile(r"(\[[\w:.%]+\]|[\w.%,-]|:\d+\b)*(/[^?]*)?")
+# In Azure, what precedes the `@` is a container, and no user.
+_BUCKET = re.compile(r"(?i)((s3|gs|az|abfss)://[\w.$-]+|abfss://[\w$-]+@\w+\.(dfs|blob)\.[\w.]+)(/|$)")
 _QUERY = re.compile(r"\?[\w-]+=")
 _SETTING = re.compile(r"[?;&]\s*[\w.%-]+\s*=")
 
@@ -16,7 +18,7 @@ def shown(url: str) -> str:
     if not separator:
         # Such as `host=db password=...`, or a URL that has lost a slash.
         return "..." if re.search(r"(?i)\b(password|pwd)\s*=|^\w\w+:.*@", url) else url
-    if scheme.lower() == "sqlite" or (scheme.lower() == "s3" and re.match(r"[\w.-]+(/|$)", rest)):
+    if scheme.lower() == "sqlite" or _BUCKET.match(url):
         # `?` and `@` are ordinary in a glob or a key.
         return f"{scheme}://{_QUERY.split(rest)[0]}"
     address, _, settings = rest.partition("?")

@@ -158,7 +158,7 @@ class Draft:
     def _parts_there(self) -> list[str]:
         if self.target.is_url:
             bucket, key = self._in_s3
-            return [f"s3://{bucket.name}/{each}" for each in bucket.keys(key) if each.endswith(".parquet")]
+            return [bucket.url_of(each) for each in bucket.keys(key) if each.endswith(".parquet")]
         return sorted(map(str, self.target.path.glob("[!._]*.parquet")))
 
     @cached_property

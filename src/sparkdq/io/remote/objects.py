@@ -47,9 +47,9 @@ def mirrored(url: str) -> Iterator[tuple[Path, Callable[[Path], str]]]:
             break
     _download(bucket, {each: listing[each][1] if each in listing else None for each in keys}, root)
     try:
-        yield root / key, lambda file: f"s3://{bucket.name}/{file.relative_to(root).as_posix()}"
+        yield root / key, lambda file: bucket.url_of(file.relative_to(root).as_posix())
     except DataAccessError as error:
-        error.args = (str(error).replace(str(root), f"s3://{bucket.name}"),)
+        error.args = (str(error).replace(str(root), bucket.url),)
         raise
 
 

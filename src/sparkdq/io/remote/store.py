@@ -1,41 +1,80 @@
-"""Objects in S3, by their URLs. Every failure is a `DataAccessError` that holds no secret."""
+"""Objects in S3, Google Cloud Storage, Azure or on the web. Every failure is a `DataAccessError` with no secret."""
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparkdq.exceptions import DataAccessError, needs_extra
+from sparkdq.io.remote.providers import PROVIDERS, RETRIES, RETRY_TIME, TIME_LIMITS, Provider, Web
 from sparkdq.io.urls import shown
 
 if TYPE_CHECKING:
-    from obstore.store import S3Credential, S3Store
+    from obstore.store import ObjectStore
 
 MAX_SINGLE_UPLOAD_BYTES = 64 << 20
 MAX_PARTS = 10_000
-"""S3's limit for one object."""
+"""The limit for one object in S3 and in Google Cloud Storage."""
 _MIN_PART_BYTES, _MAX_BYTES_IN_FLIGHT, _PARTS_AT_ONCE = 5 << 20, 512 << 20, 4
-_RETRIES = 3
+_FORMS = {
+    "s3": (
+        r"[\w.-]+",
+        "an S3 address is s3://bucket/key. Give credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+    ),
+    "gs": (r"[\w.-]+", "such an address is gs://bucket/key. Give credentials in GOOGLE_APPLICATION_CREDENTIALS."),
+    "az": (r"[\w$-]+", "such an address is az://container/path. Give a SAS token in AZURE_STORAGE_SAS_TOKEN."),
+    "abfss": (
+        r"[\w$-]+(@\w+\.(dfs|blob)\.(core\.windows\.net|fabric\.microsoft\.com))?",
+        "such an address is abfss://container@account.dfs.core.windows.net/path. "
+        "Give a SAS token in AZURE_STORAGE_SAS_TOKEN.",
+    ),
+}
+"""For each scheme, the pattern of a bucket's name, and what to say of a URL that has another form."""
+
+
+class Version(NamedTuple):
+    """One content of an object."""
+
+    size: int
+    etag: str
+
+
+def is_in_bucket(path: object) -> bool:
+    """Whether it is a URL of S3, Google Cloud Storage or Azure, where objects can be listed and written."""
+    return _scheme(path) in _FORMS
+
+
+def is_on_web(path: object) -> bool:
+    return PROVIDERS.get(_scheme(path)) is Web
 
 
 def is_s3(path: object) -> bool:
-    return isinstance(path, str) and path.lower().startswith("s3://")
+    return _scheme(path) == "s3"
+
+
+def _scheme(path: object) -> str:
+    return path.partition("://")[0].lower() if isinstance(path, str) and "://" in path else ""
 
 
 def locate(url: str) -> tuple[Bucket, str]:
-    """The bucket and the key of `s3://bucket/key`. The key is taken literally, with no `%` escapes."""
-    name, _, key = url.partition("://")[2].partition("/")
-    if not re.fullmatch(r"[\w.-]+", name) or shown(url) != url:
-        raise DataAccessError(
-            "an S3 address is s3://bucket/key. Give credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
-        )
-    return Bucket(name), key.strip("/")
+    """The store of a URL, and the key in it. `Bucket.options` has the settings for other libraries.
+
+    The key is taken literally, with no `%` escapes. A URL of the web is a store of one object, whose key is empty.
+    """
+    scheme, rest = _scheme(url), url.partition("://")[2]
+    name, _, key = rest.partition("/")
+    if is_on_web(url):
+        if not re.fullmatch(r"([\w.-]+|\[[\w:]+\])(:\d+)?", name.partition("?")[0]):
+            raise DataAccessError("such an address is https://host/file, with no user and no password.")
+        return Bucket(Web(f"{scheme}://{rest.partition('#')[0]}")), ""
+    pattern, advice = _FORMS[scheme]
+    if not re.fullmatch(pattern, name) or shown(url) != url:
+        raise DataAccessError(advice)
+    return Bucket(PROVIDERS[scheme](f"{scheme}://{name}")), key.strip("/")
 
 
 def upload_plan(size: int) -> tuple[int, int]:
@@ -45,19 +84,24 @@ def upload_plan(size: int) -> tuple[int, int]:
 
 
 class Bucket:
-    """An S3 bucket. Its errors give the cause alone, and the caller adds the place."""
+    """A bucket or a container. Its errors give the cause alone, and the caller adds the place."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+        self.url = shown(provider.url)
 
-    def listing(self, folder: str = "") -> dict[str, tuple[int, str]]:
-        """The size and the ETag of every object below a folder, at any depth, in the order of their keys."""
-        with explained():
+    def url_of(self, key: str) -> str:
+        """An object's address, as it may be shown."""
+        return f"{self.url}/{key}" if key else self.url
+
+    def listing(self, folder: str = "") -> dict[str, Version]:
+        """Every object below a folder, at any depth, in the order of their keys."""
+        with self.explained():
             entries = [entry for page in self._store.list(folder or None) for entry in page]
         # Consoles and Hadoop mark a folder with an empty `name/`, which is listed without its slash.
         folders = {str(parent) for entry in entries for parent in PurePosixPath(entry["path"]).parents}
         return {
-            entry["path"]: (entry["size"], entry["e_tag"] or "")
+            entry["path"]: Version(entry["size"], entry["e_tag"] or "")
             for entry in sorted(entries, key=lambda entry: entry["path"])
             if entry["size"] or (entry["path"] not in folders and self.exists(entry["path"]))
         }
@@ -66,14 +110,14 @@ class Bucket:
         """Every key below a folder, at any depth."""
         return list(self.listing(folder))
 
-    def stat(self, key: str) -> tuple[int, str] | None:
+    def stat(self, key: str) -> Version | None:
         """The size and the ETag of the object that has exactly this key, if there is one."""
-        with explained():
+        with self.explained():
             try:
                 entry = self._store.head(key)
             except FileNotFoundError:
                 return None
-        return entry["size"], entry["e_tag"] or ""
+        return Version(entry["size"], entry["e_tag"] or "")
 
     def exists(self, key: str) -> bool:
         """Whether an object has exactly this key."""
@@ -81,7 +125,7 @@ class Bucket:
 
     def download(self, key: str, file: Path, etag: str | None = None) -> None:
         """Download an object. With an ETag, raises unless the object is still that version."""
-        with file.open("wb") as stream, explained():
+        with file.open("wb") as stream, self.explained():
             from obstore.exceptions import PreconditionError
 
             try:
@@ -100,113 +144,79 @@ class Bucket:
         guarded = not overwrite and size <= MAX_SINGLE_UPLOAD_BYTES
         if not overwrite and self.exists(key):
             raise DataAccessError("it exists already")
-        with explained():
+        with self.explained():
             self._store.put(
                 key, file, mode="create" if guarded else "overwrite", chunk_size=part, max_concurrency=at_once
             )
 
     def read(self, key: str) -> bytes:
-        with explained():
+        with self.explained():
             return bytes(self._store.get(key).bytes())
 
     def write(self, key: str, content: bytes) -> None:
         """A small object, in one request, in place of any that is there."""
-        with explained():
+        with self.explained():
             self._store.put(key, content, use_multipart=False)
 
     @property
     def options(self) -> dict[str, str]:
-        """The endpoint, region and current keys, as `storage_options`. Secret.
+        """The settings and the current keys, as `storage_options` for deltalake, Polars or obstore. Secret.
 
         A library cannot renew these keys, so ask for them anew just before each call.
         """
-        with explained():
-            if self._credentials is None:
-                return dict(self._settings)
-            keys = self._credentials.get_frozen_credentials()
-            options = self._settings | {"access_key_id": keys.access_key, "secret_access_key": keys.secret_key}
-        return options | ({"session_token": keys.token} if keys.token else {})
+        with self.explained():
+            return self.provider.settings | self.provider.keys()
 
     @cached_property
-    def _aws(self) -> Any:
-        """The settings that AWS's own tools would use."""
-        from botocore.session import Session
-
-        return Session()
-
-    @cached_property
-    def _credentials(self) -> Any:
-        """botocore renews temporary ones whenever they are read near their end. None for anonymous access."""
-        return self._aws.get_credentials()
+    def scan_options(self) -> dict[str, Any]:
+        """The arguments with which a scan of Polars retries, and renews its keys however late it runs. Secret."""
+        retries = {"max_retries": RETRIES, "retry_timeout_ms": int(RETRY_TIME.total_seconds() * 1000)}
+        with self.explained():
+            return {
+                "storage_options": self.provider.settings | TIME_LIMITS | retries,
+                "credential_provider": self.provider.renewing_keys,
+            }
 
     @cached_property
-    def _settings(self) -> dict[str, str]:
-        client = self._aws.create_client("s3", region_name=os.environ.get("AWS_REGION")).meta
-        return {
-            "endpoint": client.endpoint_url,
-            "region": "us-east-1" if client.region_name == "aws-global" else client.region_name,
-            "allow_http": str(client.endpoint_url.startswith("http://")).lower(),
-        } | ({} if self._credentials else {"skip_signature": "true"})
+    def _store(self) -> ObjectStore:
+        return self.provider.connect()
 
-    @cached_property
-    def _store(self) -> S3Store:
-        from obstore.store import S3Store
-
-        # Reading the keys now tells a fault in them from a fault in a request.
-        config: Any = {name: value for name, value in self.options.items() if name in self._settings}
-        # The default time limit is for a whole request, and would cut a long download short.
-        client: Any = {"allow_http": config.pop("allow_http"), "connect_timeout": "5s", "timeout": "1day"}
-        return S3Store(
-            self.name,
-            config=config,
-            client_options=client | {"read_timeout": "60s"},
-            # The time runs from a request's start, and one part of a large object may take a minute.
-            retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(minutes=3)},
-            credential_provider=self._credentials and partial(_current_keys, self._credentials),
-        )
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Replace a client's errors, whose text repeats the request and the server's answer."""
+        try:
+            yield
+        except DataAccessError:
+            raise
+        except Exception as error:
+            raise DataAccessError(cause_of(error, self.provider)) from None
 
 
-def _current_keys(credentials: Any) -> S3Credential:
-    """Marked as expired, so that obstore asks again for each request, and botocore decides when to renew them."""
-    keys = credentials.get_frozen_credentials()
-    return {
-        "access_key_id": keys.access_key,
-        "secret_access_key": keys.secret_key,
-        "token": keys.token,
-        "expires_at": datetime.now(UTC),
-    }
-
-
-@contextmanager
-def explained() -> Iterator[None]:
-    """Replace a client's errors, whose text repeats the request and the server's answer."""
-    try:
-        yield
-    except DataAccessError:
-        raise
-    except Exception as error:
-        raise DataAccessError(_cause(error)) from None
-
-
-def _cause(error: Exception) -> str:
+def cause_of(error: BaseException, provider: Provider) -> str:
+    """Why a request failed, in words of our own."""
     kind, text = type(error).__name__, str(error)
     code = found[1] if (found := re.search(r"<Code>(\w+)</Code>", text)) else None
     if isinstance(error, ImportError):
-        return needs_extra("S3", "s3")
+        return needs_extra(provider.title, provider.extra)
     if type(error).__module__.startswith("botocore"):
-        return f"the AWS settings cannot be used ({kind}). Check the AWS_* variables and the profile."
-    if code == "NoSuchBucket":
-        return "no such bucket"
+        return f"the AWS settings cannot be used ({kind}). Check {provider.credentials_advice}."
+    if code in ("NoSuchBucket", "ContainerNotFound"):
+        return "no such bucket" if code == "NoSuchBucket" else "no such container"
     if kind in ("AlreadyExistsError", "PreconditionError"):
         return "it exists already"
     if isinstance(error, FileNotFoundError):
         return "no such object"
     if kind in ("PermissionDeniedError", "UnauthenticatedError") or re.search("40[13] (Unauthorized|Forbidden)", text):
-        return f"access is denied{f' ({code})' if code else ''}. Check the AWS_* variables and the profile."
-    if "redirect" in text.lower():
+        return f"access is denied{f' ({code})' if code else ''}. Check {provider.credentials_advice}."
+    if re.search("token request|credential|service account|access key|SAS ", text, re.IGNORECASE) and not code:
+        return f"no credentials can be had. Check {provider.credentials_advice}."
+    if "redirect" in text.lower() and provider.title == "S3":
         return "the bucket is in another region. Set AWS_REGION."
     if "error sending request" in text.lower():
-        return "the S3 server does not answer. Check AWS_ENDPOINT_URL and the network."
+        return f"the {provider.title} server does not answer. Check {provider.endpoint_advice} and the network."
+    if "Content-Length Header missing" in text:
+        return "the server does not state its length. Download it, and give the file."
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
-    return f"the S3 request failed ({code or kind})"
+    status = found[1] if (found := re.search(r"status code: (\d{3})", text)) else None
+    return f"the {provider.title} request failed ({code or status or kind})"
