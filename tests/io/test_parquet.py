@@ -30,7 +30,8 @@ TABLE = [(1, None, date(2024, 1, 31), "007"), (2, "new", date(2024, 2, 1), "a/b"
 
 def test_a_folder_unites_its_files_and_partitions(table):
     rows = open_source(table).frame.collect()
-    assert (rows.columns, rows.rows()) == (["id", "note", "day", "shop"], TABLE)
+    assert rows.columns == ["id", "note", "day", "shop", "_dq_input_file"]
+    assert rows.drop("_dq_input_file").rows() == TABLE
 
 
 def test_a_path_that_exists_is_no_pattern(tmp_path):

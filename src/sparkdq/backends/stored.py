@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from sparkdq.locations import Location
-from sparkdq.plan.queries import ERRORS, PASSED, VALIDATED_AT, Layout, View
+from sparkdq.plan.queries import ERRORS, PASSED, SOURCE, VALIDATED_AT, Layout, View
 from sparkdq.snapshot import Snapshot
 from sparkdq.sql import Expr, logic, types
 from sparkdq.sql.binder import sql
@@ -24,9 +24,10 @@ from sparkdq.sql.syntax.type_names import parse_type
 if TYPE_CHECKING:
     from sparkdq.backends.database.connection import RemoteTable
 
-RECORD = "_dq_record"
+RECORD, INPUT_FILE = "_dq_record", "_dq_input_file"
 _OURS = re.compile(
-    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{RECORD}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+", re.IGNORECASE
+    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{SOURCE}|{RECORD}|{INPUT_FILE}|_dq_batch|_dq_(?:typed|null|rest|json)_[0-9]+",
+    re.IGNORECASE,
 )
 
 

@@ -36,6 +36,8 @@ class Evaluation:
     def __init__(self, rules: Rules, inputs: Inputs, optimize: bool = True) -> None:
         self.rules, self.inputs, self.runner = rules, inputs, Runner(inputs.backend, optimize)
         self.figures: Figures | None = None
+        self.source: Expr | None = None
+        """What the failed rows get as `_dq_source`, once they are to be saved."""
 
     def count(self) -> Figures:
         """Reads: the pass that counts and measures, and beside it one for each grouped check."""
@@ -87,6 +89,9 @@ class Evaluation:
         errors = tuple((type(check).__name__, check.check_id, Severity(check.severity).value) for check in checks)
         return RowAnnotation(errors, *self.rules.failed_and_warned(checks), self.inputs.catalog.now)
 
+    def _saved_annotation(self, checks: Sequence[BaseCheck]) -> RowAnnotation:
+        return self._annotation(checks)._replace(source=self.source)
+
     def view(self, view: View) -> Any:
         """A frame of rows with their errors. A lazy one evaluates every row check again when it runs."""
         plan, checks = self._errors("")
@@ -98,7 +103,9 @@ class Evaluation:
         plan, checks = self._errors("")
         held = self._held()
         conditions = [FALSE if index in held else each for index, each in enumerate(plan.conditions)]
-        return Annotated(self.runner.lazy_rows(replace(plan, conditions=conditions)), self._annotation(checks), view)
+        return Annotated(
+            self.runner.lazy_rows(replace(plan, conditions=conditions)), self._saved_annotation(checks), view
+        )
 
     def summary(self) -> ValidationSummary:
         """Reads: one more pass, if the rows of a filtered or a grouped check may overlap with other errors."""
@@ -150,7 +157,9 @@ class Evaluation:
         else:
             measures = () if figures.outcomes else self.rules.outcomes(checks)
             plan = replace(plan, measures=measures, keeps_rows=True, held=self._held() if is_fresh else None)
-        written, values = self.runner.stream(plan, lambda rows: Write(rows, self._annotation(checks), layouts, sink))
+        written, values = self.runner.stream(
+            plan, lambda rows: Write(rows, self._saved_annotation(checks), layouts, sink)
+        )
         figures = figures or self._conclude(values)
         figures.outcomes = figures.outcomes or [values[each] for each in plan.measures]
         return dict(written)

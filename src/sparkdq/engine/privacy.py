@@ -23,6 +23,7 @@ from sparkdq.exceptions import (
 from sparkdq.plan import Table
 from sparkdq.plan.table import EVERY, Catalog
 from sparkdq.sql import Expr
+from sparkdq.sql.binder import sql
 from sparkdq.sql.expression import walk
 
 
@@ -88,9 +89,21 @@ def mask_partitions(text: str, sensitive: Sequence[str]) -> str:
     """A path, or a message that holds paths, with `ssn=123` as `ssn=***` for each sensitive column."""
     if not sensitive:
         return text
-    keys = "|".join(re.escape(spelling) for name in sensitive for spelling in (name, quote(name)))
     # A value may hold spaces and commas, so it ends only where its folder's name or the whole path does.
-    return re.sub(rf"(?im)((?<!\w)(?:{keys})(?:=|%3D)).*?(?=[/\\]|: |$)", r"\1***", text)
+    return re.sub(rf"(?im)((?<!\w){_partition_key(sensitive)}).*?(?=[/\\]|: |$)", r"\1***", text)
+
+
+def without_partitions(path: Expr, sensitive: Sequence[str]) -> Expr:
+    """As `mask_partitions`, for a column of paths."""
+    if not sensitive:
+        return path
+    pattern = rf"(?iu)((?:^|\W){_partition_key(sensitive)})[^/]*"
+    return sql("regexp_replace(:path, :pattern, '$1***')", path=path, pattern=pattern)
+
+
+def _partition_key(sensitive: Sequence[str]) -> str:
+    keys = "|".join(re.escape(spelling) for name in sensitive for spelling in (name, quote(name)))
+    return f"(?:{keys})(?:=|%3D)"
 
 
 def _without_fields(text: str) -> str:

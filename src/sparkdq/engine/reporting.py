@@ -14,15 +14,16 @@ from sparkdq.core.declarative import DeclarativeCheck
 from sparkdq.engine.column_names import hidden_names, without_names
 from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors
+from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors, without_partitions
 from sparkdq.engine.samples import Evidence, Examples, collect_evidence
 from sparkdq.exceptions import MissingColumnError, errors_within
+from sparkdq.io.file_names import row_source
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.reports import CheckReport, Report
 from sparkdq.reports.model import is_unjudged
 from sparkdq.reports.trends import local_time
-from sparkdq.sql import Expr
+from sparkdq.sql import Expr, literal
 
 _NO_HISTORY = "not judged: there is no history"
 
@@ -65,6 +66,13 @@ class Reporter:
     def masked(self, text: str) -> str:
         """A message without the values of sensitive partitions, or the secrets of an address."""
         return mask_partitions(self._misfits.mask(text) if self._misfits else text, self._secrets.suspects)
+
+    def row_source(self) -> Expr:
+        """Each row's file or table, masked as a report's path is."""
+        source = row_source(self._evaluation.inputs)
+        if source.op == "literal":
+            return source if source.value is None else literal(self.masked(source.value))
+        return without_partitions(source, self._secrets.suspects)
 
     def report(self, samples: int, write_error: str | None = None) -> Report:
         """With no samples, it holds no row's value. `write_error` says why the rows of a whole run were not saved."""

@@ -180,6 +180,7 @@ class BatchValidationResult(Generic[Frame]):
             read = [*inputs.locations(), *([self._history.location] if self._history else [])]
             if not (targets := find_targets(paths, read, format, overwrite, append, inputs.backend.session)):
                 raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
+            self._evaluation.source = self._reporter.row_source()
             saved = write(self._evaluation, targets, load_id, self._record, self._published.append)
         for each in saved.values():
             if each.is_repeat:

@@ -123,7 +123,7 @@ def _read(root: Path, files: list[Path], options: ReadOptions, format: str) -> S
     if format == "parquet":
         from sparkdq.io.parquet import read_parquet
 
-        return read_parquet(root, files)
+        return read_parquet(root, files, names_files=True)
     if format in ("csv", "tsv"):
         from sparkdq.io.text.delimited import read_delimited
 

@@ -15,8 +15,10 @@ import polars as pl
 from sparkdq.backends.polars.nested import leaves
 from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
+from sparkdq.backends.stored import INPUT_FILE
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.data_files import DataFiles, local_version
+from sparkdq.io.file_names import shared_folder
 from sparkdq.io.parquet_file import ParquetFile, open_all
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
 from sparkdq.io.source import Source
@@ -43,9 +45,11 @@ class _Table:
     """Those of the files' columns, and then those of the keys."""
     stored: frozenset[str]
     """The columns that any file has."""
+    folder: str | None
+    """The folder that the files share, if rows are to name their file below it."""
 
 
-def read_parquet(root: Path, paths: list[Path]) -> Source:
+def read_parquet(root: Path, paths: list[Path], names_files: bool = False) -> Source:
     """Columns are matched by name, in any case; one that a file lacks is NULL in its rows."""
     files = list(open_all({path.relative_to(root).as_posix(): path for path in paths}))
     partitions = [partition_keys(path, root) for path in paths]
@@ -53,7 +57,8 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
     keys = typed_partitions([{names[key]: text for key, text in each.items()} for each in partitions])
     types = _column_types(files, names)
     added = {key: values.dtype for key, values in keys.items() if key not in types}
-    table = _Table(root, files, partitions, names, types | added, frozenset(types))
+    folder = shared_folder(paths) if names_files and len(paths) > 1 and INPUT_FILE not in types else None
+    table = _Table(root, files, partitions, names, types | added, frozenset(types), folder)
     values = {key: _key_values(table, key) for key in keys}
     positions = {file.name: n for n, file in enumerate(files)}
 
@@ -74,7 +79,13 @@ def read_parquet(root: Path, paths: list[Path]) -> Source:
 
 def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, object]) -> pl.LazyFrame:
     """The rows of files of one layout and one partition, with the table's columns."""
-    rows, schema = files[0].scan(files), files[0].schema
+    if table.folder is None:
+        rows = files[0].scan(files)
+    elif len(files) == 1:
+        rows = files[0].scan().with_columns(pl.lit(str(files[0].path).removeprefix(table.folder)).alias(INPUT_FILE))
+    else:
+        rows = files[0].scan(files, INPUT_FILE).with_columns(pl.col(INPUT_FILE).str.slice(len(table.folder)))
+    schema, hidden = files[0].schema, [] if table.folder is None else [INPUT_FILE]
     if list(schema.items()) == list(table.types.items()):
         return rows
     own = {table.names[name]: name for name in schema}
@@ -85,8 +96,8 @@ def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, objec
         elif own[name] != name or schema[name] != dtype:
             values[name] = converted(named(own[name]), schema[own[name]], dtype)
     rows = rows.with_columns(value.alias(name) for name, value in values.items())
-    is_in_order = list({**schema, **values}) == list(table.types)
-    return rows if is_in_order else rows.select(pl.selectors.by_name(table.types))
+    is_in_order = list(dict.fromkeys([*schema, *hidden, *values])) == [*table.types, *hidden]
+    return rows if is_in_order else rows.select(pl.selectors.by_name([*table.types, *hidden]))
 
 
 def _key_values(table: _Table, key: str) -> list[object]:
@@ -170,6 +181,8 @@ def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
     alike: dict[tuple[object, tuple[str, ...]], list[ParquetFile]] = {}
     for file, partition in zip(table.files, table.partitions, strict=True):
         alike.setdefault(((*file.schema.items(), file.is_from_spark), tuple(partition)), []).append(file)
+    # A column of that name would hide Spark's own.
+    hidden = [] if table.folder is None or "_metadata" in map(str.lower, table.types) else [INPUT_FILE]
     frames = []
     for (_, folder_keys), group in alike.items():
         schema = group[0].schema
@@ -183,13 +196,21 @@ def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
         if keys:
             reader = reader.option("basePath", scheme + root.absolute().as_posix())
         frame = reader.parquet(*(spark_path(file.path, scheme) for file in group))
+        if hidden:
+            frame = frame.selectExpr("*", f"{_file_on_spark(str(table.folder))} AS {INPUT_FILE}")
         for key in keys.keys() & corrections.keys():
             frame = frame.replace(corrections[key], subset=[quote_name(key)])
-        frames.append(frame if len(alike) == 1 else frame.selectExpr(*_as_in_table({**schema, **keys}, table)))
+        frames.append(frame if len(alike) == 1 else frame.selectExpr(*_as_in_table({**schema, **keys}, table), *hidden))
     if len(frames) == 1:
         return frames[0]
     united = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
-    return united.select(*map(quote_name, table.types))
+    return united.select(*map(quote_name, table.types), *hidden)
+
+
+def _file_on_spark(folder: str) -> str:
+    """The SQL for a row's path below the folder. Spark has it as a URL, in which a `+` is itself."""
+    path = "url_decode(replace(regexp_replace(_metadata.file_path, '^[^/]*(//[^/]*)?', ''), '+', '%2B'))"
+    return f"substring({path}, {len(Path(folder).absolute().as_posix().rstrip('/')) + 2})"
 
 
 def _as_in_table(types: Mapping[str, pl.DataType], table: _Table) -> Iterator[str]:

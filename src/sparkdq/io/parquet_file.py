@@ -56,13 +56,19 @@ class ParquetFile:
             return self.path
         return self.stored, self.schema, self.decoding
 
-    def scan(self, files: Sequence[ParquetFile] = ()) -> pl.LazyFrame:
-        """Its rows, or those of several files of its layout."""
+    def scan(self, files: Sequence[ParquetFile] = (), path_column: str | None = None) -> pl.LazyFrame:
+        """Its rows, or those of several files of its layout. For several, `path_column` gets each row's file."""
         if self.with_index is not None:
             return self.with_index
         rows, paths = self.through_pyarrow, {file.name: file.path for file in files or [self]}
         if rows is None:
-            rows = pl.scan_parquet(list(paths.values()), schema=self.stored, glob=False, hive_partitioning=False)
+            rows = pl.scan_parquet(
+                list(paths.values()),
+                schema=self.stored,
+                glob=False,
+                hive_partitioning=False,
+                include_file_paths=path_column,
+            )
         rows = refusing_repeated_keys(rows, self.stored, paths, self.through_pyarrow is not None)
         return rows.with_columns(each.alias(name) for name, each in self.decoded.items()) if self.decoded else rows
 

@@ -10,6 +10,7 @@ from sparkdq.plan.relations import Relation
 from sparkdq.sql import Expr
 
 ERRORS, PASSED, VALIDATED_AT = "_dq_errors", "_dq_passed", "_dq_validation_ts"
+SOURCE = "_dq_source"
 ERROR_FIELDS = ("check", "check-id", "severity")
 
 View = Literal["all", "passed", "failed", "warned"]
@@ -85,6 +86,8 @@ class RowAnnotation(NamedTuple):
     failed: Expr
     warned: Expr
     now: Expr
+    source: Expr | None = None
+    """Each row's file or table. Only failed rows that are being saved get it."""
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from sparkdq.backends.database.leaves import Fetch
 from sparkdq.backends.database.stored import RemoteStored
 from sparkdq.backends.database.transfer import verify
 from sparkdq.backends.sql.dialect import InexactError
-from sparkdq.plan.queries import ERROR_FIELDS, VIEW_COLUMNS, Annotated
+from sparkdq.plan.queries import ERROR_FIELDS, SOURCE, VIEW_COLUMNS, Annotated
 from sparkdq.plan.relations import Filter, flagged
 from sparkdq.sql import types
+from sparkdq.sql.expression import null
 
 
 class SelectedRows(NamedTuple):
@@ -50,18 +51,20 @@ def select_rows(backend: Backend, view: Annotated) -> SelectedRows | None:
         view.annotation.errors if view.view == "failed" else (),
         backend.transfers().statement(table.database),
     )
+    origin = null(types.STRING) if view.annotation.source is None else view.annotation.source
     try:
-        (now, *flags), source = statement.over(
-            leaf.rows, [view.annotation.now, *(flagged([index]) for index in range(len(errors)))], own
+        (now, origin_sql, *flags), source = statement.over(
+            leaf.rows, [view.annotation.now, origin, *(flagged([index]) for index in range(len(errors)))], own
         )
     except InexactError:
         return None
     for stored, read in statement.read.items():
         verify(stored, read)
     values = [f"{name} AS {native}" for name, native in own.items()]
-    if view.view == "failed":
+    added = [*VIEW_COLUMNS["failed"], SOURCE] if view.view == "failed" else []
+    if added:
         records = [dict(zip(ERROR_FIELDS, each, strict=True)) for each in errors]
         listed = table.database.dialect.records_where(ERROR_FIELDS, list(zip(flags, records, strict=True)))
-        values += map("{} AS {}".format, [listed, "false", now], VIEW_COLUMNS["failed"])
+        values += map("{} AS {}".format, [listed, "false", now, origin_sql], added)
     sql = f"SELECT {', '.join(values)} FROM {source}"
-    return SelectedRows(table, sql, positions, [*names, *VIEW_COLUMNS[view.view]])
+    return SelectedRows(table, sql, positions, [*names, *added])

@@ -9,7 +9,7 @@ import polars as pl
 
 from sparkdq.backends.polars.compiler import Compiler
 from sparkdq.backends.polars.functions.basics import flag_name
-from sparkdq.plan.queries import ERROR_FIELDS, ERRORS, PASSED, VALIDATED_AT, VIEW_COLUMNS, RowAnnotation, View
+from sparkdq.plan.queries import ERROR_FIELDS, ERRORS, PASSED, SOURCE, VALIDATED_AT, VIEW_COLUMNS, RowAnnotation, View
 from sparkdq.plan.relations import Flag, Relation
 from sparkdq.sql.expression import FALSE
 
@@ -33,6 +33,7 @@ class Views:
         self.errors = [annotation.errors[index] for index in self._possible]
         self._rows = flagged.with_columns((~compile(annotation.failed)).alias(PASSED))
         self._warned, self._now = compile(annotation.warned), compile(annotation.now)
+        self._source = {} if annotation.source is None else {SOURCE: compile(annotation.source)}
 
     def rows(self, view: View) -> pl.LazyFrame:
         """Filtering first means that only the rows in a view pay for their errors."""
@@ -47,7 +48,7 @@ class Views:
         numbers = _positions([pl.col(flag_name(index)) for index in self._possible])
         errors = numbers if numbered else spelled_out(numbers, self.errors)
         added = {PASSED: pl.col(PASSED), ERRORS: errors, VALIDATED_AT: self._now}
-        return {column: added[column] for column in VIEW_COLUMNS[view]}
+        return {column: added[column] for column in VIEW_COLUMNS[view]} | (self._source if view == "failed" else {})
 
 
 def spelled_out(positions: pl.Expr, errors: Errors) -> pl.Expr:

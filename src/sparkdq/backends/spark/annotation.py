@@ -11,7 +11,17 @@ from sparkdq.backends.spark.masks import batches
 from sparkdq.backends.spark.stored import SparkStored
 from sparkdq.backends.sql.spark import empty_array, to_sql, without_escapes
 from sparkdq.backends.sql.spark.flags import ANY_FLAG, mask_name
-from sparkdq.plan.queries import ERROR_FIELDS, ERRORS, PASSED, VALIDATED_AT, VIEW_COLUMNS, Layout, RowAnnotation, View
+from sparkdq.plan.queries import (
+    ERROR_FIELDS,
+    ERRORS,
+    PASSED,
+    SOURCE,
+    VALIDATED_AT,
+    VIEW_COLUMNS,
+    Layout,
+    RowAnnotation,
+    View,
+)
 from sparkdq.plan.relations import FLAGS_PER_MASK
 from sparkdq.sql import Expr, types
 from sparkdq.sql.syntax.tokens import quote_name, quote_text
@@ -66,6 +76,9 @@ class Views:
             f"NOT {to_sql(annotation.failed)} AS {PASSED}",
             f"{without_escapes(_errors(annotation.errors))} AS {ERRORS}",
         ]
+        self._has_source = annotation.source is not None
+        if annotation.source is not None:
+            added.append(f"{to_sql(annotation.source)} AS {SOURCE}")
         kept = {index for layout in layouts.values() for index, _ in layout}
         self._rows = flagged.selectExpr(*(quote_name(stored.aliases[index]) for index in sorted(kept)), *added)
 
@@ -79,6 +92,8 @@ class Views:
             "warned": f"{PASSED} AND array_contains({ERRORS}.severity, 'warning')",
         }[view]
         added = {name: self._now if name == VALIDATED_AT else quote_name(name) for name in VIEW_COLUMNS[view]}
+        if view == "failed" and self._has_source:
+            added[SOURCE] = SOURCE
         if view == "all" or self._may_filter:
             rows = self._rows.filter(condition)
         else:

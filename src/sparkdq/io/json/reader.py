@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
@@ -12,9 +13,10 @@ from typing import TypeVar
 
 import polars as pl
 
-from sparkdq.backends.stored import RECORD, NestedColumn
+from sparkdq.backends.stored import INPUT_FILE, RECORD, NestedColumn
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.file_names import shared_folder
 from sparkdq.io.json.records import SPACE, Block, split_records
 from sparkdq.io.json.shapes import non_strings, shape
 from sparkdq.io.json.spellings import case_variants, require_named_spelling
@@ -35,7 +37,7 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
     outlines = options.outlines if isinstance(options, ContractReadOptions) else {}
     strings = {key for key, outline in outlines.items() if outline.is_string}
     staged, blocks = Staged(strings), partial(_blocks, root, paths, options, format)
-    empty_rows = _stage(blocks(), staged, root, len(paths))
+    empty_rows, sizes = _stage(blocks(), staged, root, len(paths))
 
     def label(path: Path) -> str:
         return f"{path.relative_to(root)}, " if len(paths) > 1 else ""
@@ -81,6 +83,8 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
         nested=nested,
     )
     source = typed_source(table, options, options.null_values or (), format, len(paths))
+    if len(paths) > 1:
+        source = replace(source, frame=source.frame.with_columns(_file_of_each_row(sizes, shared_folder(paths))))
     unquoted = {
         table.names[name]: f"^(?:{'|'.join(sorted(kinds))})$" if kinds else None
         for name, kinds in staged.bare_kinds.items()
@@ -98,14 +102,18 @@ def read_json(root: Path, paths: list[Path], options: ReadOptions, format: str) 
     )
 
 
-def _stage(blocks: Iterator[tuple[Path, Block]], staged: Staged, root: Path, files: int) -> int:
-    """Add the records to `staged`, and count the empty lines. Reading, parsing and storing go on side by side."""
-    empty_lines = 0
+def _stage(blocks: Iterator[tuple[Path, Block]], staged: Staged, root: Path, files: int) -> tuple[int, Counter[Path]]:
+    """Add the records to `staged`, and count the empty lines and each file's records.
+
+    Reading, parsing and storing go on side by side.
+    """
+    empty_lines, sizes = 0, Counter[Path]()
 
     def runs() -> Iterator[tuple[Path, list[Parsed]]]:
         nonlocal empty_lines
         for path, block in _ahead(blocks, pool):
             empty_lines += block.empty_lines
+            sizes[path] += len(block.texts)
             with naming(path, root, files):
                 yield from zip(repeat(path), parse(block))
 
@@ -113,7 +121,12 @@ def _stage(blocks: Iterator[tuple[Path, Block]], staged: Staged, root: Path, fil
         for path, parts in _ahead(runs(), pool):
             with naming(path, root, files):
                 staged.add(parts, partition_keys(path, root))
-    return empty_lines
+    return empty_lines, sizes
+
+
+def _file_of_each_row(sizes: Mapping[Path, int], folder: str) -> pl.Expr:
+    index = pl.lit(pl.Series(list(sizes.values())).cum_sum()).search_sorted(pl.int_range(pl.len()), side="right")
+    return pl.lit(pl.Series([str(path).removeprefix(folder) for path in sizes])).gather(index).alias(INPUT_FILE)
 
 
 def _ahead(items: Iterator[_Item], pool: Executor) -> Iterator[_Item]:

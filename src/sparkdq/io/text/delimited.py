@@ -11,6 +11,7 @@ import polars as pl
 
 from sparkdq.core.read_options import NULL_VALUES, ReadOptions
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.file_names import shared_folder
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.source import Source
 from sparkdq.io.text import formulas
@@ -26,18 +27,19 @@ from sparkdq.plan.queries import ERRORS
 
 def read_delimited(root: Path, paths: list[Path], options: ReadOptions, format: str) -> Source:
     nulls = NULL_VALUES if options.null_values is None else options.null_values
-    tables = {}
-    for path, text, layout, place in _laid_out(root, paths, options, "\t" if format == "tsv" else ","):
+    tables, folder = {}, shared_folder(paths)
+    for path, text, layout, place, joined in _laid_out(root, paths, options, "\t" if format == "tsv" else ","):
+        file_of = partial(joined.file, folder) if joined else None
         with naming(path, root, len(paths)):
-            tables[path] = _as_table(read_records(text, layout, nulls, place), options, nulls)
+            tables[path] = _as_table(read_records(text, layout, nulls, place, file_of), options, nulls)
     if options.header is None:
         _require_shared_names(tables, root)
-    return typed_source(unite(tables, root, placed=True), options, nulls, format, len(paths))
+    return typed_source(unite(tables, root, folder, placed=True), options, nulls, format, len(paths))
 
 
 def _laid_out(
     root: Path, paths: list[Path], options: ReadOptions, usual: str
-) -> Iterator[tuple[Path, Path, Layout, Transform]]:
+) -> Iterator[tuple[Path, Path, Layout, Transform, Joined | None]]:
     """For each file, or the first of some that are joined: its UTF-8 text, its layout, and how to name a line."""
     several, has_header = len(paths) > 1, options.header is not False
     for part in join_small_files(root, paths, options.encoding, has_header) if several else paths:
@@ -46,13 +48,13 @@ def _laid_out(
                 layout = find_layout(_as_plain_utf8(part.files[0], options.encoding), options, usual)
             # Files may share a title, and yet differ in the header below it.
             if layout.lines_before_data == part.header_lines:
-                yield part.files[0], part.path, layout, partial(part.place, root)
+                yield part.files[0], part.path, layout, partial(part.place, root), part
                 continue
         for path in part.files if isinstance(part, Joined) else [part]:
             with naming(path, root, len(paths)):
                 text = _as_plain_utf8(path, options.encoding)
                 layout = find_layout(text, options, usual)
-            yield path, text, layout, partial(_place, f"{path.relative_to(root)}, " if several else "")
+            yield path, text, layout, partial(_place, f"{path.relative_to(root)}, " if several else ""), None
 
 
 def _place(file: str, line: pl.Expr) -> pl.Expr:
@@ -74,6 +76,7 @@ def _as_table(records: Records, options: ReadOptions, nulls: Sequence[str]) -> T
         plain_types=records.plain_types,
         delimiters=frozenset([layout.delimiter]),
         top=top,
+        names_files=records.file_of is not None,
     )
     return still_broken(table, header)
 

@@ -30,11 +30,15 @@ class Joined:
 
     def place(self, root: Path, line: pl.Expr) -> pl.Expr:
         """The file and the line that a line of the joined file came from."""
-        moved = pl.lit(pl.Series(self.lines_before))
-        index = moved.search_sorted(line - self.header_lines, side="left") - 1
-        skipped = len(str(root / "_")) - 1
-        names = pl.lit(pl.Series([str(file)[skipped:] for file in self.files]))
-        return pl.format("{}, line {}", names.gather(index), line - moved.gather(index))
+        moved = pl.lit(pl.Series(self.lines_before)).gather(self._index(line))
+        return pl.format("{}, line {}", self.file(str(root / "_")[:-1], line), line - moved)
+
+    def file(self, folder: str, line: pl.Expr) -> pl.Expr:
+        """The file that a line came from, by its path below the folder."""
+        return pl.lit(pl.Series([str(file).removeprefix(folder) for file in self.files])).gather(self._index(line))
+
+    def _index(self, line: pl.Expr) -> pl.Expr:
+        return pl.lit(pl.Series(self.lines_before)).search_sorted(line - self.header_lines, side="left") - 1
 
 
 def join_small_files(root: Path, paths: list[Path], encoding: str | None, has_header: bool) -> Iterator[Joined | Path]:

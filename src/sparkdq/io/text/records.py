@@ -14,7 +14,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.stored import RECORD
+from sparkdq.backends.stored import INPUT_FILE, RECORD
 from sparkdq.io.scratch import scratch_folder
 from sparkdq.io.text.inference import SAMPLE_ROWS
 from sparkdq.io.text.layout import Layout
@@ -36,6 +36,8 @@ class Records:
     ragged: int = 0
     plain_types: Mapping[str, str] = field(default_factory=dict)
     has_line_breaks: bool = False
+    file_of: Transform | None = None
+    """For files that were joined: a line's file. `split` then has the files already."""
 
     @cached_property
     def fields(self) -> list[str]:
@@ -47,10 +49,19 @@ class Records:
         if self.split is not None:
             frame = self.split if self.ragged else self.split.drop(RECORD)
         elif self.empty_rows:
-            frame = self._scan_csv(self.path, ()).filter(pl.any_horizontal(fields != ""))
+            frame = self._with_files(self._scan_csv(self.path, ())).filter(pl.any_horizontal(fields != ""))
         else:
-            return self._scan_csv(self.path, nulls)
+            return self._with_files(self._scan_csv(self.path, nulls))
         return with_nulls(frame, self.fields, nulls)
+
+    def _with_files(self, records: pl.LazyFrame) -> pl.LazyFrame:
+        if self.file_of is None:
+            return records
+        last_line = pl.int_range(pl.len()) + self.layout.lines_before_data + 1
+        if self.has_line_breaks:
+            breaks = pl.sum_horizontal(pl.col(self.fields).str.count_matches("\n", literal=True))
+            last_line += breaks.cast(pl.Int64).cum_sum()
+        return records.with_columns(self.file_of(last_line).alias(INPUT_FILE))
 
     def top(self, nulls: Sequence[str]) -> pl.LazyFrame | None:
         """The first records, if each line is one. For the head of a scan, Polars would parse megabytes."""
@@ -74,15 +85,22 @@ class Records:
         )
 
 
-def read_records(path: Path, layout: Layout, nulls: Sequence[str], place: Transform) -> Records:
+def read_records(
+    path: Path, layout: Layout, nulls: Sequence[str], place: Transform, file_of: Transform | None = None
+) -> Records:
     """Scan the file where that is safe; otherwise split it into a temporary folder. `place` names a line."""
     require_real_header(layout, place)
     if regular := prove_regular(path, layout, nulls):
         types = {f"c{n}": type for n, type in regular.plain_types.items()}
         records = Records(
-            path, layout, empty_rows=regular.empty_rows, plain_types=types, has_line_breaks=regular.has_line_breaks
+            path,
+            layout,
+            empty_rows=regular.empty_rows,
+            plain_types=types,
+            has_line_breaks=regular.has_line_breaks,
+            file_of=file_of,
         )
-        if regular.may_hold_records and holds_records(records.scan(()), layout):
+        if regular.may_hold_records and holds_records(records.scan(()).select(records.fields), layout):
             for block in split_records(path, layout):
                 require_real_quotes(block, layout, place)
         return records
@@ -91,8 +109,10 @@ def read_records(path: Path, layout: Layout, nulls: Sequence[str], place: Transf
         require_real_quotes(block, layout, place)
         kept = block.filter(~is_empty(pl.col("text"), layout))
         rows = split_fields(kept.with_columns(place=place(pl.col("line"))), layout)
+        if file_of:
+            rows = rows.hstack(kept.select(file_of(pl.col("line")).alias(INPUT_FILE)))
         empty_rows += block.height - kept.height
         ragged += rows[RECORD].count()
         parts.append(folder / f"{n}.parquet")
         rows.write_parquet(parts[-1], compression="lz4", statistics=False)
-    return Records(path, layout, pl.scan_parquet(parts, glob=False), empty_rows, ragged)
+    return Records(path, layout, pl.scan_parquet(parts, glob=False), empty_rows, ragged, file_of=file_of)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sparkdq.backends.stored import RECORD, is_ours
+from sparkdq.backends.stored import INPUT_FILE, RECORD, is_ours
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.partitions import partition_keys
 from sparkdq.io.scratch import scratch_folder
@@ -40,6 +40,8 @@ class TextTable:
     """Those of its files, if they have any."""
     top: pl.LazyFrame | None = None
     """Enough of the first records for a sample, where the reader has a quicker way to them than `scan`."""
+    names_files: bool = False
+    """Whether `scan` has `_dq_input_file`."""
 
     def whole_records(self, nulls: Sequence[str]) -> pl.LazyFrame:
         """The records that are not broken. A broken one's values may be in the wrong columns, so decide no type."""
@@ -100,10 +102,10 @@ def shared_spellings(names_by_file: Iterable[Iterable[str]]) -> dict[str, str]:
     return {name: name if name.lower() in distinct else first.setdefault(name.lower(), name) for name in spellings}
 
 
-def unite(tables: Mapping[Path, TextTable], root: Path, placed: bool = False) -> TextTable:
+def unite(tables: Mapping[Path, TextTable], root: Path, folder: str, placed: bool = False) -> TextTable:
     """Several files as one table. Columns are matched by name in any case, and `key=value` folders add theirs.
 
-    `placed` says that each broken record names its file already.
+    `placed` says that each broken record names its file already. Rows name theirs by its path below `folder`.
     """
     partitions = {path: partition_keys(path, root) for path in tables}
     first = next(iter(tables.values()))
@@ -113,9 +115,13 @@ def unite(tables: Mapping[Path, TextTable], root: Path, placed: bool = False) ->
     by_name = {name: f"c{n}" for n, name in enumerate(dict.fromkeys(spelling.values()))}
     fields = {name: by_name[shared] for name, shared in spelling.items()}
 
+    names_files = len(tables) > 1 or first.names_files
+
     def scan_file(path: Path, table: TextTable, nulls: Sequence[str]) -> pl.LazyFrame:
         values = {fields[key]: pl.lit(value, pl.String) for key, value in partitions[path].items()}
         values |= {fields[name]: pl.col(field) for field, name in table.names.items()}
+        if names_files:
+            values[INPUT_FILE] = pl.col(INPUT_FILE) if table.names_files else pl.lit(str(path).removeprefix(folder))
         if table.broken:
             values[RECORD] = pl.col(RECORD) if placed else f"{path.relative_to(root)}, " + pl.col(RECORD)
         return table.scan(nulls).select(**values)
@@ -134,6 +140,7 @@ def unite(tables: Mapping[Path, TextTable], root: Path, placed: bool = False) ->
         empty_rows=sum(table.empty_rows for table in tables.values()),
         broken=sum(table.broken for table in tables.values()),
         delimiters=frozenset().union(*(table.delimiters for table in tables.values())),
+        names_files=names_files,
     )
 
 

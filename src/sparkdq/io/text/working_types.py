@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from sparkdq.backends.polars.types import from_polars
-from sparkdq.backends.stored import RECORD, Ambiguity, TextColumn
+from sparkdq.backends.stored import INPUT_FILE, RECORD, Ambiguity, TextColumn
 from sparkdq.core.read_options import ReadOptions, strptime_format
 from sparkdq.exceptions import DataAccessError, did_you_mean
 from sparkdq.io.source import Source
@@ -81,6 +81,7 @@ def typed_source(table: TextTable, options: ReadOptions, nulls: Sequence[str], f
             *(twins[field].alias(text.parsed_column) for field, text in texts.items() if text.parsed_column),
             *(text.null_text for text in texts.values()),
             *([RECORD] if table.broken else []),
+            *([INPUT_FILE] if table.names_files else []),
         ),
         texts={names[field]: text for field, text in texts.items()},
         has_broken_records=bool(table.broken),
