@@ -80,7 +80,13 @@ class Location:
         """Whether one is the other or lies inside it. `other` may be a glob."""
         # With no host or no port, a URL means the cluster's default one, which may be the other's.
         hosts = {each.host.partition(":")[0] for each in (self, other)} - {""}
-        if self.scheme != other.scheme or len(hosts) > 1:
+        schemes = {self.scheme, other.scheme}
+        if schemes <= {"az", "abfss"}:
+            # A container's account may be left to the environment, and has two host names.
+            accounts = {host.partition("@")[2].partition(".")[0] for host in hosts} - {""}
+            if len(accounts) > 1 or len({host.partition("@")[0] for host in hosts}) > 1:
+                return False
+        elif len(schemes) > 1 or len(hosts) > 1:
             return False
         ours, theirs = self.parts, other.parts
         if not self.scheme and ours != theirs and _names_one_file(ours, theirs):

@@ -29,6 +29,8 @@ class Snapshot:
     files: Sequence[FileId] = ()
     """Those that others could change under a run. A private copy and a table's version have none."""
     list_again: Callable[[], Sequence[FileId]] = field(default=tuple, compare=False, repr=False)
+    why_unreadable: Callable[[BaseException], str | None] | None = field(default=None, compare=False, repr=False)
+    """For files in a store, which their names do not suffice to read: the place and the cause of a failed pass."""
 
     @staticmethod
     def of_local_files(addresses: Sequence[str], files: Sequence[str], is_repeatable: bool = True) -> Snapshot:

@@ -141,9 +141,9 @@ def test_a_local_spark_needs_no_s3_connector(s3, spark):
 def test_a_download_by_etag_refuses_another_version(s3, tmp_path):
     bucket, _ = locate(s3)
     bucket.write("in/a", b"one")
-    ((key, (size, etag)),) = bucket.listing("in").items()
+    ((key, (size, etag, _)),) = bucket.listing("in").items()
     bucket.download(key, tmp_path / "a", etag)
-    assert (key, size, (tmp_path / "a").read_bytes(), bucket.stat(key)) == ("in/a", 3, b"one", (3, etag))
+    assert (key, size, (tmp_path / "a").read_bytes(), bucket.stat(key)[:2]) == ("in/a", 3, b"one", (3, etag))
     bucket.write(key, b"two")
     with pytest.raises(DataAccessError, match="changed while it was being read"):
         bucket.download(key, tmp_path / "a", etag)

@@ -119,7 +119,7 @@ Reports = Annotated[
 ]
 History = Annotated[
     str | None,
-    Option("--history", metavar="DIR", help="A folder of earlier runs, local or s3://, to which this one is added."),
+    Option("--history", metavar="DIR", help="A folder of earlier runs, here or in a store. This one is added."),
 ]
 NoRecord = Annotated[bool, Option("--no-record", help="Read the history, and add nothing to it.")]
 Samples = Annotated[

@@ -16,7 +16,7 @@ from sparkdq.io.remote.store import locate
 class LocalFolder:
     def __init__(self, path: str) -> None:
         if "://" in path or not path:
-            raise DataAccessError("a history is a local folder, or s3://bucket/folder.")
+            raise DataAccessError("a history is a local folder, or a folder in s3://, gs://, az:// or abfss://.")
         self._path = Path(path).expanduser().absolute()
 
     def names(self) -> list[str]:
@@ -39,7 +39,7 @@ class LocalFolder:
             replace_file(self._path / name, content)
 
 
-class S3Folder:
+class BucketFolder:
     def __init__(self, url: str) -> None:
         self._bucket, folder = locate(url)
         self._prefix = folder and f"{folder}/"

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.history.entries import Entry, StoredRun, StoredRuns, decode, encode
-from sparkdq.history.folders import LocalFolder, S3Folder
+from sparkdq.history.folders import BucketFolder, LocalFolder
 from sparkdq.history.listing import Listing, file_name, stem_of
 from sparkdq.history.overview import overviews
-from sparkdq.io.remote.store import is_s3
+from sparkdq.io.remote.store import is_in_bucket
 from sparkdq.plan.past import LATEST_RUNS, PAIRED_RUNS, SEASONS, in_season
 from sparkdq.reports.trends import Point, SuiteHistory, local_time
 
@@ -36,7 +36,7 @@ class History:
     """The runs that are kept in a folder. Threads may share it.
 
     Args:
-        place: A local folder, or `s3://bucket/folder`.
+        place: A local folder, or one in a store, such as `s3://bucket/folder`.
         read_only: Write nothing. `runs` still ends with the run that was just made.
         list_once: For many suites that run together. The folder is listed once, and `runs` reuses what a suite's run
             has read. It sees its own runs, but not those that others save after its first use.
@@ -47,7 +47,7 @@ class History:
 
     def __init__(self, place: str | os.PathLike[str], *, read_only: bool = False, list_once: bool = False) -> None:
         self._place, self.read_only, self._list_once = os.fspath(place), read_only, list_once
-        self.folder = S3Folder(self._place) if is_s3(self._place) else LocalFolder(self._place)
+        self.folder = BucketFolder(self._place) if is_in_bucket(self._place) else LocalFolder(self._place)
         self._lock = threading.Lock()
         self._listing: Listing | None = None
         self._recalled: dict[str, RunEntries] = {}

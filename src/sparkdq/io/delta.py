@@ -12,6 +12,7 @@ import polars as pl
 
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.delta_files import data_files, scan_files
+from sparkdq.io.remote.paths import DataPath, RemotePath
 from sparkdq.io.source import Source
 from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path
 from sparkdq.locations import is_within, local_path
@@ -19,16 +20,25 @@ from sparkdq.locations import is_within, local_path
 if TYPE_CHECKING:
     from deltalake import DeltaTable
 
+    from sparkdq.io.remote.objects import Listing
+    from sparkdq.io.remote.store import Bucket
 
-def read_delta(root: str, inside: Sequence[str] = ()) -> Source:
-    """Open a Delta table. `inside` is a path or a glob below its root, which must name whole partitions."""
-    with _opened(root) as table:
+
+def read_delta(root: str, inside: Sequence[str] = (), listing: Listing | None = None) -> Source:
+    """Open a Delta table. `inside` is a path or a glob below its root, which must name whole partitions.
+
+    With a `listing`, `root` is a path from the root of that listing's bucket.
+    """
+    with _opened(root, listing.bucket if listing else None) as table:
         condition = _partition_filter(table, root, inside) if inside else None
-        files = {name: _local_file(root, name) for name in _live_files(table, inside)}
+        files = {
+            name: _stored_file(listing, root, name) if listing else _local_file(root, name)
+            for name in _live_files(table, inside)
+        }
         # One version serves every pass, whatever is written meanwhile.
         frame = scan_files(table, files)
         frame = frame if condition is None else frame.filter(condition)
-    addresses = {f"{root}/{name}": path for name, path in files.items()}
+    addresses = {str(path) if listing else f"{root}/{name}": path for name, path in files.items()}
     description = {"format": "delta", "version": table.version()}
     return Source(frame, description, files=addresses, data_files=data_files(table, files))
 
@@ -37,14 +47,23 @@ def _local_file(root: str, name: str) -> Path:
     """The path of a data file that the log names, by a relative path or, in a shallow clone, by a URL."""
     path = Path(local_path(name) or name) if name.startswith("file:") else Path(root, name)
     if not path.is_file():
-        raise DataAccessError(f"its log lists the data file {name}, which is missing")
+        raise _missing(name)
     return path
 
 
-def live_files(root: str, inside: Sequence[str] = ()) -> list[str]:
-    """The paths below the root of the latest version's files, or of those that `inside` names."""
-    with _opened(root) as table:
-        return _live_files(table, inside)
+def _stored_file(listing: Listing, root: str, name: str) -> DataPath:
+    bucket = listing.bucket
+    if "://" in name and not name.startswith(f"{bucket.url}/"):
+        raise DataAccessError("its log lists data files outside its bucket. Read it with Spark, and give the frame")
+    key = name.removeprefix(f"{bucket.url}/") if "://" in name else f"{root}/{name}".lstrip("/")
+    # A commit may have come after the listing.
+    if (version := listing.versions.get(key) or bucket.stat(key)) is None:
+        raise _missing(name)
+    return RemotePath(bucket, key, version)
+
+
+def _missing(name: str) -> DataAccessError:
+    return DataAccessError(f"its log lists the data file {name}, which is missing")
 
 
 def _live_files(table: DeltaTable, inside: Sequence[str]) -> list[str]:
@@ -53,7 +72,7 @@ def _live_files(table: DeltaTable, inside: Sequence[str]) -> list[str]:
 
 
 @contextmanager
-def _opened(root: str) -> Iterator[DeltaTable]:
+def _opened(root: str, bucket: Bucket | None = None) -> Iterator[DeltaTable]:
     try:
         from deltalake import DeltaTable
         from deltalake.exceptions import DeltaError
@@ -62,8 +81,16 @@ def _opened(root: str) -> Iterator[DeltaTable]:
     if problem := problem_with_delta_path(root):
         raise DataAccessError(problem)
     try:
-        yield DeltaTable(root)
-    except (DeltaError, pl.exceptions.PolarsError) as error:
+        yield (
+            DeltaTable(bucket.table_url(root.lstrip("/")), storage_options=bucket.options)
+            if bucket
+            else DeltaTable(root)
+        )
+    except (DeltaError, pl.exceptions.PolarsError, OSError) as error:
+        if bucket and (cause := bucket.failed_request(error)):
+            raise DataAccessError(cause) from None
+        if isinstance(error, OSError):
+            raise
         raise DataAccessError(f"it cannot be read as a Delta table: {str(error).splitlines()[0]}") from None
 
 

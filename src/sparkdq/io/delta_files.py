@@ -9,7 +9,7 @@ from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import polars as pl
 
@@ -20,6 +20,7 @@ from sparkdq.io.data_files import DataFiles
 from sparkdq.io.parquet_file import ParquetFile, is_plain, open_all
 from sparkdq.io.parquet_footer import Footer
 from sparkdq.io.parquet_maps import refusing_repeated_keys
+from sparkdq.io.remote.paths import DataPath, RemotePath
 from sparkdq.io.widening import converted
 from sparkdq.locations import local_path
 
@@ -35,20 +36,22 @@ _MAPPING = "delta.columnMapping."
 _POSITION = "_dq_position"
 
 
-def scan_files(table: DeltaTable, paths: Mapping[str, Path]) -> pl.LazyFrame:
+def scan_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> pl.LazyFrame:
     """At least the rows of these live files, which are given by their names in the log."""
     protocol = table.protocol()
     features = set(protocol.reader_features or ())
     if unknown := sorted(features - _FEATURES):
         raise DataAccessError(f"it has the Delta feature {unknown[0]}. Read it with Spark, and give the frame")
     is_for_polars = protocol.min_reader_version != 2 and features <= _FEATURES_OF_POLARS
+    # Polars' scan would reach a store with settings of its own, and keys that it cannot renew.
+    is_for_polars &= table.table_uri.startswith("file:")
     if is_for_polars and all(is_plain(Footer.read(path, name)) for name, path in paths.items()):
         frame = pl.scan_delta(table)
         return refusing_repeated_keys(frame, frame.collect_schema(), paths)
     return _scanner(table)(paths)
 
 
-def data_files(table: DeltaTable, paths: Mapping[str, Path]) -> DataFiles:
+def data_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> DataFiles:
     """These live files, each with its deletion vector."""
     scanner, deleted = cache(partial(_scanner, table)), cache(partial(_deleted_rows, table))
 
@@ -57,16 +60,19 @@ def data_files(table: DeltaTable, paths: Mapping[str, Path]) -> DataFiles:
         added = {unquote(name): f"{size} {time}" for name, size, time in actions.rows()}
         # Under column mapping, a name can pass to another column of the same files.
         schema = sha256(table.schema().to_json().encode()).hexdigest()[:16]
-        return {name: f"{schema} {added[name]} {vector(path)}" for name, path in paths.items()}
+        return {name: f"{schema} {added[name]} {vector(path)}{stored(path)}" for name, path in paths.items()}
 
-    def vector(path: Path) -> str:
+    def stored(path: DataPath) -> str:
+        return f" {path.version.id}" if isinstance(path, RemotePath) else ""
+
+    def vector(path: DataPath) -> str:
         positions = deleted().get(path.resolve()) if deleted() else None
         return "" if positions is None else sha256(str(positions.to_list()).encode()).hexdigest()
 
     return DataFiles(versions, lambda names: scanner()({name: paths[name] for name in names}))
 
 
-def _scanner(table: DeltaTable) -> Callable[[Mapping[str, Path]], pl.LazyFrame]:
+def _scanner(table: DeltaTable) -> Callable[[Mapping[str, DataPath]], pl.LazyFrame]:
     """Scan the files ourselves: Polars' scan lacks column mapping and newer checkpoints, and misreads some times."""
     schema, keys = pl.Schema(table.schema()), table.metadata().partition_columns
     mode = table.metadata().configuration.get(_MAPPING + "mode", "none")
@@ -80,7 +86,7 @@ def _scanner(table: DeltaTable) -> Callable[[Mapping[str, Path]], pl.LazyFrame]:
         partition = {key: actions[f"partition.{key}"][rows_of[file.name]] for key in keys}
         return partition, ids, file.layout, file.path.resolve() in deleted and file.path
 
-    def scan(paths: Mapping[str, Path]) -> pl.LazyFrame:
+    def scan(paths: Mapping[str, DataPath]) -> pl.LazyFrame:
         scans = []
         for (partition, ids, *_), run in groupby(open_all(dict(sorted(paths.items())), has_microseconds=True), run_key):
             files = list(run)
@@ -107,9 +113,15 @@ def _deleted_rows(table: DeltaTable) -> dict[Path, pl.Series]:
         return {}
     vectors = pl.DataFrame(table.deletion_vectors())
     return {
-        Path(local_path(unquote(address)) or address).resolve(): (~kept).arg_true()
+        _resolved(address): (~kept).arg_true()
         for address, kept in zip(vectors["filepath"], vectors["selection_vector"], strict=True)
     }
+
+
+def _resolved(url: str) -> Path:
+    """What `resolve` gives for the data file at this URL."""
+    path = local_path(unquote(url))
+    return Path(path).resolve() if path else Path(unquote(urlsplit(url).path))
 
 
 def _with_logical_names(dtype: Any, logical: Any, mode: str, ids: Mapping[int, str] | None) -> Any:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import glob
 import os
 import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path
-from sparkdq.io.table_formats import STREAM_SINK, committed_by_stream, find_tables
+from sparkdq.io.table_formats import STREAM_SINK, HasMarker, committed_by_stream, find_tables, has_local_marker
 from sparkdq.locations import before_glob, is_within
 
 RUN_FILE = re.compile(r"[a-z0-9-]+-[0-9a-f]{12}_\d{8}T\d{6}\.\d{6}Z\.parquet")
@@ -26,10 +27,10 @@ def find_files(path: Path) -> tuple[Path, list[Path]]:
         root, files = path.absolute().parent, [path.absolute()]
     else:
         root, files = fixed_part(path).absolute(), files_below(path)
-        files = _without_history(files, root)
-    if not (files := _live(files, path)):
-        raise DataAccessError("it holds no data files")
-    return root, files
+        files = without_history(files, root)
+    folders = {folder: real_path(folder) for folder in {file.parent for file in files}}
+    real = {file: (real_path(file) if file.is_symlink() else folders[file.parent] / file.name) for file in files}
+    return root, live_files(real, real_path(path))
 
 
 def is_hidden(name: str) -> bool:
@@ -51,23 +52,32 @@ def files_below(path: Path) -> list[Path]:
     return sorted(file.absolute() for file in files if not any(map(is_hidden, file.relative_to(root).parts)))
 
 
-def _without_history(files: list[Path], root: Path) -> list[Path]:
+def without_history(files: list[Path], root: Path) -> list[Path]:
     """The files without a history's run files, unless the path is that history itself."""
     data = [file for file in files if not RUN_FILE.fullmatch(file.name)]
     return data or [file for file in files if file.parent == root]
 
 
-def _live(files: list[Path], path: Path) -> list[Path]:
-    """The files without those that a stream never committed. Raises for any other table that keeps a log."""
-    folders = {folder: real_path(folder) for folder in {file.parent for file in files}}
-    real = {file: (real_path(file) if file.is_symlink() else folders[file.parent] / file.name) for file in files}
-    for table in find_tables([each.as_posix() for each in real.values()]):
+def live_files(
+    real: Mapping[Path, Path],
+    pattern: Path,
+    has_marker: HasMarker = has_local_marker,
+    committed_in: Callable[[str], set[Path]] = committed_by_stream,
+) -> list[Path]:
+    """The files without those that a stream never committed. Raises for any other table that keeps a log.
+
+    `real` has each file's path with its links resolved, and `pattern` is what they were found by.
+    """
+    files = list(real)
+    for table in find_tables([each.as_posix() for each in real.values()], has_marker):
         if table.format is not STREAM_SINK:
             raise table.refusal()
-        committed = committed_by_stream(table.root)
-        if missing := [each for each in committed - {*real.values()} if is_within(each.parts, real_path(path).parts)]:
+        committed = committed_in(table.root)
+        if missing := [each for each in committed - {*real.values()} if is_within(each.parts, pattern.parts)]:
             raise DataAccessError(f"{min(missing).name} is in the stream's log, but is missing")
-        files = [each for each in files if real[each] in committed or not real[each].is_relative_to(table.root)]
+        files = [each for each in files if real[each] in committed or not real[each].is_relative_to(table.root or "/")]
+    if not files:
+        raise DataAccessError("it holds no data files")
     return files
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,8 +21,9 @@ from sparkdq.io.discovery import find_files, fixed_part
 from sparkdq.io.extensions import format_by_extension
 from sparkdq.io.lazy import on_each_run
 from sparkdq.io.remote.cluster import CATALOG
-from sparkdq.io.remote.objects import mirrored
-from sparkdq.io.remote.store import is_s3
+from sparkdq.io.remote.objects import Listing, copied
+from sparkdq.io.remote.paths import DataPath, RemotePath
+from sparkdq.io.remote.store import is_remote
 from sparkdq.io.scratch import Scratch, scratch_folder
 from sparkdq.io.table_formats import DELTA, is_never_in_a_table, table_around
 from sparkdq.io.urls import shown
@@ -40,7 +42,7 @@ _COPIED_FORMATS = ("jsonl", "json", "excel")
 def open_source(
     path: str | os.PathLike[str], options: ReadOptions | None = None, *, format: str | None = None
 ) -> Source:
-    """Open a file, a folder or a glob, here or in S3, or a database. Without `format`, the extension decides."""
+    """Open a file, a folder or a glob, here or in a store, or a database. Without `format`, the extension decides."""
     place = os.fspath(path)
     if table := table_at(place, options or ReadOptions()):
         return table.copy()
@@ -68,21 +70,59 @@ def open_source(
 def _open_place(place: str, options: ReadOptions, format: str | None) -> Source:
     if place == CATALOG:
         raise DataAccessError("a catalog is Spark's. Add --engine spark or --remote.")
-    if is_s3(place):
-        with mirrored(place) as (copy, url_of):
-            source = _open(copy, options, format)
-        return replace(source, snapshot=Snapshot([place]), files={url_of(file): file for file in source.files.values()})
+    format = format and format.lower()
+    if format and format not in FORMATS:
+        raise DataAccessError(f'unknown format "{format}"; the formats are {", ".join(FORMATS)}')
+    if is_remote(place):
+        return _open_in_store(Listing.of(place), options, format)
     if (path := local_path(place)) is None:
         raise DataAccessError(
-            "without Spark, the URLs that can be read are file://, s3://, postgresql://, duckdb:// and sqlite://"
+            "without Spark, the URLs that can be read are file://, s3://, gs://, az://, abfss://, https://, http://, "
+            "postgresql://, duckdb:// and sqlite://"
         )
     return _open(Path(path).expanduser(), options, format)
 
 
+def _open_in_store(listing: Listing, options: ReadOptions, format: str | None) -> Source:
+    """Parquet and Delta are scanned where they are. Other formats are read from a copy."""
+    if delta := _stored_as_delta(listing, format):
+        return delta
+    files = listing.data_files()
+    # A file on the web has no ETag if its server cannot send parts of one version.
+    is_in_place = all(file.version.etag for file in files)
+    if is_in_place and (format := format or _common_format(files)) == "parquet":
+        from sparkdq.io.parquet import read_parquet
+
+        with (snapshot := listing.snapshot(files)).unchanged():
+            source = read_parquet(listing.root, files, names_files=True)
+        return replace(source, snapshot=snapshot, files={str(file): file for file in files})
+    with copied(files) as copy_of:
+        copies = {str(file): copy_of(file.resolve()) for file in files}
+        paths = list(copies.values())
+        source = _read(copy_of(listing.root), paths, options, format or _common_format(paths))
+    return replace(source, snapshot=Snapshot([listing.address]), files=copies, data_files=None)
+
+
+def _stored_as_delta(listing: Listing, format: str | None) -> Source | None:
+    """As `_read_as_delta`, in a store."""
+    if format == "delta" and listing.folder is None:
+        raise DataAccessError("it is one file, and a Delta table is a folder in a bucket")
+    if format not in (None, "delta") or listing.folder is None or is_never_in_a_table(Path(listing.key).name):
+        return None
+    table = table_around(listing.root.as_posix(), listing.has_marker)
+    if not (format or (table and table.format is DELTA)):
+        return None
+    from sparkdq.io.delta import read_delta
+
+    root = table.root if table and table.format is DELTA else listing.root.as_posix()
+    if (inside := Path("/", listing.key).relative_to(root or "/").parts) and not listing.matches:
+        raise DataAccessError("no such partition")
+    source = read_delta(root, inside, listing)
+    files = [each for each in source.files.values() if isinstance(each, RemotePath)]
+    return replace(source, snapshot=listing.snapshot(files, may_change=False))
+
+
 def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
-    format = format and format.lower()
-    if format and format not in FORMATS:
-        raise DataAccessError(f'unknown format "{format}"; the formats are {", ".join(FORMATS)}')
     if str(path) == STANDARD_INPUT:
         copy = _save_standard_input()
         source = _read(copy.parent, [copy], options, format or "csv")
@@ -153,14 +193,14 @@ def _save_standard_input() -> Path:
     return path
 
 
-def _common_format(files: list[Path]) -> str:
+def _common_format(files: Sequence[DataPath]) -> str:
     examples = {_format_of(file): file.name for file in files}
     if len(examples) > 1:
         raise DataAccessError(f"it mixes formats, as in {' and '.join(examples.values())}. Choose files with a glob.")
     return next(iter(examples))
 
 
-def _format_of(file: Path) -> str:
+def _format_of(file: DataPath) -> str:
     if known := format_by_extension(file.name):
         return known
     with file.open("rb") as stream:

@@ -21,6 +21,7 @@ from sparkdq.io.data_files import DataFiles, local_version
 from sparkdq.io.file_names import shared_folder
 from sparkdq.io.parquet_file import ParquetFile, open_all
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
+from sparkdq.io.remote.paths import DataPath, RemotePath
 from sparkdq.io.source import Source
 from sparkdq.io.spark import case_clash_in, parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.io.widening import common_type, converted, is_exact, spellings
@@ -49,10 +50,10 @@ class _Table:
     """The folder that the files share, if rows are to name their file below it."""
 
 
-def read_parquet(root: Path, paths: list[Path], names_files: bool = False) -> Source:
+def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = False) -> Source:
     """Columns are matched by name, in any case; one that a file lacks is NULL in its rows."""
     files = list(open_all({path.relative_to(root).as_posix(): path for path in paths}))
-    partitions = [partition_keys(path, root) for path in paths]
+    partitions = [partition_keys(root / file.name, root) for file in files]
     names = spellings([*(file.schema for file in files), *partitions])
     keys = typed_partitions([{names[key]: text for key, text in each.items()} for each in partitions])
     types = _column_types(files, names)
@@ -70,11 +71,15 @@ def read_parquet(root: Path, paths: list[Path], names_files: bool = False) -> So
 
     return Source(
         scan(list(positions)),
-        data_files=DataFiles(lambda: {file.name: local_version(file.path) for file in files}, scan),
+        data_files=DataFiles(lambda: {file.name: _version(file.path) for file in files}, scan),
         description={"format": "parquet", "files": len(files), "partitions": list(keys)},
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),
     )
+
+
+def _version(path: DataPath) -> str:
+    return path.version.id if isinstance(path, RemotePath) else local_version(path)
 
 
 def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, object]) -> pl.LazyFrame:
@@ -174,9 +179,17 @@ def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
     """The files read in place. None if the cluster cannot see them, or would misread them or their folders' names."""
     from pyspark.sql.types import StructType
 
-    root, paths = table.root, [file.path for file in table.files]
-    corrections = _partition_corrections({folder for path in paths for folder in path.relative_to(root).parts[:-1]})
-    if corrections is None or not _is_read_alike(table) or (scheme := scheme_on_cluster(session, paths)) is None:
+    root, paths = table.root, {file.name: file.path for file in table.files if isinstance(file.path, Path)}
+    if not paths:  # Spark may have neither a connector for the store nor its credentials.
+        return None
+    corrections = _partition_corrections(
+        {folder for path in paths.values() for folder in path.relative_to(root).parts[:-1]}
+    )
+    if (
+        corrections is None
+        or not _is_read_alike(table)
+        or (scheme := scheme_on_cluster(session, [*paths.values()])) is None
+    ):
         return None
     alike: dict[tuple[object, tuple[str, ...]], list[ParquetFile]] = {}
     for file, partition in zip(table.files, table.partitions, strict=True):
@@ -189,13 +202,13 @@ def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
         # Stated types keep Spark from reading the partition `007` as 7, and from inferring by the session's settings.
         keys = {key: table.types[table.names[key]] for key in folder_keys if key not in schema}
         if group[0].is_from_spark:
-            fields = parquet_reader(session).parquet(spark_path(group[0].path, scheme)).schema.fields
+            fields = parquet_reader(session).parquet(spark_path(paths[group[0].name], scheme)).schema.fields
         else:
             fields = _spark_fields(schema, session)
         reader = parquet_reader(session).schema(StructType([*fields, *_spark_fields(keys, session)]))
         if keys:
             reader = reader.option("basePath", scheme + root.absolute().as_posix())
-        frame = reader.parquet(*(spark_path(file.path, scheme) for file in group))
+        frame = reader.parquet(*(spark_path(paths[file.name], scheme) for file in group))
         if hidden:
             frame = frame.selectExpr("*", f"{_file_on_spark(str(table.folder))} AS {INPUT_FILE}")
         for key in keys.keys() & corrections.keys():

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import repeat
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -19,6 +18,7 @@ from sparkdq.io import pyarrow_scan
 from sparkdq.io.pandas_index import named_range, with_range_index
 from sparkdq.io.parquet_footer import Footer, Storage, damaged
 from sparkdq.io.parquet_maps import refusing_repeated_keys
+from sparkdq.io.remote.paths import DataPath, RemotePath, scan_parquet
 from sparkdq.io.spark_calendar import Calendar, rebased_date
 from sparkdq.sql.types import MAX_PRECISION
 
@@ -30,7 +30,7 @@ _OUT_OF_RANGE = 2**63 - 1
 
 @dataclass(frozen=True)
 class ParquetFile:
-    path: Path
+    path: DataPath
     name: str
     """Its path below the table's root."""
     stored: pl.Schema
@@ -62,13 +62,7 @@ class ParquetFile:
             return self.with_index
         rows, paths = self.through_pyarrow, {file.name: file.path for file in files or [self]}
         if rows is None:
-            rows = pl.scan_parquet(
-                list(paths.values()),
-                schema=self.stored,
-                glob=False,
-                hive_partitioning=False,
-                include_file_paths=path_column,
-            )
+            rows = scan_parquet(list(paths.values()), self.stored, path_column)
         rows = refusing_repeated_keys(rows, self.stored, paths, self.through_pyarrow is not None)
         return rows.with_columns(each.alias(name) for name, each in self.decoded.items()) if self.decoded else rows
 
@@ -90,11 +84,10 @@ def _needs_pyarrow(footer: Footer) -> bool:
     return is_partly_read and pyarrow_scan.has_pyarrow()
 
 
-def open_all(paths: Mapping[str, Path], has_microseconds: bool = False) -> Iterator[ParquetFile]:
+def open_all(paths: Mapping[str, DataPath], has_microseconds: bool = False) -> Iterator[ParquetFile]:
     """The files, given by their names. `has_microseconds` says that no INT96 time is finer, which saves a look."""
     known: dict[object, ParquetFile] = {}
-    for name, path in paths.items():
-        footer = Footer.read(path, name)
+    for (name, path), footer in zip(paths.items(), Footer.read_all(paths), strict=True):
         key = footer.schema_key if len(paths) > 1 and footer.rows and not footer.has_split_bytes else None
         # Whether pandas' index applies rests on the number of rows.
         if key and key not in known and named_range((footer.metadata or {}).get("pandas")):
@@ -108,7 +101,7 @@ def open_all(paths: Mapping[str, Path], has_microseconds: bool = False) -> Itera
             known[key] = file
 
 
-def _open(path: Path, name: str, footer: Footer, has_microseconds: bool) -> ParquetFile:
+def _open(path: DataPath, name: str, footer: Footer, has_microseconds: bool) -> ParquetFile:
     file = _open_with_polars(path, name, footer)
     metadata = footer.metadata or {}
     if file is None:
@@ -171,12 +164,12 @@ def _with_decoders(
     return replace(file, schema=schema, is_for_polars_only=file.is_for_polars_only or has_uuids)
 
 
-def _open_with_polars(path: Path, name: str, footer: Footer) -> ParquetFile | None:
+def _open_with_polars(path: DataPath, name: str, footer: Footer) -> ParquetFile | None:
     """None if it has a type that Polars cannot open."""
     if _needs_pyarrow(footer):
         return None
     try:
-        schema = pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema()
+        schema = pl.scan_parquet(footer.as_file()).collect_schema()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
     unusual = (dtype for dtype in schema.values() if isinstance(dtype, _MAY_HOLD_DECIMALS))
@@ -186,13 +179,16 @@ def _open_with_polars(path: Path, name: str, footer: Footer) -> ParquetFile | No
     return ParquetFile(path, name, schema, schema, footer.rows)
 
 
-def _open_with_pyarrow(path: Path, name: str, int96_unit: str) -> tuple[ParquetFile, dict[str, str]]:
+def _open_with_pyarrow(path: DataPath, name: str, int96_unit: str) -> tuple[ParquetFile, dict[str, str]]:
     """The file, and the keys and values in its footer."""
     pyarrow_scan.require_pyarrow(f"{name} has a type or a footer that Polars cannot read, and so")
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    open_reader = partial(pq.ParquetFile, path, coerce_int96_timestamp_unit=int96_unit)
+    def open_reader() -> Any:
+        source = path.open("rb", buffering=0) if isinstance(path, RemotePath) else path
+        return pq.ParquetFile(source, coerce_int96_timestamp_unit=int96_unit)
+
     try:
         with open_reader() as reader:
             schema, footer = reader.schema_arrow, reader.metadata

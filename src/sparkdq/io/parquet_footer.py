@@ -6,19 +6,21 @@ import base64
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.pyarrow_scan import has_offset_zone
+from sparkdq.io.remote.paths import DataPath, RemotePath
 
 Storage = Literal["int96", "uuid", "interval"] | None
 
+_REQUESTS_AT_ONCE = 16
 # A schema element of the type INT96 or FIXED_LEN_BYTE_ARRAY. Without one, the schema need not be parsed.
 _FIXED_WIDTH_ELEMENT = re.compile(rb"\x15[\x06\x0e](?:\x15[\x80-\xff]*[\x00-\x7f]\x15|\x25)[\x00\x02\x04]\x18")
 # A column chunk of the type FIXED_LEN_BYTE_ARRAY that has BYTE_STREAM_SPLIT among its encodings.
@@ -40,7 +42,7 @@ class Footer:
     """The writer's keys and values. None if Polars cannot parse the footer."""
 
     @classmethod
-    def read(cls, path: Path, name: str) -> Footer:
+    def read(cls, path: DataPath, name: str) -> Footer:
         """Read a file's footer. `name` is what errors call the file."""
         with path.open("rb", buffering=0) as stream:
             if not (size := stream.seek(0, os.SEEK_END)):
@@ -55,9 +57,22 @@ class Footer:
             stream.seek(size - 8 - length)
             content = stream.read(length)
         try:
-            return cls(content, pl.read_parquet_metadata(io.BytesIO(b"PAR1" + content + end)))
+            return cls(content, pl.read_parquet_metadata(cls(content, None).as_file()))
         except pl.exceptions.PolarsError:
             return cls(content, None)
+
+    @classmethod
+    def read_all(cls, paths: Mapping[str, DataPath]) -> Iterator[Footer]:
+        """Those of files that are given by their names. A store is asked for several at once."""
+        if not any(isinstance(path, RemotePath) for path in paths.values()):
+            yield from map(cls.read, paths.values(), paths)
+            return
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            yield from pool.map(cls.read, paths.values(), paths)
+
+    def as_file(self) -> io.BytesIO:
+        """A file of the footer alone, which has the schema."""
+        return io.BytesIO(b"PAR1" + self.content + len(self.content).to_bytes(4, "little") + b"PAR1")
 
     @cached_property
     def arrow_schema(self) -> bytes:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import repeat
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -14,6 +13,7 @@ from sparkdq.backends.polars.nested import map_leaves, parts
 from sparkdq.backends.polars.types import named
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.parquet_footer import Footer
+from sparkdq.io.remote.paths import DataPath, scan_parquet
 
 
 class RepeatedKeyError(DataAccessError):
@@ -24,7 +24,7 @@ class RepeatedKeyError(DataAccessError):
 
 
 def refusing_repeated_keys(
-    rows: pl.LazyFrame, schema: pl.Schema, files: Mapping[str, Path], through_pyarrow: bool = False
+    rows: pl.LazyFrame, schema: pl.Schema, files: Mapping[str, DataPath], through_pyarrow: bool = False
 ) -> pl.LazyFrame:
     """The rows of these files, given by their names. A column is looked at once, and only if a query reads it."""
 
@@ -61,9 +61,9 @@ def _once_before(look: Callable[[], None]) -> Callable[[pl.Series], pl.Series]:
     return pass_on
 
 
-def _loses_entries(path: Path, name: str, column: str) -> bool:
+def _loses_entries(path: DataPath, name: str, column: str) -> bool:
     """Polars drops repeats as it decodes, so they show only as fewer values than the footer counts."""
-    rows = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    rows = scan_parquet([path])
     dtype = rows.collect_schema().get(column)
     return dtype is not None and _count(rows, named(column), dtype) < Footer.read(path, name).count_values(column)
 

@@ -10,8 +10,6 @@ from sparkdq.io.spark import hand_over
 from sparkdq.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
@@ -19,6 +17,7 @@ if TYPE_CHECKING:
     from sparkdq.backends.stored import NestedColumn, TextColumn
     from sparkdq.io.data_files import DataFiles
     from sparkdq.io.databases.tables import DatabaseTable
+    from sparkdq.io.remote.paths import DataPath
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,8 @@ class Source:
     estimated_rows: int | None = None
     """If that is known without reading them. It only tells whether shortcuts would pay."""
     snapshot: Snapshot = field(default_factory=Snapshot)
-    files: Mapping[str, Path] = field(default_factory=dict, repr=False)
-    """Each data file's address, and where its bytes are on this machine. A database has none."""
+    files: Mapping[str, DataPath] = field(default_factory=dict, repr=False)
+    """Each data file's address, and where its bytes are. A database has none."""
     spark_reader: Callable[[SparkSession], DataFrame | None] | None = field(default=None, repr=False)
     """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
     data_files: DataFiles | None = field(default=None, repr=False)
@@ -60,4 +59,12 @@ class Source:
     def to_spark(self, session: SparkSession) -> DataFrame:
         """The same columns and values as `frame`, read in place if Spark can."""
         in_place = self.spark_reader(session) if self.spark_reader else None
-        return in_place or hand_over(self.frame, session, str(self.description["path"]), self.files.values())
+        return in_place or hand_over(self.frame, session, str(self.description["path"]), self.why_unreadable)
+
+    def why_unreadable(self, error: BaseException) -> str | None:
+        """The place and the cause of a failed pass over `frame`, if they can be found."""
+        from sparkdq.backends.polars.unreadable import first_unreadable
+
+        if self.snapshot.why_unreadable:
+            return self.snapshot.why_unreadable(error)
+        return first_unreadable(map(str, self.files.values()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -88,10 +88,12 @@ def spark_path(path: Path, scheme: str = "file:") -> str:
     return scheme + escape_glob(path.absolute().as_posix())
 
 
-def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str, files: Iterable[Path] = ()) -> DataFrame:
+def hand_over(
+    frame: pl.LazyFrame, session: SparkSession, name: str, explain: Callable[[BaseException], str | None] | None = None
+) -> DataFrame:
     """The rows as a Spark frame: staged as Parquet where Spark sees the temporary folder, and otherwise uploaded."""
     from sparkdq.backends.polars.nested import empty_struct_in
-    from sparkdq.backends.polars.unreadable import READ_ERRORS, first_unreadable
+    from sparkdq.backends.polars.unreadable import READ_ERRORS
 
     if (empty := empty_struct_in(frame.collect_schema())) is not None:
         raise DataAccessError(f'{name}: column "{empty}" has a struct with no fields, which cannot be given to Spark')
@@ -106,10 +108,10 @@ def hand_over(frame: pl.LazyFrame, session: SparkSession, name: str, files: Iter
         handed = handed or _staged(rows, ddl, session) or _uploaded(rows, ddl, session, MAX_UPLOAD_BYTES)
     except ImportError:
         raise DataAccessError(f"{name}: {needs_extra('uploading rows to a cluster', 'pandas')}") from None
-    except OSError as error:
-        raise DataAccessError(f"{name}: cannot stage it for Spark: {error}") from None
     except READ_ERRORS as error:
-        place = first_unreadable(map(str, files))
+        place = explain(error) if explain else None
+        if not place and isinstance(error, OSError):
+            raise DataAccessError(f"{name}: cannot stage it for Spark: {error}") from None
         raise DataAccessError(place or f"{name}: it cannot be read: {describe_without_values(error)}") from None
     if handed is None:
         raise DataAccessError(

@@ -30,7 +30,7 @@ MAX_TABLES = 5_000
 class ProjectKeys(Model):
     name: Name | None = Field(default=None, description="The project's name. By default its folder's.")
     sources: dict[str, Name] = Field(default={}, description="The databases, folders and buckets that tables name.")
-    history: Name | None = Field(default=None, description="The folder of earlier runs, local or s3://.")
+    history: Name | None = Field(default=None, description="The folder of earlier runs, local or in a store.")
     notify: OneOrMore = Field(default=[], description="Apprise addresses that hear of every table.")
     time_zone: Annotated[str, AfterValidator(iana_zone)] | None = Field(
         default=None, description="The zone of every table that names none."

@@ -17,7 +17,7 @@ from sparkdq.backends.polars.relations import Frames
 from sparkdq.backends.polars.snapshots import rescanned
 from sparkdq.backends.polars.stored import PolarsStored
 from sparkdq.backends.polars.top_values import top_values
-from sparkdq.backends.polars.unreadable import READ_ERRORS, first_unreadable
+from sparkdq.backends.polars.unreadable import READ_ERRORS, why_unreadable
 from sparkdq.backends.stored import Dataset
 from sparkdq.backends.zones import iana_zone
 from sparkdq.exceptions import DataAccessError, describe_without_values, system_cause
@@ -146,6 +146,6 @@ class PolarsBackend(Backend):
             if not all(paths):
                 raise
             cause = describe_without_values(error)
+            place = why_unreadable((stored.snapshot for stored in self.datasets.values()), error)
         # Polars' error may quote values. Raised out here, ours does not keep it as its context.
-        place = first_unreadable(file.name for stored in self.datasets.values() for file in stored.snapshot.files)
         raise DataAccessError(f"{place}." if place else f"{' or '.join(map(str, paths))}: it cannot be read: {cause}.")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sparkdq.projects.init.start import Started
 
 _DEFAULT_PROJECT = "sparkdq.yml"
-_SOURCE = "A folder, local or s3://, a workbook, a database, or '${env:NAME}' for the one in that variable."
+_SOURCE = "A folder, local or in a store, a workbook, a database, or '${env:NAME}' for the one in that variable."
 _INCLUDE = "Take only the tables that match, such as 'order*'. Repeatable."
 
 

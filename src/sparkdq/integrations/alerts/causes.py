@@ -42,7 +42,7 @@ def causes_of(error: str) -> list[Cause]:
         return [Cause(f"missing column {name}", f'missing column "{name}"') for name in columns]
     if missing := _MISSING_INPUT.search(error):
         # A database's address may name a host and a user.
-        is_path = missing["path"].startswith("s3://") or "://" not in missing["path"]
+        is_path = missing["path"].startswith(("s3://", "gs://", "az://", "abfss://")) or "://" not in missing["path"]
         return [Cause("missing input", f"{missing['path']}: {missing['cause']}" if is_path else missing["cause"])]
     if known := _KNOWN_CAUSE.search(error):
         return [Cause(known[0], known[0].removeprefix("is "))]

@@ -22,7 +22,7 @@ from sparkdq.io.parquet import read_parquet
 from sparkdq.io.parquet_maps import refusing_repeated_keys
 from sparkdq.io.partitions import Partition
 from sparkdq.io.remote.objects import markers_in
-from sparkdq.io.remote.store import Bucket, is_s3, locate
+from sparkdq.io.remote.store import Bucket, is_in_bucket, locate
 from sparkdq.io.scratch import hidden_folder
 from sparkdq.io.table_formats import table_around
 
@@ -128,7 +128,7 @@ class Draft:
         return True
 
     def _upload(self) -> bool:
-        bucket, key = self._in_s3
+        bucket, key = self._in_bucket
         if not self.target.is_parquet_folder:
             bucket.upload(self._whole, key, overwrite=self.target.mode == "overwrite")
         elif bucket.exists(part := f"{key}/{self._part}".lstrip("/")):
@@ -157,26 +157,26 @@ class Draft:
     @cached_property
     def _parts_there(self) -> list[str]:
         if self.target.is_url:
-            bucket, key = self._in_s3
+            bucket, key = self._in_bucket
             return [bucket.url_of(each) for each in bucket.keys(key) if each.endswith(".parquet")]
         return sorted(map(str, self.target.path.glob("[!._]*.parquet")))
 
     @cached_property
-    def _in_s3(self) -> tuple[Bucket, str]:
+    def _in_bucket(self) -> tuple[Bucket, str]:
         return locate(self.target.name)
 
     @property
     def _options(self) -> dict[str, str] | None:
-        return self._in_s3[0].options if self.target.is_url else None
+        return self._in_bucket[0].options if self.target.is_url else None
 
     @property
     def _delta(self) -> DeltaOutput:
         return DeltaOutput(self.target.name if self.target.is_url else str(self.target.path), self._options)
 
 
-def _require_room_in_s3(target: Target) -> None:
-    if not is_s3(target.name):
-        raise DataAccessError("of all URLs, only file:// and s3:// can be written without Spark")
+def _require_room_in_bucket(target: Target) -> None:
+    if not is_in_bucket(target.name):
+        raise DataAccessError("without Spark, only file://, s3://, gs://, az:// and abfss:// can be written")
     bucket, key = locate(target.name)
     below = bucket.keys(key)
     table = table_around(f"/{key}", markers_in(bucket, key, below))
@@ -198,7 +198,7 @@ def drafting(target: Target) -> Iterator[Draft]:
     with ExitStack() as stack:
         with blaming(target):
             if target.is_url:
-                _require_room_in_s3(target)
+                _require_room_in_bucket(target)
             folder = stack.enter_context(hidden_folder(beside))
         yield Draft(target, folder)
 

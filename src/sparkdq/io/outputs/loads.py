@@ -6,10 +6,10 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.remote.paths import DataPath, size_of
 from sparkdq.locations import Location
 
 KEY = "sparkdq.load"
@@ -71,7 +71,7 @@ class Load:
     id: str
     suite: str
     """A digest of the checks that split its rows into passed and failed."""
-    files: Mapping[Part, tuple[str, Path]] = field(default_factory=dict)
+    files: Mapping[Part, tuple[str, DataPath]] = field(default_factory=dict)
     """Each file's address, and where its bytes are."""
 
     @property
@@ -95,30 +95,30 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:32]
 
 
-def describe_files(files: Mapping[str, Path], sheet: str, by_content: bool) -> dict[Part, tuple[str, Path]]:
+def describe_files(files: Mapping[str, DataPath], sheet: str, by_content: bool) -> dict[Part, tuple[str, DataPath]]:
     """A `Part` for each file. Without `by_content`, as for a table's files that never change, none is read."""
     parts = {}
     for address, path in files.items():
-        size = path.stat().st_size if by_content else 0
+        size = size_of(path) if by_content else 0
         place = digest(address if address == "-" else str(Location.of(address)), sheet)
         parts[Part(place, size, _content(path, size))] = address, path
     return parts
 
 
-def _has_grown_from(path: Path, earlier: Part) -> bool:
-    if not 0 < earlier.size < path.stat().st_size:
+def _has_grown_from(path: DataPath, earlier: Part) -> bool:
+    if not 0 < earlier.size < size_of(path):
         return False
     with path.open("rb") as stream:
         had_rows = len(stream.readline(earlier.size)) < earlier.size or path.suffix in (".jsonl", ".ndjson")
     return had_rows and _content(path, earlier.size) == earlier.content
 
 
-def _content(path: Path, size: int) -> str:
+def _content(path: DataPath, size: int) -> str:
     """The digest of a file's first bytes."""
     if not size:
         return ""
     found = hashlib.sha256()
     with path.open("rb") as stream:
-        while block := stream.read(min(size - stream.tell(), 1 << 20)):
+        while block := stream.read(min(size - stream.tell(), 8 << 20)):
             found.update(block)
     return found.hexdigest()[:32]

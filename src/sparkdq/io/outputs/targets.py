@@ -20,8 +20,9 @@ from sparkdq.io.databases.table_addresses import TableAddress, table_address
 from sparkdq.io.databases.tables import DatabaseTable
 from sparkdq.io.outputs.obstacles import local_problem
 from sparkdq.io.remote.cluster import is_unmounted_volume
-from sparkdq.io.remote.store import is_s3, locate
+from sparkdq.io.remote.store import is_in_bucket, is_on_web, locate
 from sparkdq.io.spark import address_on_cluster
+from sparkdq.io.urls import shown
 from sparkdq.locations import Location, is_url, local_path
 
 if TYPE_CHECKING:
@@ -172,11 +173,11 @@ def _is_inside(file: Location, read: Location) -> bool:
 
 
 def _is_on_cluster(target: Target, session: SparkSession | None) -> bool:
-    """A local Spark seldom has an S3 connector, so we upload for it."""
-    if session is None or target.table:
+    """A local Spark seldom has a store's connector, so we upload for it."""
+    if session is None or target.table or target.name.lower().startswith("az://"):  # Hadoop lacks that scheme.
         return False
     if is_local(session):
-        return target.is_url and not is_s3(target.name)
+        return target.is_url and not is_in_bucket(target.name)
     if target.is_url or is_unmounted_volume(target.name):
         return True
     if not is_url(target.name):
@@ -189,7 +190,7 @@ def _is_on_cluster(target: Target, session: SparkSession | None) -> bool:
 def _may_exist(target: Target, session: SparkSession | None) -> bool:
     if target.on_cluster and session:
         return is_visible(session, escape_glob(target.name))
-    if is_s3(target.name):
+    if is_in_bucket(target.name):
         bucket, key = locate(target.name)
         return bool(bucket.keys(key)) or bucket.exists(key)
     return target.path.exists()
@@ -217,6 +218,8 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
         )
     if "://" in name and ("?" in name or ":" in name.partition("://")[2].rpartition("@")[0]):
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
+    if is_on_web(name):
+        raise DataAccessError(f"{shown(name)}: cannot write it: a file on the web is read only.")
     path = local_path(name)
     is_delta = path is not None and (real_path(path) / "_delta_log").is_dir()
     is_folder = name.endswith(("/", os.sep)) or (path is not None and real_path(path).is_dir())

@@ -1,1 +1,1 @@
-"""Data that is not a local file: S3 objects, database tables, and what a cluster reads."""
+"""Data that is not a local file: objects in stores and on the web, and what a cluster reads."""

@@ -14,7 +14,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.databases.addresses import is_database
 from sparkdq.io.databases.statements import enclosed
 from sparkdq.io.databases.tables import require_relation
-from sparkdq.io.remote.store import is_s3
+from sparkdq.io.remote.store import is_remote
 from sparkdq.io.spark import strict_reader
 from sparkdq.io.table_formats import (
     DELTA,
@@ -41,15 +41,17 @@ def may_be_for_spark(path: object, format: str | None = None) -> bool:
     """Whether Spark may have to read this path itself, depending on the session."""
     if not isinstance(path, str) or is_database(path) or not (is_url(path) or is_unmounted_volume(path)):
         return False
-    is_ours_too = is_s3(path) or local_path(path) is not None
+    if path.lower().startswith(("az://", "http://", "https://")):  # Hadoop has no connector that lists these.
+        return False
+    is_ours_too = is_remote(path) or local_path(path) is not None
     return not is_ours_too or (format or PurePosixPath(path).suffix[1:]).lower() in ("", "parquet", "pq")
 
 
 def is_for_spark(path: object, session: SparkSession, format: str | None = None) -> bool:
-    """Whether Spark reads this path itself. For a local Spark, we read local files and S3."""
+    """Whether Spark reads this path itself. For a local Spark, we read local files and stores."""
     if not may_be_for_spark(path, format):
         return False
-    return not ((is_s3(path) or local_path(str(path)) is not None) and is_local(session))
+    return not ((is_remote(path) or local_path(str(path)) is not None) and is_local(session))
 
 
 def is_unmounted_volume(path: str) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.urls import shown
 
 if TYPE_CHECKING:
     from obstore.store import ObjectStore, S3Credential
@@ -48,6 +49,11 @@ class Provider:
     def renewing_keys(self) -> RenewingKeys | None:
         """For Polars, if it cannot find and renew the credentials by itself."""
         return None
+
+    @property
+    def signs_urls(self) -> bool:
+        """Whether the URL of a request holds a secret."""
+        return False
 
     def connect(self) -> ObjectStore:
         config = dict(self.settings)
@@ -119,7 +125,7 @@ class S3(Provider):
 
 
 class Google(Provider):
-    """Each library reads the GOOGLE_* variables and the application default credentials by itself."""
+    """Each library finds and renews the application default credentials by itself."""
 
     title = "Google Cloud Storage"
     credentials_advice = "GOOGLE_APPLICATION_CREDENTIALS and the other GOOGLE_* variables"
@@ -127,7 +133,9 @@ class Google(Provider):
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        return _endpoint("base_url", os.environ.get("GOOGLE_BASE_URL"))
+        names = ("service_account", "service_account_key", "application_credentials", "skip_signature")
+        given = {name: value for name in names if (value := os.environ.get(f"GOOGLE_{name.upper()}"))}
+        return given | _endpoint("base_url", os.environ.get("GOOGLE_BASE_URL"))
 
     def _client(self, config: Any, **options: Any) -> ObjectStore:
         from obstore.store import GCSStore
@@ -136,7 +144,7 @@ class Google(Provider):
 
 
 class Azure(Provider):
-    """Each library reads the AZURE_* variables by itself, but for the two that only Azure's own tools know."""
+    """Each library finds and renews an identity's tokens by itself, but none reads a connection string."""
 
     title = "Azure"
     credentials_advice = "the AZURE_* variables"
@@ -149,16 +157,21 @@ class Azure(Provider):
         account = self.host.partition("@")[2].partition(".")[0]
         if account and given.get("accountname", account) != account:
             given = {}  # It is for another account, whose container of this name holds other data.
-        names = (os.environ.get(each) for each in ("AZURE_STORAGE_ACCOUNT_NAME", "AZURE_STORAGE_ACCOUNT"))
-        if not (account := account or given.get("accountname") or next(filter(None, names), "")):
+        account = account or given.get("accountname") or _azure_variable("ACCOUNT_NAME", "ACCOUNT")
+        if not account:
             raise DataAccessError(
                 "it names no account. Set AZURE_STORAGE_ACCOUNT_NAME, or write "
                 "abfss://container@account.dfs.core.windows.net/path"
             )
-        endpoint = given.get("blobendpoint") or os.environ.get("AZURE_STORAGE_ENDPOINT")
+        endpoint = given.get("blobendpoint") or _azure_variable("ENDPOINT")
         if not endpoint and "endpointsuffix" in given:
             endpoint = f"https://{account}.blob.{given['endpointsuffix']}"
         secrets = {"account_key": given.get("accountkey"), "sas_key": given.get("sharedaccesssignature")}
+        if not any(secrets.values()):
+            secrets = {
+                "account_key": _azure_variable("ACCOUNT_KEY", "KEY"),
+                "sas_key": _azure_variable("SAS_TOKEN", "SAS_KEY"),
+            }
         found = {name: value for name, value in secrets.items() if value}
         return {"account_name": account} | found | _endpoint("endpoint", endpoint)
 
@@ -181,6 +194,10 @@ class Web(Provider):
     def settings(self) -> dict[str, str]:
         return {"allow_http": str(self.url.startswith("http://")).lower()}
 
+    @property
+    def signs_urls(self) -> bool:
+        return shown(self.url) != self.url
+
     def _client(self, config: Any, **options: Any) -> ObjectStore:
         from obstore.store import HTTPStore
 
@@ -188,6 +205,10 @@ class Web(Provider):
 
 
 PROVIDERS: dict[str, type[Provider]] = {"s3": S3, "gs": Google, "az": Azure, "abfss": Azure, "http": Web, "https": Web}
+
+
+def _azure_variable(*names: str) -> str:
+    return next(filter(None, (os.environ.get(f"AZURE_STORAGE_{name}") for name in names)), "")
 
 
 def _endpoint(setting: str, url: str | None) -> dict[str, str]:

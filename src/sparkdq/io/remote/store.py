@@ -8,18 +8,22 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote
 
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.io.remote.providers import PROVIDERS, RETRIES, RETRY_TIME, TIME_LIMITS, Provider, Web
 from sparkdq.io.urls import shown
 
 if TYPE_CHECKING:
+    from obstore import GetResult, ObjectMeta
     from obstore.store import ObjectStore
 
 MAX_SINGLE_UPLOAD_BYTES = 64 << 20
 MAX_PARTS = 10_000
 """The limit for one object in S3 and in Google Cloud Storage."""
 _MIN_PART_BYTES, _MAX_BYTES_IN_FLIGHT, _PARTS_AT_ONCE = 5 << 20, 512 << 20, 4
+_DENIED = "access is denied"
+_OF_A_REQUEST = re.compile(r"(?i)object.?store|Generic \w+ error|Error performing \w+ ")
 _FORMS = {
     "s3": (
         r"[\w.-]+",
@@ -41,6 +45,22 @@ class Version(NamedTuple):
 
     size: int
     etag: str
+    """Empty for a file on the web that can only be downloaded whole."""
+    modified: object = None
+    """An ETag may be a digest, which would not show that an object was replaced and then put back."""
+
+    @property
+    def id(self) -> str:
+        """Its size and its ETag, which Azure lists without the quotes that it has in a header."""
+        return f"{self.size} {self.etag}".replace('"', "")
+
+    @staticmethod
+    def of(entry: ObjectMeta) -> Version:
+        return Version(entry["size"], entry["e_tag"] or "", entry["last_modified"])
+
+
+class DeniedError(DataAccessError):
+    """The store refuses a request with these credentials."""
 
 
 def is_in_bucket(path: object) -> bool:
@@ -52,8 +72,9 @@ def is_on_web(path: object) -> bool:
     return PROVIDERS.get(_scheme(path)) is Web
 
 
-def is_s3(path: object) -> bool:
-    return _scheme(path) == "s3"
+def is_remote(path: object) -> bool:
+    """Whether `locate` takes it."""
+    return _scheme(path) in PROVIDERS
 
 
 def _scheme(path: object) -> str:
@@ -89,10 +110,20 @@ class Bucket:
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
         self.url = shown(provider.url)
+        self.can_list = not isinstance(provider, Web)
+
+    @property
+    def file_name(self) -> str:
+        """That of the file on the web."""
+        return shown(self.provider.url.partition("?")[0]).rstrip("/").rpartition("/")[2]
 
     def url_of(self, key: str) -> str:
         """An object's address, as it may be shown."""
         return f"{self.url}/{key}" if key else self.url
+
+    def table_url(self, key: str) -> str:
+        """A prefix's address for deltalake, which takes `%` for an escape."""
+        return self.url_of(quote(key, safe="/="))
 
     def listing(self, folder: str = "") -> dict[str, Version]:
         """Every object below a folder, at any depth, in the order of their keys."""
@@ -101,7 +132,7 @@ class Bucket:
         # Consoles and Hadoop mark a folder with an empty `name/`, which is listed without its slash.
         folders = {str(parent) for entry in entries for parent in PurePosixPath(entry["path"]).parents}
         return {
-            entry["path"]: Version(entry["size"], entry["e_tag"] or "")
+            entry["path"]: Version.of(entry)
             for entry in sorted(entries, key=lambda entry: entry["path"])
             if entry["size"] or (entry["path"] not in folders and self.exists(entry["path"]))
         }
@@ -117,20 +148,39 @@ class Bucket:
                 entry = self._store.head(key)
             except FileNotFoundError:
                 return None
-        return Version(entry["size"], entry["e_tag"] or "")
+        return Version.of(entry)
 
     def exists(self, key: str) -> bool:
         """Whether an object has exactly this key."""
         return self.stat(key) is not None
 
+    def probe(self) -> Version:
+        """The version of the file on the web. A signed URL allows only GET, so this asks for its first byte."""
+        try:
+            with self.explained():
+                found = self._store.get("", options={"range": (0, 1)}).meta
+        except DataAccessError:  # The server may have no ranges. If it is anything else, the download will say.
+            return Version(0, "")
+        etag = found["e_tag"] or ""
+        return Version(found["size"], "" if etag.startswith("W/") else etag)
+
     def download(self, key: str, file: Path, etag: str | None = None) -> None:
         """Download an object. With an ETag, raises unless the object is still that version."""
-        with file.open("wb") as stream, self.explained():
+        with file.open("wb") as stream, self._getting(key, etag) as found:
+            stream.writelines(found.stream(min_chunk_size=1 << 20))
+
+    def read_range(self, key: str, start: int, end: int, etag: str) -> bytes:
+        with self._getting(key, etag, range=(start, end)) as found:
+            return bytes(found.bytes())
+
+    @contextmanager
+    def _getting(self, key: str, etag: str | None, **options: Any) -> Iterator[GetResult]:
+        with self.explained():
             from obstore.exceptions import PreconditionError
 
+            conditions: Any = options | ({"if_match": etag} if etag else {})
             try:
-                found = self._store.get(key, options={"if_match": etag} if etag else {})
-                stream.writelines(found.stream(min_chunk_size=1 << 20))
+                yield self._store.get(key, options=conditions)
             except (PreconditionError, FileNotFoundError):
                 if not etag:
                     raise
@@ -181,6 +231,10 @@ class Bucket:
     def _store(self) -> ObjectStore:
         return self.provider.connect()
 
+    def failed_request(self, error: BaseException) -> str | None:
+        """The cause of an error of Polars or deltalake, if that is a request which failed."""
+        return _cause(error, self.provider) if _OF_A_REQUEST.search(str(error)) else None
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Replace a client's errors, whose text repeats the request and the server's answer."""
@@ -189,10 +243,11 @@ class Bucket:
         except DataAccessError:
             raise
         except Exception as error:
-            raise DataAccessError(cause_of(error, self.provider)) from None
+            cause = _cause(error, self.provider)
+            raise (DeniedError if cause.startswith(_DENIED) else DataAccessError)(cause) from None
 
 
-def cause_of(error: BaseException, provider: Provider) -> str:
+def _cause(error: BaseException, provider: Provider) -> str:
     """Why a request failed, in words of our own."""
     kind, text = type(error).__name__, str(error)
     code = found[1] if (found := re.search(r"<Code>(\w+)</Code>", text)) else None
@@ -204,10 +259,10 @@ def cause_of(error: BaseException, provider: Provider) -> str:
         return "no such bucket" if code == "NoSuchBucket" else "no such container"
     if kind in ("AlreadyExistsError", "PreconditionError"):
         return "it exists already"
-    if isinstance(error, FileNotFoundError):
+    if isinstance(error, FileNotFoundError) or "404 Not Found" in text:
         return "no such object"
     if kind in ("PermissionDeniedError", "UnauthenticatedError") or re.search("40[13] (Unauthorized|Forbidden)", text):
-        return f"access is denied{f' ({code})' if code else ''}. Check {provider.credentials_advice}."
+        return f"{_DENIED}{f' ({code})' if code else ''}. Check {provider.credentials_advice}."
     if re.search("token request|credential|service account|access key|SAS ", text, re.IGNORECASE) and not code:
         return f"no credentials can be had. Check {provider.credentials_advice}."
     if "redirect" in text.lower() and provider.title == "S3":

@@ -1,4 +1,4 @@
-"""The datasets in a folder or below a prefix in S3, going by the files' names."""
+"""The datasets in a folder or below a prefix in a store, going by the files' names."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from sparkdq.files import real_path
 from sparkdq.io.databases.addresses import is_database
 from sparkdq.io.discovery import RUN_FILE, is_hidden
 from sparkdq.io.extensions import format_by_extension
-from sparkdq.io.remote.objects import markers_in, mirrored
-from sparkdq.io.remote.store import is_s3, locate
+from sparkdq.io.remote.objects import Listing, copied, markers_in
+from sparkdq.io.remote.store import is_in_bucket, locate
 from sparkdq.io.table_formats import TABLE_FORMATS, HasMarker, has_local_marker
 from sparkdq.projects.init.found import Found
 
@@ -45,7 +45,7 @@ class Folder:
         """Those of all its files, or of only one."""
         if only:
             return list(self._within(File(), [File(only)]))
-        listed = self._list_keys() if is_s3(self.address) else self._walk()
+        listed = self._list_keys() if is_in_bucket(self.address) else self._walk()
         files = sorted(each for each in listed if not any(map(is_hidden, each.parts)))
         return [*self._below(File(), [each for each in files if not RUN_FILE.fullmatch(each.name)]), *self._unreadable]
 
@@ -120,9 +120,10 @@ class Folder:
         with suppress(ImportError, OSError, DataAccessError):
             from sparkdq.io.excel.workbook import Workbook
 
-            if is_s3(address):
-                with mirrored(address) as (copy, _):
-                    book = Workbook(copy)
+            if is_in_bucket(address):
+                (stored,) = Listing.of(address).matches
+                with copied([stored]) as copy_of:
+                    book = Workbook(copy_of(stored.resolve()))
             else:
                 book = Workbook(Path(address))
             return [name for name in book.names if name in book.visible]

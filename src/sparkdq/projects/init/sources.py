@@ -15,7 +15,7 @@ from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.databases.tables import Connections
 from sparkdq.io.extensions import format_by_extension
 from sparkdq.io.outputs.obstacles import LOADS_FOLDER
-from sparkdq.io.remote.store import is_s3
+from sparkdq.io.remote.store import is_in_bucket
 from sparkdq.io.urls import shown
 from sparkdq.locations import local_path
 from sparkdq.projects.environment import ENVIRONMENT_VARIABLE, Mask, fill_environment
@@ -80,9 +80,12 @@ class Origin:
         with errors_within(self.label):
             if schemas or views:
                 raise DataAccessError("--schema and --views are for a database, and this is not one.")
-            if "://" in self.place and not is_s3(self.place):
-                raise DataAccessError("the URLs that can be read are s3://, postgresql://, duckdb:// and sqlite://.")
-            if not (is_s3(self.place) or Path(self.place).is_dir()):
+            if "://" in self.place and not is_in_bucket(self.place):
+                raise DataAccessError(
+                    "the URLs that can be read are s3://, gs://, az://, abfss://, "
+                    "postgresql://, duckdb:// and sqlite://."
+                )
+            if not (is_in_bucket(self.place) or Path(self.place).is_dir()):
                 raise DataAccessError("it is not a folder or a database.")
             return Folder(self.place).datasets(self.only), []
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.discovery import RUN_FILE, is_hidden
-from sparkdq.io.remote.store import is_s3
+from sparkdq.io.remote.store import is_in_bucket
 from sparkdq.management.writing import as_yaml
 from sparkdq.projects.init.drafting import Entry
 from sparkdq.projects.init.found import unused
@@ -75,8 +75,8 @@ def _lines(origin: Origin, history: str, time_zone: str | None, entries: Mapping
     yield "tables:"
     for name, entry in entries.items():
         found = entry.found
-        # In S3, a dot is a name like any other.
-        path = "/" if found.path == "." and is_s3(origin.place) else found.path
+        # In a store, a dot is a name like any other.
+        path = "/" if found.path == "." and is_in_bucket(origin.place) else found.path
         place = {"path": path} if path else {} if found.table == name else {"table": found.table}
         keys: dict[str, object] = {"source": origin.name, **place}
         if entry.suite:
