@@ -2,6 +2,7 @@ import pytest
 
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.io import open_source
+from tests.support.iceberg import catalog  # noqa: F401
 
 
 @pytest.fixture

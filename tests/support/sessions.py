@@ -4,6 +4,8 @@ import os
 import sys
 from contextlib import contextmanager
 from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
 
 from tests.support.engines import SparkEngine
 from tests.support.serverless import restrict
@@ -12,6 +14,9 @@ from tests.support.servers import free_port
 IS_SPARK_4 = int(version("pyspark").split(".")[0]) >= 4
 # The pip package of Spark 3.5 has no Connect server.
 KINDS = ["ansi", "legacy", "connect"] if IS_SPARK_4 else ["ansi", "legacy"]
+_JARS = find_spec("snowpark_connect_deps_iceberg")
+ICEBERG_JAR = _JARS and next(Path(_JARS.origin).parent.glob("jars/iceberg-spark-runtime-3.5_2.12-*.jar"))
+"""Iceberg's connector, which is on PyPI only for Spark 3.5."""
 
 _PORT = "spark.connect.grpc.binding.port"
 SETTINGS = {
@@ -43,6 +48,8 @@ def local_spark(folder):
             "spark.connect.grpc.binding.address": "127.0.0.1",
             _PORT: str(free_port()),
         }
+    elif ICEBERG_JAR:
+        settings["spark.driver.extraClassPath"] = str(ICEBERG_JAR)
     session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     if IS_SPARK_4:
         from pyspark.logger import PySparkLogger

@@ -19,6 +19,8 @@ class InputOptions:
     format: options.Format = None
     table: options.Table = None
     query: options.Query = None
+    as_of: options.AsOf = None
+    branch: options.Branch = None
     sheet: options.Sheet = None
     encoding: options.Encoding = None
     delimiter: options.Delimiter = None

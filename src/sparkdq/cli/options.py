@@ -16,7 +16,7 @@ class Level(StrEnum):
     WARNING = "warning"
 
 
-_DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a Delta table, a database, or - for standard input.")
+_DATA = Argument(metavar="DATA", help="A file, a folder, a glob, a table, a database, or - for standard input.")
 
 Suite = Annotated[
     str, Argument(metavar="SUITE", help="A suite, a data contract, or rules of dbt, Soda or Great Expectations.")
@@ -63,7 +63,9 @@ Now = Annotated[
 Format = Annotated[
     str | None,
     Option(
-        "--format", metavar="FORMAT", help="csv, tsv, jsonl, json, parquet, arrow, excel or delta. Default: by name."
+        "--format",
+        metavar="FORMAT",
+        help="csv, tsv, jsonl, json, parquet, arrow, excel, delta or iceberg. Default: by name.",
     ),
 ]
 Table = Annotated[
@@ -71,6 +73,14 @@ Table = Annotated[
     Option("--table", metavar="NAME", help="The table to read, if DATA is a database or Spark's catalog://."),
 ]
 Query = Annotated[str | None, Option("--query", metavar="SQL", help="A SELECT to read, in place of a table.")]
+AsOf = Annotated[
+    str | None,
+    Option("--as-of", metavar="VERSION", help="A Delta table's version, or an Iceberg table's snapshot id or tag."),
+]
+Branch = Annotated[str | None, Option("--branch", metavar="NAME", help="The branch of an Iceberg table to read.")]
+Publish = Annotated[
+    bool, Option("--publish", help="If the gate is open, move main up to the --branch that was checked.")
+]
 NullValues = Annotated[
     list[str] | None,
     Option("--null-value", metavar="TEXT", help="A text that means NULL, in place of the usual ones. Repeatable."),

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from sparkdq.core.fields import Tolerance, kebab
+from sparkdq.exceptions import DataAccessError
 
 NULL_VALUES = ("", "NA", "N/A", "NULL", r"\N")
 """The texts that mean NULL in a format such as CSV, which has no NULL of its own."""
@@ -116,6 +117,10 @@ class ReadOptions(BaseModel):
     )
     table: str | None = Field(default=None, min_length=1, description="The table to read, if the path is a database.")
     query: str | None = Field(default=None, min_length=1, description="A SELECT to read, in place of a table.")
+    as_of: str | None = Field(
+        default=None, min_length=1, description="A Delta table's version, or an Iceberg table's snapshot id or tag."
+    )
+    branch: str | None = Field(default=None, min_length=1, description="The branch of an Iceberg table to read.")
     _text_columns: tuple[str, ...] = ()
     _expected_columns: tuple[str, ...] = ()
     _default_table: str | None = None
@@ -149,10 +154,19 @@ class ReadOptions(BaseModel):
     def in_database(self) -> Self:
         return self if self.table or self.query else self.model_copy(update={"table": self._default_table})
 
+    def require_versions(self, format: object) -> None:
+        """Raise if these options ask for a version or a branch, and data of this format has none."""
+        if self.branch and format != "iceberg":
+            raise DataAccessError("only an Iceberg table that is given by its address has a branch to read")
+        if self.as_of and format not in ("delta", "iceberg"):
+            raise DataAccessError("only a Delta or an Iceberg table that is given by its address has earlier versions")
+
     @model_validator(mode="after")
     def _table_or_query(self) -> Self:
         if self.table and self.query:
             raise ValueError("give a table or a query, not both")
+        if self.as_of and self.branch:
+            raise ValueError("give as-of or a branch, not both")
         return self
 
     @field_validator("delimiter")

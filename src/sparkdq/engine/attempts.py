@@ -26,6 +26,7 @@ def attempt(
     *,
     samples: int = 0,
     outputs: Mapping[str, Any] | None = None,
+    publish: bool = False,
     mask: Callable[[str], str] = str,
     **options: Unpack[RunOptions],
 ) -> Report:
@@ -39,6 +40,7 @@ def attempt(
         opened: Opens the inputs. Its keywords take the place of `options`.
         samples: How many failing rows or groups the report shows of each check.
         outputs: Keywords for `write`.
+        publish: Whether to publish the branch that is checked, if the gate is open.
         mask: Takes secrets out of errors and of the data's address, before they are recorded or returned.
         options: As for `validate`. Give `now` and `time_zone` here, so that they hold if nothing can be opened.
     """
@@ -51,9 +53,10 @@ def attempt(
                 # A run that is recorded and then fails must replace its own record.
                 options = options | {"now": result.timestamp}
                 if outputs and result._is_whole:
-                    return result._write_and_report(outputs, samples)
-                report: Report = result.report(samples)
-                return report
+                    report: Report = result._write_and_report(outputs, samples)
+                else:
+                    report = result.report(samples)
+                return result._publish_and_report(report, samples) if publish else report
     except BaseException as error:  # A panic in Polars is not an Exception.
         if is_interrupt(error):
             raise

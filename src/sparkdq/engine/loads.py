@@ -27,7 +27,7 @@ def identify_load(evaluation: Evaluation, load_id: str | None, in_database: bool
     if load_id is not None:
         return Load(digest(load_id), suite)
     about = inputs.source.description if inputs.source else {}
-    is_table = about.get("format") == "delta"
+    is_table = about.get("format") in ("delta", "iceberg")
     files = describe_files(inputs.source.files if inputs.source else {}, str(about.get("sheet", "")), not is_table)
     if files and not is_table:
         return Load(digest(sorted(files)), suite, files)

@@ -17,7 +17,7 @@ from sparkdq.engine.explanation import Explanation, explain
 from sparkdq.engine.reporting import Reporter
 from sparkdq.engine.stream_limits import needs_all_rows, require_lasting_verdicts
 from sparkdq.engine.suite_history import SuiteHistory
-from sparkdq.exceptions import DataAccessError, DataQualityError, explained, is_interrupt
+from sparkdq.exceptions import DataAccessError, DataQualityError, errors_within, explained, is_interrupt
 from sparkdq.io.inputs import Inputs
 from sparkdq.io.lazy import for_later
 from sparkdq.io.outputs import Saved, find_targets
@@ -201,6 +201,36 @@ class BatchValidationResult(Generic[Frame]):
                 return self.report(samples)
             raise
         return self.report(samples)
+
+    def publish(self) -> bool:
+        """Move an Iceberg table's `main` up to the snapshot of the branch that was checked, in one commit.
+
+        Returns:
+            Whether `main` moved. It does not if it has that snapshot already.
+
+        Raises:
+            DataQualityError: If the gate is closed.
+            DataAccessError: If the data is no branch in a catalog, or `main` has moved since the branch began.
+        """
+        source = self._evaluation.inputs.source
+        if source is None or source.publish is None:
+            raise DataAccessError(
+                "only a branch can be published: give iceberg://CATALOG/db.table and a branch other than main, and "
+                "check it without Spark."
+            )
+        self.raise_on_failure()
+        with errors_within(f"{source.description['path']}: cannot publish it"):
+            return source.publish()
+
+    def _publish_and_report(self, report: Report, samples: int) -> Report:
+        """`report`, once a branch that passed is published. If that fails, the report has the error."""
+        try:
+            if report.passed:
+                self.publish()
+        except DataAccessError as error:
+            self._write_error = self._reporter.masked(str(error))
+            return self.report(samples)
+        return report
 
     def raise_on_failure(self) -> None:
         """Raise `DataQualityError` if the gate is closed. Its report has no samples, so that it is safe to log."""

@@ -1,4 +1,4 @@
-"""The latest version of a Delta table, or some of its partitions."""
+"""One version of a Delta table, or some of its partitions."""
 
 from __future__ import annotations
 
@@ -24,12 +24,16 @@ if TYPE_CHECKING:
     from sparkdq.io.remote.store import Bucket
 
 
-def read_delta(root: str, inside: Sequence[str] = (), listing: Listing | None = None) -> Source:
+def read_delta(
+    root: str, inside: Sequence[str] = (), listing: Listing | None = None, as_of: str | None = None
+) -> Source:
     """Open a Delta table. `inside` is a path or a glob below its root, which must name whole partitions.
 
     With a `listing`, `root` is a path from the root of that listing's bucket.
     """
     with _opened(root, listing.bucket if listing else None) as table:
+        if as_of is not None:
+            _go_back(table, as_of)
         condition = _partition_filter(table, root, inside) if inside else None
         files = {
             name: _stored_file(listing, root, name) if listing else _local_file(root, name)
@@ -41,6 +45,12 @@ def read_delta(root: str, inside: Sequence[str] = (), listing: Listing | None = 
     addresses = {str(path) if listing else f"{root}/{name}": path for name, path in files.items()}
     description = {"format": "delta", "version": table.version()}
     return Source(frame, description, files=addresses, data_files=data_files(table, files))
+
+
+def _go_back(table: DeltaTable, version: str) -> None:
+    if not version.isdecimal() or int(version) > table.version():
+        raise DataAccessError(f'it has no version "{version}". Its latest is {table.version()}')
+    table.load_as_version(int(version))
 
 
 def _local_file(root: str, name: str) -> Path:

@@ -262,7 +262,10 @@ def _open(
     if spark and _is_path(data) and is_for_spark(data, spark):
         return read_on_cluster(spark, str(data), options)
     if table := data if isinstance(data, DatabaseTable) else table_at(data, options):
+        options.require_versions("table")
         return open_table(table)
+    if not (_is_path(data) or isinstance(data, Source | Dataset)):
+        options.require_versions("frame")
     return open_source(data, options) if _is_path(data) else data
 
 

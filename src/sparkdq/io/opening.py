@@ -19,13 +19,14 @@ from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.databases.tables import Connections, DatabaseTable, require_relation
 from sparkdq.io.discovery import find_files, fixed_part
 from sparkdq.io.extensions import format_by_extension
+from sparkdq.io.iceberg.opening import is_iceberg, open_iceberg
 from sparkdq.io.lazy import on_each_run
 from sparkdq.io.remote.cluster import CATALOG
 from sparkdq.io.remote.objects import Listing, copied
 from sparkdq.io.remote.paths import DataPath, RemotePath
 from sparkdq.io.remote.store import is_remote
 from sparkdq.io.scratch import Scratch, scratch_folder
-from sparkdq.io.table_formats import DELTA, is_never_in_a_table, table_around
+from sparkdq.io.table_formats import DELTA, ICEBERG, is_never_in_a_table, table_around
 from sparkdq.io.urls import shown
 from sparkdq.locations import Location, local_path
 from sparkdq.snapshot import Snapshot
@@ -33,7 +34,7 @@ from sparkdq.snapshot import Snapshot
 if TYPE_CHECKING:
     from sparkdq.io.source import Source
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "arrow", "excel", "delta")
+FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "arrow", "excel", "delta", "iceberg")
 STANDARD_INPUT = "-"
 _COPIED_FORMATS = ("jsonl", "json", "excel")
 """Once opened, these never read their files again."""
@@ -51,6 +52,7 @@ def open_source(
     try:
         with scratch.collecting():
             source = _open_place(place, options or ReadOptions(), format)
+        (options or ReadOptions()).require_versions(source.description.get("format"))
     except DataAccessError as error:
         error.within(name)
         raise
@@ -73,19 +75,23 @@ def _open_place(place: str, options: ReadOptions, format: str | None) -> Source:
     format = format and format.lower()
     if format and format not in FORMATS:
         raise DataAccessError(f'unknown format "{format}"; the formats are {", ".join(FORMATS)}')
+    if is_iceberg(place, format):
+        return open_iceberg(place, options)
     if is_remote(place):
         return _open_in_store(Listing.of(place), options, format)
     if (path := local_path(place)) is None:
         raise DataAccessError(
             "without Spark, the URLs that can be read are file://, s3://, gs://, az://, abfss://, https://, http://, "
-            "postgresql://, duckdb:// and sqlite://"
+            "iceberg://, postgresql://, duckdb:// and sqlite://"
         )
     return _open(Path(path).expanduser(), options, format)
 
 
 def _open_in_store(listing: Listing, options: ReadOptions, format: str | None) -> Source:
     """Parquet and Delta are scanned where they are. Other formats are read from a copy."""
-    if delta := _stored_as_delta(listing, format):
+    if not format and listing.folder == listing.key and listing.has_marker(f"/{listing.key}".rstrip("/"), ICEBERG):
+        return open_iceberg(listing.address, options)
+    if delta := _stored_as_delta(listing, format, options.as_of):
         return delta
     files = listing.data_files()
     # A file on the web has no ETag if its server cannot send parts of one version.
@@ -103,7 +109,7 @@ def _open_in_store(listing: Listing, options: ReadOptions, format: str | None) -
     return replace(source, snapshot=Snapshot([listing.address]), files=copies, data_files=None)
 
 
-def _stored_as_delta(listing: Listing, format: str | None) -> Source | None:
+def _stored_as_delta(listing: Listing, format: str | None, as_of: str | None) -> Source | None:
     """As `_read_as_delta`, in a store."""
     if format == "delta" and listing.folder is None:
         raise DataAccessError("it is one file, and a Delta table is a folder in a bucket")
@@ -117,7 +123,7 @@ def _stored_as_delta(listing: Listing, format: str | None) -> Source | None:
     root = table.root if table and table.format is DELTA else listing.root.as_posix()
     if (inside := Path("/", listing.key).relative_to(root or "/").parts) and not listing.matches:
         raise DataAccessError("no such partition")
-    source = read_delta(root, inside, listing)
+    source = read_delta(root, inside, listing, as_of)
     files = [each for each in source.files.values() if isinstance(each, RemotePath)]
     return replace(source, snapshot=listing.snapshot(files, may_change=False))
 
@@ -129,7 +135,7 @@ def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
         # The shell may have opened a file as standard input, which this name leads to.
         return replace(source, snapshot=Snapshot(["/dev/stdin"]), files={STANDARD_INPUT: copy})
     address = str(path.absolute())
-    if delta := _read_as_delta(path, format):
+    if delta := _read_as_delta(path, format, options.as_of):
         return replace(delta, snapshot=Snapshot([address]))
     root, files = find_files(path)
     format = format or _common_format(files)
@@ -141,7 +147,7 @@ def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
     return replace(source, snapshot=snapshot, files={str(file): file for file in files})
 
 
-def _read_as_delta(path: Path, format: str | None) -> Source | None:
+def _read_as_delta(path: Path, format: str | None, as_of: str | None) -> Source | None:
     """None unless the path is a Delta table, or a folder or a glob in one."""
     if format not in (None, "delta") or (path.is_file() and not format) or is_never_in_a_table(path.name):
         return None
@@ -152,11 +158,11 @@ def _read_as_delta(path: Path, format: str | None) -> Source | None:
     from sparkdq.io.delta import read_delta
 
     if table is None or table.format is not DELTA:
-        return read_delta(str(folder))
+        return read_delta(str(folder), as_of=as_of)
     inside = (*folder.relative_to(table.root).parts, *path.parts[len(fixed_part(path).parts) :])
     if inside and not any(Path(table.root).glob("/".join(inside))) and not path.exists():
         raise DataAccessError("no such partition")
-    return read_delta(table.root, inside)
+    return read_delta(table.root, inside, as_of=as_of)
 
 
 def _read(root: Path, files: list[Path], options: ReadOptions, format: str) -> Source:

@@ -47,6 +47,8 @@ class Source:
     """Set where Spark's own reader gives the same values as `frame`. It returns None if a session cannot use it."""
     data_files: DataFiles | None = field(default=None, repr=False)
     """Set for a table whose files can be read apart, which an incremental run needs."""
+    publish: Callable[[], bool] | None = field(default=None, repr=False)
+    """For a branch of an Iceberg table in a catalog. It moves `main` up to these rows. False if it is there."""
     remote: RemoteTable | None = None
     """The table in a database that has the rows. `frame` then has only the columns."""
     table: DatabaseTable | None = None

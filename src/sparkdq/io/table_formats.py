@@ -23,10 +23,11 @@ class TableFormat(NamedTuple):
 
 DELTA = TableFormat("a Delta table", "_delta_log")
 STREAM_SINK = TableFormat("the output of a Spark stream", "_spark_metadata")
+ICEBERG = TableFormat("an Iceberg table", "metadata/[v0-9]*.metadata.json*")
 TABLE_FORMATS = (
     DELTA,
     STREAM_SINK,
-    TableFormat("an Iceberg table", "metadata/[v0-9]*.metadata.json*"),
+    ICEBERG,
     TableFormat("a Hudi table", ".hoodie"),
     TableFormat("a Paimon table", "schema/schema-0"),
 )
@@ -51,7 +52,7 @@ class LoggedTable(NamedTuple):
 
     def refusal(self) -> DataAccessError:
         ours = "by its own path or a partition's, as `delta`" if self.format is DELTA else "by its own path"
-        advice = ours if self.format in (DELTA, STREAM_SINK) else "through Spark's catalog, or as a frame"
+        advice = ours if self.format in (DELTA, ICEBERG, STREAM_SINK) else "through Spark's catalog, or as a frame"
         return DataAccessError(
             f"{self.name} is {self.format.title}, whose files also hold rows that are not in it. Read it {advice}."
         )

@@ -60,6 +60,7 @@ def check(
     overwrite: options.Overwrite = False,
     append: options.Append = False,
     load_id: options.LoadId = None,
+    publish: options.Publish = False,
     reports: options.Reports = None,
     samples: options.Samples = None,
     history: options.History = None,
@@ -80,6 +81,7 @@ def check(
         from sparkdq.engine.attempts import attempt
         from sparkdq.engine.failures import failed_run
         from sparkdq.engine.privacy import private_errors
+        from sparkdq.io.catalogs import is_in_catalog
         from sparkdq.io.outputs import find_targets, require_apart
         from sparkdq.locations import Location
         from sparkdq.reports.files import REPORT_FILE, is_html
@@ -113,6 +115,10 @@ def check(
                 raise DataAccessError("--output-format, --overwrite and --append need --passed or --failed.")
             if load_id is not None and not append:
                 raise DataAccessError("--load-id needs --append.")
+            if publish and not (is_in_catalog(data) and (input_options.branch or checks.settings.read.branch)):
+                raise DataAccessError("--publish needs iceberg://CATALOG/db.table and --branch.")
+            if publish and (input_options.engine is options.Engine.SPARK or input_options.remote):
+                raise DataAccessError("--publish needs a run without Spark.")
             job = Job(checks, data, input_options, references, now).opened(for_attempt=True)
             with job as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
                 yield keywords
@@ -134,6 +140,7 @@ def check(
                 opened,
                 samples=max([shown, *saved.values()]),
                 outputs=None if passed is failed is None else {"passed": passed, "failed": failed, **outputs},
+                publish=publish,
                 **run_options,
             )
         if report.checks or not report.error:

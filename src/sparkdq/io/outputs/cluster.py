@@ -39,6 +39,8 @@ class ClusterDraft:
 
     def require_room(self) -> None:
         target = self.target
+        if target.format == "iceberg":
+            raise DataAccessError("on a cluster, write an Iceberg table yourself, as with pass_df().writeTo(...)")
         if target.format not in ("parquet", "delta"):
             raise DataAccessError("a cluster writes Parquet or Delta")
         table = table_around(self._path, markers_on_cluster(self._session, self._store))

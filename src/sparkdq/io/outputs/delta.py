@@ -110,7 +110,7 @@ def in_delta_types(rows: pl.LazyFrame, types: Types) -> pl.LazyFrame:
         refusing_far_dates(rows.select(pl.nth(dates))).select(pl.all().count()).collect(engine="streaming")
     rows = rows.select(
         flat(pl.nth(index), dtype).cast(pl.String).alias(name)
-        if _lacks_a_delta_type(rows, index, dtype)
+        if _lacks_a_delta_type(rows, index, dtype) and types.get(name) != pl.Time
         else pl.nth(index)
         for index, (name, dtype) in enumerate(rows.collect_schema().items())
     )

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -25,6 +26,9 @@ from sparkdq.io.remote.objects import markers_in
 from sparkdq.io.remote.store import Bucket, is_in_bucket, locate
 from sparkdq.io.scratch import hidden_folder
 from sparkdq.io.table_formats import table_around
+
+if TYPE_CHECKING:
+    from sparkdq.io.outputs.iceberg import IcebergOutput
 
 
 class Draft:
@@ -44,7 +48,7 @@ class Draft:
         """What the target has of this load already, or None if it is new there."""
         # With one name for one load, the file system lets only one of two runs add it.
         self._load, self._part = load, f"part-{load.id}.parquet"
-        if self.target.format == "delta":
+        if self.target.format in ("delta", "iceberg"):
             return self._delta.share_of(load)
         footers = {each: pl.read_parquet_metadata(each, storage_options=self._options) for each in self._parts_there}
         records = {part: loads.Record.parse(each[loads.KEY]) for part, each in footers.items() if loads.KEY in each}
@@ -85,7 +89,7 @@ class Draft:
             from sparkdq.io.outputs.excel import write_excel
 
             write_excel(rows, self._whole)
-        elif target.format == "delta":
+        elif target.format in ("delta", "iceberg"):
             self._delta_rows = in_delta_types(rows, types)
             if not target.is_url and not (target.path / "_delta_log").exists():
                 DeltaOutput(str(self._whole)).commit(self._delta_rows, "new", self._load)
@@ -143,7 +147,7 @@ class Draft:
 
     def _types_there(self) -> tables.Types:
         """The column types that the target has already, gathered from all of its files."""
-        if self.target.format == "delta":
+        if self.target.format in ("delta", "iceberg"):
             return self._delta.types()
         if self.target.is_url:
             scans = (self._scan(each) for each in self._parts_there)
@@ -170,7 +174,11 @@ class Draft:
         return self._in_bucket[0].options if self.target.is_url else None
 
     @property
-    def _delta(self) -> DeltaOutput:
+    def _delta(self) -> DeltaOutput | IcebergOutput:
+        if self.target.format == "iceberg":
+            from sparkdq.io.outputs.iceberg import IcebergOutput
+
+            return IcebergOutput(self.target.name)
         return DeltaOutput(self.target.name if self.target.is_url else str(self.target.path), self._options)
 
 
@@ -197,7 +205,12 @@ def drafting(target: Target) -> Iterator[Draft]:
     target.require_extra()
     with ExitStack() as stack:
         with blaming(target):
-            if target.is_url:
+            if target.format == "iceberg":
+                from sparkdq.io.outputs.iceberg import IcebergOutput
+
+                if IcebergOutput(target.name).exists() and target.mode == "new":
+                    raise FileExistsError
+            elif target.is_url:
                 _require_room_in_bucket(target)
             folder = stack.enter_context(hidden_folder(beside))
         yield Draft(target, folder)

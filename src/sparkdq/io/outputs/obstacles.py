@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from sparkdq.io.table_formats import DELTA, LoggedTable, problem_with_delta_path, table_around
+from sparkdq.io.table_formats import DELTA, ICEBERG, LoggedTable, problem_with_delta_path, table_around
 
 if TYPE_CHECKING:
     from sparkdq.io.outputs.targets import Target
@@ -49,6 +49,8 @@ def problem_in_table(target: Target, table: LoggedTable | None, path: str) -> st
         return None
     if table.root != path.rstrip("/"):
         return f"it lies inside {table.name}, which is {table.format.title}"
+    if table.format is ICEBERG:
+        return "it is an Iceberg table, which is written through its catalog, as iceberg://CATALOG/db.table"
     if table.format is not DELTA:
         return f"it is {table.format.title}"
     return None if target.format == "delta" else "it is a Delta table. Give the format delta"

@@ -14,6 +14,7 @@ from sparkdq.backends.spark.clients import is_local
 from sparkdq.backends.spark.listing import escape_glob, is_visible
 from sparkdq.exceptions import DataAccessError, needs_extra
 from sparkdq.files import real_path
+from sparkdq.io.catalogs import is_in_catalog, split_address
 from sparkdq.io.databases.addresses import is_database
 from sparkdq.io.databases.statements import name_parts
 from sparkdq.io.databases.table_addresses import TableAddress, table_address
@@ -39,7 +40,7 @@ _EXTENSIONS = {f".{name}": name for name in FORMATS if name != "excel"} | {
     ".xlsx": "excel",
 }
 # The modules that a format is written with. Their extra has the format's name.
-_WRITERS = {"excel": ("xlsxwriter",), "delta": ("deltalake", "pyarrow")}
+_WRITERS = {"excel": ("xlsxwriter",), "delta": ("deltalake", "pyarrow"), "iceberg": ("pyiceberg", "pyarrow")}
 _DRIVERS = {"postgresql": ("db", "adbc_driver_postgresql", "pyarrow"), "duckdb": ("duckdb", "duckdb", "pyarrow")}
 """Each database's extra, and its modules."""
 
@@ -177,7 +178,7 @@ def _is_on_cluster(target: Target, session: SparkSession | None) -> bool:
     if session is None or target.table or target.name.lower().startswith("az://"):  # Hadoop lacks that scheme.
         return False
     if is_local(session):
-        return target.is_url and not is_in_bucket(target.name)
+        return target.is_url and target.format != "iceberg" and not is_in_bucket(target.name)
     if target.is_url or is_unmounted_volume(target.name):
         return True
     if not is_url(target.name):
@@ -188,6 +189,8 @@ def _is_on_cluster(target: Target, session: SparkSession | None) -> bool:
 
 
 def _may_exist(target: Target, session: SparkSession | None) -> bool:
+    if target.format == "iceberg":
+        return True
     if target.on_cluster and session:
         return is_visible(session, escape_glob(target.name))
     if is_in_bucket(target.name):
@@ -220,6 +223,9 @@ def target_at(name: str, format: str | None, mode: Mode) -> Target:
         raise DataAccessError("an output's URL may hold neither a password nor a query.")
     if is_on_web(name):
         raise DataAccessError(f"{shown(name)}: cannot write it: a file on the web is read only.")
+    if is_in_catalog(name):
+        split_address(name)
+        return Target(name, "iceberg", mode)
     path = local_path(name)
     is_delta = path is not None and (real_path(path) / "_delta_log").is_dir()
     is_folder = name.endswith(("/", os.sep)) or (path is not None and real_path(path).is_dir())

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 
 from sparkdq.backends.spark.clients import is_local, spark_errors
 from sparkdq.backends.spark.listing import escape_glob, is_visible
-from sparkdq.exceptions import DataAccessError
+from sparkdq.exceptions import DataAccessError, errors_within
+from sparkdq.io.catalogs import is_in_catalog, split_address
 from sparkdq.io.databases.addresses import is_database
 from sparkdq.io.databases.statements import enclosed
 from sparkdq.io.databases.tables import require_relation
@@ -18,6 +19,7 @@ from sparkdq.io.remote.store import is_remote
 from sparkdq.io.spark import strict_reader
 from sparkdq.io.table_formats import (
     DELTA,
+    ICEBERG,
     STREAM_SINK,
     TABLE_FORMATS,
     HasMarker,
@@ -28,6 +30,7 @@ from sparkdq.io.table_formats import (
 )
 from sparkdq.io.urls import shown
 from sparkdq.locations import before_glob, is_url, local_path
+from sparkdq.sql.syntax.tokens import quote_name
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -66,7 +69,10 @@ def read_on_cluster(session: SparkSession, url: str, options: ReadOptions) -> Da
     if options.table or options.query:
         raise DataAccessError(f"{shown(url)}: it has no tables. For Spark's own, give {CATALOG} alone.")
     try:
-        return _from_files(session, url)
+        if is_in_catalog(url):
+            catalog, identifier = split_address(url)
+            return _from_iceberg(session, ".".join(map(quote_name, (catalog, *identifier))), options, catalog)
+        return _from_files(session, url, options)
     except DataAccessError as error:
         cause = str(error)
     except Exception as error:
@@ -93,13 +99,16 @@ def markers_on_cluster(session: SparkSession, store: str) -> HasMarker:
     return lambda folder, format: has_any(folder, *TABLE_FORMATS) and has_any(folder, format)
 
 
-def _from_files(session: SparkSession, url: str) -> DataFrame:
+def _from_files(session: SparkSession, url: str, options: ReadOptions) -> DataFrame:
     store, path = split_url(url.rstrip("/"))
     has_marker = markers_on_cluster(session, store)
     folder = "/".join(before_glob(path.replace("{", "[").split("/")))
     table = table_around(folder, has_marker)
+    if table and table.format is ICEBERG and table.root == path:
+        return _from_iceberg(session, f"{store}{path}", options)
+    options.require_versions("delta" if table and table.format is DELTA else None)
     if table and table.format is DELTA:
-        return _from_delta(session, table, store, path.removeprefix(table.root).split("/")[1:])
+        return _from_delta(session, table, store, path.removeprefix(table.root).split("/")[1:], options)
     # Given a stream's own folder, Spark goes by its log.
     if table and (table.format is not STREAM_SINK or table.root != path):
         raise table.refusal()
@@ -116,23 +125,48 @@ def _from_files(session: SparkSession, url: str) -> DataFrame:
     return frame
 
 
-def _from_delta(session: SparkSession, table: LoggedTable, store: str, inside: list[str]) -> DataFrame:
+def _from_delta(
+    session: SparkSession, table: LoggedTable, store: str, inside: list[str], options: ReadOptions
+) -> DataFrame:
     if inside:
         raise DataAccessError(
             f"{table.name} is a Delta table, which a cluster reads by its own path. For a part of it, give a frame."
         )
     try:
-        frame = session.read.format("delta").load(f"{store}{table.root}")
+        frame = session.read.format("delta").options(**_version(options)).load(f"{store}{table.root}")
         frame.schema  # noqa: B018
     except spark_errors() as error:
         raise DataAccessError(f"it is a Delta table, which this Spark cannot read: {_condition(error)}") from None
     return frame
 
 
+def _from_iceberg(session: SparkSession, table: str, options: ReadOptions, catalog: str | None = None) -> DataFrame:
+    """`table` is a quoted name in `catalog`, or else a path."""
+    if catalog and not session.conf.get(f"spark.sql.catalog.{catalog}", None):
+        raise DataAccessError(
+            f"it is an Iceberg table, and this Spark has no spark.sql.catalog.{catalog}. Set that, with Iceberg's "
+            "jars, or check the table without Spark"
+        )
+    try:
+        reader = session.read.format("iceberg").options(**_version(options))
+        frame = reader.table(table) if catalog else reader.load(table)
+        frame.schema  # noqa: B018
+    except spark_errors() as error:
+        raise DataAccessError(f"it is an Iceberg table, which this Spark cannot read: {_condition(error)}") from None
+    return frame
+
+
+def _version(options: ReadOptions) -> dict[str, str]:
+    """The connectors' options for a version or a branch."""
+    return {key: value for key, value in {"versionAsOf": options.as_of, "branch": options.branch}.items() if value}
+
+
 def _from_catalog(session: SparkSession, options: ReadOptions) -> DataFrame:
     from pyspark.errors import AnalysisException, ParseException
 
     require_relation(options)
+    with errors_within(CATALOG):
+        options.require_versions("table")
     try:
         # Spark would run a bare DROP or INSERT at once.
         query = options.query and f"SELECT * FROM {enclosed(options.query)}"
