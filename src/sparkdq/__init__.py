@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sparkdq.core import Severity
-    from sparkdq.engine import prepare, validate
+    from sparkdq.engine import load, prepare, validate
     from sparkdq.exceptions import DataQualityError
     from sparkdq.management import CheckSet
     from sparkdq.profiling import profile
@@ -21,6 +21,7 @@ __all__ = [
     "CheckSet",
     "DataQualityError",
     "Severity",
+    "load",
     "prepare",
     "profile",
     "run",
@@ -33,6 +34,7 @@ _HOMES = {
     "CheckSet": "management",
     "DataQualityError": "exceptions",
     "Severity": "core",
+    "load": "engine",
     "prepare": "engine",
     "profile": "profiling",
     "run": "projects",

@@ -120,6 +120,10 @@ OutputFormat = Annotated[
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
 Append = Annotated[bool, Option("--append", help="Add to Parquet folders or tables, each input once.")]
+OnlyIfOpen = Annotated[bool, Option("--only-if-open", help="Hold the passed rows back if the gate is closed.")]
+OverwritePartitions = Annotated[
+    bool, Option("--overwrite-partitions", help="Append in place of the partitions that DATA has.")
+]
 LoadId = Annotated[
     str | None,
     Option("--load-id", metavar="ID", help="What --append knows this input by. Default: its address and content."),

@@ -27,6 +27,7 @@ def attempt(
     samples: int = 0,
     outputs: Mapping[str, Any] | None = None,
     publish: bool = False,
+    saves: bool = True,
     mask: Callable[[str], str] = str,
     **options: Unpack[RunOptions],
 ) -> Report:
@@ -41,6 +42,7 @@ def attempt(
         samples: How many failing rows or groups the report shows of each check.
         outputs: Keywords for `write`.
         publish: Whether to publish the branch that is checked, if the gate is open.
+        saves: False only lets checks read the target among `outputs`, as the reference `passed`.
         mask: Takes secrets out of errors and of the data's address, before they are recorded or returned.
         options: As for `validate`. Give `now` and `time_zone` here, so that they hold if nothing can be opened.
     """
@@ -49,10 +51,10 @@ def attempt(
         with opened() as keywords:
             given = {**options, **keywords}
             data, spark, options = given.pop("data"), given.pop("spark", None), cast("RunOptions", given)
-            with PartialChecks(checks, spark, options, mask).validate(data) as result:
+            with PartialChecks(checks, spark, options, mask)._into(outputs).validate(data) as result:
                 # A run that is recorded and then fails must replace its own record.
                 options = options | {"now": result.timestamp}
-                if outputs and result._is_whole:
+                if outputs and saves and result._is_whole:
                     report: Report = result._write_and_report(outputs, samples)
                 else:
                     report = result.report(samples)

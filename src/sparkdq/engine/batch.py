@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from sparkdq.core import Severity
 from sparkdq.engine.broken_records import reading_checks
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame as SparkFrame
     from pyspark.sql import SparkSession
+
+    from sparkdq.engine.destination import Before
 
 Path: TypeAlias = str | os.PathLike[str]
 Frame = TypeVar("Frame", bound="pl.DataFrame | pl.LazyFrame | SparkFrame | pd.DataFrame")
@@ -131,6 +133,12 @@ class PreparedChecks:
         with private_errors(self._settings.sensitive):
             self._streams = {} if spark else read_streams(self._references)
         self._bound: tuple[object, Rules] | None = None
+        self._outputs: Mapping[str, Any] = {}
+
+    def _into(self, outputs: Mapping[str, Any] | None) -> Self:
+        """Let checks read the target among these keywords of `write` as the reference `passed`."""
+        self._outputs = outputs or {}
+        return self
 
     @overload
     def validate(self, data: Frame, *, now: dt.datetime | str | None = None) -> BatchValidationResult[Frame]: ...
@@ -143,11 +151,23 @@ class PreparedChecks:
                 inputs, history = self._open(data, now, "if needed"), history_of(self._options)
                 if inputs.is_stream and history is not None:
                     raise needs_all_rows("a history")
+                inputs, before = self._with_passed(inputs)
                 runs = None if history is None else SuiteHistory(history, self._checks, inputs)
                 on_error = partial(self._record_error, now=inputs.now)
-                return BatchValidationResult(inputs, partial(self._start, runs), runs, on_error)
+                return BatchValidationResult(inputs, partial(self._start, runs), runs, on_error, before)
         except BaseException as error:
             self._record_error(error, now)
+            raise
+
+    def _with_passed(self, inputs: Inputs) -> tuple[Inputs, Before | None]:
+        if not self._outputs:
+            return inputs, None
+        from sparkdq.engine.destination import with_passed
+
+        try:
+            return with_passed(inputs, self._checks, self._outputs)
+        except BaseException:
+            inputs.connections.close()
             raise
 
     def _record_error(self, error: BaseException, now: dt.datetime | str | None) -> None:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, wraps
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 from sparkdq.backends.database.connection import RetypedError
 from sparkdq.core import AggregateCheckResult, ValidationSummary
@@ -24,6 +24,9 @@ from sparkdq.io.outputs import Saved, find_targets
 from sparkdq.plan.queries import View
 from sparkdq.reports import Report
 from sparkdq.reports.wording import counted, totals
+
+if TYPE_CHECKING:
+    from sparkdq.engine.destination import Before
 
 _LOG = logging.getLogger("sparkdq")
 
@@ -63,7 +66,9 @@ class BatchValidationResult(Generic[Frame]):
         bind: Callable[[Inputs], tuple[Evaluation, Reporter]],
         history: SuiteHistory | None,
         on_error: Callable[[BaseException], None],
+        before: Before | None = None,
     ) -> None:
+        self._before = before
         self._bind, self._history, self._on_error, self._is_recorded = bind, history, on_error, False
         self._evaluation, self._reporter = bind(inputs)
         self.input_columns: list[str] = list(inputs.catalog.schemas[None].names)
@@ -158,8 +163,10 @@ class BatchValidationResult(Generic[Frame]):
         overwrite: bool = False,
         append: bool = False,
         load_id: str | None = None,
+        only_if_open: bool = False,
+        overwrite_partitions: bool = False,
     ) -> dict[str, Saved]:
-        """Save the passed and the failed rows, whatever the verdict. An output appears whole or not at all.
+        """Save the passed and the failed rows. An output appears whole or not at all.
 
         Without `format`, the extension decides: Parquet, CSV, TSV, JSON Lines, Excel or Delta. A table is
         `postgresql://user@host/db#schema.table`, `shop.duckdb#table`, or `table:name` in the data's own database.
@@ -168,22 +175,31 @@ class BatchValidationResult(Generic[Frame]):
         one input only once, and `load_id` names it in place of its address and content. Gives what was saved, under
         "passed" and "failed". Raises `DataAccessError`, and saves nothing, if the input has changed since it was
         checked.
+
+        `only_if_open` holds the passed rows back if the gate is closed. `overwrite_partitions` appends in place of the
+        partitions that the input has.
         """
         from sparkdq.engine.writing import write
 
         self._require_an_end("write()")
-        if load_id is not None and not (append and load_id):
+        if load_id is not None and not ((append or overwrite_partitions) and load_id):
             raise DataAccessError("a load's id is a text that is not empty, and goes with append.")
+        if only_if_open and passed is None:
+            raise DataAccessError("only the passed rows are held back: give a path for them.")
         inputs = self._evaluation.inputs
         paths: dict[View, str | os.PathLike[str] | None] = {"passed": passed, "failed": failed}
         with self._reporter.private_errors():
             read = [*inputs.locations(), *([self._history.location] if self._history else [])]
-            if not (targets := find_targets(paths, read, format, overwrite, append, inputs.backend.session)):
+            targets = find_targets(paths, read, format, overwrite, append, inputs.backend.session, overwrite_partitions)
+            if not targets:
                 raise DataAccessError("there is nothing to write: give a path for the passed or the failed rows.")
             self._evaluation.source = self._reporter.row_source()
-            saved = write(self._evaluation, targets, load_id, self._record, self._published.append)
+            is_open = (lambda: self._reporter.report(0).passed) if only_if_open else None
+            saved = write(
+                self._evaluation, targets, load_id, self._record, self._published.append, is_open, self._before
+            )
         for each in saved.values():
-            if each.is_repeat:
+            if each.notice:
                 _LOG.warning("%s", self._reporter.masked(each.notice))
         return saved
 

@@ -9,6 +9,7 @@ from functools import cache, partial
 from sparkdq.backends.base import Backend
 from sparkdq.backends.database.selection import select_rows, table_under_test
 from sparkdq.backends.stored import Stored
+from sparkdq.engine.destination import Before
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.loads import identify_load
 from sparkdq.engine.stream_limits import reads_other_rows
@@ -18,11 +19,13 @@ from sparkdq.io.outputs.column_types import naming_ambiguity
 from sparkdq.io.outputs.copies import copy_into
 from sparkdq.io.outputs.databases.draft import TableDraft
 from sparkdq.io.outputs.databases.drafting import inserted, table_drafting
-from sparkdq.io.outputs.draft import blaming
+from sparkdq.io.outputs.deliveries import partitions_of, with_spellings
+from sparkdq.io.outputs.draft import Draft, blaming
 from sparkdq.io.outputs.filling import AnyDraft, blaming_draft, draft_of, fill
-from sparkdq.io.outputs.loads import Load, Share
+from sparkdq.io.outputs.loads import Load, MovedError, Share
 from sparkdq.io.partitions import partition_in_path
 from sparkdq.plan.queries import Layout, View
+from sparkdq.plan.table import PASSED_REFERENCE
 from sparkdq.sql import logic
 from sparkdq.sql.expression import find
 
@@ -35,43 +38,84 @@ def write(
     load_id: str | None,
     record: Callable[[], None],
     on_published: Callable[[View], None],
+    is_open: Callable[[], bool] | None = None,
+    before: Before | None = None,
 ) -> dict[str, Saved]:
     """`record` is called at the end, while the rows that were saved can still be read.
 
-    `on_published` is called for each output as it shows.
+    `on_published` is called for each output as it shows. If `is_open` gives False, the passed rows are held back.
     """
     inputs, appends = evaluation.inputs, any(target.mode == "append" for target in targets.values())
+    before = before if PASSED_REFERENCE in _columns_read(evaluation) else None
+    if is_open and appends and "failed" in targets and targets["failed"].on_cluster:
+        raise targets["failed"].refusal("the cluster cannot replace the rows of a held load. Run without Spark")
     with naming_ambiguity(inputs.backend.datasets[None].dataset.texts), ExitStack() as stack:
         files = {view: stack.enter_context(draft_of(each, inputs)) for view, each in targets.items() if not each.table}
         tables = stack.enter_context(
             table_drafting({view: each for view, each in targets.items() if each.table}, inputs)
         )
         drafts: Drafts = {view: tables.get(view) or files[view] for view in targets}
-        reads_twice = _reads_the_input_twice(evaluation, drafts, hashes_rows=appends and load_id is None)
+        reads_twice = _reads_the_input_twice(evaluation, drafts, bool(is_open) or (appends and load_id is None))
         copies = _copies(evaluation, drafts) if reads_twice else None
         is_fresh = evaluation.figures is None or copies is not None
         stack.enter_context(evaluation.afresh(copies))
         with evaluation.runner.unchanged():
-            loads = _identify_loads(evaluation, targets, load_id) if appends else {}
-            repeated = _begin_append(drafts, loads)
+            loads = _identify_loads(evaluation, targets, load_id, before and before.load) if appends else {}
+            is_held = is_open is not None and not is_open()
+            if any(each.replaces_partitions for each in targets.values()):
+                repeated = _begin_replacing(evaluation, drafts, loads, before, is_held)
+            else:
+                repeated = _begin_append(drafts, loads)
+            if before:
+                _guard(drafts["passed"], before, loads["passed"], "passed" in repeated)
             pending = {view: draft for view, draft in drafts.items() if view not in repeated}
+            held = _hold(evaluation, pending, loads) if is_held and "passed" in pending else None
             written = _keep_in_database(evaluation, pending)
             if rest := {view: draft for view, draft in pending.items() if view not in written}:
                 _require_own_values(evaluation, rest)
                 written |= _fill(evaluation, rest, is_fresh)
             _require_every_row(evaluation, written)
-            for view, share in repeated.items() if pending else ():
+            for view, share in repeated.items() if pending and held is None else ():
                 _require_same_split(targets[view], share, Share(_counted(evaluation, view), loads[view].suite))
             for draft in pending.values():
                 with blaming_draft(draft):
                     draft.finish(partition_in_path(inputs.address, draft.target.name) if appends else {})
-        written = _publish(pending, written, loads, on_published)
+        written = _publish(pending, written, loads, on_published, passed_first=bool(before or is_open))
+        if held is None and appends and isinstance(quarantine := drafts.get("failed"), Draft):
+            with blaming_draft(quarantine):
+                quarantine.remove_held(loads["failed"])
         record()
-    return {view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()}
+    saved: dict[str, Saved] = {
+        view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()
+    }
+    return saved if held is None else {**saved, "passed": Saved(targets["passed"].name, 0, False, held)}
+
+
+def _hold(evaluation: Evaluation, pending: dict[View, AnyDraft], loads: Mapping[View, Load]) -> int:
+    """Take the passed rows out of what is to be written, and give their number."""
+    del pending["passed"]
+    if loads and isinstance(quarantine := pending.get("failed"), Draft):
+        quarantine.hold(loads["failed"])
+    return _counted(evaluation, "passed")
+
+
+def _guard(draft: AnyDraft, before: Before, load: Load, has_landed: bool) -> None:
+    """Let the passed rows land only on the very rows that they were checked against."""
+    assert isinstance(draft, Draft)
+    if load.id != before.load.id:
+        raise draft.target.refusal("the input is not the same each time that it is computed. Give the load an id")
+    with blaming_draft(draft):
+        if has_landed != before.has_landed:
+            raise MovedError
+    draft.seen = before.seen
 
 
 def _publish(
-    drafts: Drafts, rows: Mapping[View, int], loads: Mapping[View, Load], on_published: Callable[[View], None]
+    drafts: Drafts,
+    rows: Mapping[View, int],
+    loads: Mapping[View, Load],
+    on_published: Callable[[View], None],
+    passed_first: bool,
 ) -> dict[View, int]:
     """Gives the rows of each output, but for those to which another run has just appended the same load."""
     tables = {view: draft for view, draft in drafts.items() if isinstance(draft, TableDraft)}
@@ -80,7 +124,8 @@ def _publish(
             _require_same_split(drafts[view].target, share, Share(rows[view], loads[view].suite))
         written = {}
         # Should a run be killed between the two, its rows are better found missing than its findings.
-        for view in sorted(drafts):
+        # But the commit that may lose a race goes first, and so does the one that settles how a retry splits the rows.
+        for view in sorted(drafts, reverse=passed_first):
             with blaming_draft(drafts[view]):
                 if drafts[view].publish() and view not in repeated:
                     written[view] = rows[view]
@@ -113,10 +158,10 @@ def _require_own_values(evaluation: Evaluation, drafts: Drafts) -> None:
         )
 
 
-def _reads_the_input_twice(evaluation: Evaluation, drafts: Drafts, hashes_rows: bool) -> bool:
+def _reads_the_input_twice(evaluation: Evaluation, drafts: Drafts, looks_first: bool) -> bool:
     """Whether what is published would rest on more than the one pass that writes it."""
     rules = evaluation.rules
-    if hashes_rows or any(draft.writes_when_published for draft in drafts.values()):
+    if looks_first or any(draft.writes_when_published for draft in drafts.values()):
         return True
     if "passed" not in drafts:
         return False
@@ -160,9 +205,11 @@ def _columns_read(evaluation: Evaluation) -> Mapping[str | None, Collection[str]
     return dict([(None, None), *columns.items(), *((name, None) for name in queried)])
 
 
-def _identify_loads(evaluation: Evaluation, targets: Mapping[View, Target], load_id: str | None) -> dict[View, Load]:
-    is_in_place = table_under_test(evaluation.runner.backend) is not None
-    identify = cache(partial(identify_load, evaluation, load_id))
+def _identify_loads(
+    evaluation: Evaluation, targets: Mapping[View, Target], load_id: str | None, known: Load | None
+) -> dict[View, Load]:
+    is_in_place = known is None and table_under_test(evaluation.runner.backend) is not None
+    identify = cache(partial(identify_load, evaluation, load_id, known))
     return {view: identify(is_in_place and each.table is not None) for view, each in targets.items()}
 
 
@@ -173,6 +220,22 @@ def _begin_append(drafts: Drafts, loads: Mapping[View, Load]) -> dict[View, Shar
         with blaming_draft(drafts[view]):
             shares[view] = drafts[view].begin_append(load)
     return {view: share for view, share in shares.items() if share}
+
+
+def _begin_replacing(
+    evaluation: Evaluation, drafts: Drafts, loads: Mapping[View, Load], before: Before | None, is_held: bool
+) -> dict[View, Share]:
+    """A replacement is made again by a retry. Only a held load leaves out a quarantine that has it already."""
+    first = drafts.get("passed") or drafts["failed"]
+    partitions = (before and before.partitions) or partitions_of(evaluation.inputs, first.target)
+    repeated: dict[View, Share] = {}
+    for view, draft in drafts.items():
+        assert isinstance(draft, Draft)
+        own = with_spellings(evaluation.inputs, partitions) if view == "failed" else partitions
+        with blaming_draft(draft):
+            if draft.begin_replacing(loads[view], own, view) and is_held and view == "failed":
+                repeated[view] = Share(0, loads[view].suite)
+    return repeated
 
 
 def _fill(evaluation: Evaluation, drafts: Drafts, is_fresh: bool) -> dict[View, int]:

@@ -73,6 +73,11 @@ class Inputs:
         backend = backend_for(datasets, self.backend.time_zone)
         return replace(self, backend=backend, catalog=backend.catalog(self.catalog.now), source=source)
 
+    def with_reference(self, name: str, source: Source) -> Inputs:
+        datasets = {name: each.dataset for name, each in self.backend.datasets.items()}
+        backend = backend_for({**datasets, name: _dataset(source, self.backend.session)}, self.backend.time_zone)
+        return replace(self, backend=backend, catalog=backend.catalog(self.catalog.now))
+
     def locations(self) -> list[Location | None]:
         """Where the data and the references are read from. None stands for what cannot be listed."""
         found: list[Location | None] = [Location.of(self.address)] if self.address and not self.source else []

@@ -13,6 +13,8 @@ ERRORS, PASSED, VALIDATED_AT = "_dq_errors", "_dq_passed", "_dq_validation_ts"
 SOURCE = "_dq_source"
 ERROR_FIELDS = ("check", "check-id", "severity")
 
+HELD = "_dq_held"
+"""On a saved failed row whose delivery was held back, what that delivery is known by."""
 View = Literal["all", "passed", "failed", "warned"]
 VIEW_COLUMNS: dict[View, tuple[str, ...]] = {
     "all": (PASSED, ERRORS),

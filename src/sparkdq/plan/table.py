@@ -29,6 +29,8 @@ from sparkdq.sql.schema import Schema, member
 from sparkdq.sql.scope import Scope, is_foreign_window, require_row_level
 from sparkdq.sql.types import BOOLEAN, STRING
 
+PASSED_REFERENCE = "passed"
+"""The name under which checks read a load's target."""
 EVERY = "[*]"
 
 
@@ -211,6 +213,7 @@ class Table:
         """
         if name not in self._catalog.schemas:
             hint = did_you_mean(name, self.reference_names)
+            hint = " It is a load's target: give --passed, or call sparkdq.load." if name == PASSED_REFERENCE else hint
             raise MissingReferenceDatasetError(f'the reference dataset "{name}" was not given.{hint}')
         if name not in self.references:
             schema = self._catalog.schemas[name]

@@ -51,6 +51,8 @@ class TableKeys(Model):
     failed: Name | None = Field(default=None, description="Where the failed rows are appended.")
     reference_only: bool = Field(default=False, description="It has no checks, and is only there to be named.")
     overwrite: bool = Field(default=False, description="Whether each run replaces its outputs.")
+    overwrite_partitions: bool = Field(default=False, description="Whether a run replaces the partitions that it has.")
+    only_if_open: bool = Field(default=False, description="Whether a closed gate holds the passed rows back.")
     notify: OneOrMore = Field(default=[], description="Apprise addresses that hear of this table.")
 
 
@@ -157,6 +159,12 @@ def _entry(name: str, node: Node, project: ProjectKeys | None, mistakes: Mistake
         mistakes.add(own["query"].line, 'give either "table" or "query".')
     if keys.overwrite and not (keys.passed or keys.failed):
         mistakes.add(own["overwrite"].line, '"overwrite" needs "passed" or "failed".')
+    if keys.overwrite_partitions and (keys.overwrite or not (keys.passed or keys.failed)):
+        mistakes.add(
+            own["overwrite-partitions"].line, '"overwrite-partitions" needs "passed" or "failed", and no "overwrite".'
+        )
+    if keys.only_if_open and not keys.passed:
+        mistakes.add(own["only-if-open"].line, '"only-if-open" needs "passed".')
     sections = [key for key in SECTIONS if key in given]
     if keys.reference_only and (sections or keys.suite or keys.passed or keys.failed):
         mistakes.add(own["reference-only"].line, 'with "reference-only", it has no checks and no outputs.')

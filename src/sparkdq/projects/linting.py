@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sparkdq.exceptions import SparkDQError
 from sparkdq.linting import lint, open_questions
+from sparkdq.plan.table import PASSED_REFERENCE
 from sparkdq.projects.environment import ENVIRONMENT_VARIABLE, Mask
 from sparkdq.projects.file import Project, TableEntry
 from sparkdq.projects.places import clashing_outputs
@@ -32,6 +33,7 @@ def lint_project(project: Project, references: Collection[str] = ()) -> Findings
 
 
 def _lint_table(project: Project, entry: TableEntry, references: Collection[str]) -> Findings:
+    references = [*references, PASSED_REFERENCE] if entry.keys.passed else references
     try:
         checks = load_checks(project, entry)
         mistakes = lint(checks, references=dict.fromkeys(references))

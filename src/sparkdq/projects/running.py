@@ -179,16 +179,19 @@ class ProjectRun:
         # Tables may share an output, in which one's load must not pass for another's.
         load_id = (given := options.get("load_id")) and f"{given} {name}"
         mode: dict[str, object] = {"overwrite": True} if table.overwrites else {"append": True, "load_id": load_id}
+        keys = self.project.tables[name].keys
+        mode |= {"overwrite_partitions": keys.overwrite_partitions, "only_if_open": keys.only_if_open}
         checks, secrecy = table.checks.select(), self._secrecy.get(name, Secrecy([], True))
         checks.settings = checks.settings.model_copy(
             update={"sensitive": [*checks.settings.sensitive, *secrecy.columns]}
         )
-        source = self.project.keys.sources.get(self.project.tables[name].keys.source or "", "")
+        source = self.project.keys.sources.get(keys.source or "", "")
         report = attempt(
             checks,
             partial(self._opened, table, checks, datasets, spark),
             samples=options.get("samples", 5) if secrecy.is_known else 0,
-            outputs={**table.outputs, **mode} if self._outputs(table) else None,
+            outputs={**table.outputs, **mode} if table.outputs else None,
+            saves=bool(self._outputs(table)),
             mask=partial(self._mask, source=source),
             fail_levels=self._levels,
             time_zone=options.get("time_zone"),

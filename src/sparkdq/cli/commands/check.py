@@ -59,6 +59,8 @@ def check(
     output_format: options.OutputFormat = None,
     overwrite: options.Overwrite = False,
     append: options.Append = False,
+    overwrite_partitions: options.OverwritePartitions = False,
+    only_if_open: options.OnlyIfOpen = False,
     load_id: options.LoadId = None,
     publish: options.Publish = False,
     reports: options.Reports = None,
@@ -107,13 +109,18 @@ def check(
             # Refused now, a bad path does not cost a run.
             with private_errors(checks.settings.sensitive):
                 read = [Location.of(each) for each in (suite, data, history) if each]
-                writes = find_targets({"passed": passed, "failed": failed}, read, output_format, overwrite, append)
+                paths = {"passed": passed, "failed": failed}
+                writes = find_targets(paths, read, output_format, overwrite, append, None, overwrite_partitions)
                 for path in files.paths:
                     REPORT_FILE.target(path)
                     require_apart(path, inputs, writes.values())
             if not writes and (output_format or overwrite or append):
                 raise DataAccessError("--output-format, --overwrite and --append need --passed or --failed.")
-            if load_id is not None and not append:
+            if overwrite_partitions and not writes:
+                raise DataAccessError("--overwrite-partitions needs --passed or --failed.")
+            if only_if_open and passed is None:
+                raise DataAccessError("--only-if-open needs --passed.")
+            if load_id is not None and not (append or overwrite_partitions):
                 raise DataAccessError("--load-id needs --append.")
             if publish and not (is_in_catalog(data) and (input_options.branch or checks.settings.read.branch)):
                 raise DataAccessError("--publish needs iceberg://CATALOG/db.table and --branch.")
@@ -133,6 +140,7 @@ def check(
         else:
             shown, saved = samples, dict.fromkeys(reports or (), samples)
         outputs = {"format": output_format, "overwrite": overwrite, "append": append, "load_id": load_id}
+        outputs |= {"overwrite_partitions": overwrite_partitions, "only_if_open": only_if_open}
         with if_stopped(record_stop):
             require_destination(lineage, files.in_use)
             report = attempt(

@@ -13,9 +13,13 @@ from sparkdq.backends.polars.types import from_polars, to_polars
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs import loads
 from sparkdq.io.outputs.far_dates import refusing_far_dates
+from sparkdq.io.outputs.replacing import Partitions
 from sparkdq.io.outputs.tables import Types, conformed
 from sparkdq.io.outputs.targets import Mode
 from sparkdq.io.outputs.text import flat
+from sparkdq.io.outputs.versions import read_version
+from sparkdq.io.source import Source
+from sparkdq.plan.queries import HELD
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
@@ -45,21 +49,48 @@ class DeltaOutput:
         """The table's version now."""
         return _seen(self._latest())
 
+    def before(self, load_id: str) -> loads.Seen | None:
+        """The version on which a load landed. None if it has not."""
+        commit = _commit_of(loads.Load(load_id, ""), self._latest())
+        return None if commit is None else loads.Seen(commit["version"] - 1 if commit["version"] else None)
+
+    def read(self, seen: loads.Seen, without: Partitions | None = None) -> Source:
+        return read_version(self.address, "delta", seen, without)
+
+    def partition_columns(self) -> list[str]:
+        table = self._latest()
+        return [] if table is None else table.metadata().partition_columns
+
+    def remove_held(self, delivery: str) -> None:
+        from deltalake.exceptions import DeltaError
+
+        if (table := self._latest()) and HELD in pl.Schema(table.schema()):
+            try:
+                table.delete(_predicate(Partitions.held(delivery)))
+            except DeltaError as error:
+                raise DataAccessError(str(error).splitlines()[0]) from None
+
     def commit(
-        self, rows: pl.LazyFrame, mode: Mode, load: loads.Load | None = None, seen: loads.Seen | None = None
+        self,
+        rows: pl.LazyFrame,
+        mode: Mode,
+        load: loads.Load | None = None,
+        seen: loads.Seen | None = None,
+        replaced: Partitions | None = None,
     ) -> bool:
         """One commit, which readers see whole or not at all. False if the table has this load already.
 
-        With `seen`, it raises `MovedError` unless it is the very next commit after that version.
+        With `seen`, it raises `MovedError` unless it is the very next commit after that version. With `replaced`,
+        it also removes the rows of those partitions, and is made even if the table has had this load.
         """
         import pyarrow as pa
         from deltalake import CommitProperties, Transaction, write_deltalake
         from deltalake.exceptions import DeltaError
 
         # A commit on top of the version that was looked at conflicts with any other of the same load.
-        table, properties = self._latest() if load or seen else None, CommitProperties()
+        table, properties = self._latest() if load or seen or replaced else None, CommitProperties()
         if load:
-            if _share_of(load, table) is not None:
+            if not replaced and _share_of(load, table) is not None:
                 return False
             count = rows.select(pl.len()).collect().item()
             properties = CommitProperties(
@@ -71,18 +102,24 @@ class DeltaOutput:
                 raise loads.MovedError
             properties.max_commit_retries = 0  # A retry would put it on top of another run's append.
             mode = mode if table else "new"
+        how = _MODES[mode]
+        if table and replaced:
+            how = {"mode": "overwrite", "schema_mode": "merge", "predicate": _predicate(replaced)}
+        # An overwrite takes only rows of the partitions that it replaces.
+        adds_others = replaced is not None and replaced.any_outside(rows)
         level = pl.CompatLevel.oldest()
         tables = (frame.to_arrow(compat_level=level) for frame in rows.collect_batches())
         schema = rows.head(0).collect().to_arrow(compat_level=level).schema
         reader = pa.RecordBatchReader.from_batches(schema, (batch for each in tables for batch in each.to_batches()))
         try:
-            write_deltalake(
-                table or self.address,
-                reader,
-                storage_options=self.options,
-                commit_properties=properties,
-                **_MODES[mode],
-            )
+            if table and replaced and adds_others:
+                merge = table.merge(reader, "false", "ours", "theirs", merge_schema=True, commit_properties=properties)
+                merge = merge.when_not_matched_by_source_delete(_predicate(replaced, "theirs."))
+                merge.when_not_matched_insert_all().execute()
+            else:
+                write_deltalake(
+                    table or self.address, reader, storage_options=self.options, commit_properties=properties, **how
+                )
         except DeltaError as error:
             if seen and seen != self.seen():
                 raise loads.MovedError from None
@@ -129,7 +166,30 @@ def _applications(load_id: str, parts: Iterable[loads.Part]) -> list[str]:
     return [f"sparkdq-{each}" for each in (load_id, *map(loads.digest, parts))]
 
 
+def _predicate(partitions: Partitions, table: str = "") -> str:
+    """SQL that is true of their rows."""
+    *leading, last = (table + '"{}"'.format(name.replace('"', '""')) for name in partitions.values.columns)
+    lasts: dict[tuple[str, ...], list[str]] = {}
+    for row in partitions.values.iter_rows():
+        *firsts, value = map(_literal, row)
+        lasts.setdefault(tuple(firsts), []).append(value)
+    tests = (
+        [*map("{} = {}".format, leading, firsts), f"{last} IN ({', '.join(values)})"]
+        for firsts, values in lasts.items()
+    )
+    return " OR ".join(" AND ".join(each) for each in tests) or "false"
+
+
+def _literal(value: object) -> str:
+    return str(value) if isinstance(value, int) else "'{}'".format(str(value).replace("'", "''"))
+
+
 def _share_of(load: loads.Load, table: DeltaTable | None) -> loads.Share | None:
+    commit = _commit_of(load, table)
+    return None if commit is None else loads.Share(int(commit[_ROWS]), loads.Record.parse(commit[loads.KEY]).suite)
+
+
+def _commit_of(load: loads.Load, table: DeltaTable | None) -> dict[str, Any] | None:
     if table is None:
         return None
     held, logged, kept, oldest = [], set(), table.version(), 0
@@ -139,7 +199,7 @@ def _share_of(load: loads.Load, table: DeltaTable | None) -> loads.Share | None:
             record = loads.Record.parse(commit[loads.KEY])
             logged.update(_applications(record.id, record.parts))
             if oldest <= kept and record.id == load.id:
-                return loads.Share(int(commit[_ROWS]), record.suite)
+                return commit
             held += [record] if oldest <= kept else []
         if oldest <= kept:
             kept = min(kept, _last_version_kept_by(commit))

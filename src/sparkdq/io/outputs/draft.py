@@ -6,9 +6,10 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
@@ -17,18 +18,22 @@ from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.outputs import loads, renaming, tables, text
 from sparkdq.io.outputs.column_types import ColumnTypeError
 from sparkdq.io.outputs.delta import DeltaOutput, in_delta_types
+from sparkdq.io.outputs.folders import FolderOutput, held_file
 from sparkdq.io.outputs.obstacles import problem_in_table
+from sparkdq.io.outputs.replacing import Partitions
 from sparkdq.io.outputs.targets import Target
-from sparkdq.io.parquet import read_parquet
 from sparkdq.io.parquet_maps import refusing_repeated_keys
 from sparkdq.io.partitions import Partition
 from sparkdq.io.remote.objects import markers_in
-from sparkdq.io.remote.store import Bucket, is_in_bucket, locate
+from sparkdq.io.remote.store import is_in_bucket, locate
 from sparkdq.io.scratch import hidden_folder
 from sparkdq.io.table_formats import table_around
+from sparkdq.plan.queries import HELD, View
 
 if TYPE_CHECKING:
     from sparkdq.io.outputs.iceberg import IcebergOutput
+
+Output: TypeAlias = "FolderOutput | DeltaOutput | IcebergOutput"
 
 
 class Draft:
@@ -41,6 +46,11 @@ class Draft:
         self._whole, self._rows = folder / "output", folder / "rows.parquet"
         self._part = f"part-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{os.urandom(8).hex()}.parquet"
         self._load: loads.Load | None = None
+        self._replaced: Partitions | None = None
+        self._held: str | None = None
+        self._is_quarantine = self._had_load = False
+        self.seen: loads.Seen | None = None
+        """If set, the rows are published only on top of this version."""
         self.rows_at_once: int | None = None
         """The size of a Parquet row group, for rows that are too large for the usual one."""
 
@@ -48,15 +58,23 @@ class Draft:
         """What the target has of this load already, or None if it is new there."""
         # With one name for one load, the file system lets only one of two runs add it.
         self._load, self._part = load, f"part-{load.id}.parquet"
-        if self.target.format in ("delta", "iceberg"):
-            return self._delta.share_of(load)
-        footers = {each: pl.read_parquet_metadata(each, storage_options=self._options) for each in self._parts_there}
-        records = {part: loads.Record.parse(each[loads.KEY]) for part, each in footers.items() if loads.KEY in each}
-        for part, record in records.items():
-            if record.id == load.id:
-                return loads.Share(self._scan(part).select(pl.len()).collect().item(), record.suite)
-        load.require_new_files(records.values())
-        return None
+        if isinstance(self._output, FolderOutput):
+            self._load = replace(load, position=self._output.next_position())
+        return None if self.target.replaces_partitions else self._output.share_of(load)
+
+    def begin_replacing(self, load: loads.Load, partitions: Partitions, view: View) -> bool:
+        """Append in place of these partitions. Gives whether the target has had this load before."""
+        self.begin_append(load)
+        self._replaced, self._is_quarantine = partitions, view == "failed"
+        self._had_load = self._output.before(load.id) is not None
+        return self._had_load
+
+    def hold(self, load: loads.Load) -> None:
+        """Save the rows as those of a held delivery. They are no load: its next run takes their place."""
+        self._load, self._replaced, self._held, self._part = None, None, load.delivery, held_file(load.delivery)
+
+    def remove_held(self, load: loads.Load) -> None:
+        self._output.remove_held(load.delivery)
 
     def sink(
         self, rows: pl.LazyFrame, null_texts: Mapping[str, str], separator: str, unquoted: Mapping[str, str | None]
@@ -83,14 +101,15 @@ class Draft:
             return
         written = pl.scan_parquet(self._rows, glob=False, hive_partitioning=False)
         written = refusing_repeated_keys(written, written.collect_schema(), {target.path.name: self._rows})
-        types = self._types_there() if target.mode == "append" else {}
-        rows = tables.with_partition(written, partition, types)
+        types = self._output.types() if target.mode == "append" else {}
+        rows = tables.with_partition(written, self._with_held(partition), types)
         if target.format == "excel":
             from sparkdq.io.outputs.excel import write_excel
 
             write_excel(rows, self._whole)
         elif target.format in ("delta", "iceberg"):
             self._delta_rows = in_delta_types(rows, types)
+            self._require_replaceable(self._delta_rows, types)
             if not target.is_url and not (target.path / "_delta_log").exists():
                 DeltaOutput(str(self._whole)).commit(self._delta_rows, "new", self._load)
         elif not target.is_parquet_folder:
@@ -98,19 +117,57 @@ class Draft:
         else:
             self._whole.mkdir()
             fitting = tables.conformed(rows, types) if target.mode == "append" else rows
+            self._require_replaceable(fitting, types)
             if fitting is written:
                 self._rows.rename(self._whole / self._part)
             else:
                 fitting.sink_parquet(self._whole / self._part, metadata=self._footer, row_group_size=self.rows_at_once)
 
+    def _with_held(self, partition: Partition) -> Partition:
+        return {**partition, HELD: self._held} if self._held else partition
+
+    def _require_replaceable(self, rows: pl.LazyFrame, types: tables.Types) -> None:
+        if self._replaced is None:
+            return
+        partitions = self._replaced.typed(types or rows.collect_schema())
+        if self._is_quarantine:
+            return
+        if partitions.any_outside(rows):
+            raise DataAccessError(
+                f"a passed row is in none of the input's partitions, as its {partitions.keys} is NULL or is not that "
+                "of its folder. Add a check that fails such rows"
+            )
+        if partitions.are_named or (emptied := partitions.missing_from(rows)).values.is_empty():
+            return
+        if (seen := self._output.seen()).version is not None and emptied.any_in(self._output.read(seen).frame):
+            raise DataAccessError(
+                f"only failed rows have one of the input's values of {partitions.keys}, so that partition would be "
+                "emptied. If it was delivered again, give the input in a key=value folder that names it"
+            )
+
     def publish(self) -> bool:
         """Make the output visible. False if another run has appended the same load in the meantime."""
+        is_added = self._publish()
+        if self.seen and not is_added:
+            raise loads.MovedError
+        return is_added
+
+    def _publish(self) -> bool:
         target = self.target
         if not self._whole.exists():
-            return self._delta.commit(self._delta_rows, target.mode, self._load)
-        if target.is_url:
-            return self._upload()
-        target.path.parent.mkdir(parents=True, exist_ok=True)
+            return self._commit(self._delta_rows)
+        if not target.is_url:
+            target.path.parent.mkdir(parents=True, exist_ok=True)
+        if target.mode == "append" and isinstance(self._output, FolderOutput):
+            with self._output.locked(self.seen) as folder:
+                if self._replaced:
+                    folder.replace(self._replaced, self._whole)
+                    return True
+                return self._upload() if target.is_url else self._place()
+        return self._upload() if target.is_url else self._place()
+
+    def _place(self) -> bool:
+        target = self.target
         if target.mode == "overwrite":
             renaming.replace(self._whole, target.path)
             return True
@@ -124,62 +181,53 @@ class Draft:
 
     def _join(self) -> bool:
         if self.target.format == "delta":  # Another run has made the table since we looked.
-            return self._delta.commit(in_delta_types(self._delta_rows, self._delta.types()), "append", self._load)
+            return self._commit(in_delta_types(self._delta_rows, self._output.types()))
+        place = renaming.replace if self._held else renaming.place
         try:
-            renaming.place(self._whole / self._part, self.target.path / self._part)
+            place(self._whole / self._part, self.target.path / self._part)
         except FileExistsError:
             return False
         return True
 
+    def _commit(self, rows: pl.LazyFrame) -> bool:
+        table, replaced = self._output, None
+        assert not isinstance(table, FolderOutput)
+        if self._replaced:
+            replaced = self._replaced.typed(rows.collect_schema())
+            # Failed rows that are in no partition were added by the first run, and stay.
+            rows = rows.filter(replaced.holds_row) if self._had_load else rows
+        elif self._held and HELD in table.types():
+            replaced = Partitions.held(self._held)
+        return table.commit(rows, self.target.mode, self._load, self.seen, replaced)
+
     def _upload(self) -> bool:
-        bucket, key = self._in_bucket
+        bucket, key = locate(self.target.name)
         if not self.target.is_parquet_folder:
             bucket.upload(self._whole, key, overwrite=self.target.mode == "overwrite")
-        elif bucket.exists(part := f"{key}/{self._part}".lstrip("/")):
+        elif bucket.exists(part := f"{key}/{self._part}".lstrip("/")) and not self._held:
             return False
         else:
-            bucket.upload(self._whole / self._part, part)
+            bucket.upload(self._whole / self._part, part, overwrite=bool(self._held))
         return True
 
     @property
     def _footer(self) -> dict[str, str] | None:
         return {loads.KEY: self._load.record} if self._load else None
 
-    def _types_there(self) -> tables.Types:
-        """The column types that the target has already, gathered from all of its files."""
-        if self.target.format in ("delta", "iceberg"):
-            return self._delta.types()
-        if self.target.is_url:
-            scans = (self._scan(each) for each in self._parts_there)
-        else:
-            scans = (read_parquet(self.target.path, [Path(each)]).frame for each in self._parts_there)
-        return {name: dtype for each in scans for name, dtype in each.collect_schema().items() if dtype != pl.Null}
-
-    def _scan(self, part: str) -> pl.LazyFrame:
-        return pl.scan_parquet(part, glob=False, hive_partitioning=False, storage_options=self._options)
-
     @cached_property
-    def _parts_there(self) -> list[str]:
-        if self.target.is_url:
-            bucket, key = self._in_bucket
-            return [bucket.url_of(each) for each in bucket.keys(key) if each.endswith(".parquet")]
-        return sorted(map(str, self.target.path.glob("[!._]*.parquet")))
+    def _output(self) -> Output:
+        return output_at(self.target)
 
-    @cached_property
-    def _in_bucket(self) -> tuple[Bucket, str]:
-        return locate(self.target.name)
 
-    @property
-    def _options(self) -> dict[str, str] | None:
-        return self._in_bucket[0].options if self.target.is_url else None
+def output_at(target: Target) -> Output:
+    """The table or the folder that a target is, for appending to it."""
+    if target.format == "iceberg":
+        from sparkdq.io.outputs.iceberg import IcebergOutput
 
-    @property
-    def _delta(self) -> DeltaOutput | IcebergOutput:
-        if self.target.format == "iceberg":
-            from sparkdq.io.outputs.iceberg import IcebergOutput
-
-            return IcebergOutput(self.target.name)
-        return DeltaOutput(self.target.name if self.target.is_url else str(self.target.path), self._options)
+        return IcebergOutput(target.name)
+    if target.format != "delta":
+        return FolderOutput(target)
+    return DeltaOutput(target.name, locate(target.name)[0].options) if target.is_url else DeltaOutput(str(target.path))
 
 
 def _require_room_in_bucket(target: Target) -> None:

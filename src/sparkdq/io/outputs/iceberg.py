@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
 from pyiceberg.catalog import Catalog
 from pyiceberg.exceptions import CommitFailedException, TableAlreadyExistsError
-from pyiceberg.expressions import AlwaysTrue
+from pyiceberg.expressions import AlwaysFalse, AlwaysTrue, And, BooleanExpression, EqualTo, Or, Reference
 from pyiceberg.io.pyarrow import _dataframe_to_data_files
 from pyiceberg.manifest import DataFile
 from pyiceberg.table import Table, TableProperties, Transaction
 from pyiceberg.table.snapshots import Snapshot, ancestors_of
+from pyiceberg.transforms import BucketTransform, IdentityTransform, VoidTransform
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.iceberg.columns import polars_types, to_arrow
 from sparkdq.io.iceberg.tables import catalog_of, find_table, in_plain_words
 from sparkdq.io.outputs import loads
 from sparkdq.io.outputs.delta import in_delta_types
+from sparkdq.io.outputs.replacing import Partitions
 from sparkdq.io.outputs.tables import Types
 from sparkdq.io.outputs.targets import Mode
+from sparkdq.io.outputs.versions import read_version
+from sparkdq.io.source import Source
+from sparkdq.plan.queries import HELD
 
 _ROWS = "sparkdq.rows"
+_PARTIAL = "sparkdq.replaces"
+"""Marks a delete of some partitions. The loads before it stay known, even if those were all the rows."""
 _ATTEMPTS = 10
 _BYTES_AT_ONCE = 256 << 20
 """How many bytes of rows are held in memory to be split into partitions."""
@@ -54,25 +62,65 @@ class IcebergOutput:
         with in_plain_words():
             return _seen(self._latest())
 
+    def before(self, load_id: str) -> loads.Seen | None:
+        """The snapshot on which a load landed. None if it has not."""
+        with in_plain_words():
+            table = self._latest()
+            if table is None or _share_of(loads.Load(load_id, ""), table) is None:
+                return None
+        snapshots = ancestors_of(table.current_snapshot(), table.metadata)
+        own = next(each for each in snapshots if (record := _record_of(each)) and record.id == load_id)
+        return loads.Seen(own.parent_snapshot_id) if own.parent_snapshot_id else _before_oldest(own)
+
+    def read(self, seen: loads.Seen, without: Partitions | None = None) -> Source:
+        return read_version(self.address, "iceberg", seen, without)
+
+    def partition_columns(self) -> list[str]:
+        with in_plain_words():
+            if (table := self._latest()) is None:
+                return []
+        # Buckets spread a partition's rows over files, and are no unit of delivery.
+        fields = [
+            each for each in table.spec().fields if not isinstance(each.transform, BucketTransform | VoidTransform)
+        ]
+        if other := next((each for each in fields if not isinstance(each.transform, IdentityTransform)), None):
+            raise DataAccessError(
+                f"it is partitioned by the transform {other.transform}, and only a column's own values can name the "
+                "partitions to overwrite"
+            )
+        return [str(table.schema().find_column_name(each.source_id)) for each in fields]
+
+    def remove_held(self, delivery: str) -> None:
+        with in_plain_words():
+            if (table := self._latest()) and HELD in table.schema().column_names:
+                with table.transaction() as transaction:
+                    _remove(transaction, Partitions.held(delivery))
+
     def commit(
-        self, rows: pl.LazyFrame, mode: Mode, load: loads.Load | None = None, seen: loads.Seen | None = None
+        self,
+        rows: pl.LazyFrame,
+        mode: Mode,
+        load: loads.Load | None = None,
+        seen: loads.Seen | None = None,
+        replaced: Partitions | None = None,
     ) -> bool:
         """One commit, which readers see whole or not at all. False if the table has this load already.
 
-        With `seen`, it raises `MovedError` unless it is the very next commit after that version.
+        With `seen`, it raises `MovedError` unless it is the very next commit after that version. With `replaced`,
+        it also removes the rows of those partitions, and is made even if the table has had this load.
         """
         written: dict[str, list[DataFile]] = {}
         with in_plain_words():
             for _ in range(_ATTEMPTS):
                 table = self._latest()
-                if load and _share_of(load, table) is not None:
+                if load and not replaced and _share_of(load, table) is not None:
                     return False
                 if seen and seen != _seen(table):
                     raise loads.MovedError
                 if table and mode == "new":
                     raise FileExistsError
                 try:
-                    self._commit_on(table, rows, mode, load, written)
+                    self._commit_on(table, rows, mode, load, written, replaced)
                 except (CommitFailedException, TableAlreadyExistsError):
                     continue
                 return True
@@ -85,6 +133,7 @@ class IcebergOutput:
         mode: Mode,
         load: loads.Load | None,
         written: dict[str, list[DataFile]],
+        replaced: Partitions | None,
     ) -> None:
         """Commit on top of this very version. `written` keeps the data files for another attempt."""
         rows = in_delta_types(rows, polars_types(table.schema()) if table else {})
@@ -97,6 +146,8 @@ class IcebergOutput:
             written[layout] = [file for part in parts for file in _dataframe_to_data_files(metadata, part, io)]
         if table and mode == "overwrite":
             _empty(transaction)
+        if table and replaced:
+            _remove(transaction, replaced)
         summary = {}
         if load:
             summary = {loads.KEY: load.record, _ROWS: str(sum(each.record_count for each in written[layout]))}
@@ -150,6 +201,28 @@ def _empty(transaction: Transaction) -> None:
         transaction.remove_properties(*marks)
 
 
+def _remove(transaction: Transaction, partitions: Partitions) -> None:
+    def any_of(tests: Sequence[BooleanExpression]) -> BooleanExpression:
+        return Or(AlwaysFalse(), AlwaysFalse(), *tests)
+
+    def all_of(row: dict[str, Any]) -> BooleanExpression:
+        return And(AlwaysTrue(), *(EqualTo(term=Reference(name), value=value) for name, value in row.items()))
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Delete operation did not match|Merge on read is not yet")
+        transaction.delete(any_of([*map(all_of, partitions.values.to_dicts())]), {_PARTIAL: "true"})
+
+
+def _before_oldest(snapshot: Snapshot) -> loads.Seen:
+    """What stood before a snapshot with no parent: nothing, unless its parent has expired."""
+    summary = snapshot.summary
+    if summary and (summary["total-data-files"] or "0") != (summary["added-data-files"] or "0"):
+        raise DataAccessError(
+            "the snapshot on which this input was appended has expired, so it cannot be checked again"
+        )
+    return loads.Seen(None)
+
+
 def _seen(table: Table | None) -> loads.Seen:
     return loads.Seen(table and table.metadata.current_snapshot_id)
 
@@ -197,4 +270,6 @@ def _share_of(load: loads.Load, table: Table | None) -> loads.Share | None:
 def _replaces_every_row(snapshot: Snapshot) -> bool:
     """Whether no earlier row is left. A MERGE may rewrite every file and keep their rows, so only a delete counts."""
     summary = snapshot.summary
-    return summary is not None and summary.operation.value == "delete" and summary["total-data-files"] == "0"
+    if summary is None or summary[_PARTIAL]:
+        return False
+    return summary.operation.value == "delete" and summary["total-data-files"] == "0"

@@ -28,7 +28,7 @@ class Seen(NamedTuple):
     """The version of an output that a run's checks saw. A commit that names it lands only on top of that one."""
 
     version: object
-    """A Delta table's version or an Iceberg table's snapshot id. None if there was none yet."""
+    """A Delta table's version, an Iceberg table's snapshot id, or a folder's files. None if there was none yet."""
 
 
 class MovedError(DataAccessError):
@@ -52,6 +52,8 @@ class Record(NamedTuple):
     id: str
     suite: str
     parts: list[Part]
+    position: int = 0
+    """In a folder, a number above those of the loads before it. A table's log has their order."""
 
     @staticmethod
     def parse(text: str) -> Record:
@@ -59,7 +61,8 @@ class Record(NamedTuple):
             stored = json.loads(text)
             if stored["format_version"] > FORMAT_VERSION:
                 raise DataAccessError("a newer sparkdq has appended to it. Upgrade sparkdq")
-            return Record(stored["id"], stored["suite"], [Part(*each) for each in stored["parts"]])
+            parts = [Part(*each) for each in stored["parts"]]
+            return Record(stored["id"], stored["suite"], parts, stored.get("position", 0))
         except (ValueError, KeyError, TypeError):
             raise DataAccessError(f"its record of an earlier append, {KEY}, is damaged") from None
 
@@ -73,10 +76,13 @@ class Load:
     """A digest of the checks that split its rows into passed and failed."""
     files: Mapping[Part, tuple[str, DataPath]] = field(default_factory=dict)
     """Each file's address, and where its bytes are."""
+    delivery: str = ""
+    """A digest that stays the same when the input is fixed and given again."""
+    position: int = 0
 
     @property
     def record(self) -> str:
-        stored = Record(self.id, self.suite, sorted(self.files))
+        stored = Record(self.id, self.suite, sorted(self.files), self.position)
         return json.dumps({"format_version": FORMAT_VERSION, **stored._asdict()})
 
     def require_new_files(self, earlier: Iterable[Record]) -> None:

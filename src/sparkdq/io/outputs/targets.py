@@ -55,6 +55,8 @@ class Target:
     """Whether only Spark's own connectors reach it."""
     table: TableAddress | None = None
     """For a table in a database. `name` then has no password."""
+    replaces_partitions: bool = False
+    """Whether an append takes the place of the partitions that its input has."""
 
     @property
     def database(self) -> DatabaseTable | None:
@@ -117,9 +119,15 @@ class Saved(NamedTuple):
     """How many it wrote."""
     is_repeat: bool
     """Whether it added nothing, because the output held this input already."""
+    held: int | None = None
+    """How many passed rows were held back, and not saved, because the gate is closed. None if it did not hold them."""
 
     @property
-    def notice(self) -> str:
+    def notice(self) -> str | None:
+        if self.held is not None:
+            return f"{self.path}: held back {self.held:,} passed row{'s' * (self.held != 1)}, as the gate is closed."
+        if not self.is_repeat:
+            return None
         return f"{self.path}: added nothing, as this input was appended to it before."
 
 
@@ -130,6 +138,7 @@ def find_targets(
     overwrite: bool = False,
     append: bool = False,
     session: SparkSession | None = None,
+    overwrite_partitions: bool = False,
 ) -> dict[Key, Target]:
     """The targets of those paths that are given. Raises if one could not be written, or would change an input.
 
@@ -137,9 +146,13 @@ def find_targets(
     """
     if overwrite and append:
         raise DataAccessError("give overwrite or append, not both.")
-    mode: Mode = "overwrite" if overwrite else "append" if append else "new"
+    if overwrite and overwrite_partitions:
+        raise DataAccessError("overwrite all of an output or some partitions, not both.")
+    mode: Mode = "overwrite" if overwrite else "append" if append or overwrite_partitions else "new"
     targets = {key: target_at(os.fspath(path), format, mode) for key, path in paths.items() if path is not None}
     targets = {key: replace(each, on_cluster=_is_on_cluster(each, session)) for key, each in targets.items()}
+    if overwrite_partitions:
+        targets = {key: _replacing_partitions(each) for key, each in targets.items()}
     for one, other in combinations(targets.values(), 2):
         if one.place and other.place and not (one.table and other.table) and overlap(one.place, other.place):
             raise other.refusal(f"it overlaps the other output, {one.name}")
@@ -167,6 +180,16 @@ def find_targets(
         if not (target.is_url and target.format == "delta"):  # A cluster may write that by itself.
             target.require_extra()
     return targets
+
+
+def _replacing_partitions(target: Target) -> Target:
+    if target.table:
+        raise target.refusal("partitions cannot be overwritten in a database's table")
+    if target.on_cluster:
+        raise target.refusal("partitions cannot be overwritten where only the cluster reaches. Run without Spark")
+    if target.is_url and target.format == "parquet":
+        raise target.refusal("a prefix's partitions cannot be replaced in one step. Use a Delta or an Iceberg table")
+    return replace(target, replaces_partitions=True)
 
 
 def _is_inside(file: Location, read: Location) -> bool:

@@ -199,6 +199,10 @@ class Bucket:
                 key, file, mode="create" if guarded else "overwrite", chunk_size=part, max_concurrency=at_once
             )
 
+    def delete(self, key: str) -> None:
+        with self.explained():
+            self._store.delete(key)
+
     def read(self, key: str) -> bytes:
         with self.explained():
             return bytes(self._store.get(key).bytes())

@@ -21,6 +21,7 @@ from sparkdq.io.outputs.loads import Load, Share
 from sparkdq.io.outputs.tables import with_partition
 from sparkdq.io.outputs.targets import Target
 from sparkdq.io.partitions import Partition
+from sparkdq.plan.queries import HELD
 
 _LOG = logging.getLogger("sparkdq")
 
@@ -34,10 +35,14 @@ class TableDraft(Draft):
         self.own_types: Mapping[str, str] = {}
         """The types that the data's columns have in their own database."""
         self._staged, self._names = "", list[str]()
+        self._delivery = ""
 
     def begin_append(self, load: Load) -> Share | None:
-        self._load = load
+        self._load, self._delivery = load, load.delivery
         return self._ledger.share_of(load)
+
+    def remove_held(self, load: Load) -> None:
+        """`insert` has done so, in the same transaction."""
 
     def keep(self, selected: SelectedRows) -> int | None:
         """Take the rows without their leaving the database, and give their number. None if that cannot be done."""
@@ -54,7 +59,12 @@ class TableDraft(Draft):
     def finish(self, partition: Partition) -> None:
         from sparkdq.io.outputs.databases.ingestion import ingested
 
-        if not self._staged:
+        if self._staged and self._held:
+            mark = self.writer.dialect.text(self._held)
+            self.writer.execute(f"ALTER TABLE {self._staged} ADD COLUMN {HELD} text DEFAULT {mark}")
+            self._names = [*self._names, HELD]
+        elif not self._staged:
+            partition = self._with_held(partition)
             rows = with_partition(pl.scan_parquet(self._rows, glob=False, hive_partitioning=False), partition, {})
             self._staged, self._names = ingested(self.writer, rows, self.own_types), rows.collect_schema().names()
         self.writer.require_fitting_names(self._names)
@@ -109,6 +119,8 @@ class TableDraft(Draft):
             writer.execute(f"DELETE FROM {table}")
             self._ledger.forget()
         else:
+            if HELD in types:
+                writer.execute(f"DELETE FROM {table} WHERE {HELD} = {writer.dialect.text(self._delivery)}")
             self._ledger.forget_if_emptied()
         names = ", ".join(map(quoted, columns))
         return writer.execute(f"INSERT INTO {table} ({names}) {writer.overriding} {added}"), added
