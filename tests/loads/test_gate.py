@@ -40,7 +40,8 @@ def test_held_rows_land_once_under_another_suite_or_by_force(lake_of, fixed, onl
 def test_a_load_that_has_landed_is_not_held_by_its_retry(lake_of):
     lake, day = lake_of("folder"), deliver(1, {1: 5, 2: -1})
     lake.load(day)
-    assert lake.load(day, STRICT, only_if_open=True).saved["passed"] == ("orders", 0, True, None)
+    saved = lake.load(day, STRICT, only_if_open=True).saved["passed"]
+    assert (saved.is_repeat, saved.held) == (True, None)
     assert lake.ids == ([1], [2])
 
 

@@ -23,6 +23,7 @@ from sparkdq.io.outputs.deliveries import partitions_of, with_spellings
 from sparkdq.io.outputs.draft import Draft, blaming
 from sparkdq.io.outputs.filling import AnyDraft, blaming_draft, draft_of, fill
 from sparkdq.io.outputs.loads import Load, MovedError, Share
+from sparkdq.io.outputs.targets import Held
 from sparkdq.io.partitions import partition_in_path
 from sparkdq.plan.queries import Layout, View
 from sparkdq.plan.table import PASSED_REFERENCE
@@ -88,7 +89,7 @@ def write(
     saved: dict[str, Saved] = {
         view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()
     }
-    return saved if held is None else {**saved, "passed": Saved(targets["passed"].name, 0, False, held)}
+    return saved if held is None else {**saved, "passed": Held.back(targets["passed"].name, held)}
 
 
 def _hold(evaluation: Evaluation, pending: dict[View, AnyDraft], loads: Mapping[View, Load]) -> int:

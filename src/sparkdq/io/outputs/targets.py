@@ -119,16 +119,38 @@ class Saved(NamedTuple):
     """How many it wrote."""
     is_repeat: bool
     """Whether it added nothing, because the output held this input already."""
-    held: int | None = None
-    """How many passed rows were held back, and not saved, because the gate is closed. None if it did not hold them."""
+
+    @property
+    def held(self) -> int | None:
+        """How many passed rows a closed gate held back, and so were not saved. None if it did not hold them."""
+        return None
 
     @property
     def notice(self) -> str | None:
-        if self.held is not None:
-            return f"{self.path}: held back {self.held:,} passed row{'s' * (self.held != 1)}, as the gate is closed."
-        if not self.is_repeat:
-            return None
-        return f"{self.path}: added nothing, as this input was appended to it before."
+        return f"{self.path}: added nothing, as this input was appended to it before." if self.is_repeat else None
+
+
+class Held(Saved):
+    """A target that got no rows, as the gate is closed."""
+
+    _held: int
+
+    @staticmethod
+    def back(path: str, rows: int) -> Held:
+        held = Held(path, 0, False)
+        held._held = rows
+        return held
+
+    @property
+    def held(self) -> int:
+        return self._held
+
+    @property
+    def notice(self) -> str:
+        return f"{self.path}: held back {self.held:,} passed row{'' if self.held == 1 else 's'}, as the gate is closed."
+
+    def __repr__(self) -> str:
+        return f"Held(path={self.path!r}, rows=0, held={self.held})"
 
 
 def find_targets(
