@@ -70,6 +70,10 @@ class Runner:
             self._run([query, *(each for each, _ in quick.passes)])
             return self._answers.pop(query), self._values(plan, quick)
 
+    def sample(self, plan: Plan, into: Callable[[Relation], Query]) -> tuple[Any, bool]:
+        """The answer to a query on some flagged rows of each condition, and whether those were all of them."""
+        return self.stream(plan, into)[0], True
+
     def lazy_rows(self, plan: Plan) -> Relation:
         """The plan's flagged rows, for a frame that may run after the data has changed. It reads nothing."""
         rows = optimize_plan(plan, self._for_any_rows, self._facts()).flagged

@@ -89,6 +89,7 @@ class Job:
     input_options: InputOptions
     references: Sequence[str] | None = None
     now: str | None = None
+    is_incremental: bool = False
 
     @contextmanager
     def opened(self, *, for_attempt: bool = False) -> Iterator[dict[str, Any]]:
@@ -115,7 +116,9 @@ class Job:
             return table_at(path, options) or open_source(path, options, format=format)
 
         with private_errors(settings.sensitive), progress("Opening the data"):
-            data = opened(self.data, settings.read, input_options.format)
+            # The run opens it, once it has the state that saves reading the old files' footers.
+            is_left_to_run = self.is_incremental and not (on_spark or input_options.format)
+            data = self.data if is_left_to_run else opened(self.data, settings.read, input_options.format)
             references: dict[str, object] = {}
             idle = (
                 paths.keys() - named_references(self.checks, paths)

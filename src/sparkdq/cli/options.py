@@ -136,6 +136,9 @@ History = Annotated[
     Option("--history", metavar="DIR", help="A folder of earlier runs, here or in a store. This one is added."),
 ]
 NoRecord = Annotated[bool, Option("--no-record", help="Read the history, and add nothing to it.")]
+Incremental = Annotated[
+    bool, Option("--incremental", help="Read only the files that are new to the history, and merge its state.")
+]
 Samples = Annotated[
     int | None,
     Option(

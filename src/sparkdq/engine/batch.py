@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import os
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import nullcontext
 from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
     from sparkdq.engine.destination import Before
+    from sparkdq.incremental.state import StateFile
 
 Path: TypeAlias = str | os.PathLike[str]
 Frame = TypeVar("Frame", bound="pl.DataFrame | pl.LazyFrame | SparkFrame | pd.DataFrame")
@@ -51,6 +53,7 @@ class RunOptions(TypedDict, total=False):
     allow_empty: bool | None
     history: Path | None
     record: bool
+    incremental: bool
     optimize: bool
     engine: Literal["polars"] | None
 
@@ -91,6 +94,7 @@ def validate(
         allow_empty: Whether data with no rows leaves the gate open.
         history: A folder of earlier runs. It gets this one when its summary, verdict or report is first asked for.
         record: False reads the history, and adds nothing to it.
+        incremental: Read only the files that no earlier run has read, and merge the state that the history has.
         optimize: False turns off every rewrite. The results are the same, and come more slowly.
         engine: "polars" copies a table out of PostgreSQL or DuckDB, where it would otherwise be checked in place.
 
@@ -148,13 +152,15 @@ class PreparedChecks:
         """As `sparkdq.validate`, for one batch. References that are paths are opened anew."""
         try:
             with private_errors(self._settings.sensitive):
-                inputs, history = self._open(data, now, "if needed"), history_of(self._options)
+                history, state = history_of(self._options), self._state()
+                with state.opening() if state else nullcontext():
+                    inputs = self._open(data, now, "if needed")
                 if inputs.is_stream and history is not None:
                     raise needs_all_rows("a history")
                 inputs, before = self._with_passed(inputs)
                 runs = None if history is None else SuiteHistory(history, self._checks, inputs)
                 on_error = partial(self._record_error, now=inputs.now)
-                return BatchValidationResult(inputs, partial(self._start, runs), runs, on_error, before)
+                return BatchValidationResult(inputs, partial(self._start, runs, state), runs, on_error, before)
         except BaseException as error:
             self._record_error(error, now)
             raise
@@ -174,8 +180,8 @@ class PreparedChecks:
         if not is_interrupt(error):
             failed_run(error, self._checks, self._options | {"now": now or self._options.get("now")})
 
-    def _start(self, runs: SuiteHistory | None, inputs: Inputs) -> tuple[Evaluation, Reporter]:
-        evaluation, settings = self._bind(inputs, runs.past if runs else None), self._settings
+    def _start(self, runs: SuiteHistory | None, state: StateFile | None, inputs: Inputs) -> tuple[Evaluation, Reporter]:
+        evaluation, settings = self._evaluation(inputs, runs.past if runs else None, state), self._settings
         if runs:
             runs.guard_secrets(evaluation.rules)
         allow_empty = settings.allow_empty if (given := self._options.get("allow_empty")) is None else given
@@ -185,7 +191,22 @@ class PreparedChecks:
         """A run that is not going to be made, and so needs no history: its checks get an empty one."""
         with private_errors(self._settings.sensitive):
             inputs = self._open(data, None, "never")
-            return self._bind(inputs, lambda _: Past(inputs.now))
+            return self._evaluation(inputs, lambda _: Past(inputs.now), self._state())
+
+    def _state(self) -> StateFile | None:
+        if not self._options.get("incremental"):
+            return None
+        from sparkdq.engine.increments import open_state
+
+        return open_state(history_of(self._options), self._checks)
+
+    def _evaluation(self, inputs: Inputs, recall: Recall | None, state: StateFile | None) -> Evaluation:
+        evaluation = self._bind(inputs, recall)
+        if state:
+            from sparkdq.engine.increments import make_incremental
+
+            make_incremental(evaluation, state, self._checks)
+        return evaluation
 
     def _open(self, data: object, now: dt.datetime | str | None, looks: Looks) -> Inputs:
         references = {name: self._streams.get(id(each), each) for name, each in self._references.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sparkdq.backends.base import Backend
 from sparkdq.backends.runner import Runner
@@ -22,6 +22,9 @@ from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
+if TYPE_CHECKING:
+    from sparkdq.incremental.runner import IncrementalRunner
+
 
 @dataclass
 class Figures:
@@ -36,6 +39,8 @@ class Evaluation:
     def __init__(self, rules: Rules, inputs: Inputs, optimize: bool = True) -> None:
         self.rules, self.inputs, self.runner = rules, inputs, Runner(inputs.backend, optimize)
         self.figures: Figures | None = None
+        self.increment: IncrementalRunner | None = None
+        """In an incremental run, the runner that it began with."""
         self.source: Expr | None = None
         """What the failed rows get as `_dq_source`, once they are to be saved."""
 
@@ -168,6 +173,8 @@ class Evaluation:
     def afresh(self, copies: Backend | None) -> Iterator[None]:
         """In this block, no earlier look at the data is trusted. With `copies`, those are read and counted instead."""
         given, earlier = self.figures, self.runner
+        if self.increment:
+            self.increment.files.read |= self.increment.files.all
         self.runner = Runner(copies or self.inputs.backend, earlier.optimizes)
         try:
             if copies and given:

@@ -45,9 +45,15 @@ def explain(evaluation: Evaluation) -> Explanation:
         if (reason := each.dataset.why_copied)
     )
     checks = [
-        (rule.check.check_id, _expectation(rule.check) + _meaning(rule, outline) + _place(rule, backend))
+        (
+            rule.check.check_id,
+            _expectation(rule.check) + _meaning(rule, outline) + _place(rule, backend) + _increment(rule, evaluation),
+        )
         for rule in rules.all
     ]
+    if runner := evaluation.increment:
+        new = f"{runner.new_files:,} of {len(runner.files.all):,} files are new"
+        passes.insert(0, f"{new}. For the checks that are merged, the passes below read only what the state lacks")
     table = backend.datasets[None].dataset.remote
     return Explanation(checks, [*copies, *passes], table.database.dialect.name if table else None)
 
@@ -58,6 +64,14 @@ def _place(rule: Rule, backend: Backend) -> str:
     else:
         reasons = backend.embedded_parts(rule.measures, [rule.groups.query.input] if rule.groups else [])
     return f"\nruns embedded, on the columns and rows that it needs: {'; '.join(reasons)}" if reasons else ""
+
+
+def _increment(rule: Rule, evaluation: Evaluation) -> str:
+    if evaluation.increment is None:
+        return ""
+    from sparkdq.engine.increments import what_is_read
+
+    return f"\n{what_is_read(rule, evaluation.increment)}"
 
 
 def _named(dataset: str | None) -> str:

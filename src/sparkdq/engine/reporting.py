@@ -108,6 +108,9 @@ class Reporter:
         )
         source = inputs.source.description if inputs.source else None
         summary = replace(evaluation.summary(), timestamp=local_time(inputs.now, as_tzinfo(inputs.backend.time_zone)))
+        if source and evaluation.increment:
+            files = evaluation.increment.files
+            source = {**source, "files": len(files.all), "files_read": len(files.read)}
         if self.error:  # A row has not passed until every check has seen it.
             summary = replace(summary, passed_records=0, warning_records=0, pass_rate=0.0)
         return Report(

@@ -130,6 +130,8 @@ class BatchValidationResult(Generic[Frame]):
         report = self._reporter.report(samples, self._write_error)
         if self._history:
             report, self._is_recorded = self._history.record(self._evaluation, report), True
+        if self._evaluation.increment:
+            self._evaluation.increment.save()
         return report
 
     @property

@@ -51,7 +51,9 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         return Evidence()
     conditions = [rule.failing for rule in failing.values()]
     plan = Plan((), conditions, rules.rows, keeps_rows=True, held=frozenset(), reason="find samples of the failures")
-    answers, _ = evaluation.runner.stream(plan, lambda rows: TopValues(rows, tuple(selections), max(limit, _OVERLAPS)))
+    answers, is_whole = evaluation.runner.sample(
+        plan, lambda rows: TopValues(rows, tuple(selections), max(limit, _OVERLAPS))
+    )
     found = dict(zip(selections, answers, strict=True))
 
     is_text_file = any(each.dataset.texts for each in evaluation.inputs.backend.datasets.values())
@@ -72,11 +74,13 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         # A count of what is left of the values would point to too few causes.
         distinct = found[checked[1]].distinct if checked[0] and not withheld else None
         rows = _as_rows(top(*sample), limit)
-        examples[index] = Examples(rows, top(*checked), distinct, withheld if rows else ())
+        # Counts from only some of the files would mislead.
+        counted = (top(*checked), distinct) if is_whole else ([], None)
+        examples[index] = Examples(rows, *counted, withheld if rows else ())
     ids = [rule.check.check_id for rule in failing.values()]
     overlaps = [
         Overlap([id for n, id in enumerate(ids) if masks[n // FLAGS_PER_MASK] >> n % FLAGS_PER_MASK & 1], count)
-        for masks, count in (found[together].top[:_OVERLAPS] if together in found else ())
+        for masks, count in (found[together].top[:_OVERLAPS] if is_whole and together in found else ())
     ]
     return Evidence(examples, overlaps)
 

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
 
+POSITION = "_dq_file_position"
+
 
 @dataclass(frozen=True)
 class DataFiles:
@@ -21,7 +23,10 @@ class DataFiles:
     scan: Callable[[Sequence[str]], pl.LazyFrame]
     """The live rows of one or more files, with exactly the columns and types of the whole table."""
     scan_on_spark: Callable[[Sequence[str], SparkSession], DataFrame | None] | None = None
-    """The same, read in place. Without it, or if it gives None, Spark is handed the rows of `scan`."""
+    """The same, read in place. Of several files, each row gets its file's position among them as `POSITION`.
+
+    Without it, or if it gives None, Spark is handed the rows of `scan`.
+    """
 
 
 def local_version(path: str | os.PathLike[str]) -> str:

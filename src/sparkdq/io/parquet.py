@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import groupby
 from pathlib import Path
@@ -17,7 +18,7 @@ from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
 from sparkdq.backends.stored import INPUT_FILE
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.data_files import DataFiles, local_version
+from sparkdq.io.data_files import POSITION, DataFiles, local_version
 from sparkdq.io.file_names import shared_folder
 from sparkdq.io.parquet_file import ParquetFile, open_all
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
@@ -69,9 +70,14 @@ def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = Fals
         scans = [_scan(table, [file for file, _ in run], partition) for (_, partition), run in runs]
         return scans[0] if len(scans) == 1 else pl.concat(scans)
 
+    def scan_on_spark(chosen: Sequence[str], session: SparkSession) -> DataFrame | None:
+        own = [positions[name] for name in chosen]
+        some = replace(table, files=[files[n] for n in own], partitions=[partitions[n] for n in own])
+        return _numbered_on_spark(some, session)
+
     return Source(
         scan(list(positions)),
-        data_files=DataFiles(lambda: {file.name: _version(file.path) for file in files}, scan),
+        data_files=DataFiles(lambda: {file.name: _version(file.path) for file in files}, scan, scan_on_spark),
         description={"format": "parquet", "files": len(files), "partitions": list(keys)},
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),
@@ -175,7 +181,7 @@ def _is_read_alike(table: _Table) -> bool:
     return len({name.lower() for name in table.types}) == len(table.types)
 
 
-def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
+def _read_on_spark(table: _Table, session: SparkSession, is_part: bool = False) -> DataFrame | None:
     """The files read in place. None if the cluster cannot see them, or would misread them or their folders' names."""
     from pyspark.sql.types import StructType
 
@@ -213,11 +219,35 @@ def _read_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
             frame = frame.selectExpr("*", f"{_file_on_spark(str(table.folder))} AS {INPUT_FILE}")
         for key in keys.keys() & corrections.keys():
             frame = frame.replace(corrections[key], subset=[quote_name(key)])
-        frames.append(frame if len(alike) == 1 else frame.selectExpr(*_as_in_table({**schema, **keys}, table), *hidden))
-    if len(frames) == 1:
+        is_whole = len(alike) == 1 and not is_part
+        frames.append(frame if is_whole else frame.selectExpr(*_as_in_table({**schema, **keys}, table), *hidden))
+    if len(frames) == 1 and not is_part:
         return frames[0]
     united = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), frames)
-    return united.select(*map(quote_name, table.types), *hidden)
+    present = set(united.columns)
+    columns = (
+        quote_name(name) if name in present else f"CAST(NULL AS {type_sql(from_polars(dtype))}) AS {quote_name(name)}"
+        for name, dtype in table.types.items()
+    )
+    return united.selectExpr(*columns, *hidden)
+
+
+def _numbered_on_spark(table: _Table, session: SparkSession) -> DataFrame | None:
+    """Some of a table's files, with all its columns and types. Of several, each row has its file's position."""
+    from pyspark.sql import functions
+
+    frame = _read_on_spark(table, session, is_part=True)
+    if frame is None or len(table.files) == 1:
+        return frame
+    if table.folder is None or INPUT_FILE not in frame.columns:
+        return None
+    names = functions.lit(json.dumps([str(file.path).removeprefix(table.folder) for file in table.files]))
+    listed = functions.posexplode(functions.from_json(names, "array<string>")).alias(POSITION, "_dq_listed")
+    joined = frame.join(
+        session.range(1).select(listed).hint("broadcast"), functions.expr(f"{INPUT_FILE} = _dq_listed"), "left"
+    )
+    position = f"coalesce({POSITION}, raise_error('a row is of no file that was listed')) AS {POSITION}"
+    return joined.selectExpr(*map(quote_name, frame.columns), position)
 
 
 def _file_on_spark(folder: str) -> str:

@@ -37,6 +37,11 @@ class Query:
 
 
 @dataclass(frozen=True)
+class AsFrame(Query):
+    """Asks for rows that may be many. The embedded engine gives them as a frame, and any other as tuples."""
+
+
+@dataclass(frozen=True)
 class FailedGroups(Query):
     """`input` has a row for each group: whether it failed, its size, `keys` key columns, and any other values."""
 

@@ -53,6 +53,7 @@ class TableKeys(Model):
     overwrite: bool = Field(default=False, description="Whether each run replaces its outputs.")
     overwrite_partitions: bool = Field(default=False, description="Whether a run replaces the partitions that it has.")
     only_if_open: bool = Field(default=False, description="Whether a closed gate holds the passed rows back.")
+    incremental: bool = Field(default=False, description="Whether each run reads only its new files.")
     notify: OneOrMore = Field(default=[], description="Apprise addresses that hear of this table.")
 
 

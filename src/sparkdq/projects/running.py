@@ -19,6 +19,7 @@ from sparkdq.engine.suite_history import kept_name
 from sparkdq.exceptions import DataAccessError, InvalidCheckConfigurationError, SparkDQError, errors_within
 from sparkdq.history import History
 from sparkdq.io.inputs import instant_of
+from sparkdq.io.source import Source
 from sparkdq.management import CheckSet, Reference
 from sparkdq.management.mentions import named_references
 from sparkdq.projects.datasets import Datasets
@@ -55,6 +56,7 @@ class ProjectOptions(TypedDict, total=False):
     allow_empty: bool | None
     history: str | os.PathLike[str] | None
     record: bool
+    incremental: bool
     load_id: str | None
     samples: int
     jobs: int
@@ -86,6 +88,7 @@ def run(
         allow_empty: Whether a table with no rows leaves its gate open.
         history: A folder of earlier runs, in place of the project's.
         record: False reads the history, but records nothing, saves no rows and sends no alert.
+        incremental: Read only the new files of every table that allows it. A table can also ask for that itself.
         load_id: What the outputs know this run's inputs by. By default their addresses and content.
         samples: How many failing rows to keep for each check.
         jobs: How many tables may run at once. Each holds one connection to each database that it reads.
@@ -215,7 +218,10 @@ class ProjectRun:
             _adopt(checks, [each for each in others if not isinstance(references[each.name], SparkDQError)])
             given = self._options.get("references") or {}
             named = {name: given[name] for name in named_references(checks, given)}
-            yield {"data": data, "references": references | named, "spark": spark}
+            is_incremental = self.project.tables[table.name].keys.incremental or bool(
+                self._options.get("incremental") and isinstance(data, Source) and data.data_files
+            )
+            yield {"data": data, "references": references | named, "spark": spark, "incremental": is_incremental}
         finally:
             for each in (table, *others):
                 datasets.release(each.name)

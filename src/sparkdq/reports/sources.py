@@ -19,7 +19,9 @@ def how_it_was_read(source: Mapping[str, Any]) -> str:
 
 def _notes(source: Mapping[str, Any]) -> Iterator[str]:
     format = source.get("format")
-    if source.get("files", 1) > 1:
+    if "files_read" in source:
+        yield f"{source['files_read']:,} of {source['files']:,} files, incrementally"
+    elif source.get("files", 1) > 1:
         yield f"{source['files']:,} files"
     if "sheet" in source:
         yield f"sheet {show_value(source['sheet'])}"

@@ -105,6 +105,8 @@ class PolarsBackend(Backend):
                 counts = groups.select(pl.len(), pl.col(failed).sum(), pl.col(size).filter(failed).sum())
                 first = groups.filter(failed).sort(others[:keys], nulls_last=True).head(limit).drop(failed)
                 return [counts, first], lambda counts, first: plan.GroupVerdicts._make([*counts.row(0), first.rows()])
+            case plan.AsFrame():
+                return [rows], lambda frame: frame
             case plan.Digest():
                 rows = self.datasets[None].export(rows, self.datasets[None].outputs("all"), {})
                 row = pl.struct(pl.all().name.prefix("_"))

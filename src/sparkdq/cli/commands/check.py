@@ -67,6 +67,7 @@ def check(
     samples: options.Samples = None,
     history: options.History = None,
     no_record: options.NoRecord = False,
+    incremental: options.Incremental = False,
     lineage: options.Lineage = None,
     no_optimize: options.NoOptimize = False,
     verbose: options.Verbose = False,
@@ -99,6 +100,7 @@ def check(
             "allow_empty": allow_empty or None,
             "history": history,
             "record": not no_record,
+            "incremental": incremental,
             "optimize": not no_optimize,
             "now": now,
             "time_zone": input_options.time_zone,
@@ -126,7 +128,7 @@ def check(
                 raise DataAccessError("--publish needs iceberg://CATALOG/db.table and --branch.")
             if publish and (input_options.engine is options.Engine.SPARK or input_options.remote):
                 raise DataAccessError("--publish needs a run without Spark.")
-            job = Job(checks, data, input_options, references, now).opened(for_attempt=True)
+            job = Job(checks, data, input_options, references, now, incremental).opened(for_attempt=True)
             with job as keywords, logged_notices(verbose), nullcontext() if verbose else progress("Checking"):
                 yield keywords
 

@@ -20,6 +20,8 @@ def explain(
     model: options.Model = None,
     input_options: InputOptions,
     now: options.Now = None,
+    history: options.History = None,
+    incremental: options.Incremental = False,
     no_optimize: options.NoOptimize = False,
 ) -> None:
     """Show each check's SQL, and the passes that a run would make."""
@@ -29,6 +31,7 @@ def explain(
     job = Job(checks, data, input_options, references, now)
     with job.opened() as keywords:
         opened = keywords.pop("data")
-        plan = explanation.explain(prepare(checks, optimize=not no_optimize, **keywords).inspect(opened))
+        prepared = prepare(checks, optimize=not no_optimize, history=history, incremental=incremental, **keywords)
+        plan = explanation.explain(prepared.inspect(opened))
     show_safely(str(plan))
     show_skipped(checks.skipped)

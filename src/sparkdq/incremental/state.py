@@ -1,0 +1,77 @@
+"""What incremental runs store of a suite: one ZIP archive of Parquet files, in the history's `_state` folder."""
+
+from __future__ import annotations
+
+import io
+import json
+import logging
+import os
+import zipfile
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from sparkdq.exceptions import DataAccessError
+from sparkdq.history import History
+from sparkdq.history.listing import stem_of
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+_LOG = logging.getLogger("sparkdq")
+
+
+@dataclass
+class State:
+    context: str = ""
+    """A hash of what every figure rests on, such as the engine and the time zone."""
+    tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    def encode(self) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.writestr(_MANIFEST, json.dumps({"format_version": FORMAT_VERSION, "context": self.context}))
+            for name, table in self.tables.items():
+                table.write_parquet(rows := io.BytesIO(), compression="lz4", statistics=False)
+                archive.writestr(f"{name}.parquet", rows.getvalue())
+        return content.getvalue()
+
+    @staticmethod
+    def decode(content: bytes) -> State:
+        """Empty if it is of another version or is damaged, which the archive's checksums show."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                members = {name: archive.read(name) for name in archive.namelist()}
+            manifest = json.loads(members.pop(_MANIFEST))
+            if manifest["format_version"] != FORMAT_VERSION:
+                return State()
+            tables = {name.removesuffix(".parquet"): pl.read_parquet(rows) for name, rows in members.items()}
+            return State(manifest["context"], tables)
+        except Exception:  # Damage to an archive's headers raises errors of many kinds.
+            _LOG.warning("The incremental state is damaged, so every file is read again.")
+            return State()
+
+
+class StateFile:
+    """Each run replaces it whole. Of runs that overlap, the last to end wins, and its state is true by itself."""
+
+    def __init__(self, history: str | os.PathLike[str], suite: str, mask: Callable[[str], str]) -> None:
+        self._place = f"{os.fspath(history).rstrip('/')}/_state"
+        self._folder, self._name = History(self._place).folder, f"{stem_of(suite)}.zip"
+        self._is_read_only = isinstance(history, History) and history.read_only
+        try:
+            self.state = State.decode(self._folder.read(self._name))
+        except DataAccessError:  # There is none yet. If the history itself cannot be read, the run says so.
+            self.state = State()
+
+    def save(self, state: State) -> None:
+        self.state = state
+        try:
+            if not self._is_read_only:
+                self._folder.write(self._name, state.encode())
+        except DataAccessError as error:
+            _LOG.warning("The incremental state was not saved, so the next run reads these files again: %s", error)
+
+    def opening(self) -> nullcontext[None]:
+        return nullcontext()
