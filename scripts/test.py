@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from azurite import provide_azurite
 from browser import provide_chromium
 from environments import ROOT, environment, uv
 from java import java_home
@@ -33,7 +34,8 @@ def prepare(spark):
         for name, own_groups in CLIENTS.items():
             environment(name, *own_groups)
     variables = dict(os.environ, JAVA_HOME=str(home), PYSPARK_PYTHON=str(programs / "python"))
-    variables["PATH"] = os.pathsep.join([str(programs), str(Path(uv()).parent), os.environ.get("PATH", "")])
+    tools = [programs, Path(uv()).parent, provide_azurite()]
+    variables["PATH"] = os.pathsep.join([*map(str, tools), os.environ.get("PATH", "")])
     # This would replace the environment's Spark with the machine's.
     variables.pop("SPARK_HOME", None)
     # Many tests start a process, which would compile the package anew.

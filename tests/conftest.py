@@ -6,6 +6,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support import databases, sessions  # noqa: E402
+from tests.support.clouds import azurite, cloud  # noqa: E402, F401
 from tests.support.engines import Engine  # noqa: E402
 from tests.support.servers import local_postgres, postgres, s3, s3_server  # noqa: E402, F401
 
