@@ -90,6 +90,15 @@ def test_one_column_of_a_wide_file_takes_a_tenth_of_its_bytes_and_no_disk(cloud,
 
 
 @on("s3")
+def test_one_column_of_many_small_files_takes_a_tenth_of_their_bytes(cloud, wide):
+    files = {f"t/{n}.parquet": parquet(wide.slice(n * 2000, 2000), {"use_dictionary": ["v"]}) for n in range(10)}
+    cloud.put(files)
+
+    assert validate(f"{cloud.url}/t", PRESENT).report().checks[0].samples
+    assert 0 < sum(cloud.proxy.sent) < sum(map(len, files.values())) / 10
+
+
+@on("s3")
 def test_one_column_of_a_wide_delta_table_takes_a_tenth_of_its_bytes_and_no_disk(cloud, wide, tmp_path, no_disk):
     write_deltalake(tmp_path / "t", wide)
     cloud.put_folder(tmp_path / "t")
@@ -251,6 +260,13 @@ def test_outputs_and_the_history_go_to_a_store(cloud):
         result.write(f"{cloud.url}/in/1.csv")
 
 
+@on("gs")
+def test_a_delta_table_is_written_at_the_very_key_that_is_given(cloud):
+    validate(pl.DataFrame({"v": [1]}), PRESENT).write(f"{cloud.url}/a%20b #1/t.delta")
+    assert {key.partition("/")[0] for key in store.locate(cloud.url)[0].keys()} == {"a%20b #1"}  # noqa: SIM118
+    assert read(f"{cloud.url}/a%20b #1/t.delta").rows() == [(1,)]
+
+
 def run(capsys, *arguments):
     with pytest.raises(SystemExit) as raised:
         main([str(each) for each in arguments])
@@ -278,9 +294,9 @@ def test_a_signature_appears_nowhere(cloud, tmp_path, monkeypatch, capsys, one_r
     assert read(tmp_path / "a.parquet/failed")["_dq_source"].to_list() == [f"{cloud.url}/a.parquet"]
 
     result, frame = validate(url := f"{cloud.url}/a.parquet{query}", PRESENT), open_source(url).frame
-    for status in (403, 500):
+    for status in (403, "drop"):
         cloud.proxy.fault = lambda request, status=status: status if request.headers["Range"] not in (None, "bytes=0-0") else None
-        with pytest.raises(DataAccessError, match=r"access is denied|request failed \(500\)") as ours:
+        with pytest.raises(DataAccessError, match=r"access is denied|does not answer") as ours:
             result.summary()
         with pytest.raises((DataAccessError, OSError)) as lazy:
             frame.collect()
@@ -329,6 +345,24 @@ def test_a_web_server_needs_neither_ranges_nor_etags_nor_head(cloud):
     ]:
         cloud.proxy.fault, cloud.proxy.hidden_headers = fault, hidden
         assert [read(url).item() for url in urls] == [1, 2]
+
+
+@on("http")
+def test_a_file_of_unstated_length_is_read_only_if_its_end_is_marked(cloud):
+    def answer_with(text):
+        def answer(request):
+            request.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n" + text)
+            return "drop"
+
+        cloud.proxy.fault = answer
+
+    chunks = b"Transfer-Encoding: chunked\r\n\r\n4\r\nv,w\n\r\n4\r\n1,2\n\r\n"
+    answer_with(chunks + b"0\r\n\r\n")
+    assert read(f"{cloud.url}/a.csv").select("v", "w").rows() == [("1", "2")]
+    answer_with(chunks)
+    assert "request failed" in refusal(f"{cloud.url}/a.csv")
+    answer_with(b"\r\nv,w\n1,2\n")
+    assert "does not say where it ends" in refusal(f"{cloud.url}/a.csv")
 
 
 @on("http")

@@ -90,7 +90,7 @@ class Cloud:
     """A new bucket, which it fills by another client than the one under test."""
 
     def __init__(self, scheme, proxy):
-        self.proxy, self.name = proxy, f"test-{uuid.uuid4().hex[:12]}"
+        self.proxy, self.name = proxy, f"test{uuid.uuid4().hex[:12]}"
         self.is_azure = scheme in ("az", "abfss")
         host = f"@{ACCOUNT}.dfs.core.windows.net" if scheme == "abfss" else ""
         self.url = f"{proxy.url}/{self.name}" if scheme == "http" else f"{scheme}://{self.name}{host}"

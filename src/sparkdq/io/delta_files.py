@@ -45,6 +45,8 @@ def scan_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> pl.LazyFrame
     is_for_polars = protocol.min_reader_version != 2 and features <= _FEATURES_OF_POLARS
     # Polars' scan would reach a store with settings of its own, and keys that it cannot renew.
     is_for_polars &= table.table_uri.startswith("file:")
+    # It also ignores the deletion vector of a file whose path has an escape, as that of the partition `a b` has.
+    is_for_polars = is_for_polars and not _deleted_rows(table)
     if is_for_polars and all(is_plain(Footer.read(path, name)) for name, path in paths.items()):
         frame = pl.scan_delta(table)
         return refusing_repeated_keys(frame, frame.collect_schema(), paths)

@@ -227,7 +227,10 @@ def output_at(target: Target) -> Output:
         return IcebergOutput(target.name)
     if target.format != "delta":
         return FolderOutput(target)
-    return DeltaOutput(target.name, locate(target.name)[0].options) if target.is_url else DeltaOutput(str(target.path))
+    if not target.is_url:
+        return DeltaOutput(str(target.path))
+    bucket, key = locate(target.name)
+    return DeltaOutput(bucket.table_url(key), bucket.options)
 
 
 def _require_room_in_bucket(target: Target) -> None:
@@ -269,7 +272,8 @@ def blaming(*targets: Target, ours_too: bool = True) -> Iterator[None]:
     """Reword an error in the block to name the outputs. Without `ours_too`, our own errors pass unchanged."""
     names = " and ".join(target.name for target in targets)
     try:
-        yield
+        with _explaining_requests(targets):
+            yield
     except FileExistsError:
         raise DataAccessError(f"{names}: cannot write it: it exists. Give overwrite or append.") from None
     except DataAccessError as error:
@@ -283,3 +287,15 @@ def blaming(*targets: Target, ours_too: bool = True) -> Iterator[None]:
     except (OSError, pl.exceptions.PolarsError) as error:
         # The text of Polars' errors may quote values.
         raise DataAccessError(f"{names}: cannot write it: {system_cause(error) or type(error).__name__}.") from None
+
+
+@contextmanager
+def _explaining_requests(targets: tuple[Target, ...]) -> Iterator[None]:
+    """Give the cause alone of a request of deltalake or Polars that has failed. Their errors repeat the request."""
+    try:
+        yield
+    except Exception as error:
+        buckets = (locate(target.name)[0] for target in targets if is_in_bucket(target.name) and not target.on_cluster)
+        if (bucket := next(buckets, None)) and (cause := bucket.failed_request(error)):
+            raise DataAccessError(cause) from None
+        raise

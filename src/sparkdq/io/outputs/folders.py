@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -128,7 +129,7 @@ class FolderOutput:
         return read_parquet(self._target.path, [*map(Path, parts)])
 
     def _scan(self, part: str) -> pl.LazyFrame:
-        return pl.scan_parquet(part, glob=False, hive_partitioning=False, storage_options=self._options)
+        return pl.scan_parquet(part, glob=False, hive_partitioning=False, **self._scan_options)
 
     @cached_property
     def _parts(self) -> dict[str, object]:
@@ -146,7 +147,7 @@ class FolderOutput:
 
     @cached_property
     def _records(self) -> dict[str, loads.Record]:
-        footers = {each: pl.read_parquet_metadata(each, storage_options=self._options) for each in self._parts}
+        footers = {each: pl.read_parquet_metadata(each, **self._scan_options) for each in self._parts}
         return {part: loads.Record.parse(each[loads.KEY]) for part, each in footers.items() if loads.KEY in each}
 
     @cached_property
@@ -154,8 +155,8 @@ class FolderOutput:
         return locate(self._target.name)
 
     @property
-    def _options(self) -> dict[str, str] | None:
-        return self._in_store[0].options if self._target.is_url else None
+    def _scan_options(self) -> dict[str, Any]:
+        return self._in_store[0].scan_options if self._target.is_url else {}
 
 
 def held_file(delivery: str) -> str:

@@ -97,7 +97,7 @@ class Listing:
 
     def _versions_now(self) -> Mapping[str, Version]:
         if self.folder is not None:
-            return self.bucket.listing(self.folder)
+            return self.bucket.entries(self.folder)
         found = self.bucket.stat(self.key) if self.bucket.can_list else self.bucket.probe()
         return {self.key: found} if found else {}
 

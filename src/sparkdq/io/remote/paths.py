@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias, cast
 
@@ -68,9 +69,19 @@ def scan_parquet(
     }
     if not isinstance(first := paths[0], RemotePath):
         return pl.scan_parquet(cast("list[Path]", list(paths)), **options)
+    _ask_for_short_footers()
     urls = [str(each) for each in paths] if first.key else [first.bucket.provider.url]
     rows = pl.scan_parquet(urls, **options, **first.bucket.scan_options)
     return _concealed(rows, first.bucket) if first.bucket.provider.signs_urls else rows
+
+
+@cache
+def _ask_for_short_footers() -> None:
+    """Polars takes a file's last 256 KiB in hope of its footer: most of a small file. It has no option for one scan."""
+    import polars as pl
+
+    os.environ.setdefault("POLARS_CLOUD_FOOTER_READ_SIZE", str(16 << 10))
+    pl.Config.reload_env_vars()
 
 
 def _concealed(rows: pl.LazyFrame, bucket: Bucket) -> pl.LazyFrame:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 from sparkdq.exceptions import DataAccessError, needs_extra
@@ -22,6 +22,7 @@ MAX_SINGLE_UPLOAD_BYTES = 64 << 20
 MAX_PARTS = 10_000
 """The limit for one object in S3 and in Google Cloud Storage."""
 _MIN_PART_BYTES, _MAX_BYTES_IN_FLIGHT, _PARTS_AT_ONCE = 5 << 20, 512 << 20, 4
+_NO_LENGTH = "the server does not say where it ends, so rows could be missed. Download it, and give the file."
 _DENIED = "access is denied"
 _OF_A_REQUEST = re.compile(r"(?i)object.?store|Generic \w+ error|Error performing \w+ ")
 _FORMS = {
@@ -127,15 +128,19 @@ class Bucket:
 
     def listing(self, folder: str = "") -> dict[str, Version]:
         """Every object below a folder, at any depth, in the order of their keys."""
-        with self.explained():
-            entries = [entry for page in self._store.list(folder or None) for entry in page]
+        entries = self.entries(folder)
         # Consoles and Hadoop mark a folder with an empty `name/`, which is listed without its slash.
-        folders = {str(parent) for entry in entries for parent in PurePosixPath(entry["path"]).parents}
+        folders = {str(parent) for key in entries for parent in PurePosixPath(key).parents}
         return {
-            entry["path"]: Version.of(entry)
-            for entry in sorted(entries, key=lambda entry: entry["path"])
-            if entry["size"] or (entry["path"] not in folders and self.exists(entry["path"]))
+            key: version
+            for key, version in sorted(entries.items())
+            if version.size or (key not in folders and self.exists(key))
         }
+
+    def entries(self, folder: str = "") -> dict[str, Version]:
+        """As `listing`, in any order and with the marks of folders, which take a request each to tell."""
+        with self.explained():
+            return {entry["path"]: Version.of(entry) for page in self._store.list(folder or None) for entry in page}
 
     def keys(self, folder: str = "") -> list[str]:
         """Every key below a folder, at any depth."""
@@ -166,8 +171,24 @@ class Bucket:
 
     def download(self, key: str, file: Path, etag: str | None = None) -> None:
         """Download an object. With an ETag, raises unless the object is still that version."""
-        with file.open("wb") as stream, self._getting(key, etag) as found:
-            stream.writelines(found.stream(min_chunk_size=1 << 20))
+        with file.open("wb") as stream:
+            try:
+                with self._getting(key, etag) as found:
+                    stream.writelines(found.stream(min_chunk_size=1 << 20))
+            except DataAccessError as error:
+                if self.can_list or str(error) != _NO_LENGTH:
+                    raise
+                self._download_chunks(stream)
+
+    def _download_chunks(self, stream: BinaryIO) -> None:
+        """obstore needs a length, which a server that makes the file as it sends it cannot give."""
+        from shutil import copyfileobj
+        from urllib.request import urlopen
+
+        with self.explained(), urlopen(self.provider.url, timeout=60) as response:
+            if not response.chunked:  # Only the last chunk tells the end from a broken connection.
+                raise DataAccessError(_NO_LENGTH)
+            copyfileobj(response, stream)
 
     def read_range(self, key: str, start: int, end: int, etag: str) -> bytes:
         with self._getting(key, etag, range=(start, end)) as found:
@@ -274,7 +295,7 @@ def _cause(error: BaseException, provider: Provider) -> str:
     if "error sending request" in text.lower():
         return f"the {provider.title} server does not answer. Check {provider.endpoint_advice} and the network."
     if "Content-Length Header missing" in text:
-        return "the server does not state its length. Download it, and give the file."
+        return _NO_LENGTH
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     status = found[1] if (found := re.search(r"status code: (\d{3})", text)) else None
