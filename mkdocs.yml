@@ -84,7 +84,7 @@ nav:
           - Use a data contract: data-contracts.md
       - Read data:
           - Read files: data-sources.md
-          - Read S3 and databases: remote-sources.md
+          - Read cloud stores and databases: remote-sources.md
           - Check inside a database: databases.md
       - Act on results:
           - Save good and bad rows: outputs.md

@@ -1,4 +1,4 @@
-"""Data, outputs and the history in each cloud's emulator, and files on a web server."""
+"""Data, outputs and the history in each cloud's emulator, and files on a web server. moto stands in for Google."""
 
 import datetime as dt
 import io
@@ -72,7 +72,10 @@ def one_retry(monkeypatch):
 @pytest.fixture(scope="module")
 def wide():
     noise = random.Random(1)
-    columns = {f"c{n}": pa.Array.from_buffers(pa.int64(), 50_000, [None, pa.py_buffer(noise.randbytes(400_000))]) for n in range(40)}
+    columns = {
+        f"c{n}": pa.Array.from_buffers(pa.int64(), 50_000, [None, pa.py_buffer(noise.randbytes(400_000))])
+        for n in range(40)
+    }
     return pa.table(columns | {"v": [1, None, 2, 3] * 12_500})
 
 
@@ -164,7 +167,9 @@ def test_a_stream_gives_only_the_files_that_it_committed(cloud):
 def delete_first_row(table):
     """Commit a deletion vector for one file of the partition `a b%`, as the Delta protocol lays it out."""
     log = (table / "_delta_log" / f"{1:020}.json").read_text().splitlines()
-    add = next(each["add"] for each in map(json.loads, log) if each.get("add", {}).get("partitionValues") == {"k": "a b%"})
+    add = next(
+        each["add"] for each in map(json.loads, log) if each.get("add", {}).get("partitionValues") == {"k": "a b%"}
+    )
     bitmap = struct.pack("<IQIIIHHIH", 1681511377, 1, 0, 12346, 1, 0, 0, 16, 0)
     stored = struct.pack(">BI", 1, len(bitmap)) + bitmap + struct.pack(">I", zlib.crc32(bitmap))
     (table / f"deletion_vector_{uuid.UUID(int=0)}.bin").write_bytes(stored)
@@ -219,7 +224,9 @@ def test_a_file_has_a_new_version_only_when_it_is_replaced(cloud):
     assert files.scan(["b.parquet"]).collect()["v"].to_list() == [3]
 
 
-@pytest.mark.parametrize(("cloud", "fault"), [("s3", 503), ("gs", 429), ("az", 500), ("http", "drop")], indirect=["cloud"])
+@pytest.mark.parametrize(
+    ("cloud", "fault"), [("s3", 503), ("gs", 429), ("az", 500), ("http", "drop")], indirect=["cloud"]
+)
 def test_a_request_that_fails_is_sent_again(cloud, fault, tmp_path):
     cloud.put({"a.parquet": parquet(v=[1, None]), "a.jsonl": b'{"v": 1}\n{"v": null}\n'})
     write_deltalake(tmp_path / "t", pl.DataFrame({"v": [1, None]}))
@@ -295,7 +302,9 @@ def test_a_signature_appears_nowhere(cloud, tmp_path, monkeypatch, capsys, one_r
 
     result, frame = validate(url := f"{cloud.url}/a.parquet{query}", PRESENT), open_source(url).frame
     for status in (403, "drop"):
-        cloud.proxy.fault = lambda request, status=status: status if request.headers["Range"] not in (None, "bytes=0-0") else None
+        cloud.proxy.fault = lambda request, status=status: (
+            status if request.headers["Range"] not in (None, "bytes=0-0") else None
+        )
         with pytest.raises(DataAccessError, match=r"access is denied|does not answer") as ours:
             result.summary()
         with pytest.raises((DataAccessError, OSError)) as lazy:
@@ -329,7 +338,9 @@ def test_azure_takes_a_connection_string_and_checks_its_key(cloud, monkeypatch):
     monkeypatch.setenv("AZURE_STORAGE_ACCOUNT_KEY", "d3Jvbmc=")
     monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", f"AccountName={ACCOUNT};BlobEndpoint={endpoint}")
     assert "access is denied" in refusal(f"{cloud.url}/a.parquet")
-    monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", f"AccountName={ACCOUNT};AccountKey={ACCOUNT_KEY};BlobEndpoint={endpoint};")
+    monkeypatch.setenv(
+        "AZURE_STORAGE_CONNECTION_STRING", f"AccountName={ACCOUNT};AccountKey={ACCOUNT_KEY};BlobEndpoint={endpoint};"
+    )
     assert read(f"{cloud.url}/a.parquet").rows() == [(1,)]
     assert refusal(f"{cloud.url}-not/a.parquet").endswith("no such container")
 

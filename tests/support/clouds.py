@@ -17,6 +17,8 @@ import pytest
 from tests.support.servers import _AWS, _listens, _running, free_port
 
 ACCOUNT, ACCOUNT_KEY = "tests", base64.b64encode(b"hunter2-of-azure").decode()
+_OWNER = {"Authorization": "AWS4-HMAC-SHA256 Credential=tests/20240101/us-east-1/s3/aws4_request, Signature=0"}
+"""moto checks no signature."""
 
 
 def shared_access_signature(permissions="rwdlac"):
@@ -56,7 +58,9 @@ class _Forwarder(BaseHTTPRequestHandler):
 
     def forward(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        # Google's XML API is S3's, but for how it asks that an object be new.
+        # Google's XML API is S3's, but for how it signs a request and asks that an object be new.
+        if self.headers.get("Authorization", "").startswith("Bearer"):
+            self.headers.replace_header("Authorization", _OWNER["Authorization"])
         if self.headers.get("x-goog-if-generation-match") == "0":
             self.headers["If-None-Match"] = "*"
         if (fault := self.server.fault(self)) == "drop":
@@ -108,13 +112,10 @@ class Cloud:
         path = f"/{self.name}{path}"
         path = f"/{ACCOUNT}{path}?{query}{shared_access_signature()}" if self.is_azure else path
         headers = {"x-ms-blob-type": "BlockBlob", "x-amz-acl": "public-read", "Content-Type": "binary/octet-stream"}
-        status, _, answer = _request(self.proxy.upstream, "PUT", path, content, headers | _unchecked_signature(self))
+        status, _, answer = _request(
+            self.proxy.upstream, "PUT", path, content, headers | ({} if self.is_azure else _OWNER)
+        )
         assert status in (200, 201), answer
-
-
-def _unchecked_signature(cloud):
-    """moto takes any request that has this header for its owner's."""
-    return {} if cloud.is_azure else {"Authorization": "AWS tests:unchecked"}
 
 
 @pytest.fixture(scope="session")
