@@ -92,6 +92,7 @@ nav:
           - Share an HTML report: html-report.md
           - Publish a project's site: site.md
           - Track runs and anomalies: history.md
+          - Incremental runs: incremental.md
           - How anomalies are judged: anomalies.md
           - Get alerts: alerts.md
           - Detect drift: drift.md

@@ -54,7 +54,7 @@ class Case:
         self.table.mkdir()
         *old, last = sorted(files.iterdir())
         for file in old:
-            (self.table / file.name).symlink_to(file) if len(old) < DAYS else shutil.copy(file, self.table)
+            shutil.copy(file, self.table)
         self.first = seconds(partial(self.call, self.table, self.before, incremental=True))
         self.new = Path(shutil.copy(last, self.table))
 

@@ -143,3 +143,27 @@ class DeltaFolder:
 
     def compact(self):
         self._table().optimize.compact()
+
+
+class IcebergTable:
+    address = "iceberg://prod/shop.orders"
+
+    def __init__(self, catalog, _, random):
+        self._table, self._random = catalog.create_table("shop.orders", draw_rows(random, 0).to_arrow().schema), random
+
+    def append(self, rows):
+        with self._table.update_schema() as update:
+            update.union_by_name(rows.to_arrow().schema)
+        self._table.append(rows.to_arrow())
+
+    def rewrite(self):
+        """Two columns swap their names, which changes their values and no file."""
+        for old, new in (("id", "spare"), ("customer", "id"), ("spare", "customer")):
+            with self._table.update_schema() as update:
+                update.rename_column(old, new)
+
+    def delete(self):
+        self._table.delete(f"id = {self._table.scan().to_arrow()['id'].drop_null()[0]}")
+
+    def compact(self):
+        self._table.overwrite(self._table.scan().to_arrow())

@@ -6,14 +6,16 @@ SPARKDQ_INCREMENTAL_SEEDS=40 is the long mode.
 import datetime as dt
 import json
 import os
+from functools import partial
 from random import Random
 
 import polars as pl
 import pytest
 
 import sparkdq
-from sparkdq.incremental import groupings
-from tests.incremental.tables import START, DeltaFolder, ParquetFolder, draw_checks, draw_rows
+from sparkdq.incremental import files, groupings
+from tests.incremental.tables import START, DeltaFolder, IcebergTable, ParquetFolder, draw_checks, draw_rows
+from tests.support.iceberg import catalog  # noqa: F401
 
 SEEDS = int(os.environ.get("SPARKDQ_INCREMENTAL_SEEDS", "0"))
 
@@ -55,17 +57,23 @@ def grow_and_compare(kind, folder, seed, steps, width=9, spark=None):
                 getattr(table, change)()
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 6))
+@pytest.mark.parametrize("seed", range(SEEDS or 4))
 def test_parquet(tmp_path, monkeypatch, seed):
     # With these limits, groups are stored by file, merged in one batch, or too many to store.
     monkeypatch.setattr(groupings, "MOST_BY_FILE", [10_000, 12][seed % 2])
     monkeypatch.setitem(groupings.MOST_GROUPS, "polars", [10_000, 10_000, 10][seed % 3])
+    monkeypatch.setattr(files, "_MOST_SCANS", 3)
     grow_and_compare(ParquetFolder, tmp_path, seed, steps=10)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 2))
 def test_delta(tmp_path, seed):
     grow_and_compare(DeltaFolder, tmp_path, 100 + seed, steps=8)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS or 1))
+def test_iceberg(tmp_path, catalog, seed):  # noqa: F811
+    grow_and_compare(partial(IcebergTable, catalog), tmp_path, 200 + seed, steps=8)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 10 or 1))

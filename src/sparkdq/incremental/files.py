@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,10 +14,12 @@ from sparkdq.backends.choice import backend_for
 from sparkdq.backends.polars.backend import open_on_polars
 from sparkdq.backends.polars.records import frame_from
 from sparkdq.backends.runner import Runner
-from sparkdq.backends.stored import Dataset
-from sparkdq.incremental.fingerprints import fingerprint, number_for
+from sparkdq.backends.stored import INPUT_FILE, Dataset
+from sparkdq.incremental.fingerprints import file_ids, fingerprint
 from sparkdq.incremental.lineage import Lineage, UnmergeableError
+from sparkdq.incremental.state import FOOTER
 from sparkdq.io.data_files import POSITION, DataFiles
+from sparkdq.io.file_names import shared_folder
 from sparkdq.io.scratch import Scratch
 from sparkdq.io.spark import hand_over
 from sparkdq.plan.queries import AsFrame, Digest, Query
@@ -30,6 +30,8 @@ from sparkdq.sql import Expr, literal, types
 from sparkdq.sql.expression import column, find
 from sparkdq.sql.syntax.tokens import quote_name
 
+_MOST_SCANS = 200
+"""Beyond so many files, a scan for each costs more than looking up each row's file."""
 _ALIAS = re.compile(r"_dq_[a-z]+_(\d+)")
 
 
@@ -38,15 +40,6 @@ class Privacy(NamedTuple):
     """Whether a column may hold a sensitive value."""
     mask: Callable[[str], str]
     """Gives a path without the values of sensitive partitions."""
-
-
-def file_ids(versions: Mapping[str, str], mask: Callable[[str], str]) -> dict[str, int]:
-    """A number for each file, which changes with it. Files that only a sensitive value tells apart get new ones."""
-    masked = mask("\n".join(versions)).split("\n")  # One call is far quicker than one for each.
-    names = masked if len(masked) == len(versions) else map(mask, versions)
-    ids = [number_for(f"{name} {version}") for name, version in zip(names, versions.values(), strict=True)]
-    counts = Counter(ids)
-    return dict(zip(versions, (id if counts[id] == 1 else int.from_bytes(os.urandom(8)) for id in ids), strict=True))
 
 
 class Subset(NamedTuple):
@@ -110,6 +103,7 @@ class Files:
             if name.lower() == key or "%" in key
             for each in self._columns(index)
         }
+        self._fields = self._source.fields()
         self._references: dict[str, str] = {}
         self._subsets: dict[frozenset[int], Subset] = {}
 
@@ -124,7 +118,16 @@ class Files:
         if name in self._masked:  # A file's id leaves this out, so would not change with it.
             raise UnmergeableError("it reads a sensitive partition")
         alias = _ALIAS.fullmatch(name)
-        return f"{name} {self._data.names[int(alias[1]) : int(alias[1]) + 1]}" if alias else name
+        own = self._data.names[int(alias[1]) : int(alias[1]) + 1] if alias else [name]
+        return repr((name, own, [self._fields.get(each) for each in own]))
+
+    def footers(self) -> pl.DataFrame:
+        """Each file's `FOOTER`, which saves a later run from opening it."""
+        known = self._source.footers()
+        found = [known.get(name, (None, None)) for name in self._names]
+        return pl.DataFrame(
+            {name: [each[n] for each in found] for n, name in enumerate(FOOTER)}, dict.fromkeys(FOOTER, pl.Int64)
+        )
 
     def _reference(self, name: str) -> str:
         if name not in self._references:
@@ -142,7 +145,7 @@ class Files:
         if files := stored.dataset.data_files:
             versions = files.versions()
             if self._privacy.mask(listing := "\n".join(versions)) == listing:
-                return sorted(versions.items())
+                return sorted(versions.items()), files.fields()
         if is_secret:
             raise UnmergeableError(f'"{name}" has a sensitive column, of which no hash is stored')
         if isinstance(stored.frame, pl.LazyFrame):  # With its hidden columns, which show how its text was read.
@@ -190,6 +193,11 @@ class Files:
     def _on_polars(self, names: Sequence[str]) -> pl.LazyFrame:
         if len(names) == 1:
             return self._source.scan(names)
+        if len(names) > _MOST_SCANS and INPUT_FILE in self._data.names:
+            skipped = len(shared_folder(self._names))
+            positions = {name[skipped:]: n for n, name in enumerate(names)}
+            position = pl.col(INPUT_FILE).replace_strict(positions, return_dtype=pl.Int32)
+            return self._source.scan(names).with_columns(position.alias(POSITION))
         scans = (self._source.scan([name]) for name in names)
         return pl.concat(each.with_columns(pl.lit(n, pl.Int32).alias(POSITION)) for n, each in enumerate(scans))
 

@@ -1,11 +1,13 @@
-"""Names for expressions and relations that are the same in every process, and change when their meaning may."""
+"""Names for files, expressions and relations that are the same in every process, and change when their meaning may."""
 
 from __future__ import annotations
 
 import dataclasses
 import datetime as dt
+import os
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from enum import Enum
 from hashlib import blake2b
@@ -23,6 +25,15 @@ _OPAQUE = frozenset({"foreign", "native", "current_timestamp"})
 def number_for(text: str) -> int:
     """A hash of 64 bits."""
     return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+def file_ids(versions: Mapping[str, str], mask: Callable[[str], str]) -> dict[str, int]:
+    """A number for each file, which changes with it. Files that only a sensitive value tells apart get new ones."""
+    masked = mask("\n".join(versions)).split("\n")  # One call is far quicker than one for each.
+    names = masked if len(masked) == len(versions) else map(mask, versions)
+    ids = [number_for(f"{name} {version}") for name, version in zip(names, versions.values(), strict=True)]
+    counts = Counter(ids)
+    return dict(zip(versions, (id if counts[id] == 1 else int.from_bytes(os.urandom(8)) for id in ids), strict=True))
 
 
 def fingerprint(subject: object, dataset: Callable[[str], str], column: Callable[[str], str]) -> str:

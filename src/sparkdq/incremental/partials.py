@@ -13,6 +13,7 @@ from sparkdq.backends.polars.types import to_polars
 from sparkdq.incremental.files import Files, Subset
 from sparkdq.incremental.lineage import ACROSS_ROWS, UnmergeableError, keeps_columns, trace
 from sparkdq.incremental.ranges import MODULUS, Ranges, range_measures
+from sparkdq.incremental.state import ID
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Aggregate, Extend, Filter, Join, Relation, Scan, flagged, steps
@@ -22,7 +23,6 @@ from sparkdq.sql.expression import FALSE, column, find
 from sparkdq.sql.expression import replace as substitute
 from sparkdq.sql.functions.aggregates import count_if
 
-ID = "id"
 SENSITIVE = "no value of a sensitive column is stored"
 _OWNER = column("_dq_owner", types.INT)
 

@@ -20,7 +20,7 @@ from sparkdq.incremental.lineage import ACROSS_ROWS, UnmergeableError, reads_dat
 from sparkdq.incremental.merges import as_partials, combined
 from sparkdq.incremental.outcomes import count_together, counts_row, is_of_flags
 from sparkdq.incremental.partials import Partial, Partials
-from sparkdq.incremental.state import State, StateFile
+from sparkdq.incremental.state import FILES, State, StateFile
 from sparkdq.plan.passes import Plan, Subquery, parts_of
 from sparkdq.plan.queries import FailedGroups, Query
 from sparkdq.plan.relations import Filter, Relation, Scan, flagged
@@ -29,9 +29,6 @@ from sparkdq.sql import Expr, literal, logic, sql
 from sparkdq.sql.expression import FALSE, column, find
 from sparkdq.sql.expression import replace as substitute
 from sparkdq.sql.functions.aggregates import count_if
-
-FILES = "files"
-"""The state's table that has a row for each file."""
 
 
 class Recipe(NamedTuple):
@@ -224,7 +221,10 @@ class IncrementalRunner(Runner):
     def save(self) -> None:
         """Store the state, if it has changed. Every figure in it is of files that were then seen to be unchanged."""
         if self._has_measured:
-            tables, known = {FILES: self._partials.table(), **self._groupings.tables}, self._state.state
+            tables, known = (
+                {FILES: self._partials.table().hstack(self.files.footers()), **self._groupings.tables},
+                self._state.state,
+            )
             if (
                 known.context != self._context
                 or tables.keys() != known.tables.keys()

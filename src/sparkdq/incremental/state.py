@@ -7,8 +7,8 @@ import json
 import logging
 import os
 import zipfile
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -16,8 +16,13 @@ import polars as pl
 from sparkdq.exceptions import DataAccessError
 from sparkdq.history import History
 from sparkdq.history.listing import stem_of
+from sparkdq.incremental.fingerprints import file_ids
+from sparkdq.io.data_files import Footers
+from sparkdq.io.known_footers import recalling
 
 FORMAT_VERSION = 1
+FILES, ID, FOOTER = "files", "id", ("kind", "rows")
+"""The table that has a row for each file, and its first columns. The others hold partial results."""
 _MANIFEST = "manifest.json"
 _LOG = logging.getLogger("sparkdq")
 
@@ -59,6 +64,7 @@ class StateFile:
     def __init__(self, history: str | os.PathLike[str], suite: str, mask: Callable[[str], str]) -> None:
         self._place = f"{os.fspath(history).rstrip('/')}/_state"
         self._folder, self._name = History(self._place).folder, f"{stem_of(suite)}.zip"
+        self._mask = mask
         self._is_read_only = isinstance(history, History) and history.read_only
         try:
             self.state = State.decode(self._folder.read(self._name))
@@ -73,5 +79,13 @@ class StateFile:
         except DataAccessError as error:
             _LOG.warning("The incremental state was not saved, so the next run reads these files again: %s", error)
 
-    def opening(self) -> nullcontext[None]:
-        return nullcontext()
+    def opening(self) -> AbstractContextManager[None]:
+        """In this block, Parquet files are opened by what the state knows of their footers."""
+        return recalling(self._footers)
+
+    def _footers(self, versions: Mapping[str, str]) -> Footers:
+        if (files := self.state.tables.get(FILES)) is None:
+            return {}
+        ids, *footers = (each.to_list() for each in files.select(ID, *FOOTER).drop_nulls())
+        known = dict(zip(ids, zip(*footers, strict=True), strict=True))
+        return {name: known[id] for name, id in file_ids(versions, self._mask).items() if id in known}

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 POSITION = "_dq_file_position"
 
+Footers = Mapping[str, tuple[int, int]]
+"""By a Parquet file's name: its `kind`, and its number of rows."""
+
 
 @dataclass(frozen=True)
 class DataFiles:
@@ -27,9 +30,13 @@ class DataFiles:
 
     Without it, or if it gives None, Spark is handed the rows of `scan`.
     """
+    fields: Callable[[], Mapping[str, str]] = dict
+    """By column: a text that changes if its name passes to other values of the same files, as a field id does."""
+    footers: Callable[[], Footers] = dict
+    """What a later run can open these files by."""
 
 
 def local_version(path: str | os.PathLike[str]) -> str:
     """A program can put a file's modification time back, but not the time of its last change of status."""
     status = os.stat(path)  # noqa: PTH116
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

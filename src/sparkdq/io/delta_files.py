@@ -60,9 +60,8 @@ def data_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> DataFiles:
     def versions() -> dict[str, str]:
         actions = pl.DataFrame(table.get_add_actions()).select("path", "size_bytes", "modification_time")
         added = {unquote(name): f"{size} {time}" for name, size, time in actions.rows()}
-        # Under column mapping, a name can pass to another column of the same files.
-        schema = sha256(table.schema().to_json().encode()).hexdigest()[:16]
-        return {name: f"{schema} {added[name]} {vector(path)}{stored(path)}" for name, path in paths.items()}
+        own = table.metadata().id
+        return {name: f"{own} {added[name]} {vector(path)}{stored(path)}" for name, path in paths.items()}
 
     def stored(path: DataPath) -> str:
         return f" {path.version.id}" if isinstance(path, RemotePath) else ""
@@ -71,7 +70,10 @@ def data_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> DataFiles:
         positions = deleted().get(path.resolve()) if deleted() else None
         return "" if positions is None else sha256(str(positions.to_list()).encode()).hexdigest()
 
-    return DataFiles(versions, lambda names: scanner()({name: paths[name] for name in names}))
+    def fields() -> dict[str, str]:
+        return {each.name: each.to_json() for each in table.schema().fields}
+
+    return DataFiles(versions, lambda names: scanner()({name: paths[name] for name in names}), fields=fields)
 
 
 def _scanner(table: DeltaTable) -> Callable[[Mapping[str, DataPath]], pl.LazyFrame]:

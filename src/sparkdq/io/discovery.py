@@ -28,8 +28,17 @@ def find_files(path: Path) -> tuple[Path, list[Path]]:
     else:
         root, files = fixed_part(path).absolute(), files_below(path)
         files = without_history(files, root)
-    folders = {folder: real_path(folder) for folder in {file.parent for file in files}}
-    real = {file: (real_path(file) if file.is_symlink() else folders[file.parent] / file.name) for file in files}
+    # A new `Path` for each of many files is slow, so a file with no link in its path stands for itself.
+    places = [os.path.split(file) for file in files]
+    folders = {folder: str(real_path(folder)) for folder in {folder for folder, _ in places}}
+    real = {
+        file: real_path(file)
+        if file.is_symlink()
+        else file
+        if folders[folder] == folder
+        else Path(folders[folder], name)
+        for file, (folder, name) in zip(files, places, strict=True)
+    }
     return root, live_files(real, real_path(path))
 
 
@@ -48,8 +57,10 @@ def files_below(path: Path) -> list[Path]:
     files = {match for match in matches if match.is_file()}
     for match in matches:
         for folder, _, names in os.walk(match, onerror=_raise, followlinks=True) if match.is_dir() else ():
-            files.update(Path(folder, name) for name in names)
-    return sorted(file.absolute() for file in files if not any(map(is_hidden, file.relative_to(root).parts)))
+            files.update(map(Path(folder).joinpath, names))
+    depth = len(root.parts)
+    shown = (file.absolute() for file in files if not any(map(is_hidden, file.parts[depth:])))
+    return sorted(shown, key=lambda file: file.parts)
 
 
 def without_history(files: list[Path], root: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from os.path import splitext
 
 _EXTENSIONS = {
     ".csv": "csv",
@@ -21,4 +21,4 @@ _EXTENSIONS = {
 
 def format_by_extension(name: str) -> str | None:
     """The format of a file with this name, or None if its extension is unknown. A final `.gz` is ignored."""
-    return _EXTENSIONS.get(Path(name.lower().removesuffix(".gz")).suffix)
+    return _EXTENSIONS.get(splitext(name.lower().removesuffix(".gz"))[1])  # noqa: PTH122  A Path is slow.

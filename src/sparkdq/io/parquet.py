@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,9 +18,10 @@ from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
 from sparkdq.backends.stored import INPUT_FILE
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.data_files import POSITION, DataFiles, local_version
+from sparkdq.io.data_files import POSITION, DataFiles, Footers, local_version
 from sparkdq.io.file_names import shared_folder
-from sparkdq.io.parquet_file import ParquetFile, open_all
+from sparkdq.io.known_footers import open_files
+from sparkdq.io.parquet_file import ParquetFile
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
 from sparkdq.io.remote.paths import DataPath, RemotePath
 from sparkdq.io.source import Source
@@ -53,9 +54,14 @@ class _Table:
 
 def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = False) -> Source:
     """Columns are matched by name, in any case; one that a file lacks is NULL in its rows."""
-    files = list(open_all({path.relative_to(root).as_posix(): path for path in paths}))
-    partitions = [partition_keys(root / file.name, root) for file in files]
-    names = spellings([*(file.schema for file in files), *partitions])
+    below = len(root.parts)
+    named_paths = {"/".join((path if isinstance(path, Path) else path.resolve()).parts[below:]): path for path in paths}
+    versions = cache(lambda: {name: _version(path) for name, path in named_paths.items()})
+    files = open_files(named_paths, versions)
+    keys_in = cache(lambda folder: partition_keys(root / folder / "file", root))
+    partitions = [keys_in(file.name.rpartition("/")[0]) for file in files]
+    schemas = {id(file.schema): file.schema for file in files}.values()  # Files of one kind share theirs.
+    names = spellings([*schemas, *partitions])
     keys = typed_partitions([{names[key]: text for key, text in each.items()} for each in partitions])
     types = _column_types(files, names)
     added = {key: values.dtype for key, values in keys.items() if key not in types}
@@ -75,9 +81,12 @@ def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = Fals
         some = replace(table, files=[files[n] for n in own], partitions=[partitions[n] for n in own])
         return _numbered_on_spark(some, session)
 
+    def footers() -> Footers:
+        return {file.name: (file.kind, file.rows) for file in files if file.kind is not None}
+
     return Source(
         scan(list(positions)),
-        data_files=DataFiles(lambda: {file.name: _version(file.path) for file in files}, scan, scan_on_spark),
+        data_files=DataFiles(versions, scan, scan_on_spark, footers=footers),
         description={"format": "parquet", "files": len(files), "partitions": list(keys)},
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),
@@ -132,7 +141,7 @@ def _key_values(table: _Table, key: str) -> list[object]:
 
 def _column_types(files: list[ParquetFile], names: Mapping[str, str]) -> dict[str, pl.DataType]:
     """For each column, the type that holds its values in all files exactly."""
-    if all(file.schema == files[0].schema for file in files[1:]):
+    if all(file.schema is files[0].schema or file.schema == files[0].schema for file in files[1:]):
         return dict(files[0].schema)
     seen: dict[str, dict[pl.DataType, list[tuple[ParquetFile, str]]]] = {}
     for file in files:

@@ -48,6 +48,13 @@ class ParquetFile:
     through_pyarrow: pl.LazyFrame | None = None
     with_index: pl.LazyFrame | None = None
     """Its decoded rows, if they gain a column from pandas' metadata."""
+    kind: int | None = None
+    """Equal for those of a table's files that differ only in their rows. None if its values decide how it is read."""
+
+    def at(self, path: DataPath, name: str, rows: int) -> ParquetFile:
+        """Another file of its kind."""
+        reading = self.is_from_spark, self.is_for_polars_only, self.decoded, self.decoding
+        return ParquetFile(path, name, self.stored, self.schema, rows, *reading, kind=self.kind)
 
     @property
     def layout(self) -> object:
@@ -84,21 +91,25 @@ def _needs_pyarrow(footer: Footer) -> bool:
     return is_partly_read and pyarrow_scan.has_pyarrow()
 
 
-def open_all(paths: Mapping[str, DataPath], has_microseconds: bool = False) -> Iterator[ParquetFile]:
+def open_all(
+    paths: Mapping[str, DataPath], has_microseconds: bool = False, are_several: bool = False
+) -> Iterator[ParquetFile]:
     """The files, given by their names. `has_microseconds` says that no INT96 time is finer, which saves a look."""
     known: dict[object, ParquetFile] = {}
+    are_several = are_several or len(paths) > 1
     for (name, path), footer in zip(paths.items(), Footer.read_all(paths), strict=True):
-        key = footer.schema_key if len(paths) > 1 and footer.rows and not footer.has_split_bytes else None
+        key = footer.schema_key if are_several and footer.rows and not footer.has_split_bytes else None
         # Whether pandas' index applies rests on the number of rows.
         if key and key not in known and named_range((footer.metadata or {}).get("pandas")):
             key = None
         if like := known.get(key):
-            yield replace(like, path=path, name=name, rows=footer.rows)
+            yield like.at(path, name, footer.rows)
             continue
-        yield (file := _open(path, name, footer, has_microseconds))
+        file = _open(path, name, footer, has_microseconds)
         rests_on_values = not key or file.through_pyarrow is not None or file.decoded or _has_times_of_day(file)
         if not rests_on_values and (file.is_from_spark or is_plain(footer)):
-            known[key] = file
+            file = known[key] = replace(file, kind=len(known))
+        yield file
 
 
 def _open(path: DataPath, name: str, footer: Footer, has_microseconds: bool) -> ParquetFile:

@@ -47,7 +47,9 @@ def read_iceberg(table: Table, address: str, options: ReadOptions) -> Source:
         estimated_rows=sum(each.file.record_count for each in contents.data.values()),
         snapshot=Snapshot([address, local_path(table.location()) or table.location()]),
         files={path: Path(local_path(path) or path) for path in contents.data},
-        data_files=DataFiles(partial(_versions, table, contents), partial(scan, table, contents)),
+        data_files=DataFiles(
+            partial(_versions, table, contents), partial(scan, table, contents), fields=partial(_fields, table)
+        ),
         publish=publish,
     )
 
@@ -72,8 +74,8 @@ def _snapshot(table: Table, options: ReadOptions) -> TableSnapshot | None:
 
 
 def _versions(table: Table, contents: Contents) -> dict[str, str]:
-    """A file never changes, but its rows do with its deletes, and with the field id behind a column's name."""
-    columns = _digest(table.schema().as_struct().model_dump_json(), table.properties.get("schema.name-mapping.default"))
+    """A file never changes, but its rows do with its deletes, and with the names that stand in for field ids."""
+    columns = _digest(table.properties.get("schema.name-mapping.default"))
     return {
         path: _digest(
             columns,
@@ -84,6 +86,10 @@ def _versions(table: Table, contents: Contents) -> dict[str, str]:
         )
         for path, each in contents.data.items()
     }
+
+
+def _fields(table: Table) -> dict[str, str]:
+    return {each.name: each.model_dump_json() for each in table.schema().fields}
 
 
 def _digest(*values: object) -> str:
