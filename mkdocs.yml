@@ -88,6 +88,7 @@ nav:
           - Check inside a database: databases.md
       - Act on results:
           - Save good and bad rows: outputs.md
+          - Replaying a quarantine: replay.md
           - Gate loads into a lakehouse: loads.md
           - Share an HTML report: html-report.md
           - Publish a project's site: site.md

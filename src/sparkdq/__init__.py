@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sparkdq.management import CheckSet
     from sparkdq.profiling import profile
     from sparkdq.projects import run
+    from sparkdq.replays import replay
     from sparkdq.streams import BatchHandler
     from sparkdq.suggestions import suggest
 
@@ -24,6 +25,7 @@ __all__ = [
     "load",
     "prepare",
     "profile",
+    "replay",
     "run",
     "suggest",
     "validate",
@@ -37,6 +39,7 @@ _HOMES = {
     "load": "engine",
     "prepare": "engine",
     "profile": "profiling",
+    "replay": "replays",
     "run": "projects",
     "suggest": "suggestions",
     "validate": "engine",

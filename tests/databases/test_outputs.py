@@ -113,7 +113,7 @@ def test_rows_stay_in_their_database_with_their_own_types(shop, no_download):
     saved = result.write("table:clean", shop.at("held.bad"))
     assert [(each.rows, each.is_repeat) for each in saved.values()] == [(2, False), (1, False)]
     assert result.report(samples=0).passed is False
-    assert shop.types("clean") == shop.types("orders") == shop.types("bad")[:-3]
+    assert shop.types("clean") == shop.types("orders") == shop.types("bad")[:-4]
     assert shop.run("SELECT doc::text, wait::text LIKE '1 mon%' FROM clean WHERE id = 1") == [('{"a":  1}', True)]
     assert (shop.ids("clean"), shop.ids("held.bad"), errors_in(shop, "held.bad")) == ([1, 2], [3], [[ERROR]])
 

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 RECORD, INPUT_FILE = "_dq_record", "_dq_input_file"
 _OURS = re.compile(
-    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{SOURCE}|{RECORD}|{INPUT_FILE}|_dq_batch|_dq_held|_dq_(?:typed|null|rest|json)_[0-9]+",
+    rf"{ERRORS}|{PASSED}|{VALIDATED_AT}|{SOURCE}|{RECORD}|{INPUT_FILE}|_dq_batch|_dq_replay_(?:row|holds)|"
+    r"_dq_held|_dq_(?:typed|null|rest|json)_[0-9]+",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from sparkdq.cli.commands import catalogue, check, explain, history, importing, init, lint, profile, run, suggest
+from sparkdq.cli.commands import (
+    catalogue,
+    check,
+    explain,
+    history,
+    importing,
+    init,
+    lint,
+    profile,
+    replay,
+    run,
+    suggest,
+)
 from sparkdq.cli.output import show
 from sparkdq.cli.usage import DiscreetGroup
 
@@ -48,7 +60,16 @@ def _sparkdq(
 
 
 app.command()(init.init)
-for _command in (check.check, run.run, lint.lint, explain.explain, profile.profile, suggest.suggest, history.history):
+for _command in (
+    check.check,
+    run.run,
+    replay.replay,
+    lint.lint,
+    explain.explain,
+    profile.profile,
+    suggest.suggest,
+    history.history,
+):
     app.command()(_command)
 app.command("import")(importing.import_rules)
 app.command("list")(catalogue.list_checks)

@@ -154,7 +154,7 @@ def check(
                 **run_options,
             )
         if report.checks or not report.error:
-            _show_report(report.with_samples_cut_to(shown))
+            show_report(report.with_samples_cut_to(shown))
         refusals = files.save(report, saved)
     send_events(report, lineage)
     if messages := [*_error_messages(report), *refusals]:
@@ -170,7 +170,7 @@ def _error_messages(report: "Report") -> list[str]:
     )
 
 
-def _show_report(report: "Report") -> None:
+def show_report(report: "Report") -> None:
     from sparkdq.reports.terminal import render
 
     colour = takes_escapes(sys.stdout) and not os.environ.get("NO_COLOR")

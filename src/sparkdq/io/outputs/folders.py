@@ -44,7 +44,8 @@ class FolderOutput:
     def share_of(self, load: loads.Load) -> loads.Share | None:
         for part, record in self._records.items():
             if record.id == load.id:
-                return loads.Share(self._scan(part).select(pl.len()).collect().item(), record.suite)
+                rows = pl.read_parquet_metadata(part, **self._scan_options).get(loads.ROWS)
+                return loads.Share(int(rows or self._scan(part).select(pl.len()).collect().item()), record.suite)
         load.require_new_files(self._records.values())
         return None
 

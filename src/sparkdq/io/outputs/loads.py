@@ -14,6 +14,8 @@ from sparkdq.locations import Location
 
 KEY = "sparkdq.load"
 """Names a load's record, in a Parquet file's footer and in a Delta commit."""
+ROWS = "sparkdq.rows"
+"""In the footer of a file that a replay has taken rows out of: how many the load had put there."""
 FORMAT_VERSION = 1
 
 
