@@ -1,6 +1,6 @@
 """Whatever happens to a table and to its suite, an incremental run's report is that of a full run.
 
-SPARKDQ_INCREMENTAL_SEEDS=40 is the long mode.
+SPARKDQ_INCREMENTAL_SEEDS=15 is the long mode.
 """
 
 import datetime as dt
