@@ -52,6 +52,8 @@ def test_load_ids_keep_two_held_deliveries_at_one_address_apart(lake_of):
     assert lake.ids == ([], [1, 2])
 
 
+@pytest.mark.costly
+@pytest.mark.frames_only
 def test_a_closed_gate_leaves_an_output_that_would_be_overwritten(engine, tmp_path):
     pl.DataFrame({"amount": [7]}).write_parquet(target := tmp_path / "orders.parquet")
     result = sparkdq.validate(engine.frame("amount int", [(1,), (-1,)]), STRICT[1:])

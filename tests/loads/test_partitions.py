@@ -66,6 +66,14 @@ def test_a_failed_row_of_another_day_replaces_nothing_there(lake):
     assert lake.ids == ([1], [2, 3, 4, 5])
 
 
+def test_a_load_id_that_is_used_again_loses_no_row(lake):
+    for day in (1, 2):
+        text = f"id,amount,day\n{day},5,2024-06-0{day}\n1{day},-1,2024-06-09\n"
+        Path(folder := deliver(day, {}), "orders.csv").write_text(text)
+        lake.load(folder, load_id="nightly", **AGAIN)
+    assert lake.ids == ([1, 2], [11, 12])
+
+
 def test_a_quarantine_is_replaced_though_it_spells_the_day_as_its_file_did(lake_of):
     lake = lake_of("folder")
     for key in (1, 2):
@@ -74,6 +82,8 @@ def test_a_quarantine_is_replaced_though_it_spells_the_day_as_its_file_did(lake_
     assert lake.ids == ([], [2])
 
 
+@pytest.mark.costly
+@pytest.mark.frames_only
 def test_a_partitioned_table_takes_the_partitions_of_the_rows(engine, lake_of):
     lake, (one, two) = lake_of("delta"), (dt.date(2024, 6, day) for day in (1, 2))
     there = pl.DataFrame({"id": [1, 2], "amount": [5, 5], "day": [one, two]})

@@ -56,6 +56,8 @@ def test_a_load_that_is_overtaken_saves_nothing(lake, exists):
     assert lake.ids == ([1], [1, 2])
 
 
+@pytest.mark.costly
+@pytest.mark.frames_only
 def test_frames_are_loaded_on_every_engine(engine, lake_of):
     lake = lake_of("folder")
     for rows in ([(1, 5)], [(1, 6), (2, 5)], [(1, 5)]):

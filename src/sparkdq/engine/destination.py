@@ -40,7 +40,7 @@ def with_passed(inputs: Inputs, checks: CheckSet, outputs: Mapping[str, Any]) ->
     is_named = any(reference_of(check) == PASSED_REFERENCE for check in checks)
     built_in = [check for check in checks if type(check).__module__.startswith("sparkdq.")]
     is_given = PASSED_REFERENCE in {*inputs.backend.datasets, *checks.settings.references}
-    if path is None or is_given or not (is_named or named_references(built_in, [PASSED_REFERENCE])):
+    if path is None or inputs.is_stream or is_given or not (is_named or named_references(built_in, [PASSED_REFERENCE])):
         return inputs, None
     modes = {key: outputs[key] for key in ("format", "overwrite", "append", "overwrite_partitions") if key in outputs}
     target = find_targets({"passed": path}, inputs.locations(), session=inputs.backend.session, **modes)["passed"]

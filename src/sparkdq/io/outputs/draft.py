@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import polars as pl
 
 from sparkdq.backends.polars.nested import empty_struct_in
+from sparkdq.backends.stored import is_ours
 from sparkdq.exceptions import DataAccessError, system_cause
 from sparkdq.io.outputs import loads, renaming, tables, text
 from sparkdq.io.outputs.column_types import ColumnTypeError
@@ -110,6 +111,7 @@ class Draft:
         elif target.format in ("delta", "iceberg"):
             self._delta_rows = in_delta_types(rows, types)
             self._require_replaceable(self._delta_rows, types)
+            self._delta_rows = self._less_saved_before(self._delta_rows, types)
             if not target.is_url and not (target.path / "_delta_log").exists():
                 DeltaOutput(str(self._whole)).commit(self._delta_rows, "new", self._load)
         elif not target.is_parquet_folder:
@@ -118,6 +120,7 @@ class Draft:
             self._whole.mkdir()
             fitting = tables.conformed(rows, types) if target.mode == "append" else rows
             self._require_replaceable(fitting, types)
+            fitting = self._less_saved_before(fitting, types)
             if fitting is written:
                 self._rows.rename(self._whole / self._part)
             else:
@@ -125,6 +128,17 @@ class Draft:
 
     def _with_held(self, partition: Partition) -> Partition:
         return {**partition, HELD: self._held} if self._held else partition
+
+    def _less_saved_before(self, rows: pl.LazyFrame, types: tables.Types) -> pl.LazyFrame:
+        """Failed rows that are in no partition are not replaced, so a retry leaves out those that are there."""
+        own = [name for name in rows.collect_schema() if not is_ours(name)]
+        if not (self._replaced and self._had_load and set(own) <= set(types)):
+            return rows
+        if not (partitions := self._replaced.typed(types)).any_outside(rows):
+            return rows
+        content = pl.struct(pl.selectors.by_name(own)).hash()
+        there = self._output.read(self._output.seen(), partitions).frame.select(content).collect().to_series()
+        return rows.filter(partitions.holds_row | ~content.is_in(there.implode()))
 
     def _require_replaceable(self, rows: pl.LazyFrame, types: tables.Types) -> None:
         if self._replaced is None:
@@ -194,8 +208,6 @@ class Draft:
         assert not isinstance(table, FolderOutput)
         if self._replaced:
             replaced = self._replaced.typed(rows.collect_schema())
-            # Failed rows that are in no partition were added by the first run, and stay.
-            rows = rows.filter(replaced.holds_row) if self._had_load else rows
         elif self._held and HELD in table.types():
             replaced = Partitions.held(self._held)
         return table.commit(rows, self.target.mode, self._load, self.seen, replaced)

@@ -81,9 +81,14 @@ class FolderOutput:
         path, own = self._target.path, {each.name for each in whole.iterdir()}
         touched = self._touched_by(partitions.typed(self.types())) if self._parts else {}
         for entry in path.iterdir() if path.exists() else ():
-            if entry.name in own or entry.name.startswith(".sparkdq-") or entry.suffix == ".crc":
+            if entry.name.startswith(".sparkdq-") or entry.suffix == ".crc":
                 continue
-            if (rest := touched.get(str(entry))) is not None:
+            if entry.name in own:
+                # An earlier load with the same id may have had other partitions too.
+                others = touched[str(entry)] if str(entry) in touched else self._read([str(entry)]).frame
+                if others.select(pl.len()).collect().item():
+                    others.sink_parquet(whole / f"part-{os.urandom(16).hex()}.parquet")
+            elif (rest := touched.get(str(entry))) is not None:
                 # Even with no rows left, the file remembers its load, so that a late retry adds nothing.
                 record = pl.read_parquet_metadata(entry).get(loads.KEY)
                 rest.sink_parquet(whole / entry.name, metadata={loads.KEY: record} if record else None)
