@@ -85,6 +85,7 @@ nav:
       - Read data:
           - Read files: data-sources.md
           - Read cloud stores and databases: remote-sources.md
+          - Gate an Iceberg table: iceberg.md
           - Check inside a database: databases.md
       - Act on results:
           - Save good and bad rows: outputs.md

@@ -26,10 +26,11 @@ from sparkdq.io import open_source
 from sparkdq.io.outputs.iceberg import IcebergOutput
 from sparkdq.io.outputs.loads import Load, MovedError
 from sparkdq.io.remote.store import locate
-from tests.support.iceberg import add_deletes, create
+from tests.support.iceberg import add_deletes, add_file, create
 
 pytestmark = pytest.mark.usefixtures("catalog")
 ORDERS = "iceberg://prod/shop.orders"
+PANDAS_MAX = "2262-04-11 23:47:16.854775"
 SUITE = [{"check": "null-check", "check-id": "id", "columns": ["id"]}]
 
 
@@ -117,6 +118,26 @@ def test_times_and_uuids_are_read_as_spark_shows_them_and_written_back(catalog):
     assert held(catalog, "c3") == [key]
     with pytest.raises(DataAccessError, match='holds "c3" as uuid, which a value does not fit'):
         append({"id": [2], "c3": ["ab"]})
+
+
+@pytest.mark.parametrize(
+    ("time", "is_int96", "is_read"),
+    [("2024-06-01", True, True), ("9999-12-31", True, False), ("1600-01-01", True, False), (PANDAS_MAX, False, True)],
+)
+def test_an_imported_file_is_read_by_its_names_and_its_partition(catalog, time, is_int96, is_read):
+    columns, time = {"id": pa.int64(), "at": pa.timestamp("us"), "day": pa.string()}, dt.datetime.fromisoformat(time)
+    table = catalog.create_table("shop.orders", pa.schema(columns))
+    table.update_spec().add_identity("day").commit()
+    mapping = {"schema.name-mapping.default": table.schema().name_mapping.model_dump_json()}
+    table.transaction().set_properties(mapping).commit_transaction()
+    pq.write_table(pa.table({"at": [time], "id": [1]}), "a.parquet", use_deprecated_int96_timestamps=is_int96)
+    add_file(table, str(Path("a.parquet").absolute()), 1, partition=["monday"])
+    table.update_schema().rename_column("at", "seen").commit()
+    if is_read:
+        assert rows() == [(1, time, "monday")]
+    else:
+        with pytest.raises(DataAccessError, match='"seen" has an INT96 timestamp outside'):
+            sparkdq.validate(ORDERS, [{"check": "unique-check", "columns": ["seen"]}]).write("out.parquet")
 
 
 def test_position_deletes_may_span_files(catalog):
@@ -219,6 +240,19 @@ def test_an_earlier_version_is_read_by_its_number_or_tag(catalog):
     assert [check("a.delta", "--as-of", each).exit_code for each in "012"] == [0, 1, 2]
     with pytest.raises(DataAccessError, match="has earlier versions"):
         sparkdq.validate(pl.DataFrame({"id": [1]}), SUITE, read={"as-of": 1})
+
+
+def test_an_earlier_version_of_a_delta_table_in_a_bucket(s3):
+    for value in (1, 2):
+        write_deltalake(f"{s3}/t", pa.table({"id": [value]}), mode="overwrite", storage_options=locate(s3)[0].options)
+    assert (ids(f"{s3}/t", as_of=0), ids(f"{s3}/t")) == ([1], [2])
+
+
+def test_a_reference_is_read_at_its_own_latest_version():
+    for name, mode, value in [("data", "error", 1), ("known", "error", 1), ("known", "overwrite", 2)]:
+        write_deltalake(name, pa.table({"id": [value]}), mode=mode)
+    suite = [{"check": "unique-check", "columns": ["id"], "across": "known"}]
+    assert sparkdq.validate("data", suite, references={"known": "known"}, read={"as-of": 0}).passed
 
 
 def test_an_append_adds_its_input_once(catalog):

@@ -10,7 +10,8 @@ import sparkdq
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
-from tests.io.test_iceberg import BAD, ORDERS, SUITE, add_deletes, append, check, create
+from sparkdq.io.remote.cluster import read_on_cluster
+from tests.io.test_iceberg import BAD, ORDERS, SUITE, add_deletes, append, check, create, paths
 from tests.support import sessions
 
 
@@ -64,7 +65,8 @@ def test_a_good_branch_reaches_main_and_a_bad_one_never_does(session, catalog):
 
 def test_spark_reads_what_was_appended_and_overwritten(session, catalog):
     append({"id": [1, 2, None]})
-    add_deletes(catalog.load_table("shop.orders"), {"id": [2]}, on=["id"])
+    table = catalog.load_table("shop.orders")
+    add_deletes(table, {"file_path": paths(table), "pos": [1]})
     data = session.sql("SELECT 2 AS id, array('x') AS `a b`")
     assert [append(data).is_repeat for _ in range(2)] == [False, True]
     assert main_in(session, catalog) == open_source(ORDERS).frame.collect().rows() == [(1, None), (2, ["x"])]
@@ -81,6 +83,9 @@ def test_on_spark_a_table_goes_to_the_connector(session):
     session.sql("INSERT INTO hadoop.db.t VALUES (2)")
     for read, count in [({}, 2), ({"as-of": first}, 1), ({"branch": "audit"}, 1)]:
         assert sparkdq.validate("iceberg://hadoop/db.t", SUITE, spark=session, read=read).df.count() == count
+        assert (
+            read_on_cluster(session, f"file:{Path('warehouse/db/t').absolute()}", ReadOptions(**read)).count() == count
+        )
     with pytest.raises(DataAccessError, match="it has files in ORC"):
         open_source("warehouse/db/t", ReadOptions())
 

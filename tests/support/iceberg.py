@@ -39,16 +39,21 @@ def add_deletes(table, rows, partition=(), on=None):
     output = table.io.new_output(f"{table.location()}/data/{uuid.uuid4()}-deletes.parquet")
     with output.create() as stream:
         pq.write_table(rows.cast(schema), stream)
-    file = DataFile.from_args(
-        content=DataFileContent.EQUALITY_DELETES if on else DataFileContent.POSITION_DELETES,
-        file_path=output.location,
-        file_format=FileFormat.PARQUET,
-        partition=Record(*partition),
-        record_count=rows.num_rows,
-        file_size_in_bytes=len(output),
-        equality_ids=list(ids.values()) or None,
-    )
+    content = DataFileContent.EQUALITY_DELETES if on else DataFileContent.POSITION_DELETES
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ManifestWriterV2, "content", lambda _: ManifestContent.DELETES)
-        with table.transaction() as transaction, transaction.update_snapshot().fast_append() as append:
-            append.append_data_file(file)
+        add_file(table, output.location, rows.num_rows, partition, content, equality_ids=[*ids.values()] or None)
+
+
+def add_file(table, location, count, partition=(), content=DataFileContent.DATA, **fields):
+    """Commit a file as it is."""
+    file = DataFile.from_args(
+        **{"file_format": FileFormat.PARQUET, **fields},
+        content=content,
+        file_path=location,
+        partition=Record(*partition),
+        record_count=count,
+        file_size_in_bytes=len(table.io.new_input(location)),
+    )
+    with table.transaction() as transaction, transaction.update_snapshot().fast_append() as append:
+        append.append_data_file(file)

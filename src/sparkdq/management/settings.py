@@ -60,7 +60,10 @@ class Settings(Model):
             options = reference.read
         else:
             # These name parts of the data itself.
-            parts: dict[str, Any] = {"table": None, "query": None, "types": {}, "sheet": None, "header": None}
+            parts: dict[str, Any] = {
+                "types": {},
+                **dict.fromkeys(("table", "query", "sheet", "header", "as_of", "branch")),
+            }
             options = self.read.model_copy(update=parts).with_text_columns(()).with_default_table(None)
         return options.expecting(self._reference_columns.get(name, ()))
 

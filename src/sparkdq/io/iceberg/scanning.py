@@ -20,6 +20,7 @@ from sparkdq.backends.polars.types import named
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.iceberg.buckets import BucketIO
 from sparkdq.io.iceberg.columns import with_uuids_as_text
+from sparkdq.io.iceberg.int96 import refusing_far_times
 from sparkdq.io.iceberg.manifests import Contents, LiveFile
 from sparkdq.io.iceberg.tables import in_plain_words
 
@@ -38,7 +39,7 @@ def scan(table: Table, contents: Contents, paths: Iterable[str]) -> pl.LazyFrame
     rows = _all_rows(table, whole)
     if thinned:
         rows = pl.concat([_live_rows(table, contents, thinned), rows])
-    return with_uuids_as_text(rows, table.schema())
+    return refusing_far_times(with_uuids_as_text(rows, table.schema()), table, [each.path for each in files])
 
 
 def _all_rows(table: Table, files: Sequence[LiveFile]) -> pl.LazyFrame:

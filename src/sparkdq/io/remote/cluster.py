@@ -133,7 +133,8 @@ def _from_delta(
             f"{table.name} is a Delta table, which a cluster reads by its own path. For a part of it, give a frame."
         )
     try:
-        frame = session.read.format("delta").options(**_version(options)).load(f"{store}{table.root}")
+        version = {"versionAsOf": options.as_of} if options.as_of else {}
+        frame = session.read.format("delta").options(**version).load(f"{store}{table.root}")
         frame.schema  # noqa: B018
     except spark_errors() as error:
         raise DataAccessError(f"it is a Delta table, which this Spark cannot read: {_condition(error)}") from None
@@ -148,17 +149,14 @@ def _from_iceberg(session: SparkSession, table: str, options: ReadOptions, catal
             "jars, or check the table without Spark"
         )
     try:
-        reader = session.read.format("iceberg").options(**_version(options))
-        frame = reader.table(table) if catalog else reader.load(table)
+        # The connector ignores Spark's own `versionAsOf` in silence.
+        kind = "snapshot-id" if (options.as_of or "").isdecimal() else "tag"
+        version = {key: value for key, value in {kind: options.as_of, "branch": options.branch}.items() if value}
+        frame = session.read.format("iceberg").options(**version).load(table)
         frame.schema  # noqa: B018
     except spark_errors() as error:
         raise DataAccessError(f"it is an Iceberg table, which this Spark cannot read: {_condition(error)}") from None
     return frame
-
-
-def _version(options: ReadOptions) -> dict[str, str]:
-    """The connectors' options for a version or a branch."""
-    return {key: value for key, value in {"versionAsOf": options.as_of, "branch": options.branch}.items() if value}
 
 
 def _from_catalog(session: SparkSession, options: ReadOptions) -> DataFrame:
