@@ -130,7 +130,7 @@ def test_an_imported_file_is_read_by_its_names_and_its_partition(catalog, time, 
     table.update_spec().add_identity("day").commit()
     mapping = {"schema.name-mapping.default": table.schema().name_mapping.model_dump_json()}
     table.transaction().set_properties(mapping).commit_transaction()
-    pq.write_table(pa.table({"at": [time], "id": [1]}), "a.parquet", use_deprecated_int96_timestamps=is_int96)
+    pq.write_table(pa.table({"at": [time], "id": [1]}), "a.parquet", use_deprecated_int96_timestamps=is_int96, store_schema=False)
     add_file(table, str(Path("a.parquet").absolute()), 1, partition=["monday"])
     table.update_schema().rename_column("at", "seen").commit()
     if is_read:
@@ -282,6 +282,22 @@ def test_a_table_in_a_bucket_is_read_by_its_catalog_its_file_or_its_folder(catal
     assert ids() == ids(table.metadata_location) == [2, 3]
     with pytest.raises(DataAccessError, match="only its catalog knows"):
         ids(f"{s3}/orders")
+
+
+def test_a_load_is_checked_against_the_columns_that_the_table_has_now(catalog):
+    table = create(catalog, {"id": [3], "key": [2]})
+    table.update_schema().delete_column("id").commit()
+    table.update_schema().rename_column("key", "id").commit()
+    suite = [{"check": "unique-check", "columns": ["id"], "across": "passed"}]
+    sparkdq.load(pl.DataFrame({"id": [1, 2]}), suite, passed=ORDERS)
+    assert held(catalog) == [1, 2]
+    assert table.refresh().current_snapshot().summary["added-records"] == "1"
+
+
+def test_earlier_deletes_do_not_touch_the_rows_that_overwrite_a_table(catalog):
+    add_deletes(create(catalog, {"id": [1, 2]}), {"id": [1]}, on=["id"])
+    sparkdq.validate(pl.DataFrame({"id": [1, 3]}), SUITE).write(ORDERS, overwrite=True)
+    assert ids() == [1, 3]
 
 
 def test_rows_go_into_the_partitions_of_the_table(catalog):

@@ -25,12 +25,12 @@ from sparkdq.locations import local_path
 from sparkdq.snapshot import Snapshot
 
 
-def read_iceberg(table: Table, address: str, options: ReadOptions) -> Source:
-    """`address` is where the table was found."""
+def read_iceberg(table: Table, address: str, options: ReadOptions, current_columns: bool = False) -> Source:
+    """`address` is where the table was found. With `current_columns`, even an earlier version has today's."""
     with in_plain_words():
         snapshot = _snapshot(table, options)
         # As in Spark, an earlier version has the columns of its time, and a branch has today's.
-        if options.as_of and snapshot and snapshot.schema_id is not None:
+        if options.as_of and not current_columns and snapshot and snapshot.schema_id is not None:
             table = copy.copy(table)
             table.metadata = table.metadata.model_copy(update={"current_schema_id": snapshot.schema_id})
         contents = contents_of(table, snapshot)

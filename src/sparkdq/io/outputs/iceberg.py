@@ -19,15 +19,17 @@ from pyiceberg.table import Table, TableProperties, Transaction
 from pyiceberg.table.snapshots import Snapshot, ancestors_of
 from pyiceberg.transforms import BucketTransform, IdentityTransform, VoidTransform
 
+from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.iceberg.columns import polars_types, to_arrow
-from sparkdq.io.iceberg.tables import catalog_of, find_table, in_plain_words
+from sparkdq.io.iceberg.reader import read_iceberg
+from sparkdq.io.iceberg.tables import catalog_of, find_table, in_plain_words, table_in_catalog
 from sparkdq.io.outputs import loads
 from sparkdq.io.outputs.delta import in_delta_types
 from sparkdq.io.outputs.replacing import Partitions
 from sparkdq.io.outputs.tables import Types
 from sparkdq.io.outputs.targets import Mode
-from sparkdq.io.outputs.versions import read_version
+from sparkdq.io.outputs.versions import leaving_out
 from sparkdq.io.source import Source
 from sparkdq.plan.queries import HELD
 
@@ -73,7 +75,11 @@ class IcebergOutput:
         return loads.Seen(own.parent_snapshot_id) if own.parent_snapshot_id else _before_oldest(own)
 
     def read(self, seen: loads.Seen, without: Partitions | None = None) -> Source:
-        return read_version(self.address, "iceberg", seen, without)
+        """That snapshot's rows under today's columns, which are those that the load will be written to."""
+        with in_plain_words():
+            table = table_in_catalog(self.address)
+        source = read_iceberg(table, self.address, ReadOptions(as_of=str(seen.version)), current_columns=True)
+        return leaving_out(without, source)
 
     def partition_columns(self) -> list[str]:
         with in_plain_words():

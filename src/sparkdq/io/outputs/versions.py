@@ -12,7 +12,10 @@ from sparkdq.io.source import Source
 
 
 def read_version(address: str, format: str, seen: Seen, without: Partitions | None) -> Source:
-    source = open_source(address, ReadOptions(as_of=str(seen.version)), format=format)
+    return leaving_out(without, open_source(address, ReadOptions(as_of=str(seen.version)), format=format))
+
+
+def leaving_out(without: Partitions | None, source: Source) -> Source:
     if without is None:
         return source
     return replace(source, frame=source.frame.filter(~without.holds_row), spark_reader=None, data_files=None)

@@ -152,7 +152,11 @@ def _from_iceberg(session: SparkSession, table: str, options: ReadOptions, catal
         # The connector ignores Spark's own `versionAsOf` in silence.
         kind = "snapshot-id" if (options.as_of or "").isdecimal() else "tag"
         version = {key: value for key, value in {kind: options.as_of, "branch": options.branch}.items() if value}
-        frame = session.read.format("iceberg").options(**version).load(table)
+        if catalog:
+            selectors = (quote_name(f"{key.replace('-', '_')}_{value}") for key, value in version.items())
+            frame = session.table(".".join((table, *selectors)))
+        else:
+            frame = session.read.format("iceberg").options(**version).load(table)
         frame.schema  # noqa: B018
     except spark_errors() as error:
         raise DataAccessError(f"it is an Iceberg table, which this Spark cannot read: {_condition(error)}") from None
