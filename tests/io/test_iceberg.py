@@ -130,7 +130,9 @@ def test_an_imported_file_is_read_by_its_names_and_its_partition(catalog, time, 
     table.update_spec().add_identity("day").commit()
     mapping = {"schema.name-mapping.default": table.schema().name_mapping.model_dump_json()}
     table.transaction().set_properties(mapping).commit_transaction()
-    pq.write_table(pa.table({"at": [time], "id": [1]}), "a.parquet", use_deprecated_int96_timestamps=is_int96, store_schema=False)
+    pq.write_table(
+        pa.table({"at": [time], "id": [1]}), "a.parquet", use_deprecated_int96_timestamps=is_int96, store_schema=False
+    )
     add_file(table, str(Path("a.parquet").absolute()), 1, partition=["monday"])
     table.update_schema().rename_column("at", "seen").commit()
     if is_read:
@@ -165,9 +167,14 @@ def test_an_equality_delete_removes_only_older_rows_of_its_partition(catalog):
         rows()
 
 
-def test_a_file_has_a_new_version_only_when_its_rows_may_differ(catalog):
+def test_a_file_or_a_column_has_a_new_version_only_when_its_rows_may_differ(catalog):
     table = create(catalog, {"id": [1], "a": [1]})
-    seen = [open_source(ORDERS).data_files.versions()[paths(table)[0]]]
+
+    def version():
+        files = open_source(ORDERS).data_files
+        return files.versions()[paths(table)[0]], files.fields()["a"]
+
+    seen = [version()]
     for change in (
         lambda: table.append(pa.table({"id": [2], "a": [2]})),
         lambda: add_deletes(table, {"id": [5]}, on=["id"]),
@@ -175,7 +182,7 @@ def test_a_file_has_a_new_version_only_when_its_rows_may_differ(catalog):
         lambda: table.update_schema().delete_column("a").add_column("a", types.LongType()).commit(),
     ):
         change()
-        seen.append(open_source(ORDERS).data_files.versions()[paths(table)[0]])
+        seen.append(version())
     assert (seen[0], len(set(seen))) == (seen[1], 4)
 
 
