@@ -60,8 +60,9 @@ def test_a_load_that_is_overtaken_saves_nothing(lake, exists):
 @pytest.mark.frames_only
 def test_frames_are_loaded_on_every_engine(engine, lake_of):
     lake = lake_of("folder")
-    for rows in ([(1, 5)], [(1, 6), (2, 5)], [(1, 5)]):
-        lake.load(engine.frame("id int, amount int", rows), samples=0)
+    first, second = (engine.frame("id int, amount int", rows) for rows in ([(1, 5)], [(1, 6), (2, 5)]))
+    for frame in (first, second, first):
+        lake.load(frame, samples=0)
     assert lake.ids == ([1, 2], [1])
 
 
