@@ -161,13 +161,14 @@ def test_a_column_and_a_key_may_differ_in_case_between_files(values):
     put("in/day=1/a.parquet", {"ID": [1], "V": [5]})
     put("in/daY=2/a.parquet", {"id": [2], "v": [-5]})
     assert sorted(values("in")) == [-5, 5]
-    assert sorted(name.lower() for name in open_source("in").frame.collect_schema()) == ["day", "id", "v"]
+    names = open_source("in").frame.drop("_dq_input_file").collect_schema()
+    assert sorted(map(str.lower, names)) == ["day", "id", "v"]
 
 
 def test_names_that_one_file_has_in_both_cases_stay_apart():
     put("in/a.parquet", {"v": [1], "V": [2]})
     put("in/b.parquet", {"V": [3]})
-    assert open_source("in").frame.collect().rows() == [(1, 2), (None, 3)]
+    assert open_source("in").frame.collect().rows() == [(1, 2, "a.parquet"), (None, 3, "b.parquet")]
 
 
 @pytest.mark.parametrize(
