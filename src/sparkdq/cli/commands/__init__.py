@@ -1,6 +1,5 @@
 """The program and its commands. Each command imports what it needs when it runs, so that `--help` is quick."""
 
-import gc
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -33,8 +32,6 @@ app = typer.Typer(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Most of a short run is imports, whose objects the collector would search again and again.
-    gc.set_threshold(100_000)
     app(args=arguments, prog_name="sparkdq")
 
 
