@@ -2,6 +2,7 @@ import io
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -76,16 +77,37 @@ def test_samples_come_from_the_new_file_without_counts():
     assert (list(check.samples), list(check.top_values), report.source["files_read"]) == ([{"amount": -1}], [], 1)
 
 
-def test_the_state_drops_a_column_that_becomes_sensitive():
-    def values():
-        archive = zipfile.ZipFile(state_file())
-        tables = [pl.read_parquet(io.BytesIO(archive.read(name))) for name in archive.namelist()[1:]]
-        return {value for table in tables for row in table.rows() for value in row}
+def stored_values():
+    archives = map(zipfile.ZipFile, Path("history/_state").iterdir())
+    tables = [pl.read_parquet(io.BytesIO(each.read(name))) for each in archives for name in each.namelist()[1:]]
+    return {value for table in tables for row in table.rows() for value in row}
 
+
+def test_the_state_drops_a_column_that_becomes_sensitive():
     files_read(KEY, BY_CITY)
-    assert {"Oslo", 41} <= values()
+    assert {"Oslo", 41} <= stored_values()
     files_read(KEY, BY_CITY, sensitive=["id", "city"])
-    assert not {"Oslo", 41} & values()
+    assert not {"Oslo", 41} & stored_values()
+
+
+@pytest.mark.parametrize("data", ["orders", "missing"])
+def test_a_full_or_failed_run_erases_the_state_from_before_a_mark(data):
+    files_read(BY_CITY)
+    files_read(BY_CITY | {"tags": ["hourly"]}, tags=["hourly"])
+    marked = {"name": "orders", "checks": [POSITIVE], "sensitive": ["city"]}
+    for record in (False, True):
+        with suppress(SparkDQError):
+            sparkdq.validate(data, marked, history="history", record=record).report()
+        assert ("Oslo" in stored_values()) is not record
+    assert [files_read(POSITIVE, sensitive=["city"]) for _ in range(3)] == [5, 0, 0]
+
+
+def test_a_delta_file_that_is_changed_in_place_is_read_again():
+    shutil.rmtree("orders")
+    pl.DataFrame({"amount": [1, 2]}).write_delta("orders")
+    assert [files_read(POSITIVE), files_read(POSITIVE)] == [1, 0]
+    pl.DataFrame({"amount": [1, -2]}).write_parquet(next(Path("orders").glob("*.parquet")))
+    assert run(POSITIVE).summary().failed_records == 1
 
 
 def test_damaged_or_unrecorded_state_only_costs_time():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sparkdq.engine.privacy import Secrets, mask_partitions
 from sparkdq.engine.rules import RowRule, Rule
-from sparkdq.engine.suite_history import kept_name
+from sparkdq.engine.suite_history import require_name
 from sparkdq.exceptions import RuntimeCheckConfigurationError
 from sparkdq.incremental.files import Privacy
 from sparkdq.incremental.runner import IncrementalRunner
@@ -25,7 +25,9 @@ def open_state(history: Path | None, checks: CheckSet) -> StateFile:
         raise RuntimeCheckConfigurationError(
             "an incremental run keeps its state in a history. Give one, with --history."
         )
-    return StateFile(history, kept_name(checks), partial(mask_partitions, sensitive=checks.settings.sensitive))
+    return StateFile(
+        history, require_name(checks), checks.tags, partial(mask_partitions, sensitive=checks.settings.sensitive)
+    )
 
 
 def make_incremental(evaluation: Evaluation, state: StateFile, checks: CheckSet) -> None:
@@ -39,6 +41,7 @@ def make_incremental(evaluation: Evaluation, state: StateFile, checks: CheckSet)
     privacy = Privacy(
         lambda value: secrets.may_be_renamed or secrets.covers(value),
         partial(mask_partitions, sensitive=secrets.suspects),
+        sorted(set(checks.settings.sensitive)),
     )
     evaluation.runner = evaluation.increment = IncrementalRunner(
         inputs.backend, evaluation.runner.optimizes, state, privacy

@@ -66,7 +66,15 @@ def record_error(place: str | os.PathLike[str], checks: CheckSet, report: Report
     """
     now, zone = report.summary.timestamp, checks.settings.time_zone
     now = now.astimezone(as_tzinfo(zone)) if zone and now.tzinfo is dt.UTC else now
-    _opened(place).save([run_entry(kept_name(checks), now, report, checks.settings.sensitive)])
+    _save(_opened(place), checks, [run_entry(kept_name(checks), now, report, checks.settings.sensitive)])
+
+
+def _save(history: History, checks: CheckSet, entries: list[Entry]) -> None:
+    history.save(entries)
+    if checks.settings.sensitive and not history.read_only:
+        from sparkdq.incremental.state import erase_unmarked
+
+        erase_unmarked(history, require_name(checks), checks.settings.sensitive)
 
 
 def _opened(place: str | os.PathLike[str]) -> History:
@@ -127,7 +135,7 @@ class SuiteHistory:
         if self._recorded is None:
             with private_errors(self._secrets.names):
                 entries = list(self._entries(evaluation, report))
-            self._history.save(entries)
+            _save(self._history, self._checks, entries)
             self._recorded = {str(each.check_id): each for each in entries if each.level == "check"}
         local = cache(partial(local_time, zone=self._now.tzinfo))
         return replace(report, checks=[self._with_trend(check, self._recorded, local) for check in report.checks])

@@ -40,6 +40,8 @@ class Privacy(NamedTuple):
     """Whether a column may hold a sensitive value."""
     mask: Callable[[str], str]
     """Gives a path without the values of sensitive partitions."""
+    marked: Sequence[str]
+    """The suite's `sensitive` columns."""
 
 
 class Subset(NamedTuple):

@@ -44,6 +44,7 @@ class IncrementalRunner(Runner):
     def __init__(self, backend: Backend, optimize: bool, state: StateFile, privacy: Privacy) -> None:
         super().__init__(backend, optimize)
         self.files, self._state = Files(backend, privacy, optimize), state
+        self._marked = privacy.marked
         names = backend.datasets[None].names
         # Where names differ only in case, a file's column may pass from one to the other as files come and go.
         clashes = len({name.lower() for name in names}) < len(names) and names
@@ -227,7 +228,8 @@ class IncrementalRunner(Runner):
             )
             if (
                 known.context != self._context
+                or list(known.sensitive) != self._marked
                 or tables.keys() != known.tables.keys()
                 or not tables[FILES].equals(known.tables[FILES])
             ):
-                self._state.save(State(self._context, tables))
+                self._state.save(State(self._context, tables, self._marked))

@@ -7,7 +7,7 @@ import json
 import logging
 import os
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
@@ -15,8 +15,9 @@ import polars as pl
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.history import History
+from sparkdq.history.folders import BucketFolder, LocalFolder
 from sparkdq.history.listing import stem_of
-from sparkdq.incremental.fingerprints import file_ids
+from sparkdq.incremental.fingerprints import file_ids, number_for
 from sparkdq.io.data_files import Footers
 from sparkdq.io.known_footers import recalling
 
@@ -32,11 +33,14 @@ class State:
     context: str = ""
     """A hash of what every figure rests on, such as the engine and the time zone."""
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+    sensitive: Sequence[str] = ()
+    """The columns that were marked when it was made. It may have values of any other."""
 
     def encode(self) -> bytes:
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
-            archive.writestr(_MANIFEST, json.dumps({"format_version": FORMAT_VERSION, "context": self.context}))
+            manifest = {"format_version": FORMAT_VERSION, "context": self.context, "sensitive": self.sensitive}
+            archive.writestr(_MANIFEST, json.dumps(manifest))
             for name, table in self.tables.items():
                 table.write_parquet(rows := io.BytesIO(), compression="lz4", statistics=False)
                 archive.writestr(f"{name}.parquet", rows.getvalue())
@@ -52,18 +56,44 @@ class State:
             if manifest["format_version"] != FORMAT_VERSION:
                 return State()
             tables = {name.removesuffix(".parquet"): pl.read_parquet(rows) for name, rows in members.items()}
-            return State(manifest["context"], tables)
+            return State(manifest["context"], tables, manifest.get("sensitive", ()))
         except Exception:  # Damage to an archive's headers raises errors of many kinds.
             _LOG.warning("The incremental state is damaged, so every file is read again.")
             return State()
 
 
+def _folder_in(history: str | os.PathLike[str]) -> LocalFolder | BucketFolder:
+    return History(f"{os.fspath(history).rstrip('/')}/_state").folder
+
+
+def erase_unmarked(history: str | os.PathLike[str], suite: str, sensitive: Collection[str]) -> None:
+    """Empty each state of the suite, under any tags, that was made before one of these columns was marked."""
+    folder, stem = _folder_in(history), stem_of(suite)
+    try:
+        for name in folder.names():
+            is_own = name.startswith(f"{stem}.") and name.endswith(".zip")
+            if is_own and not _marked_in(folder.read(name)).issuperset(sensitive):
+                folder.write(name, State(sensitive=sorted(sensitive)).encode())
+    except DataAccessError as error:
+        _LOG.warning("The history's _state folder was not cleared of sensitive columns: %s", error)
+
+
+def _marked_in(content: bytes) -> set[str]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return set(json.loads(archive.read(_MANIFEST))["sensitive"])
+    except Exception:  # A damaged archive may still have values.
+        return set()
+
+
 class StateFile:
     """Each run replaces it whole. Of runs that overlap, the last to end wins, and its state is true by itself."""
 
-    def __init__(self, history: str | os.PathLike[str], suite: str, mask: Callable[[str], str]) -> None:
-        self._place = f"{os.fspath(history).rstrip('/')}/_state"
-        self._folder, self._name = History(self._place).folder, f"{stem_of(suite)}.zip"
+    def __init__(
+        self, history: str | os.PathLike[str], suite: str, tags: Sequence[str], mask: Callable[[str], str]
+    ) -> None:
+        part = f".{number_for(repr(list(tags))):x}" if tags else ""
+        self._folder, self._name = _folder_in(history), f"{stem_of(suite)}{part}.zip"
         self._mask = mask
         self._is_read_only = isinstance(history, History) and history.read_only
         try:

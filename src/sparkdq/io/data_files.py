@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sparkdq.io.remote.paths import DataPath, RemotePath
+
 if TYPE_CHECKING:
     import polars as pl
     from pyspark.sql import DataFrame, SparkSession
@@ -34,6 +36,10 @@ class DataFiles:
     """By column: a text that changes if its name passes to other values of the same files, as a field id does."""
     footers: Callable[[], Footers] = dict
     """What a later run can open these files by."""
+
+
+def version_of(path: DataPath) -> str:
+    return path.version.id if isinstance(path, RemotePath) else local_version(path)
 
 
 def local_version(path: str | os.PathLike[str]) -> str:

@@ -16,11 +16,11 @@ import polars as pl
 from sparkdq.backends.polars.nested import entries_of
 from sparkdq.backends.polars.types import named
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.data_files import DataFiles
+from sparkdq.io.data_files import DataFiles, version_of
 from sparkdq.io.parquet_file import ParquetFile, is_plain, open_all
 from sparkdq.io.parquet_footer import Footer
 from sparkdq.io.parquet_maps import refusing_repeated_keys
-from sparkdq.io.remote.paths import DataPath, RemotePath
+from sparkdq.io.remote.paths import DataPath
 from sparkdq.io.widening import converted
 from sparkdq.locations import local_path
 
@@ -61,10 +61,7 @@ def data_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> DataFiles:
         actions = pl.DataFrame(table.get_add_actions()).select("path", "size_bytes", "modification_time")
         added = {unquote(name): f"{size} {time}" for name, size, time in actions.rows()}
         own = table.metadata().id
-        return {name: f"{own} {added[name]} {vector(path)}{stored(path)}" for name, path in paths.items()}
-
-    def stored(path: DataPath) -> str:
-        return f" {path.version.id}" if isinstance(path, RemotePath) else ""
+        return {name: f"{own} {added[name]} {vector(path)} {version_of(path)}" for name, path in paths.items()}
 
     def vector(path: DataPath) -> str:
         positions = deleted().get(path.resolve()) if deleted() else None

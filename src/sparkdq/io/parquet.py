@@ -18,12 +18,12 @@ from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
 from sparkdq.backends.stored import INPUT_FILE
 from sparkdq.exceptions import DataAccessError
-from sparkdq.io.data_files import POSITION, DataFiles, Footers, local_version
+from sparkdq.io.data_files import POSITION, DataFiles, Footers, version_of
 from sparkdq.io.file_names import shared_folder
 from sparkdq.io.known_footers import open_files
 from sparkdq.io.parquet_file import ParquetFile
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
-from sparkdq.io.remote.paths import DataPath, RemotePath
+from sparkdq.io.remote.paths import DataPath
 from sparkdq.io.source import Source
 from sparkdq.io.spark import case_clash_in, parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.io.widening import common_type, converted, is_exact, spellings
@@ -56,7 +56,7 @@ def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = Fals
     """Columns are matched by name, in any case; one that a file lacks is NULL in its rows."""
     below = len(root.parts)
     named_paths = {"/".join((path if isinstance(path, Path) else path.resolve()).parts[below:]): path for path in paths}
-    versions = cache(lambda: {name: _version(path) for name, path in named_paths.items()})
+    versions = cache(lambda: {name: version_of(path) for name, path in named_paths.items()})
     files = open_files(named_paths, versions)
     keys_in = cache(lambda folder: partition_keys(root / folder / "file", root))
     partitions = [keys_in(file.name.rpartition("/")[0]) for file in files]
@@ -91,10 +91,6 @@ def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = Fals
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),
     )
-
-
-def _version(path: DataPath) -> str:
-    return path.version.id if isinstance(path, RemotePath) else local_version(path)
 
 
 def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, object]) -> pl.LazyFrame:
