@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import sparkdq
 from sparkdq.exceptions import DataAccessError
 from tests.loads.lakes import deliver, suite
 
@@ -111,3 +112,14 @@ def test_what_has_no_partitions_to_replace_is_refused(lake_of, passed, cause):
     with pytest.raises(DataAccessError, match=cause):
         lake.load(deliver(1, {1: 5}), suite()[1:], passed=passed, **AGAIN)
     assert not Path("quarantine").exists()
+
+
+@pytest.mark.parametrize("is_replayed", [False, True])
+def test_a_replaced_file_still_says_how_many_rows_its_load_had(lake_of, is_replayed):
+    lake = lake_of("folder")
+    lake.load(deliver(1, {1: 5, 2: -1, 3: -9}))
+    (file,) = Path("quarantine").glob("*.parquet")
+    if is_replayed:
+        assert sparkdq.replay("quarantine", suite(low=-5), passed="orders").moved == 1
+    lake.load(deliver(1, {4: 5}), overwrite_partitions=True)
+    assert (pl.read_parquet(file).height, pl.read_parquet_metadata(file)["sparkdq.rows"]) == (0, "2")

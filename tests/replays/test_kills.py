@@ -150,3 +150,28 @@ def test_a_journal_of_format_1_is_finished_and_a_newer_one_refused():
     move.write_text(text)
     assert sparkdq.replay("held.csv", [at_least(9)], passed="clean").recovered == 1
     assert (ids("clean"), ids("held.csv")) == ([1, 2], [3])
+
+
+@pytest.mark.usefixtures("lake")
+@pytest.mark.parametrize(
+    ("stopped", "moved"), [((Draft, "publish"), [1, 3]), ((pieces.ParquetPiece, "replace"), [1, 2, 3])]
+)
+def test_a_reference_that_changes_after_a_kill_judges_only_rows_that_have_not_moved(monkeypatch, stopped, moved):
+    known = {"check": "reference-check", "columns": ["id"], "reference-dataset": "ids", "reference-columns": ["id"]}
+
+    def knowing(*values):
+        return {"checks": [known], "passed": "clean", "references": {"ids": pl.DataFrame({"id": values})}}
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    sparkdq.load(pl.DataFrame({"id": [1, 2, 3, 4]}), failed="held", **knowing(1))
+    with monkeypatch.context() as patch:
+        patch.setattr(*stopped, stop)
+        with pytest.raises(KeyboardInterrupt):
+            sparkdq.replay("held", **knowing(1, 2))
+
+    done = sparkdq.replay("held", **knowing(1, 3))
+
+    assert (done.recovered, done.moved) == (int(2 in moved), 1)
+    assert (ids("clean"), ids("held")) == (moved, sorted({2, 4} - set(moved)))

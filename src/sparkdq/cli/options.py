@@ -1,7 +1,7 @@
 """The arguments and options that commands share."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -121,6 +121,10 @@ OutputFormat = Annotated[
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
 Append = Annotated[bool, Option("--append", help="Add to Parquet folders or tables, each input once.")]
 OnlyIfOpen = Annotated[bool, Option("--only-if-open", help="Hold the passed rows back if the gate is closed.")]
+HeldRows = Annotated[
+    Literal["replace", "keep"] | None,
+    Option("--held", help="Whether DATA replaces the delivery that was held back at its address."),
+]
 OverwritePartitions = Annotated[
     bool, Option("--overwrite-partitions", help="Append in place of the partitions that DATA has.")
 ]

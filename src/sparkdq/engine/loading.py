@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from sparkdq.engine.batch import Path, PreparedChecks, RunOptions
 from sparkdq.io.outputs import Saved
@@ -36,6 +36,7 @@ def load(
     format: str | None = None,
     only_if_open: bool = False,
     overwrite_partitions: bool = False,
+    held: Literal["replace", "keep"] | None = None,
     load_id: str | None = None,
     samples: int = 5,
     spark: SparkSession | None = None,
@@ -51,6 +52,7 @@ def load(
         format: That of the outputs, if their names do not tell.
         only_if_open: Whether to hold the passed rows back while the gate is closed.
         overwrite_partitions: Whether to replace the partitions that the data has, in both outputs.
+        held: "replace" if the data is a fix of the delivery that was held back at its address, and "keep" if not.
         load_id: What the outputs know this input by. By default its address and content.
         samples: How many failing rows the report shows of each check.
         spark: A session on which to run paths.
@@ -70,6 +72,7 @@ def load(
         "append": True,
         "only_if_open": only_if_open,
         "overwrite_partitions": overwrite_partitions,
+        "held": held,
         "load_id": load_id,
     }
     suite = CheckSet.of(checks, options.get("variables"), options.get("tags", ()))

@@ -35,13 +35,11 @@ def identify_input(inputs: Inputs, runner: Runner, load_id: str | None, in_datab
 
     With `in_database`, a table that is checked in its database is hashed there too.
     """
-    if load_id is not None:
-        return Load(digest(load_id), "", delivery=digest(load_id))
-    load = _by_content(inputs, runner, in_database)
+    load = _by_content(inputs, runner, in_database) if load_id is None else Load(digest(load_id), "", is_named=True)
     about = inputs.source.description if inputs.source else {}
     if inputs.address is None or inputs.address == STANDARD_INPUT:
-        return replace(load, delivery=load.id)
-    return replace(load, delivery=digest(Location.of(inputs.address), *map(about.get, ("sheet", "table", "query"))))
+        return load
+    return replace(load, address=digest(Location.of(inputs.address), *map(about.get, ("sheet", "table", "query"))))
 
 
 def _by_content(inputs: Inputs, runner: Runner, in_database: bool) -> Load:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
 from sparkdq.backends.database.connection import RetypedError
 from sparkdq.core import AggregateCheckResult, ValidationSummary
@@ -167,6 +167,7 @@ class BatchValidationResult(Generic[Frame]):
         load_id: str | None = None,
         only_if_open: bool = False,
         overwrite_partitions: bool = False,
+        held: Literal["replace", "keep"] | None = None,
     ) -> dict[str, Saved]:
         """Save the passed and the failed rows. An output appears whole or not at all.
 
@@ -179,13 +180,16 @@ class BatchValidationResult(Generic[Frame]):
         checked.
 
         `only_if_open` holds the passed rows back if the gate is closed. `overwrite_partitions` appends in place of the
-        partitions that the input has.
+        partitions that the input has. `held` says whether the input is a fix of the delivery that was held back at its
+        address, "replace", or another one, "keep".
         """
         from sparkdq.engine.writing import write
 
         self._require_an_end("write()")
         if load_id is not None and not ((append or overwrite_partitions) and load_id):
             raise DataAccessError("a load's id is a text that is not empty, and goes with append.")
+        if held is not None and not (held in ("replace", "keep") and (append or overwrite_partitions)):
+            raise DataAccessError('held is "replace" or "keep", and goes with append.')
         if only_if_open and passed is None:
             raise DataAccessError("only the passed rows are held back: give a path for them.")
         inputs = self._evaluation.inputs
@@ -198,7 +202,7 @@ class BatchValidationResult(Generic[Frame]):
             self._evaluation.source = self._reporter.row_source()
             is_open = (lambda: self._reporter.report(0).passed) if only_if_open else None
             saved = write(
-                self._evaluation, targets, load_id, self._record, self._published.append, is_open, self._before
+                self._evaluation, targets, load_id, self._record, self._published.append, is_open, self._before, held
             )
         for each in saved.values():
             if each.notice:

@@ -11,6 +11,7 @@ from sparkdq.backends.database.selection import select_rows, table_under_test
 from sparkdq.backends.stored import Stored
 from sparkdq.engine.destination import Before
 from sparkdq.engine.evaluation import Evaluation
+from sparkdq.engine.holding import HeldRows, superseded
 from sparkdq.engine.loads import identify_load
 from sparkdq.engine.stream_limits import reads_other_rows
 from sparkdq.exceptions import DataAccessError
@@ -23,6 +24,7 @@ from sparkdq.io.outputs.deliveries import partitions_of, with_spellings
 from sparkdq.io.outputs.draft import Draft, blaming
 from sparkdq.io.outputs.filling import AnyDraft, blaming_draft, draft_of, fill
 from sparkdq.io.outputs.loads import Load, MovedError, Share
+from sparkdq.io.outputs.replacing import Partitions
 from sparkdq.io.outputs.targets import Held
 from sparkdq.io.partitions import partition_in_path
 from sparkdq.plan.queries import Layout, View
@@ -41,6 +43,7 @@ def write(
     on_published: Callable[[View], None],
     is_open: Callable[[], bool] | None = None,
     before: Before | None = None,
+    held_rows: HeldRows | None = None,
 ) -> dict[str, Saved]:
     """`record` is called at the end, while the rows that were saved can still be read.
 
@@ -64,11 +67,17 @@ def write(
             loads = _identify_loads(evaluation, targets, load_id, before and before.load) if appends else {}
             is_held = is_open is not None and not is_open()
             if any(each.replaces_partitions for each in targets.values()):
-                repeated = _begin_replacing(evaluation, drafts, loads, before, is_held)
+                first = targets.get("passed") or targets["failed"]
+                partitions = (before and before.partitions) or partitions_of(inputs, first)
+                repeated = _begin_replacing(evaluation, drafts, loads, partitions, is_held)
+                if set(partitions.values.columns) == set(partition_in_path(inputs.address, first.name)):
+                    held_rows = held_rows or "replace"  # Whatever was at this address was of the same partition.
             else:
                 repeated = _begin_append(drafts, loads)
             if before:
                 _guard(drafts["passed"], before, loads["passed"], "passed" in repeated)
+            if appends and isinstance(quarantine := drafts.get("failed"), Draft):
+                _supersede(quarantine, loads["failed"], held_rows, is_retry=bool(repeated))
             pending = {view: draft for view, draft in drafts.items() if view not in repeated}
             held = _hold(evaluation, pending, loads) if is_held and "passed" in pending else None
             written = _keep_in_database(evaluation, pending)
@@ -82,14 +91,21 @@ def write(
                 with blaming_draft(draft):
                     draft.finish(partition_in_path(inputs.address, draft.target.name) if appends else {})
         written = _publish(pending, written, loads, on_published, passed_first=bool(before or is_open))
-        if held is None and appends and isinstance(quarantine := drafts.get("failed"), Draft):
+        if isinstance(quarantine := drafts.get("failed"), Draft):
             with blaming_draft(quarantine):
-                quarantine.remove_held(loads["failed"])
+                quarantine.remove_superseded()
         record()
     saved: dict[str, Saved] = {
         view: Saved(each.name, written.get(view, 0), view not in written) for view, each in targets.items()
     }
     return saved if held is None else {**saved, "passed": Held.back(targets["passed"].name, held)}
+
+
+def _supersede(quarantine: Draft, load: Load, choice: HeldRows | None, is_retry: bool) -> None:
+    """A load with an id of its own, or one that has landed before, is no fix of another unless it is said to be."""
+    with blaming_draft(quarantine):
+        choice = choice or ("keep" if load.is_named or is_retry else None)
+        quarantine.superseded = superseded(quarantine.held_marks(), load, choice)
 
 
 def _hold(evaluation: Evaluation, pending: dict[View, AnyDraft], loads: Mapping[View, Load]) -> int:
@@ -224,11 +240,9 @@ def _begin_append(drafts: Drafts, loads: Mapping[View, Load]) -> dict[View, Shar
 
 
 def _begin_replacing(
-    evaluation: Evaluation, drafts: Drafts, loads: Mapping[View, Load], before: Before | None, is_held: bool
+    evaluation: Evaluation, drafts: Drafts, loads: Mapping[View, Load], partitions: Partitions, is_held: bool
 ) -> dict[View, Share]:
     """A replacement is made again by a retry. Only a held load leaves out a quarantine that has it already."""
-    first = drafts.get("passed") or drafts["failed"]
-    partitions = (before and before.partitions) or partitions_of(evaluation.inputs, first.target)
     repeated: dict[View, Share] = {}
     for view, draft in drafts.items():
         assert isinstance(draft, Draft)

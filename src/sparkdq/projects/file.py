@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
@@ -53,6 +53,9 @@ class TableKeys(Model):
     overwrite: bool = Field(default=False, description="Whether each run replaces its outputs.")
     overwrite_partitions: bool = Field(default=False, description="Whether a run replaces the partitions that it has.")
     only_if_open: bool = Field(default=False, description="Whether a closed gate holds the passed rows back.")
+    held: Literal["replace", "keep"] | None = Field(
+        default=None, description="Whether a changed input replaces the delivery that was held back at its address."
+    )
     incremental: bool = Field(default=False, description="Whether each run reads only its new files.")
     notify: OneOrMore = Field(default=[], description="Apprise addresses that hear of this table.")
 
@@ -166,6 +169,8 @@ def _entry(name: str, node: Node, project: ProjectKeys | None, mistakes: Mistake
         )
     if keys.only_if_open and not keys.passed:
         mistakes.add(own["only-if-open"].line, '"only-if-open" needs "passed".')
+    if keys.held and (keys.overwrite or not keys.failed):
+        mistakes.add(own["held"].line, '"held" needs "failed", and no "overwrite".')
     sections = [key for key in SECTIONS if key in given]
     if keys.reference_only and (sections or keys.suite or keys.passed or keys.failed):
         mistakes.add(own["reference-only"].line, 'with "reference-only", it has no checks and no outputs.')

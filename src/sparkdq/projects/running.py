@@ -184,6 +184,7 @@ class ProjectRun:
         mode: dict[str, object] = {"overwrite": True} if table.overwrites else {"append": True, "load_id": load_id}
         keys = self.project.tables[name].keys
         mode |= {"overwrite_partitions": keys.overwrite_partitions, "only_if_open": keys.only_if_open}
+        mode["held"] = keys.held
         checks, secrecy = table.checks.select(), self._secrecy.get(name, Secrecy([], True))
         checks.settings = checks.settings.model_copy(
             update={"sensitive": [*checks.settings.sensitive, *secrecy.columns]}

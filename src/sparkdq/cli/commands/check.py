@@ -61,6 +61,7 @@ def check(
     append: options.Append = False,
     overwrite_partitions: options.OverwritePartitions = False,
     only_if_open: options.OnlyIfOpen = False,
+    held: options.HeldRows = None,
     load_id: options.LoadId = None,
     publish: options.Publish = False,
     reports: options.Reports = None,
@@ -124,6 +125,8 @@ def check(
                 raise DataAccessError("--only-if-open needs --passed.")
             if load_id is not None and not (append or overwrite_partitions):
                 raise DataAccessError("--load-id needs --append.")
+            if held and not (append or overwrite_partitions):
+                raise DataAccessError("--held needs --append.")
             if publish and not (is_in_catalog(data) and (input_options.branch or checks.settings.read.branch)):
                 raise DataAccessError("--publish needs iceberg://CATALOG/db.table and --branch.")
             if publish and (input_options.engine is options.Engine.SPARK or input_options.remote):
@@ -142,7 +145,7 @@ def check(
         else:
             shown, saved = samples, dict.fromkeys(reports or (), samples)
         outputs = {"format": output_format, "overwrite": overwrite, "append": append, "load_id": load_id}
-        outputs |= {"overwrite_partitions": overwrite_partitions, "only_if_open": only_if_open}
+        outputs |= {"overwrite_partitions": overwrite_partitions, "only_if_open": only_if_open, "held": held}
         with if_stopped(record_stop):
             require_destination(lineage, files.in_use)
             report = attempt(

@@ -61,12 +61,12 @@ class DeltaOutput:
         table = self._latest()
         return [] if table is None else table.metadata().partition_columns
 
-    def remove_held(self, delivery: str) -> None:
+    def remove_held(self, mark: str) -> None:
         from deltalake.exceptions import DeltaError
 
         if (table := self._latest()) and HELD in pl.Schema(table.schema()):
             try:
-                table.delete(_predicate(Partitions.held(delivery)))
+                table.delete(_predicate(Partitions.held(mark)))
             except DeltaError as error:
                 raise DataAccessError(str(error).splitlines()[0]) from None
 

@@ -52,6 +52,8 @@ class Draft:
         self._is_quarantine = self._had_load = False
         self.seen: loads.Seen | None = None
         """If set, the rows are published only on top of this version."""
+        self.superseded: set[str] = set()
+        """The `_dq_held` of the rows that this load takes the place of."""
         self.rows_at_once: int | None = None
         """The size of a Parquet row group, for rows that are too large for the usual one."""
 
@@ -72,10 +74,22 @@ class Draft:
 
     def hold(self, load: loads.Load) -> None:
         """Save the rows as those of a held delivery. They are no load: its next run takes their place."""
-        self._load, self._replaced, self._held, self._part = None, None, load.delivery, held_file(load.delivery)
+        self._load, self._replaced, self._held, self._part = None, None, load.held_mark, held_file(load.held_mark)
 
-    def remove_held(self, load: loads.Load) -> None:
-        self._output.remove_held(load.delivery)
+    def held_marks(self) -> list[str]:
+        """The values that the target's rows have in `_dq_held`."""
+        if isinstance(output := self._output, FolderOutput):
+            rows = output.held_rows()
+        else:
+            seen = output.seen()
+            rows = output.read(seen).frame if seen.version is not None and HELD in output.types() else None
+        if rows is None or HELD not in rows.collect_schema():
+            return []
+        return rows.select(pl.col(HELD).drop_nulls().unique()).collect(engine="streaming").to_series().to_list()
+
+    def remove_superseded(self) -> None:
+        for mark in self.superseded - {self._held}:
+            self._output.remove_held(mark)
 
     def sink(
         self, rows: pl.LazyFrame, null_texts: Mapping[str, str], separator: str, unquoted: Mapping[str, str | None]

@@ -90,22 +90,25 @@ class FolderOutput:
                     others.sink_parquet(whole / f"part-{os.urandom(16).hex()}.parquet")
             elif (rest := touched.get(str(entry))) is not None:
                 # Even with no rows left, the file remembers its load, so that a late retry adds nothing.
-                record = pl.read_parquet_metadata(entry).get(loads.KEY)
-                rest.sink_parquet(whole / entry.name, metadata={loads.KEY: record} if record else None)
+                rest.sink_parquet(whole / entry.name, metadata=load_footer(entry))
             elif entry.is_dir():
                 shutil.copytree(entry, whole / entry.name)
             else:
                 _link(entry, whole / entry.name)
         renaming.replace(whole, path)
 
-    def remove_held(self, delivery: str) -> None:
+    def held_rows(self) -> pl.LazyFrame | None:
+        files = [part for part in self._parts if Path(part).match(held_file("*"))]
+        return self._read(files).frame if files else None
+
+    def remove_held(self, mark: str) -> None:
         if not self._target.is_url:
-            if (file := self._target.path / held_file(delivery)).exists():
+            if (file := self._target.path / held_file(mark)).exists():
                 with self.locked():
                     file.unlink(missing_ok=True)
-        elif any(part.endswith(f"/{held_file(delivery)}") for part in self._parts):
+        elif any(part.endswith(f"/{held_file(mark)}") for part in self._parts):
             bucket, key = self._in_store
-            bucket.delete(f"{key}/{held_file(delivery)}".lstrip("/"))
+            bucket.delete(f"{key}/{held_file(mark)}".lstrip("/"))
 
     @contextmanager
     def locked(self, seen: loads.Seen | None = None) -> Iterator[FolderOutput]:
@@ -165,8 +168,17 @@ class FolderOutput:
         return self._in_store[0].scan_options if self._target.is_url else {}
 
 
-def held_file(delivery: str) -> str:
-    return f"held-{delivery}.parquet"
+def held_file(mark: str) -> str:
+    return f"held-{mark}.parquet"
+
+
+def load_footer(file: Path) -> dict[str, str]:
+    """What a file must go on saying of its load when rows are taken out of it."""
+    footer = pl.read_parquet_metadata(file)
+    if loads.KEY not in footer:
+        return {}
+    rows = footer.get(loads.ROWS) or pl.scan_parquet(file, glob=False).select(pl.len()).collect().item()
+    return {loads.KEY: footer[loads.KEY], loads.ROWS: str(rows)}
 
 
 def _link(file: Path, name: Path) -> None:

@@ -96,11 +96,11 @@ class IcebergOutput:
             )
         return [str(table.schema().find_column_name(each.source_id)) for each in fields]
 
-    def remove_held(self, delivery: str) -> None:
+    def remove_held(self, mark: str) -> None:
         with in_plain_words():
             if (table := self._latest()) and HELD in table.schema().column_names:
                 with table.transaction() as transaction:
-                    _remove(transaction, Partitions.held(delivery))
+                    _remove(transaction, Partitions.held(mark))
 
     def commit(
         self,

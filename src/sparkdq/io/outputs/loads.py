@@ -15,7 +15,7 @@ from sparkdq.locations import Location
 KEY = "sparkdq.load"
 """Names a load's record, in a Parquet file's footer and in a Delta commit."""
 ROWS = "sparkdq.rows"
-"""In the footer of a file that a replay has taken rows out of: how many the load had put there."""
+"""In the footer of a file that rows have been taken out of: how many the load had put there."""
 FORMAT_VERSION = 1
 
 
@@ -78,9 +78,16 @@ class Load:
     """A digest of the checks that split its rows into passed and failed."""
     files: Mapping[Part, tuple[str, DataPath]] = field(default_factory=dict)
     """Each file's address, and where its bytes are."""
-    delivery: str = ""
-    """A digest that stays the same when the input is fixed and given again."""
+    address: str = ""
+    """A digest that stays the same when the input is fixed and given again. Empty if it has no address."""
+    is_named: bool = False
+    """Whether the user gave its id."""
     position: int = 0
+
+    @property
+    def held_mark(self) -> str:
+        """The `_dq_held` of its failed rows. A named load leaves out its address, which others may share."""
+        return self.id if self.is_named else self.address + self.id
 
     @property
     def record(self) -> str:

@@ -23,9 +23,9 @@ class Partitions:
     """Whether the input's folders name them. If not, a single row with a wrong value adds one."""
 
     @staticmethod
-    def held(delivery: str) -> Partitions:
+    def held(mark: str) -> Partitions:
         """The failed rows of a delivery whose passed rows were held back."""
-        return Partitions(pl.DataFrame({HELD: [delivery]}))
+        return Partitions(pl.DataFrame({HELD: [mark]}))
 
     def typed(self, types: Types) -> Partitions:
         """Under an output's names and in its types. A value that does not fit is one that it has no row of."""

@@ -17,7 +17,7 @@ from sparkdq.io.data_files import local_version
 from sparkdq.io.outputs import loads, text
 from sparkdq.io.outputs.delta import in_delta_types
 from sparkdq.io.outputs.draft import output_at
-from sparkdq.io.outputs.folders import FolderOutput
+from sparkdq.io.outputs.folders import FolderOutput, load_footer
 from sparkdq.io.outputs.replacing import Partitions
 from sparkdq.io.outputs.targets import Target
 from sparkdq.io.parquet import read_parquet
@@ -93,11 +93,7 @@ class ParquetPiece(_File):
         return read_parquet(self.path.parent, [self.path]).frame.collect()
 
     def _write(self, rows: pl.DataFrame, path: Path) -> None:
-        footer, kept = pl.read_parquet_metadata(self.path), {}
-        if loads.KEY in footer:
-            appended = pl.scan_parquet(self.path, glob=False).select(pl.len()).collect().item()
-            kept = {loads.KEY: footer[loads.KEY], loads.ROWS: footer.get(loads.ROWS, str(appended))}
-        rows.write_parquet(path, metadata=kept)
+        rows.write_parquet(path, metadata=load_footer(self.path))
 
 
 class CsvPiece(_File):

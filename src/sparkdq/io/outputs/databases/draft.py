@@ -35,13 +35,18 @@ class TableDraft(Draft):
         self.own_types: Mapping[str, str] = {}
         """The types that the data's columns have in their own database."""
         self._staged, self._names = "", list[str]()
-        self._delivery = ""
 
     def begin_append(self, load: Load) -> Share | None:
-        self._load, self._delivery = load, load.delivery
+        self._load = load
         return self._ledger.share_of(load)
 
-    def remove_held(self, load: Load) -> None:
+    def held_marks(self) -> list[str]:
+        writer, table = self.writer, self.name.sql
+        if not writer.exists(self.name) or HELD not in writer.types(table):
+            return []
+        return [mark for (mark,) in writer.rows(f"SELECT DISTINCT {HELD} FROM {table} WHERE {HELD} IS NOT NULL")]
+
+    def remove_superseded(self) -> None:
         """`insert` has done so, in the same transaction."""
 
     def keep(self, selected: SelectedRows) -> int | None:
@@ -119,8 +124,8 @@ class TableDraft(Draft):
             writer.execute(f"DELETE FROM {table}")
             self._ledger.forget()
         else:
-            if HELD in types:
-                writer.execute(f"DELETE FROM {table} WHERE {HELD} = {writer.dialect.text(self._delivery)}")
+            for mark in self.superseded if HELD in types else ():
+                writer.execute(f"DELETE FROM {table} WHERE {HELD} = {writer.dialect.text(mark)}")
             self._ledger.forget_if_emptied()
         names = ", ".join(map(quoted, columns))
         return writer.execute(f"INSERT INTO {table} ({names}) {writer.overriding} {added}"), added
