@@ -106,7 +106,7 @@ def test_a_delta_file_that_is_changed_in_place_is_read_again():
     shutil.rmtree("orders")
     pl.DataFrame({"amount": [1, 2]}).write_delta("orders")
     assert [files_read(POSITIVE), files_read(POSITIVE)] == [1, 0]
-    pl.DataFrame({"amount": [1, -2]}).write_parquet(next(Path("orders").glob("*.parquet")))
+    pl.DataFrame({"amount": [1, -2]}).write_parquet(next(Path("orders").rglob("*.parquet")))
     assert run(POSITIVE).summary().failed_records == 1
 
 

@@ -25,9 +25,8 @@ def open_state(history: Path | None, checks: CheckSet) -> StateFile:
         raise RuntimeCheckConfigurationError(
             "an incremental run keeps its state in a history. Give one, with --history."
         )
-    return StateFile(
-        history, require_name(checks), checks.tags, partial(mask_partitions, sensitive=checks.settings.sensitive)
-    )
+    mask = partial(mask_partitions, sensitive=checks.settings.sensitive)
+    return StateFile(history, require_name(checks), checks.tags, mask)
 
 
 def make_incremental(evaluation: Evaluation, state: StateFile, checks: CheckSet) -> None:
