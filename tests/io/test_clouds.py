@@ -274,6 +274,17 @@ def test_a_delta_table_is_written_at_the_very_key_that_is_given(cloud):
     assert read(f"{cloud.url}/a%20b #1/t.delta").rows() == [(1,)]
 
 
+@on("s3")
+def test_a_delta_table_whose_commits_cannot_be_listed_gets_no_input_twice(cloud, tmp_path):
+    for table in (f"{cloud.url}/#1/t.delta", f"{tmp_path}/#1/t.delta", f"{tmp_path}/why?/t.delta"):
+        first, second = (validate(pl.DataFrame({"v": [value]}), PRESENT) for value in (1, 2))
+        first.write(table, append=True)
+        second.write(table, append=True)
+        with pytest.raises(DataAccessError, match="was appended before"):
+            first.write(table, append=True)
+        assert sorted(read(table)["v"]) == [1, 2]
+
+
 def run(capsys, *arguments):
     with pytest.raises(SystemExit) as raised:
         main([str(each) for each in arguments])

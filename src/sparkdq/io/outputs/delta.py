@@ -192,7 +192,7 @@ def _share_of(load: loads.Load, table: DeltaTable | None) -> loads.Share | None:
 def _commit_of(load: loads.Load, table: DeltaTable | None) -> dict[str, Any] | None:
     if table is None:
         return None
-    held, logged, kept, oldest = [], set(), table.version(), 0
+    held, logged, kept, oldest = [], set(), table.version(), None
     for commit in table.history():
         oldest = commit["version"]
         if loads.KEY in commit:
@@ -204,11 +204,16 @@ def _commit_of(load: loads.Load, table: DeltaTable | None) -> dict[str, Any] | N
         if oldest <= kept:
             kept = min(kept, _last_version_kept_by(commit))
     load.require_new_files(held)
-    expired = set(_applications(load.id, load.files)) - logged if oldest > 0 and kept >= 0 else ()
-    if any(table.transaction_version(each) is not None for each in expired):
+    unlogged = set(_applications(load.id, load.files)) - logged if oldest != 0 and kept >= 0 else ()
+    if any(table.transaction_version(each) is not None for each in unlogged):
+        when = (
+            "so long ago that the log no longer tells"
+            if oldest
+            else "before, and deltalake lists no commits, as when the table's path has # or ?. So nothing tells"
+        )
         raise DataAccessError(
-            "this input, or a part of it, was appended so long ago that the log no longer tells whether its rows are "
-            "still there. To add it again, name this load with a new --load-id"
+            f"this input, or a part of it, was appended {when} whether its rows are still there. To add it again, "
+            "name this load with a new --load-id"
         )
     return None
 
