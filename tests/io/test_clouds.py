@@ -23,6 +23,7 @@ from sparkdq.cli import main
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import open_source
 from sparkdq.io.remote import providers, store
+from sparkdq.io.urls import shown
 from sparkdq.locations import Location
 from tests.support.clouds import ACCOUNT, ACCOUNT_KEY, shared_access_signature
 
@@ -385,6 +386,27 @@ def test_a_file_of_unstated_length_is_read_only_if_its_end_is_marked(cloud):
     assert "request failed" in refusal(f"{cloud.url}/a.csv")
     answer_with(b"\r\nv,w\n1,2\n")
     assert "does not say where it ends" in refusal(f"{cloud.url}/a.csv")
+
+
+@pytest.mark.parametrize("place", ["https://cdn.test/pkg@1.2/a.csv", "http://127.0.0.1:80/a.csv"])
+@pytest.mark.parametrize("secret", ["#hunter2", "?sig=hunter2#x", ";session=hunter2"])
+def test_a_file_on_the_web_is_shown_by_its_host_and_its_path(place, secret):
+    assert shown(place + secret) == place
+
+
+@on("s3")
+@pytest.mark.parametrize("url", ["s3://key:hunter2@dq/r.json", "az://dq/r.json?sig=hunter2", "s3://dq/r.json"])
+def test_a_report_at_a_url_is_refused_and_makes_no_local_folder(cloud, url, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(save(tmp_path, {"s.yml": json.dumps(PRESENT).encode(), "a.csv": b"v\n1\n"}))
+    code, text = run(capsys, "check", "s.yml", "a.csv", "--report", url)
+    assert (code, text.strip()) == (2, "cannot write the report to a URL. Give a path on this machine.")
+    assert {each.name for each in tmp_path.iterdir()} == {"s.yml", "a.csv"}
+
+
+@on("s3")
+def test_a_key_that_the_client_cannot_name_is_refused_with_the_cause(cloud):
+    cloud.put({"in//a.parquet": parquet(v=[1]), "in/b.parquet": parquet(v=[2])})
+    assert "a key has an empty part" in refusal(f"{cloud.url}/in")
 
 
 @on("http")

@@ -8,6 +8,8 @@ import re
 _PLAIN_PLACE = re.compile(r"(\[[\w:.%]+\]|[\w.%,-]|:\d+\b)*(/[^?]*)?")
 # In Azure, what precedes the `@` is a container, and no user.
 _BUCKET = re.compile(r"(?i)((s3|gs|az|abfss)://[\w.$-]+|abfss://[\w$-]+@\w+\.(dfs|blob)\.[\w.]+)(/|$)")
+# With no port there is no password, so any `@` is the path's or the query's.
+_WEB = re.compile(r"(?i)https?://[\w-]+(\.[\w-]+)+/[^?#]*")
 _QUERY = re.compile(r"\?[\w-]+=")
 _SETTING = re.compile(r"[?;&]\s*[\w.%-]+\s*=")
 
@@ -21,8 +23,12 @@ def shown(url: str) -> str:
     if scheme.lower() == "sqlite" or _BUCKET.match(url):
         # `?` and `@` are ordinary in a glob or a key.
         return f"{scheme}://{_QUERY.split(rest)[0]}"
+    if web := _WEB.match(url):
+        return _SETTING.split(web[0])[0]
     address, _, settings = rest.partition("?")
     place = _SETTING.split(address.rpartition("@")[2])[0]
+    if scheme.lower() in ("http", "https"):
+        place = place.partition("#")[0]
     if "@" in settings or not _PLAIN_PLACE.fullmatch(place):
         return f"{scheme}://..."
     return f"{scheme}://{place}"

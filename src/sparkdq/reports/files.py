@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparkdq.exceptions import DataAccessError
 from sparkdq.files import real_path, replace_file
+from sparkdq.locations import is_url
 from sparkdq.reports import junit, markdown
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class FileKind(NamedTuple):
 
     def target(self, path: str | os.PathLike[str]) -> Path:
         """The file that saving to this path would write. Raises if it could not."""
+        if is_url(os.fspath(path)):  # It is not repeated, as it may hold a password or a signature.
+            raise DataAccessError(f"cannot write the {self.name} to a URL. Give a path on this machine.")
         target = real_path(path)
         try:
             folder = next((each for each in target.parents if each.exists()), target)

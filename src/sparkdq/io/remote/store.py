@@ -292,6 +292,8 @@ def _cause(error: BaseException, provider: Provider) -> str:
         return f"no credentials can be had. Check {provider.credentials_advice}."
     if "redirect" in text.lower() and provider.title == "S3":
         return "the bucket is in another region. Set AWS_REGION."
+    if kind == "InvalidPathError":
+        return "a key has an empty part, as in a//b, or a part that is . or .., or a control character. Rename it."
     if "error sending request" in text.lower():
         return f"the {provider.title} server does not answer. Check {provider.endpoint_advice} and the network."
     if "Content-Length Header missing" in text:
