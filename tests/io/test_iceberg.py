@@ -391,6 +391,14 @@ def test_a_branch_is_not_published_once_main_has_moved(catalog, audit):
     result = check(ORDERS, "--branch", "audit", "--publish", "--report", "report.json")
     assert (result.exit_code, held(catalog)) == (2, [1, 3])
     assert "main has moved since the branch began" in json.loads(Path("report.json").read_text())["error"]
+    assert "The branch was not published, and no check closes the gate." in result.output
+    assert "saved" not in result.output
+
+
+def test_the_command_says_whether_main_moved(audit):
+    first, retry = (check(ORDERS, "--branch", "audit", "--publish").output for _ in range(2))
+    assert "Published the branch to main." in first
+    assert "main has the branch's rows already." in retry
 
 
 def test_publishing_undoes_neither_a_rollback_nor_a_commit_that_races_it(catalog, audit, monkeypatch):

@@ -23,6 +23,7 @@ from sparkdq.io.lazy import for_later
 from sparkdq.io.outputs import Saved, find_targets
 from sparkdq.plan.queries import View
 from sparkdq.reports import Report
+from sparkdq.reports.model import NOT_PUBLISHED
 from sparkdq.reports.wording import counted, totals
 
 if TYPE_CHECKING:
@@ -248,9 +249,10 @@ class BatchValidationResult(Generic[Frame]):
         """`report`, once a branch that passed is published. If that fails, the report has the error."""
         try:
             if report.passed:
-                self.publish()
+                moved = self.publish()
+                _LOG.warning("Published the branch to main." if moved else "main has the branch's rows already.")
         except DataAccessError as error:
-            self._write_error = self._reporter.masked(str(error))
+            self._write_error = f"{NOT_PUBLISHED}: {self._reporter.masked(str(error))}"
             return self.report(samples)
         return report
 

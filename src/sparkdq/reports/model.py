@@ -27,6 +27,10 @@ def is_unjudged(metrics: Mapping[str, Any]) -> bool:
     return str(metrics.get("note")).startswith(("not judged", "not compared yet"))
 
 
+NOT_PUBLISHED = "The branch was not published"
+"""How the error of a report begins if that is all that went wrong."""
+
+
 @dataclass(frozen=True)
 class TopValue:
     """An offending value, keyed by the columns that the check reads, and how many rows have it."""
@@ -152,7 +156,8 @@ class Report:
             failed = self._tally(self.blocking, "failed") or (
                 "" if self.summary.total_records else "the input has no rows"
             )
-            return f"The rows could not be saved, and {failed or 'no check closes the gate'}."
+            what = NOT_PUBLISHED if str(self.error).startswith(NOT_PUBLISHED) else "The rows could not be saved"
+            return f"{what}, and {failed or 'no check closes the gate'}."
         if self.error and all(check.status == "error" for check in self.checks):
             return "The run could not be made."
         if self.error:
