@@ -90,6 +90,22 @@ def test_on_spark_a_table_goes_to_the_connector(session):
         open_source("warehouse/db/t", ReadOptions())
 
 
+def test_on_spark_a_run_stays_on_the_snapshot_that_it_opened(session):
+    def opened():
+        addresses = ("iceberg://hadoop/db.t", f"file:{Path('warehouse/db/t').absolute()}")
+        return [read_on_cluster(session, each, ReadOptions()) for each in addresses]
+
+    session.sql("CREATE TABLE hadoop.db.t (id int) USING iceberg")
+    empty = opened()
+    session.sql("INSERT INTO hadoop.db.t VALUES (1)")
+    first = opened()
+    session.sql("ALTER TABLE hadoop.db.t RENAME COLUMN id TO key")
+    renamed = opened()
+    session.sql("INSERT INTO hadoop.db.t VALUES (2)")
+    assert [len(each.collect()) for each in (*empty, *first)] == [0, 0, 1, 1]
+    assert [each.columns for each in renamed] == [["key"], ["key"]]
+
+
 def test_a_spark_without_the_catalog_refuses_the_table(spark):
     with pytest.raises(DataAccessError, match=r"an Iceberg table, and this Spark has no spark\.sql\.catalog\.prod"):
         sparkdq.validate(ORDERS, SUITE, spark=spark)

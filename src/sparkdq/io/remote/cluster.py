@@ -148,16 +148,28 @@ def _from_iceberg(session: SparkSession, table: str, options: ReadOptions, catal
             f"it is an Iceberg table, and this Spark has no spark.sql.catalog.{catalog}. Set that, with Iceberg's "
             "jars, or check the table without Spark"
         )
+
+    def read(version: dict[str, str]) -> DataFrame:
+        if not catalog:
+            return session.read.format("iceberg").options(**version).load(table)
+        selectors = (quote_name(f"{key.replace('-', '_')}_{value}") for key, value in version.items())
+        return session.table(".".join((table, *selectors)))
+
     try:
         # The connector ignores Spark's own `versionAsOf` in silence.
         kind = "snapshot-id" if (options.as_of or "").isdecimal() else "tag"
         version = {key: value for key, value in {kind: options.as_of, "branch": options.branch}.items() if value}
-        if catalog:
-            selectors = (quote_name(f"{key.replace('-', '_')}_{value}") for key, value in version.items())
-            frame = session.table(".".join((table, *selectors)))
-        else:
-            frame = session.read.format("iceberg").options(**version).load(table)
+        frame = read(version)
         frame.schema  # noqa: B018
+        # With `spark.wap.branch`, it is the connector that picks the branch.
+        if not options.as_of and not session.conf.get("spark.wap.branch", None):
+            refs = session.table(f"{table}.refs") if catalog else session.read.format("iceberg").load(f"{table}#refs")
+            heads = {each["name"]: each["snapshot_id"] for each in refs.collect()}
+            if (head := heads.get(options.branch or "main")) is None:
+                return frame.limit(0) if options.branch in (None, "main") else frame
+            # A snapshot has the columns of its time, so it stands for the head only if those are still the table's.
+            if (pinned := read({"snapshot-id": str(head)})).schema == frame.schema:
+                return pinned
     except spark_errors() as error:
         raise DataAccessError(f"it is an Iceberg table, which this Spark cannot read: {_condition(error)}") from None
     return frame
