@@ -25,6 +25,7 @@ from sparkdq.exceptions import DataAccessError, DataQualityError
 from sparkdq.io import open_source
 from sparkdq.io.outputs.iceberg import IcebergOutput
 from sparkdq.io.outputs.loads import Load, MovedError
+from sparkdq.io.remote.providers import S3
 from sparkdq.io.remote.store import locate
 from tests.support.iceberg import add_deletes, add_file, create
 
@@ -289,6 +290,41 @@ def test_a_table_in_a_bucket_is_read_by_its_catalog_its_file_or_its_folder(catal
     assert ids() == ids(table.metadata_location) == [2, 3]
     with pytest.raises(DataAccessError, match="only its catalog knows"):
         ids(f"{s3}/orders")
+
+
+def test_a_scan_of_a_bucket_asks_for_its_keys_when_it_runs(catalog, s3, monkeypatch):
+    catalog.properties |= {f"s3.{key.replace('_', '-')}": value for key, value in locate(s3)[0].options.items()}
+    table, asked, keys = create(catalog, {"id": [1]}, location=f"{s3}/orders"), [], S3._keys_for_polars
+    monkeypatch.setattr(S3, "_keys_for_polars", lambda self: asked.append(True) or keys(self))
+    frame = open_source(table.metadata_location).frame
+    asked.clear()
+    assert frame.collect().rows() == [(1,)]
+    assert asked
+
+
+def test_a_map_that_repeats_a_key_is_refused_under_any_name(catalog):
+    def with_map(*entries):
+        return pa.table({"id": [1, 2], "m": pa.array([entries, None], pa.map_(pa.string(), pa.int64()))})
+
+    with pytest.raises(DataAccessError, match="repeats a key"):
+        append(with_map(("a", 1), ("a", 2)))
+    append(with_map(("a", 1), ("b", 2)))
+    assert rows() == [(1, {"a": 1, "b": 2}), (2, None)]
+    table = catalog.load_table("shop.orders")
+    table.append(with_map(("a", 1), ("a", 2)))
+    table.update_schema().rename_column("m", "tags").commit()
+    assert sparkdq.validate(ORDERS, SUITE).passed
+    with pytest.raises(DataAccessError, match='"tags" has a map that repeats a key'):
+        sparkdq.validate(ORDERS, SUITE).write("iceberg://prod/shop.copy")
+
+
+@pytest.mark.parametrize(("values", "cause"), [([0.0, -0.0], "one partition"), ([1.0, float("nan")], "of NaN")])
+def test_a_partition_of_floats_neither_loses_nor_repeats_a_row(catalog, values, cause):
+    create(catalog, {"id": [1], "rate": [1.0]}).update_spec().add_identity("rate").commit()
+    append({"id": [2], "rate": [0.0]})
+    with pytest.raises(DataAccessError, match=cause):
+        append({"id": [3, 4], "rate": values})
+    assert held(catalog) == [1, 2]
 
 
 def test_a_load_is_checked_against_the_columns_that_the_table_has_now(catalog):

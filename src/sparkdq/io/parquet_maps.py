@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import repeat
 from threading import Lock
 from typing import Any
@@ -28,10 +28,21 @@ def refusing_repeated_keys(
 ) -> pl.LazyFrame:
     """The rows of these files, given by their names. A column is looked at once, and only if a query reads it."""
 
+    def repeats(name: str, column: str) -> bool:
+        return has_repeats(rows, column) if through_pyarrow else _loses_entries(files[name], name, column)
+
+    return guarding_maps(rows, schema, files, repeats)
+
+
+def guarding_maps(
+    rows: pl.LazyFrame, schema: pl.Schema, names: Collection[str], repeats: Callable[[str, str], bool]
+) -> pl.LazyFrame:
+    """As `refusing_repeated_keys`. `repeats` tells whether the file of a name repeats a key in a column."""
+
     def guarded(column: str, dtype: pl.DataType) -> pl.Expr:
         def look() -> None:
-            for name, path in files.items():
-                if _has_repeats(rows, column) if through_pyarrow else _loses_entries(path, name, column):
+            for name in names:
+                if repeats(name, column):
                     raise RepeatedKeyError(
                         f'{name}: column "{column}" has a map that repeats a key, and only its last value would be '
                         "read. Store the entries as a list of structs"
@@ -68,7 +79,7 @@ def _loses_entries(path: DataPath, name: str, column: str) -> bool:
     return dtype is not None and _count(rows, named(column), dtype) < Footer.read(path, name).count_values(column)
 
 
-def _has_repeats(rows: pl.LazyFrame, column: str) -> bool:
+def has_repeats(rows: pl.LazyFrame, column: str) -> bool:
     """pyarrow keeps repeats, but they would go as soon as the map was rebuilt in another type."""
     value, dtype = named(column), rows.collect_schema()[column]
     return _count(rows, map_leaves(value, dtype, repeat(None)), dtype) < _count(rows, value, dtype)

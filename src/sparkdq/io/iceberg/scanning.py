@@ -12,17 +12,20 @@ from itertools import accumulate
 
 import polars as pl
 from polars.io.iceberg.functions import _scan_iceberg_files
-from pyiceberg.io.pyarrow import _read_deletes
+from pyiceberg.expressions import AlwaysTrue
+from pyiceberg.io.pyarrow import ArrowScan, _read_deletes
+from pyiceberg.schema import Schema
 from pyiceberg.table import FileScanTask, Table
 from pyiceberg.utils.concurrent import ExecutorFactory
 
 from sparkdq.backends.polars.types import named
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io.iceberg.buckets import BucketIO
-from sparkdq.io.iceberg.columns import with_uuids_as_text
+from sparkdq.io.iceberg.columns import polars_types, with_uuids_as_text
 from sparkdq.io.iceberg.int96 import refusing_far_times
 from sparkdq.io.iceberg.manifests import Contents, LiveFile
 from sparkdq.io.iceberg.tables import in_plain_words
+from sparkdq.io.parquet_maps import guarding_maps, has_repeats
 
 _ROW, _SEQUENCE, _PARTITION, _DELETED_AT = "_dq_row", "_dq_sequence", "_dq_partition", "_dq_deleted_at"
 
@@ -39,12 +42,25 @@ def scan(table: Table, contents: Contents, paths: Iterable[str]) -> pl.LazyFrame
     rows = _all_rows(table, whole)
     if thinned:
         rows = pl.concat([_live_rows(table, contents, thinned), rows])
-    return refusing_far_times(with_uuids_as_text(rows, table.schema()), table, [each.path for each in files])
+    rows = with_uuids_as_text(rows, table.schema())
+    by_path = {each.path: each for each in files}
+    rows = guarding_maps(
+        rows, polars_types(table.schema()), by_path, lambda name, column: _repeats_a_key(table, by_path[name], column)
+    )
+    return refusing_far_times(rows, table, [each.path for each in files])
 
 
 def _all_rows(table: Table, files: Sequence[LiveFile]) -> pl.LazyFrame:
-    options = table.io.bucket.options if isinstance(table.io, BucketIO) else None
-    return _scan_iceberg_files(table, [FileScanTask(each.file) for each in files], options)
+    tasks = [FileScanTask(each.file) for each in files]
+    return table.io.scan(table, tasks) if isinstance(table.io, BucketIO) else _scan_iceberg_files(table, tasks, None)
+
+
+def _repeats_a_key(table: Table, file: LiveFile, column: str) -> bool:
+    """PyIceberg's reader keeps the repeats that Polars drops, and finds the column by its id."""
+    schema = Schema(*(each for each in table.schema().fields if each.name == column))
+    with in_plain_words():
+        batches = ArrowScan(table.metadata, table.io, schema, AlwaysTrue()).to_record_batches([FileScanTask(file.file)])
+        return any(has_repeats(pl.DataFrame(each).lazy(), column) for each in batches)
 
 
 def _live_rows(table: Table, contents: Contents, files: Sequence[LiveFile]) -> pl.LazyFrame:

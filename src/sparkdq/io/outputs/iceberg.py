@@ -147,9 +147,7 @@ class IcebergOutput:
         metadata = transaction.table_metadata
         layout = repr((metadata.table_uuid, metadata.schema(), metadata.spec()))
         if layout not in written:
-            parts = (to_arrow(each, metadata.schema()) for each in _in_parts(rows))
-            io = transaction._table.io
-            written[layout] = [file for part in parts for file in _dataframe_to_data_files(metadata, part, io)]
+            written[layout] = [file for part in _in_parts(rows) for file in _write_files(transaction, part)]
         if table and mode == "overwrite":
             _empty(transaction)
         if table and replaced:
@@ -197,6 +195,23 @@ def _in_parts(rows: pl.LazyFrame) -> Iterator[pl.DataFrame]:
             batches, size = [], 0.0
     if batches:
         yield pl.concat(batches)
+
+
+def _write_files(transaction: Transaction, rows: pl.DataFrame) -> list[DataFile]:
+    """PyIceberg finds a partition's rows with `==`, by which NaN is in none, and 0.0 is in that of -0.0 too."""
+    metadata = transaction.table_metadata
+    stored = to_arrow(rows, metadata.schema())
+    for field in metadata.spec().fields:
+        name = metadata.schema().find_column_name(field.source_id)
+        is_float = name in rows.columns and rows[name].dtype.is_float()
+        if is_float and isinstance(field.transform, IdentityTransform) and rows[str(name)].is_nan().any():
+            raise DataAccessError(f'it is partitioned by "{name}", and PyIceberg cannot write a partition of NaN')
+    files = list(_dataframe_to_data_files(metadata, stored, transaction._table.io))
+    if sum(each.record_count for each in files) != rows.height:
+        raise DataAccessError(
+            "PyIceberg did not put each row in one partition, as happens if a partition column has both 0.0 and -0.0"
+        )
+    return files
 
 
 def _empty(transaction: Transaction) -> None:
