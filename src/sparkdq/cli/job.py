@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from sparkdq.management import CheckSet, Settings
 
 _READ_KEY = re.compile(r'(?m)^"(?:read\.)?([a-z-]+)[^"]*"')
-_FLAGS = {"types": "--type", "null-values": "--null-value", "tolerance": "--read-tolerance"}
-"""The `read` keys whose flag is not `--` and the key."""
+_FLAGS = {"types": "--type", "null-values": "--null-value", "tolerance": "--read-tolerance", "read": "the options"}
+"""The `read` keys whose flag is not `--` and the key. A mistake in two of them together is one of `read` itself."""
 
 
 def load_plugins(names: Sequence[str] | None, *, installed: bool = False) -> None:

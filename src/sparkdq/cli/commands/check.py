@@ -127,8 +127,9 @@ def check(
                 raise DataAccessError("--load-id needs --append.")
             if held and not (append or overwrite_partitions):
                 raise DataAccessError("--held needs --append.")
-            if publish and not (is_in_catalog(data) and (input_options.branch or checks.settings.read.branch)):
-                raise DataAccessError("--publish needs iceberg://CATALOG/db.table and --branch.")
+            branch = input_options.branch or checks.settings.read.branch or "main"
+            if publish and (branch == "main" or not is_in_catalog(data)):
+                raise DataAccessError("--publish needs iceberg://CATALOG/db.table and a --branch other than main.")
             if publish and (input_options.engine is options.Engine.SPARK or input_options.remote):
                 raise DataAccessError("--publish needs a run without Spark.")
             job = Job(checks, data, input_options, references, now, incremental).opened(for_attempt=True)
