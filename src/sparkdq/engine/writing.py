@@ -9,6 +9,7 @@ from functools import cache, partial
 from sparkdq.backends.base import Backend
 from sparkdq.backends.database.selection import select_rows, table_under_test
 from sparkdq.backends.stored import Stored
+from sparkdq.engine.completing import is_to_be_completed
 from sparkdq.engine.destination import Before
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.holding import HeldRows, superseded
@@ -78,6 +79,8 @@ def write(
                 _guard(drafts["passed"], before, loads["passed"], "passed" in repeated)
             if appends and isinstance(quarantine := drafts.get("failed"), Draft):
                 _supersede(quarantine, loads["failed"], held_rows, is_retry=bool(repeated))
+            if len(repeated) == 1 and _is_out_of_date(evaluation, drafts, loads, repeated):
+                repeated = dict.fromkeys(drafts, *repeated.values())
             pending = {view: draft for view, draft in drafts.items() if view not in repeated}
             held = _hold(evaluation, pending, loads) if is_held and "passed" in pending else None
             written = _keep_in_database(evaluation, pending)
@@ -106,6 +109,17 @@ def _supersede(quarantine: Draft, load: Load, choice: HeldRows | None, is_retry:
     with blaming_draft(quarantine):
         choice = choice or ("keep" if load.is_named or is_retry else None)
         quarantine.superseded = superseded(quarantine.held_marks(), load, choice)
+
+
+def _is_out_of_date(
+    evaluation: Evaluation, drafts: Drafts, loads: Mapping[View, Load], landed: Collection[View]
+) -> bool:
+    """Of a load that one output has. Only folders and Delta and Iceberg tables tell what has happened since."""
+    passed, failed = drafts.get("passed"), drafts.get("failed")
+    if type(passed) is not Draft or type(failed) is not Draft or passed.target.replaces_partitions:
+        return False
+    partition = partition_in_path(evaluation.inputs.address, passed.target.name)
+    return not is_to_be_completed(passed, failed, loads["failed"], landed, partition)
 
 
 def _hold(evaluation: Evaluation, pending: dict[View, AnyDraft], loads: Mapping[View, Load]) -> int:

@@ -45,6 +45,11 @@ class DeltaOutput:
     def share_of(self, load: loads.Load) -> loads.Share | None:
         return _share_of(load, self._latest())
 
+    def log(self) -> list[loads.Record]:
+        """The newest first, with those that an overwrite has undone."""
+        commits = table.history() if (table := self._latest()) else []
+        return [loads.Record.parse(each[loads.KEY]) for each in commits if loads.KEY in each]
+
     def seen(self) -> loads.Seen:
         """The table's version now."""
         return _seen(self._latest())

@@ -67,7 +67,7 @@ class Draft:
 
     def begin_replacing(self, load: loads.Load, partitions: Partitions, view: View) -> bool:
         """Append in place of these partitions. Gives whether the target has had this load before."""
-        self.begin_append(load)
+        self.begin_append(replace(load, replaces=[*map(loads.partition_digest, partitions.values.to_dicts())]))
         self._replaced, self._is_quarantine = partitions, view == "failed"
         self._had_load = self._output.before(load.id) is not None
         return self._had_load

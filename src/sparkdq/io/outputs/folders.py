@@ -49,6 +49,15 @@ class FolderOutput:
         load.require_new_files(self._records.values())
         return None
 
+    def log(self) -> list[loads.Record]:
+        """The newest first."""
+        return sorted(self._records.values(), key=lambda each: -each.position)
+
+    def has_lost_rows_of(self, load: loads.Load) -> bool:
+        part = next(part for part, each in self._records.items() if each.id == load.id)
+        share = self.share_of(load)
+        return share is not None and share.rows > self._scan(part).select(pl.len()).collect().item()
+
     def next_position(self) -> int:
         return 1 + max((each.position for each in self._records.values()), default=0)
 

@@ -59,6 +59,13 @@ class IcebergOutput:
         with in_plain_words():
             return _share_of(load, self._latest())
 
+    def log(self) -> list[loads.Record]:
+        """The newest first, with those that an overwrite or a rollback has undone."""
+        with in_plain_words():
+            snapshots = table.snapshots() if (table := self._latest()) else []
+        newest_first = sorted(snapshots, key=lambda each: (each.sequence_number or 0, each.timestamp_ms), reverse=True)
+        return [record for each in newest_first if (record := _record_of(each))]
+
     def seen(self) -> loads.Seen:
         """The table's version now."""
         with in_plain_words():

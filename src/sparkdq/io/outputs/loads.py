@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ KEY = "sparkdq.load"
 """Names a load's record, in a Parquet file's footer and in a Delta commit."""
 ROWS = "sparkdq.rows"
 """In the footer of a file that rows have been taken out of: how many the load had put there."""
+REPLAY = "replay"
+"""In place of a suite's digest, in the record of a commit by which a replay has moved rows."""
 FORMAT_VERSION = 1
 
 
@@ -56,6 +58,8 @@ class Record(NamedTuple):
     parts: list[Part]
     position: int = 0
     """In a folder, a number above those of the loads before it. A table's log has their order."""
+    replaces: Sequence[str] = ()
+    """A digest of each partition that it took the place of."""
 
     @staticmethod
     def parse(text: str) -> Record:
@@ -64,7 +68,7 @@ class Record(NamedTuple):
             if stored["format_version"] > FORMAT_VERSION:
                 raise DataAccessError("a newer sparkdq has appended to it. Upgrade sparkdq")
             parts = [Part(*each) for each in stored["parts"]]
-            return Record(stored["id"], stored["suite"], parts, stored.get("position", 0))
+            return Record(stored["id"], stored["suite"], parts, stored.get("position", 0), stored.get("replaces", ()))
         except (ValueError, KeyError, TypeError):
             raise DataAccessError(f"its record of an earlier append, {KEY}, is damaged") from None
 
@@ -83,6 +87,7 @@ class Load:
     is_named: bool = False
     """Whether the user gave its id."""
     position: int = 0
+    replaces: Sequence[str] = ()
 
     @property
     def held_mark(self) -> str:
@@ -91,7 +96,7 @@ class Load:
 
     @property
     def record(self) -> str:
-        stored = Record(self.id, self.suite, sorted(self.files), self.position)
+        stored = Record(self.id, self.suite, sorted(self.files), self.position, self.replaces)
         return json.dumps({"format_version": FORMAT_VERSION, **stored._asdict()})
 
     def require_new_files(self, earlier: Iterable[Record]) -> None:
@@ -108,6 +113,10 @@ class Load:
 
 def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:32]
+
+
+def partition_digest(partition: Mapping[str, object]) -> str:
+    return digest({key.lower(): partition[key] for key in sorted(partition, key=str.lower)})
 
 
 def describe_files(files: Mapping[str, DataPath], sheet: str, by_content: bool) -> dict[Part, tuple[str, DataPath]]:

@@ -89,7 +89,8 @@ class Journal:
 
     def step(self, move: Move, piece: str) -> Step:
         """A piece that no row leaves only gets fresh errors, and has no marker of its own."""
-        return Step(move.id, self.folder / (f"{move.pieces.index(piece)}.next" if piece in move.pieces else "next"))
+        moves_rows = piece in move.pieces
+        return Step(move.id, self.folder / (f"{move.pieces.index(piece)}.next" if moves_rows else "next"), moves_rows)
 
     def end(self) -> None:
         self._move.unlink(missing_ok=True)  # First, as a missing marker says that its piece is done.

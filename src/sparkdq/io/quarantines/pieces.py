@@ -39,6 +39,7 @@ class Step(NamedTuple):
     """The replay's id."""
     marker: Path
     """A file of the journal. A piece that is a file is replaced by renaming this, so it is gone once that is done."""
+    moves_rows: bool
 
 
 class Piece(ABC):
@@ -140,7 +141,8 @@ class TablePiece(Piece):
         assert not isinstance(output, FolderOutput)
         assert isinstance(contents.version, loads.Seen)
         rows = in_delta_types(contents.rows.lazy(), output.types())
-        output.commit(rows, "append", load_of(step.replay), contents.version, failed)
+        load = load_of(step.replay) if step.moves_rows else loads.Load(step.replay, suite="fresh errors")
+        output.commit(rows, "append", load, contents.version, failed)
 
     def has_had(self, step: Step) -> bool:
         return output_at(self.table).share_of(load_of(step.replay)) is not None
@@ -148,4 +150,4 @@ class TablePiece(Piece):
 
 def load_of(replay: str) -> loads.Load:
     """What an output knows a replay's commit by."""
-    return loads.Load(replay, suite="replay")
+    return loads.Load(replay, suite=loads.REPLAY)
