@@ -640,3 +640,17 @@ def test_an_address_that_names_no_table_to_write_is_refused(output, message, tmp
     with pytest.raises(DataAccessError, match=message):
         write(ORDERS, output)
     assert not any(tmp_path.iterdir())
+
+
+def test_held_rows_leave_only_for_their_fix(shop, tmp_path):
+    def load(rows, **options):
+        (file := tmp_path / "orders.csv").write_text(f"id,total\n{rows}")
+        sparkdq.load(file, [POSITIVE], passed=shop.at("good"), failed=shop.at("bad"), only_if_open=True, **options)
+
+    load("1,-1\n")
+    with pytest.raises(DataAccessError, match="--held keep"):
+        load("2,5\n")
+    load("2,5\n", held="keep")
+    assert (shop.ids("good"), shop.ids("bad")) == ([2], ["1"])
+    load("1,1\n", held="replace")
+    assert (shop.ids("good"), shop.ids("bad")) == ([1, 2], [])
