@@ -15,9 +15,9 @@ from sparkdq.backends.polars.backend import open_on_polars
 from sparkdq.backends.polars.records import frame_from
 from sparkdq.backends.runner import Runner
 from sparkdq.backends.stored import INPUT_FILE, Dataset
-from sparkdq.incremental.fingerprints import file_ids, fingerprint
+from sparkdq.incremental.fingerprints import fingerprint
 from sparkdq.incremental.lineage import Lineage, UnmergeableError
-from sparkdq.incremental.state import FOOTER
+from sparkdq.incremental.state import FOOTER, StateFile
 from sparkdq.io.data_files import POSITION, DataFiles
 from sparkdq.io.file_names import shared_folder
 from sparkdq.io.scratch import Scratch
@@ -85,11 +85,11 @@ def on_state(tables: Mapping[str | None, pl.DataFrame], time_zone: str) -> Runne
 class Files:
     """Files go by their positions. Those follow their ids, so two files are in the same order in every run."""
 
-    def __init__(self, backend: Backend, privacy: Privacy, optimize: bool) -> None:
+    def __init__(self, backend: Backend, state: StateFile, privacy: Privacy, optimize: bool) -> None:
         self.backend, self._privacy, self._optimize = backend, privacy, optimize
         self._data = backend.datasets[None]
         self._source: DataFiles = self._data.dataset.data_files
-        ids = file_ids(self._source.versions(), privacy.mask)
+        ids = state.ids_of(self._source.versions(), privacy.mask)
         self._names = sorted(ids, key=ids.__getitem__)
         self.ids = [ids[name] for name in self._names]
         self.all = frozenset(range(len(ids)))

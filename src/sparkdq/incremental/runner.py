@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
 class IncrementalRunner(Runner):
     def __init__(self, backend: Backend, optimize: bool, state: StateFile, privacy: Privacy) -> None:
         super().__init__(backend, optimize)
-        self.files, self._state = Files(backend, privacy, optimize), state
+        self.files, self._state = Files(backend, state, privacy, optimize), state
         self._marked = privacy.marked
         names = backend.datasets[None].names
         # Where names differ only in case, a file's column may pass from one to the other as files come and go.

@@ -95,6 +95,7 @@ class StateFile:
         part = f".{number_for(repr(list(tags))):x}" if tags else ""
         self._folder, self._name = _folder_in(history), f"{stem_of(suite)}{part}.zip"
         self._mask = mask
+        self._ids: list[tuple[Mapping[str, str], dict[str, int]]] = []
         self._is_read_only = isinstance(history, History) and history.read_only
         try:
             self.state = State.decode(self._folder.read(self._name))
@@ -113,9 +114,16 @@ class StateFile:
         """In this block, Parquet files are opened by what the state knows of their footers."""
         return recalling(self._footers)
 
+    def ids_of(self, versions: Mapping[str, str], mask: Callable[[str], str]) -> dict[str, int]:
+        """As `file_ids`. Those that were worked out to open the files are not worked out again."""
+        known = next((ids for each, ids in self._ids if each is versions), None)
+        listing = "\n".join(versions)
+        return known if known and mask(listing) == self._mask(listing) else file_ids(versions, mask)
+
     def _footers(self, versions: Mapping[str, str]) -> Footers:
         if (files := self.state.tables.get(FILES)) is None:
             return {}
         ids, *footers = (each.to_list() for each in files.select(ID, *FOOTER).drop_nulls())
         known = dict(zip(ids, zip(*footers, strict=True), strict=True))
-        return {name: known[id] for name, id in file_ids(versions, self._mask).items() if id in known}
+        self._ids.append((versions, found := file_ids(versions, self._mask)))
+        return {name: known[id] for name, id in found.items() if id in known}

@@ -6,6 +6,8 @@ import glob
 import os
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 from sparkdq.exceptions import DataAccessError
@@ -25,21 +27,13 @@ def find_files(path: Path) -> tuple[Path, list[Path]]:
     """The folder below which `key=value` names are partitions, and the data files."""
     if path.is_file():
         root, files = path.absolute().parent, [path.absolute()]
+        real = {str(files[0]): str(real_path(path))}
     else:
-        root, files = fixed_part(path).absolute(), files_below(path)
-        files = without_history(files, root)
-    # A new `Path` for each of many files is slow, so a file with no link in its path stands for itself.
-    places = [os.path.split(file) for file in files]
-    folders = {folder: str(real_path(folder)) for folder in {folder for folder, _ in places}}
-    real = {
-        file: real_path(file)
-        if file.is_symlink()
-        else file
-        if folders[folder] == folder
-        else Path(folders[folder], name)
-        for file, (folder, name) in zip(files, places, strict=True)
-    }
-    return root, live_files(real, real_path(path))
+        root, real = fixed_part(path).absolute(), files_below(path)
+        files = without_history(list(map(Path, real)), root)
+    if files and not any(find_tables(real[str(file)].replace(os.sep, "/") for file in files)):
+        return root, files
+    return root, live_files({file: Path(real[str(file)]) for file in files}, real_path(path))
 
 
 def is_hidden(name: str) -> bool:
@@ -47,20 +41,35 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("_") and "=" not in name) or name.endswith("_$folder$")
 
 
-def files_below(path: Path) -> list[Path]:
+def files_below(path: Path) -> dict[str, str]:
+    """Each file's absolute path, in order, to that with its links resolved. They are text, as a `Path` is slow."""
     root = fixed_part(path)
     if path.exists() and not path.is_dir():
         raise DataAccessError("it is neither a regular file nor a folder")
     matches = [path] if path.is_dir() else [Path(each) for each in glob.glob(str(path), recursive=True)]  # noqa: PTH207
     if not matches:
         raise DataAccessError("no such file or folder" if root == path else "no file matches it")
-    files = {match for match in matches if match.is_file()}
+    files: dict[str, str] = {}
+    real_folder = cache(real_path)
     for match in matches:
-        for folder, _, names in os.walk(match, onerror=_raise, followlinks=True) if match.is_dir() else ():
-            files.update(map(Path(folder).joinpath, names))
-    depth = len(root.parts)
-    shown = (file.absolute() for file in files if not any(map(is_hidden, file.parts[depth:])))
-    return sorted(shown, key=lambda file: file.parts)
+        if not any(map(is_hidden, match.parts[len(root.parts) :])):
+            if match.is_dir():
+                _walk(str(match.absolute()), files)
+            elif match.is_file():
+                real = real_path(match) if match.is_symlink() else real_folder(match.parent) / match.name
+                files[str(match.absolute())] = str(real)
+    return files if len(matches) == 1 else dict(sorted(files.items(), key=lambda each: Path(each[0]).parts))
+
+
+def _walk(folder: str, files: dict[str, str]) -> None:
+    real = os.path.join(real_path(folder), "")  # noqa: PTH118
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if is_hidden(entry.name):
+            continue
+        if entry.is_dir():
+            _walk(entry.path, files)
+        else:
+            files[entry.path] = str(real_path(entry.path)) if entry.is_symlink() else real + entry.name
 
 
 def without_history(files: list[Path], root: Path) -> list[Path]:
@@ -90,7 +99,3 @@ def live_files(
     if not files:
         raise DataAccessError("it holds no data files")
     return files
-
-
-def _raise(error: OSError) -> None:
-    raise error

@@ -279,8 +279,10 @@ def _dataset(data: Any, spark: SparkSession | None) -> Dataset:
         return data
     if isinstance(data, Source):
         scratch = Scratch(data.snapshot.addresses or ())
-        with scratch.collecting(), data.snapshot.unchanged():
-            frame = data.frame if spark is None else data.to_spark(spark)
+        frame: Any = data.frame
+        if spark is not None:
+            with scratch.collecting(), data.snapshot.unchanged():
+                frame = data.to_spark(spark)
         path = str(data.description["path"])
         return Dataset(
             frame,

@@ -139,12 +139,19 @@ def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
         return replace(delta, snapshot=Snapshot([address]))
     root, files = find_files(path)
     format = format or _common_format(files)
-    snapshot = Snapshot.of_local_files([address], [str(file) for file in files])
-    with snapshot.unchanged():
-        source = _read(root, files, options, format)
+    paths = {str(file): file for file in files}
+    snapshot = Snapshot.of_local_files([address], list(paths))
+    if format == "parquet":
+        from sparkdq.io.parquet import read_parquet
+
+        with snapshot.explaining():  # No row is read yet, and each pass looks for changes itself.
+            source = read_parquet(root, files, names_files=True, known_versions=snapshot.versions)
+    else:
+        with snapshot.unchanged():
+            source = _read(root, files, options, format)
     if format in _COPIED_FORMATS:
         snapshot = Snapshot([str(each) for each in snapshot.locations()])
-    return replace(source, snapshot=snapshot, files={str(file): file for file in files})
+    return replace(source, snapshot=snapshot, files=paths)
 
 
 def _read_as_delta(path: Path, format: str | None, as_of: str | None) -> Source | None:
@@ -200,6 +207,8 @@ def _save_standard_input() -> Path:
 
 
 def _common_format(files: Sequence[DataPath]) -> str:
+    if all(file.name.endswith(".parquet") for file in files):
+        return "parquet"
     examples = {_format_of(file): file.name for file in files}
     if len(examples) > 1:
         raise DataAccessError(f"it mixes formats, as in {' and '.join(examples.values())}. Choose files with a glob.")

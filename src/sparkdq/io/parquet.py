@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 from itertools import groupby
@@ -52,17 +52,36 @@ class _Table:
     """The folder that the files share, if rows are to name their file below it."""
 
 
-def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = False) -> Source:
-    """Columns are matched by name, in any case; one that a file lacks is NULL in its rows."""
+def read_parquet(
+    root: Path,
+    paths: Sequence[DataPath],
+    names_files: bool = False,
+    known_versions: Callable[[], Mapping[str, str]] = dict,
+) -> Source:
+    """Columns are matched by name, in any case; one that a file lacks is NULL in its rows.
+
+    `known_versions` gives those of the files that the caller has looked at, by their paths.
+    """
     below = len(root.parts)
     named_paths = {"/".join((path if isinstance(path, Path) else path.resolve()).parts[below:]): path for path in paths}
-    versions = cache(lambda: {name: version_of(path) for name, path in named_paths.items()})
+
+    @cache
+    def versions() -> dict[str, str]:
+        known = known_versions()
+        return {name: known.get(str(path)) or version_of(path) for name, path in named_paths.items()}
+
     files = open_files(named_paths, versions)
-    keys_in = cache(lambda folder: partition_keys(root / folder / "file", root))
+    shared: dict[object, Partition] = {}
+
+    @cache
+    def keys_in(folder: str) -> Partition:
+        found = partition_keys(root / folder / "file", root)
+        return shared.setdefault(tuple(found.items()), found)
+
     partitions = [keys_in(file.name.rpartition("/")[0]) for file in files]
     schemas = {id(file.schema): file.schema for file in files}.values()  # Files of one kind share theirs.
-    names = spellings([*schemas, *partitions])
-    keys = typed_partitions([{names[key]: text for key, text in each.items()} for each in partitions])
+    names = spellings([*schemas, *shared.values()])
+    keys = typed_partitions([{names[key]: text for key, text in each.items()} for each in shared.values()])
     types = _column_types(files, names)
     added = {key: values.dtype for key, values in keys.items() if key not in types}
     folder = shared_folder(paths) if names_files and len(paths) > 1 and INPUT_FILE not in types else None
@@ -71,9 +90,11 @@ def read_parquet(root: Path, paths: Sequence[DataPath], names_files: bool = Fals
     positions = {file.name: n for n, file in enumerate(files)}
 
     def scan(chosen: Sequence[str]) -> pl.LazyFrame:
-        pairs = ((files[n], {key: each[n] for key, each in values.items()}) for n in map(positions.__getitem__, chosen))
-        runs = groupby(pairs, lambda each: (len(chosen) > 1 and each[0].layout, each[1]))
-        scans = [_scan(table, [file for file, _ in run], partition) for (_, partition), run in runs]
+        def run_key(n: int) -> tuple[object, int]:
+            return len(chosen) > 1 and files[n].layout, id(partitions[n])
+
+        runs = (list(run) for _, run in groupby(map(positions.__getitem__, chosen), run_key))
+        scans = [_scan(table, [files[n] for n in run], {key: values[key][run[0]] for key in keys}) for run in runs]
         return scans[0] if len(scans) == 1 else pl.concat(scans)
 
     def scan_on_spark(chosen: Sequence[str], session: SparkSession) -> DataFrame | None:

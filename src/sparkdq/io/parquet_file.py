@@ -28,7 +28,7 @@ _OUT_OF_RANGE = 2**63 - 1
 """What Polars gives for an INT96 time that nanoseconds cannot count."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # A frozen one takes five times as long to make, and a table may have very many.
 class ParquetFile:
     path: DataPath
     name: str

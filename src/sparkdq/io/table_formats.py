@@ -36,6 +36,7 @@ _BY_NAME = {
     TableFormat("a transactional Hive table", ""): re.compile(r"(base|(delete_)?delta_\d{7,})_\d{7,}(_\w+)?"),
     TableFormat("a DuckLake table", ""): re.compile(r"ducklake-[0-9a-f-]{36}(-delete)?\.parquet"),
 }
+_ANY_BY_NAME = re.compile("|".join(each.pattern for each in _BY_NAME.values()))
 _NEVER_IN_A_TABLE = re.compile(r".*\.(csv|tsv|tab|txt|jsonl?|ndjson|xls.?|ods|arrows?|feather|ipc)(\.gz)?", re.I)
 
 HasMarker = Callable[[str, TableFormat], bool]
@@ -60,7 +61,7 @@ class LoggedTable(NamedTuple):
 
 def is_never_in_a_table(name: str) -> bool:
     """Whether a file of this name, such as a CSV, cannot be a table's data. Only a stream writes any format."""
-    return bool(_NEVER_IN_A_TABLE.fullmatch(name))
+    return not name.endswith(".parquet") and bool(_NEVER_IN_A_TABLE.fullmatch(name))
 
 
 def has_local_marker(folder: str, format: TableFormat) -> bool:
@@ -77,7 +78,8 @@ def find_tables(paths: Iterable[str], has_marker: HasMarker = has_local_marker) 
         is_text = is_never_in_a_table(name)
         formats: Sequence[TableFormat] = (STREAM_SINK,) if is_text else TABLE_FORMATS
         while True:
-            yield from (LoggedTable(folder, each) for each, names in _BY_NAME.items() if names.fullmatch(name))
+            if _ANY_BY_NAME.fullmatch(name):
+                yield from (LoggedTable(folder, each) for each, names in _BY_NAME.items() if names.fullmatch(name))
             if (folder, is_text) in seen:
                 break
             seen.add((folder, is_text))

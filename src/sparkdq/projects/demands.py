@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -39,5 +40,5 @@ def _size(address: str, is_copied: bool) -> float:
         return 0 if is_database(address) and not is_copied else BUDGET / 2
     with suppress(OSError, ValueError, SparkDQError):  # The table's own run reports these.
         place = Path(path).expanduser()
-        return sum(file.stat().st_size for file in ([place] if place.is_file() else files_below(place)))
+        return sum(map(os.path.getsize, [place] if place.is_file() else files_below(place)))
     return 0
