@@ -67,12 +67,15 @@ def test_parquet(tmp_path, monkeypatch, seed):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 2))
-def test_delta(tmp_path, seed):
+def test_delta(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(files, "_MOST_SCANS", 2)
+    monkeypatch.setattr(files, "_MOST_NUMBERED", [2**31, 30][seed % 2])
     grow_and_compare(DeltaFolder, tmp_path, 100 + seed, steps=8)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 1))
-def test_iceberg(tmp_path, catalog, seed):  # noqa: F811
+def test_iceberg(tmp_path, monkeypatch, catalog, seed):  # noqa: F811
+    monkeypatch.setattr(files, "_MOST_SCANS", 2)
     grow_and_compare(partial(IcebergTable, catalog), tmp_path, 200 + seed, steps=8)
 
 

@@ -108,6 +108,16 @@ def test_a_delta_file_that_is_changed_in_place_is_read_again():
     assert [files_read(POSITIVE), files_read(POSITIVE)] == [1, 0]
     pl.DataFrame({"amount": [1, -2]}).write_parquet(next(Path("orders").rglob("*.parquet")))
     assert run(POSITIVE).summary().failed_records == 1
+    assert sparkdq.validate("orders", [POSITIVE]).summary().failed_records == 1
+
+
+def test_a_column_cannot_pass_for_the_name_of_a_file(monkeypatch):
+    monkeypatch.setattr("sparkdq.incremental.files._MOST_SCANS", 2)
+    for file in Path("orders").iterdir():
+        pl.read_parquet(file).with_columns(_dq_input_file=pl.lit("1.parquet")).write_parquet(file)
+    files_read(POSITIVE)
+    Path("orders/0.parquet").unlink()
+    assert run(POSITIVE).summary().failed_records == 4
 
 
 def test_damaged_or_unrecorded_state_only_costs_time():
@@ -133,6 +143,16 @@ def test_a_project_checks_its_other_tables_in_full():
     Path("sparkdq.yml").write_text(f"history: history\ntables: {tables}")
     assert sparkdq.run(incremental=True)
     assert state_file().name.startswith("orders-")
+
+
+def test_a_project_opens_one_old_footer(monkeypatch):
+    Path("sparkdq.yml").write_text("history: history\ntables: {orders: {path: orders, rows: {min: 1}}}")
+    assert sparkdq.run(incremental=True)
+    add(5, [50, 51])
+    opened, read = [], Footer.read
+    monkeypatch.setattr(Footer, "read", lambda path, name: opened.append(name) or read(path, name))
+    assert sparkdq.run(incremental=True)
+    assert sorted(opened) == ["4.parquet", "5.parquet"]
 
 
 def test_it_needs_a_history_and_files():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -14,12 +15,11 @@ from sparkdq.backends.choice import backend_for
 from sparkdq.backends.polars.backend import open_on_polars
 from sparkdq.backends.polars.records import frame_from
 from sparkdq.backends.runner import Runner
-from sparkdq.backends.stored import INPUT_FILE, Dataset
+from sparkdq.backends.stored import Dataset
 from sparkdq.incremental.fingerprints import fingerprint
 from sparkdq.incremental.lineage import Lineage, UnmergeableError
 from sparkdq.incremental.state import FOOTER, StateFile
 from sparkdq.io.data_files import POSITION, DataFiles
-from sparkdq.io.file_names import shared_folder
 from sparkdq.io.scratch import Scratch
 from sparkdq.io.spark import hand_over
 from sparkdq.plan.queries import AsFrame, Digest, Query
@@ -30,8 +30,10 @@ from sparkdq.sql import Expr, literal, types
 from sparkdq.sql.expression import column, find
 from sparkdq.sql.syntax.tokens import quote_name
 
-_MOST_SCANS = 200
+_MOST_SCANS = 20
 """Beyond so many files, a scan for each costs more than looking up each row's file."""
+_MOST_NUMBERED = 2**31
+"""Polars numbers a scan's rows in 32 bits."""
 _ALIAS = re.compile(r"_dq_[a-z]+_(\d+)")
 
 
@@ -195,13 +197,27 @@ class Files:
     def _on_polars(self, names: Sequence[str]) -> pl.LazyFrame:
         if len(names) == 1:
             return self._source.scan(names)
-        if len(names) > _MOST_SCANS and INPUT_FILE in self._data.names:
-            skipped = len(shared_folder(self._names))
-            positions = {name[skipped:]: n for n, name in enumerate(names)}
-            position = pl.col(INPUT_FILE).replace_strict(positions, return_dtype=pl.Int32)
-            return self._source.scan(names).with_columns(position.alias(POSITION))
-        scans = (self._source.scan([name]) for name in names)
-        return pl.concat(each.with_columns(pl.lit(n, pl.Int32).alias(POSITION)) for n, each in enumerate(scans))
+        positions = {name: n for n, name in enumerate(names)}
+        counts = self._source.row_counts(names) if len(names) > _MOST_SCANS else {}
+        scans = [
+            self._source.scan([name]).with_columns(pl.lit(n, pl.Int32).alias(POSITION))
+            for name, n in positions.items()
+            if name not in counts
+        ]
+        ends = dict(zip(counts, accumulate(counts.values()), strict=True))
+        for _, batch in groupby(counts, lambda name: ends[name] // _MOST_NUMBERED):
+            scans.append(self._numbered({name: counts[name] for name in batch}, positions))
+        return pl.concat(scans)
+
+    def _numbered(self, counts: Mapping[str, int], positions: Mapping[str, int]) -> pl.LazyFrame:
+        """One scan of files that have so many rows, in which a row's number tells its file."""
+        ends = pl.Series(list(accumulate(counts.values())), dtype=pl.get_index_type())
+        own = pl.Series([positions[name] for name in counts], dtype=pl.Int32)
+        position = pl.col(POSITION).map_batches(
+            lambda rows: own.gather(ends.search_sorted(rows, side="right")), pl.Int32, is_elementwise=True
+        )
+        rows = self._source.scan(list(counts)).with_row_index(POSITION)
+        return rows.select(pl.exclude(POSITION), position)
 
     def _on_spark(self, names: Sequence[str], session: Any) -> Any:
         in_place = self._source.scan_on_spark and self._source.scan_on_spark(names, session)

@@ -34,6 +34,8 @@ class DataFiles:
     """
     fields: Callable[[], Mapping[str, str]] = dict
     """By column: a text that changes if its name passes to other values of the same files, as a field id does."""
+    row_counts: Callable[[Sequence[str]], Mapping[str, int]] = lambda _: {}
+    """For those of these files that have no deletes. Given them in this order, `scan` keeps it."""
     footers: Callable[[], Footers] = dict
     """What a later run can open these files by."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from hashlib import sha256
 from itertools import groupby
@@ -20,7 +20,7 @@ from sparkdq.io.data_files import DataFiles, version_of
 from sparkdq.io.parquet_file import ParquetFile, is_plain, open_all
 from sparkdq.io.parquet_footer import Footer
 from sparkdq.io.parquet_maps import refusing_repeated_keys
-from sparkdq.io.remote.paths import DataPath
+from sparkdq.io.remote.paths import DataPath, size_of
 from sparkdq.io.widening import converted
 from sparkdq.locations import local_path
 
@@ -47,10 +47,18 @@ def scan_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> pl.LazyFrame
     is_for_polars &= table.table_uri.startswith("file:")
     # It also ignores the deletion vector of a file whose path has an escape, as that of the partition `a b` has.
     is_for_polars = is_for_polars and not _deleted_rows(table)
+    # And it looks for a footer where the log's size puts it.
+    is_for_polars = is_for_polars and _has_logged_sizes(table, paths)
     if is_for_polars and all(is_plain(Footer.read(path, name)) for name, path in paths.items()):
         frame = pl.scan_delta(table)
         return refusing_repeated_keys(frame, frame.collect_schema(), paths)
     return _scanner(table)(paths)
+
+
+def _has_logged_sizes(table: DeltaTable, paths: Mapping[str, DataPath]) -> bool:
+    actions = pl.DataFrame(table.get_add_actions()).select("path", "size_bytes")
+    logged = {unquote(name): size for name, size in actions.rows()}
+    return all(size_of(path) == logged[name] for name, path in paths.items())
 
 
 def data_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> DataFiles:
@@ -70,7 +78,14 @@ def data_files(table: DeltaTable, paths: Mapping[str, DataPath]) -> DataFiles:
     def fields() -> dict[str, str]:
         return {each.name: each.to_json() for each in table.schema().fields}
 
-    return DataFiles(versions, lambda names: scanner()({name: paths[name] for name in names}), fields=fields)
+    def row_counts(names: Sequence[str]) -> dict[str, int]:
+        whole = {name: paths[name] for name in sorted(names) if not vector(paths[name])}
+        return {file.name: file.rows for file in open_all(whole, has_microseconds=True)}
+
+    def scan(names: Sequence[str]) -> pl.LazyFrame:
+        return scanner()({name: paths[name] for name in names})
+
+    return DataFiles(versions, scan, fields=fields, row_counts=row_counts)
 
 
 def _scanner(table: DeltaTable) -> Callable[[Mapping[str, DataPath]], pl.LazyFrame]:

@@ -102,12 +102,15 @@ def read_parquet(
         some = replace(table, files=[files[n] for n in own], partitions=[partitions[n] for n in own])
         return _numbered_on_spark(some, session)
 
+    def row_counts(chosen: Sequence[str]) -> dict[str, int]:
+        return {name: files[positions[name]].rows for name in chosen}
+
     def footers() -> Footers:
         return {file.name: (file.kind, file.rows) for file in files if file.kind is not None}
 
     return Source(
         scan(list(positions)),
-        data_files=DataFiles(versions, scan, scan_on_spark, footers=footers),
+        data_files=DataFiles(versions, scan, scan_on_spark, row_counts=row_counts, footers=footers),
         description={"format": "parquet", "files": len(files), "partitions": list(keys)},
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,15 @@ if TYPE_CHECKING:
 class Datasets:
     """Keeps a table open until its last reader has ended. Threads may share it."""
 
-    def __init__(self, readings: Iterable[str], spark: SparkSession | None, copies_tables: bool) -> None:
+    def __init__(
+        self,
+        readings: Iterable[str],
+        spark: SparkSession | None,
+        copies_tables: bool,
+        opening: Callable[[str], AbstractContextManager[None]] = lambda _: nullcontext(),
+    ) -> None:
+        """`opening` gives the block in which a table's files are opened."""
+        self._opening = opening
         self._readers = Counter(readings)
         self._spark, self._copies_tables = spark, copies_tables
         self._locks = {name: threading.Lock() for name in self._readers}
@@ -52,7 +61,8 @@ class Datasets:
             if self._spark and is_for_spark(address, self._spark, table.format):
                 return address
             if (stored := table_at(address, options)) is None:
-                return open_source(address, options, format=table.format)
+                with self._opening(table.name):
+                    return open_source(address, options, format=table.format)
             # Writing a table's rows to another needs the connection that they were read on.
             is_copied = stored.kind == "sqlite" or (self._copies_tables and not table.outputs)
             return stored.copy() if is_copied else stored

@@ -6,7 +6,7 @@ import datetime as dt
 import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
@@ -162,7 +162,9 @@ class ProjectRun:
             name: [table, *map(self._all.__getitem__, self._references[name])] for name, table in self.tables.items()
         }
         is_copied = bool(spark or self._options.get("engine"))
-        datasets = Datasets((each.name for tables in read.values() for each in tables), spark, is_copied)
+        datasets = Datasets(
+            (each.name for tables in read.values() for each in tables), spark, is_copied, self._with_footers
+        )
         running = [replace(table, outputs=self._outputs(table)) for table in self.tables.values()]
         with self._mask.on_log(_LOG):
             demands, jobs = demands_of(running, read, is_copied), self._options.get("jobs", DEFAULT_JOBS)
@@ -177,6 +179,23 @@ class ProjectRun:
                     _LOG.warning("%s", problem)
         return report
 
+    def _checks_of(self, name: str) -> tuple[CheckSet, Secrecy]:
+        """A table's checks, with the sensitive columns that it has from other tables."""
+        checks, secrecy = self.tables[name].checks.select(), self._secrecy.get(name, Secrecy([], True))
+        checks.settings = checks.settings.model_copy(
+            update={"sensitive": [*checks.settings.sensitive, *secrecy.columns]}
+        )
+        return checks, secrecy
+
+    def _with_footers(self, name: str) -> AbstractContextManager[None]:
+        """In this block, an incremental table is opened by what its state knows, whichever table needs it first."""
+        is_incremental = self.project.tables[name].keys.incremental or self._options.get("incremental")
+        if not is_incremental or self.history is None or name not in self.tables:
+            return nullcontext()
+        from sparkdq.engine.increments import open_state
+
+        return open_state(self.history, self._checks_of(name)[0]).opening()
+
     def _check(self, datasets: Datasets, spark: SparkSession | None, name: str) -> TableReport:
         table, options = self.tables[name], self._options
         # Tables may share an output, in which one's load must not pass for another's.
@@ -185,10 +204,7 @@ class ProjectRun:
         keys = self.project.tables[name].keys
         mode |= {"overwrite_partitions": keys.overwrite_partitions, "only_if_open": keys.only_if_open}
         mode["held"] = keys.held
-        checks, secrecy = table.checks.select(), self._secrecy.get(name, Secrecy([], True))
-        checks.settings = checks.settings.model_copy(
-            update={"sensitive": [*checks.settings.sensitive, *secrecy.columns]}
-        )
+        checks, secrecy = self._checks_of(name)
         source = self.project.keys.sources.get(keys.source or "", "")
         report = attempt(
             checks,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import hashlib
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +49,10 @@ def read_iceberg(table: Table, address: str, options: ReadOptions, current_colum
         snapshot=Snapshot([address, local_path(table.location()) or table.location()]),
         files={path: Path(local_path(path) or path) for path in contents.data},
         data_files=DataFiles(
-            partial(_versions, table, contents), partial(scan, table, contents), fields=partial(_fields, table)
+            partial(_versions, table, contents),
+            partial(scan, table, contents),
+            fields=partial(_fields, table),
+            row_counts=partial(_row_counts, contents),
         ),
         publish=publish,
     )
@@ -86,6 +90,12 @@ def _versions(table: Table, contents: Contents) -> dict[str, str]:
         )
         for path, each in contents.data.items()
     }
+
+
+def _row_counts(contents: Contents, paths: Sequence[str]) -> dict[str, int]:
+    files = (contents.data[path] for path in paths)
+    whole = (each for each in files if not (each.position_deletes or contents.equality_deletes_of(each)))
+    return {each.path: each.file.record_count for each in whole}
 
 
 def _fields(table: Table) -> dict[str, str]:
