@@ -52,6 +52,7 @@ class Partials:
         self._ids = pl.DataFrame({ID: files.ids}, {ID: pl.UInt64})
         self._stored = self._ids if stored is None else self._ids.join(stored, on=ID, how="left", maintain_order="left")
         self._used: dict[str, pl.Series] = {}
+        self._masks: dict[frozenset[int], pl.Series] = {}
         self._ranges: dict[frozenset[Expr], tuple[Ranges, pl.Series]] = {}
         self._zeros = pl.zeros(len(files.ids), pl.UInt64, eager=True)
         self.new = files.all if stored is None else _positions(~self._ids[ID].is_in(stored[ID].implode()))
@@ -84,8 +85,9 @@ class Partials:
         return self._used[name]
 
     def put(self, name: str, values: pl.Series, files: Collection[int]) -> None:
-        chosen = pl.repeat(False, len(values), eager=True).scatter(list(files), True)
-        self._used[name] = values.zip_with(chosen, self.get(name, values.dtype))
+        if (files := frozenset(files)) not in self._masks:
+            self._masks[files] = self._zeros.cast(pl.Boolean).scatter(list(files), True)
+        self._used[name] = values.zip_with(self._masks[files], self.get(name, values.dtype))
 
     def values(self, partial: Partial) -> pl.Series:
         return self.get(partial.name, to_polars(partial.aggregate.type))
@@ -188,7 +190,7 @@ def _is_count(measure: Expr) -> bool:
 
 
 def _positions(mask: pl.Series) -> frozenset[int]:
-    return frozenset(mask.arg_true().to_list())
+    return frozenset(mask.arg_true().to_list()) if mask.any() else frozenset()
 
 
 def _finds_nothing(subset: Subset, rows: Relation, measures: Sequence[Expr]) -> bool:

@@ -25,15 +25,21 @@ def fixed_part(path: Path) -> Path:
 
 def find_files(path: Path) -> tuple[Path, list[Path]]:
     """The folder below which `key=value` names are partitions, and the data files."""
+    root, addresses = find_addresses(path)
+    return root, list(map(Path, addresses))
+
+
+def find_addresses(path: Path) -> tuple[Path, list[str]]:
+    """As `find_files`, with the files' absolute paths as text."""
     if path.is_file():
-        root, files = path.absolute().parent, [path.absolute()]
-        real = {str(files[0]): str(real_path(path))}
+        root, real = path.absolute().parent, {str(path.absolute()): str(real_path(path))}
     else:
         root, real = fixed_part(path).absolute(), files_below(path)
-        files = without_history(list(map(Path, real)), root)
-    if files and not any(find_tables(real[str(file)].replace(os.sep, "/") for file in files)):
-        return root, files
-    return root, live_files({file: Path(real[str(file)]) for file in files}, real_path(path))
+        if any(RUN_FILE.search(each) for each in real if each.endswith("Z.parquet")):
+            real = {str(each): real[str(each)] for each in without_history(list(map(Path, real)), root)}
+    if real and not any(find_tables([each.replace(os.sep, "/") for each in real.values()])):
+        return root, list(real)
+    return root, list(map(str, live_files({Path(each): Path(real[each]) for each in real}, real_path(path))))
 
 
 def is_hidden(name: str) -> bool:

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, Any
 from sparkdq.core.read_options import ReadOptions
 from sparkdq.exceptions import DataAccessError, errors_within
 from sparkdq.files import real_path
+from sparkdq.io.addresses import Paths
 from sparkdq.io.databases.addresses import is_database, is_of_duckdb
 from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.databases.tables import Connections, DatabaseTable, require_relation
-from sparkdq.io.discovery import find_files, fixed_part
+from sparkdq.io.discovery import find_addresses, fixed_part
 from sparkdq.io.extensions import format_by_extension
 from sparkdq.io.iceberg.opening import is_iceberg, open_iceberg
 from sparkdq.io.lazy import on_each_run
@@ -137,10 +138,12 @@ def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
     address = str(path.absolute())
     if delta := _read_as_delta(path, format, options.as_of):
         return replace(delta, snapshot=Snapshot([address]))
-    root, files = find_files(path)
-    format = format or _common_format(files)
-    paths = {str(file): file for file in files}
-    snapshot = Snapshot.of_local_files([address], list(paths))
+    root, files = find_addresses(path)
+    paths = Paths(dict(zip(files, files, strict=True)))
+    if not format:
+        is_parquet = all(file.endswith(".parquet") for file in files)
+        format = "parquet" if is_parquet else _common_format(list(paths.values()))
+    snapshot = Snapshot.of_local_files([address], files)
     if format == "parquet":
         from sparkdq.io.parquet import read_parquet
 
@@ -148,7 +151,7 @@ def _open(path: Path, options: ReadOptions, format: str | None) -> Source:
             source = read_parquet(root, files, names_files=True, known_versions=snapshot.versions)
     else:
         with snapshot.unchanged():
-            source = _read(root, files, options, format)
+            source = _read(root, list(map(Path, files)), options, format)
     if format in _COPIED_FORMATS:
         snapshot = Snapshot([str(each) for each in snapshot.locations()])
     return replace(source, snapshot=snapshot, files=paths)
@@ -207,8 +210,6 @@ def _save_standard_input() -> Path:
 
 
 def _common_format(files: Sequence[DataPath]) -> str:
-    if all(file.name.endswith(".parquet") for file in files):
-        return "parquet"
     examples = {_format_of(file): file.name for file in files}
     if len(examples) > 1:
         raise DataAccessError(f"it mixes formats, as in {' and '.join(examples.values())}. Choose files with a glob.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
@@ -18,12 +19,13 @@ from sparkdq.backends.polars.types import from_polars, named, type_name
 from sparkdq.backends.sql.spark import type_sql
 from sparkdq.backends.stored import INPUT_FILE
 from sparkdq.exceptions import DataAccessError
+from sparkdq.io.addresses import Address, path_at
 from sparkdq.io.data_files import POSITION, DataFiles, Footers, version_of
 from sparkdq.io.file_names import shared_folder
 from sparkdq.io.known_footers import open_files
 from sparkdq.io.parquet_file import ParquetFile
 from sparkdq.io.partitions import Partition, cast_partition_values, partition_keys, typed_partitions, unescaped
-from sparkdq.io.remote.paths import DataPath
+from sparkdq.io.remote.paths import RemotePath
 from sparkdq.io.source import Source
 from sparkdq.io.spark import case_clash_in, parquet_reader, scheme_on_cluster, spark_path
 from sparkdq.io.widening import common_type, converted, is_exact, spellings
@@ -54,7 +56,7 @@ class _Table:
 
 def read_parquet(
     root: Path,
-    paths: Sequence[DataPath],
+    paths: Sequence[Address],
     names_files: bool = False,
     known_versions: Callable[[], Mapping[str, str]] = dict,
 ) -> Source:
@@ -62,15 +64,14 @@ def read_parquet(
 
     `known_versions` gives those of the files that the caller has looked at, by their paths.
     """
-    below = len(root.parts)
-    named_paths = {"/".join((path if isinstance(path, Path) else path.resolve()).parts[below:]): path for path in paths}
+    addresses = _by_name(root, paths)
 
     @cache
     def versions() -> dict[str, str]:
         known = known_versions()
-        return {name: known.get(str(path)) or version_of(path) for name, path in named_paths.items()}
+        return {name: known.get(str(each)) or version_of(path_at(each)) for name, each in addresses.items()}
 
-    files = open_files(named_paths, versions)
+    files = open_files(addresses, versions)
     shared: dict[object, Partition] = {}
 
     @cache
@@ -115,6 +116,18 @@ def read_parquet(
         estimated_rows=sum(file.rows for file in files),
         spark_reader=partial(_read_on_spark, table),
     )
+
+
+def _by_name(root: Path, files: Sequence[Address]) -> dict[str, Address]:
+    """The files by their paths below the root."""
+    depth, start = len(root.parts), len(str(root).rstrip(os.sep)) + 1
+
+    def name(file: Address) -> str:
+        if isinstance(file, str):
+            return file[start:].replace(os.sep, "/")
+        return "/".join((file.resolve() if isinstance(file, RemotePath) else file).parts[depth:])
+
+    return {name(file): file for file in files}
 
 
 def _scan(table: _Table, files: list[ParquetFile], partition: Mapping[str, object]) -> pl.LazyFrame:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -15,6 +15,7 @@ from sparkdq.backends.polars.nested import leaf_values, leaves, map_leaves, part
 from sparkdq.backends.polars.types import named, uuid_text
 from sparkdq.exceptions import DataAccessError
 from sparkdq.io import pyarrow_scan
+from sparkdq.io.addresses import Address, Paths, path_at
 from sparkdq.io.pandas_index import named_range, with_range_index
 from sparkdq.io.parquet_footer import Footer, Storage, damaged
 from sparkdq.io.parquet_maps import refusing_repeated_keys
@@ -30,7 +31,7 @@ _OUT_OF_RANGE = 2**63 - 1
 
 @dataclass(slots=True)  # A frozen one takes five times as long to make, and a table may have very many.
 class ParquetFile:
-    path: DataPath
+    address: Address
     name: str
     """Its path below the table's root."""
     stored: pl.Schema
@@ -51,10 +52,14 @@ class ParquetFile:
     kind: int | None = None
     """Equal for those of a table's files that differ only in their rows. None if its values decide how it is read."""
 
-    def at(self, path: DataPath, name: str, rows: int) -> ParquetFile:
+    @property
+    def path(self) -> DataPath:
+        return path_at(self.address)
+
+    def at(self, address: Address, name: str, rows: int) -> ParquetFile:
         """Another file of its kind."""
         reading = self.is_from_spark, self.is_for_polars_only, self.decoded, self.decoding
-        return ParquetFile(path, name, self.stored, self.schema, rows, *reading, kind=self.kind)
+        return ParquetFile(address, name, self.stored, self.schema, rows, *reading, kind=self.kind)
 
     @property
     def layout(self) -> object:
@@ -67,10 +72,10 @@ class ParquetFile:
         """Its rows, or those of several files of its layout. For several, `path_column` gets each row's file."""
         if self.with_index is not None:
             return self.with_index
-        rows, paths = self.through_pyarrow, {file.name: file.path for file in files or [self]}
+        rows, addresses = self.through_pyarrow, {file.name: file.address for file in files or [self]}
         if rows is None:
-            rows = scan_parquet(list(paths.values()), self.stored, path_column)
-        rows = refusing_repeated_keys(rows, self.stored, paths, self.through_pyarrow is not None)
+            rows = scan_parquet(cast("list[DataPath]", list(addresses.values())), self.stored, path_column)
+        rows = refusing_repeated_keys(rows, self.stored, Paths(addresses), self.through_pyarrow is not None)
         return rows.with_columns(each.alias(name) for name, each in self.decoded.items()) if self.decoded else rows
 
 
