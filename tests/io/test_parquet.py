@@ -57,8 +57,10 @@ def test_a_delta_table_is_not_mistaken_for_its_files(tmp_path):
 
 def test_spark_reads_the_same_table(spark, table):
     source = open_source(table)
-    rows = source.to_spark(spark)
-    assert (rows.columns, sorted(map(tuple, rows.collect()))) == (["id", "note", "day", "shop"], TABLE)
+    rows, embedded = source.to_spark(spark), source.frame.collect()
+    assert rows.columns == ["id", "note", "day", "shop", "_dq_input_file"]
+    assert sorted(map(tuple, rows.drop("_dq_input_file").collect())) == TABLE
+    assert sorted(map(tuple, rows.collect())) == embedded.rows()
 
 
 def test_instants_that_spark_wrote_are_instants(spark, tmp_path):
