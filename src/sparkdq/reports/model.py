@@ -40,6 +40,16 @@ class TopValue:
 
 
 @dataclass(frozen=True)
+class Cause:
+    """A segment of the data that holds many of a check's failures. Both counts are exact, among the checked rows."""
+
+    where: str
+    """The segment, as SQL that a check's `where` takes."""
+    rows: int
+    failed_rows: int
+
+
+@dataclass(frozen=True)
 class Overlap:
     """The rows that fail exactly these row checks, of which there are at least two."""
 
@@ -83,6 +93,8 @@ class CheckReport:
     """The sensitive columns that the check reads, and that its samples and top values therefore lack."""
     columns: Sequence[str] = ()
     """The data's columns that its rule reads, without those that only its filter does."""
+    causes: Sequence[Cause] = ()
+    """The segments in which its failures lie, best first. Known only with samples."""
 
     @property
     def judged(self) -> bool:
@@ -95,7 +107,7 @@ class CheckReport:
         if limit > 0:
             return cut
         figures = {name: value for name, value in self.metrics.items() if name not in self.sample_metrics}
-        return replace(cut, metrics=figures, sample_metrics=(), withheld=())
+        return replace(cut, metrics=figures, sample_metrics=(), withheld=(), causes=())
 
 
 @dataclass(frozen=True)
