@@ -14,7 +14,7 @@ from sparkdq.reports.figures import as_decimal, shortened
 from sparkdq.reports.json_values import to_json_value
 
 if TYPE_CHECKING:
-    from sparkdq.reports.model import CheckReport, Report
+    from sparkdq.reports.model import Cause, CheckReport, Report
 
 LONGEST_VALUE = 60
 LONGEST_TEXT = 300
@@ -116,6 +116,18 @@ def notes_on(check: CheckReport, sample_limit: int) -> Iterator[str]:
         yield "commonest: " + "; ".join(f"{pairs(top.values)} ({top.count:,})" for top in check.top_values)
     if withheld := withheld_note(check):
         yield withheld
+
+
+def cause_line(cause: Cause, failed_rows: int, checked_rows: int) -> str:
+    """Such as "96% of them are where source = 'ios' (3% of the rows)"."""
+    part, size = rough_percent(cause.failed_rows, failed_rows), rough_percent(cause.rows, checked_rows)
+    return f"{part} of them are where {cut(cause.where, LONGEST_TEXT)} ({size} of the rows)"
+
+
+def rough_percent(part: int, whole: int) -> str:
+    """A whole percentage, with a decimal only where it would otherwise pass for none or all."""
+    is_near_an_end = 0 < 100 * min(part, whole - part) < whole
+    return percent(part, whole, digits=1 if is_near_an_end else 0)
 
 
 def withheld_note(check: CheckReport) -> str:

@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 from sparkdq.core.results import percent
 from sparkdq.reports import wording
 
-_STYLE_SHEETS = ("base.css", "checks.css", "charts.css", "profile.css")
+_STYLE_SHEETS = ("base.css", "checks.css", "charts.css", "causes.css", "profile.css")
 
 _RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 _RIGHT_TO_LEFT_NAME = re.compile(rf"{_RIGHT_TO_LEFT}(?:[ _]*{_RIGHT_TO_LEFT}|_*\d)*")
