@@ -19,7 +19,7 @@ from sparkdq.core import Severity
 from sparkdq.reports import profile_text
 from sparkdq.reports.html import render_history, render_profile, render_report
 from sparkdq.reports.html.charts import trend_chart
-from sparkdq.reports.model import Overlap, Report, TopValue
+from sparkdq.reports.model import Cause, Overlap, Report, TopValue
 from sparkdq.reports.trends import Point, Series, SuiteHistory
 
 MARKUP = "</title></style></script><script>console.error(1)</script><img src=x>]]><!--'\"&amp;{{7*7}}"
@@ -383,3 +383,29 @@ def test_a_key_with_a_sensitive_column_does_not_blame_the_other(visit, tmp_path)
     assert "same value" not in page.text_content(".check")
     assert page.locator("tr:has(code)").first.inner_text().split()[:2] == ['"north"', "withheld"]
     assert "secret" not in html
+
+
+def test_a_cause_is_drawn_against_the_other_rows(visit, report_of):
+    check = {"checked_rows": 100_000, "failed_rows": 290, "causes": [Cause("shop = 7", 10_000, 200)]}
+    page = visit(render_report(report_of(check)), viewport=PHONE, java_script_enabled=False)
+    expect(page.locator(".cause p")).to_have_text("69% of them are where shop = 7 (10% of the rows)")
+    expect(page.get_by_role("table", name="The segment against the other rows").get_by_role("row")).to_have_text(
+        ["There 2.0% fail 200 of 10,000", "Elsewhere 0.1% fail 90 of 90,000"]
+    )
+    there, elsewhere = (each.bounding_box()["width"] for each in page.locator(".rates rect").all())
+    assert there / elsewhere == pytest.approx(20, rel=0.05)
+    assert page.locator("#incidents").count() == 0
+
+
+def test_an_incident_is_told_once_as_text_and_links_to_its_checks(visit, report_of):
+    shared, own = (Cause(f"{name} = '{MARKUP}{'W' * 80}'", 2, 2) for name in ("shared", "own"))
+    checks = [{"check_id": f"{n}{MARKUP}", "causes": [shared]} for n in range(8)]
+    page = visit(render_report(report_of(*checks, {"causes": [own]})), viewport=PHONE)
+
+    assert [page.text_content("body").count(cause.where) for cause in (shared, own)] == [1, 1]
+    expect(page.locator(".incident h3")).to_have_text(f"8 checks fail where {shared.where} (67% of the rows)")
+    assert page.locator("script, style, img").count() == 2
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.locator(".incident a").nth(7).click()
+    page.click("#check-8 .cause a")
+    expect(page.locator(".incident")).to_be_focused()

@@ -64,6 +64,7 @@ def test_the_report_has_the_documented_shape(report_of):
                 "error": None,
                 "withheld": [],
                 "columns": [],
+                "causes": [],
                 "judged": True,
             }
         ],

@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sparkdq.core import Severity
-from sparkdq.reports import TopValue
+from sparkdq.reports import Cause, TopValue
 
 # Each with how it reads, if that differs.
 TEXTS = {
@@ -41,6 +41,7 @@ def test_users_text_stays_text(report_of, saved, text):
     def report_with(text):
         check = dict.fromkeys(["check_id", "check", "expectation", "description"], text)
         check |= {"samples": [{text: text}], "top_values": [TopValue({text: text}, 2)], "metrics": {text: text}}
+        check |= {"causes": [Cause(text, 2, 1)] * 2}
         source = {"path": text, "format": "excel", "sheet": text}
         return replace(report_of(check, check | PASSED, check | {"where": text}), name=text, source=source)
 

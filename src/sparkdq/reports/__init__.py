@@ -1,5 +1,5 @@
 """Show a run's outcome, a history or a profile."""
 
-from sparkdq.reports.model import CheckReport, Report, TopValue
+from sparkdq.reports.model import Cause, CheckReport, Report, TopValue
 
-__all__ = ["CheckReport", "Report", "TopValue"]
+__all__ = ["Cause", "CheckReport", "Report", "TopValue"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sparkdq.reports import wording
+from sparkdq.reports.incidents import Incidents
 from sparkdq.reports.wording import printable  # XML 1.0 has no way to write most control characters.
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ def document(name: str, suites: Sequence[Element]) -> str:
 def suite_element(report: Report, name: str | None = None) -> Element:
     """One report's `<testsuite>`, by default under its suite's name."""
     name = printable(name or report.name or "sparkdq")
-    cases = [_case(check, report, name) for check in report.checks]
+    # Viewers hide what a case that passes has printed, so a failure tells each incident.
+    incidents = Incidents(sorted(report.checks, key=lambda check: wording.state_of(check, report) != "failed"))
+    cases = [_case(check, report, name, incidents) for check in report.checks]
     for check_id in report.skipped:
         cases.append(Element("testcase", classname=name, name=printable(check_id), time="0"))
         SubElement(cases[-1], "skipped", message="Not checked.")
@@ -59,10 +62,11 @@ def _counts(cases: Sequence[Element]) -> dict[str, str]:
     }
 
 
-def _case(check: CheckReport, report: Report, suite_name: str) -> Element:
+def _case(check: CheckReport, report: Report, suite_name: str, incidents: Incidents) -> Element:
     case = Element("testcase", classname=suite_name, name=printable(check.check_id), time="0")
     message = printable(f"{wording.expectation_of(check)}: {wording.outcome_of(check)}")
-    story = "\n".join([message, *map(printable, wording.notes_on(check, report.sample_limit))])
+    notes = [*incidents.notes_on(check), *wording.notes_on(check, report.sample_limit)]
+    story = "\n".join([message, *map(printable, notes)])
     match wording.state_of(check, report):
         case "error":
             SubElement(

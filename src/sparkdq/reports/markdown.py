@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sparkdq.reports import wording
+from sparkdq.reports.incidents import Incident, Incidents, later_causes, listed, share_of
 from sparkdq.reports.sources import how_it_was_read
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ _STATES = {
 GATE_MARKS = {"open": "✅", "closed": "❌", "error": "🛑"}
 # In bytes. With the heading they stay under 65,536, the most that a comment may hold.
 _ROOM_FOR_FINDINGS, _ROOM_FOR_EVIDENCE, _ROOM_FOR_PASSES, _ROOM_FOR_SKIPPED = 26_000, 22_000, 10_000, 2_100
+_ROOM_FOR_CAUSES = 8_000  # Out of that for the evidence.
 _MOST_NOTES, _MOST_ERROR_LINES = 20, 5
 _LONGEST_LINE = 500
 
@@ -55,8 +57,9 @@ def render(report: Report) -> str:
         blocks += [f"Not checked: {', '.join(ids)}", *_left_out(len(report.skipped) - len(ids))]
     if findings:
         blocks += _table(findings, report, _ROOM_FOR_FINDINGS)
+    blocks += (causes := _causes(list(Incidents(findings))))
     if evidence:
-        shown = fitting(evidence, _ROOM_FOR_EVIDENCE - len(error.encode()))
+        shown = fitting(evidence, _ROOM_FOR_EVIDENCE - len("".join([error, *causes]).encode()))
         blocks += folded("Evidence", [*shown, *_left_out(len(evidence) - len(shown))])
     if passes:
         blocks += folded(f"{wording.counted(len(passes), 'check')} passed", _table(passes, report, _ROOM_FOR_PASSES))
@@ -81,8 +84,26 @@ def _row(check: CheckReport, report: Report) -> str:
     return table_row(cells)
 
 
+def _causes(incidents: Sequence[Incident]) -> list[str]:
+    items = fitting(list(map(_incident, incidents)), _ROOM_FOR_CAUSES)
+    left_out = _left_out(sum(len(incident.checks) for incident in incidents[len(items) :]))
+    return ["**Where the failures are**", "\n".join(items), *left_out] if items else []
+
+
+def _incident(incident: Incident) -> str:
+    segment, first = f"where {code_span(incident.where)} {incident.size}".rstrip(), incident.checks[0]
+    if not incident.is_shared:
+        failures = wording.counted(first.failed_rows, "failure")
+        return f"- {code_span(first.check_id)} has {failures}. {share_of(first)} of them are {segment}."
+    shares = [
+        f"{share_of(check)} of {code_span(wording.cut(check.check_id, wording.LONGEST_VALUE))}"
+        for check in incident.checks
+    ]
+    return f"- One incident: {len(shares):,} checks fail {segment}. Of their failures it holds {listed(shares)}."
+
+
 def _evidence(check: CheckReport, sample_limit: int) -> Iterator[str]:
-    if notes := list(wording.notes_on(check, sample_limit)):
+    if notes := [*later_causes(check), *wording.notes_on(check, sample_limit)]:
         yield f"{code_span(check.check_id)}\n\n{code_block(notes, _MOST_NOTES)}"
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
 
+from sparkdq.reports.incidents import Incidents
 from sparkdq.reports.sources import how_it_was_read
 from sparkdq.reports.wording import expectation_of, heading, notes_on, outcome_of, printable, state_of, totals
 
@@ -68,16 +69,20 @@ class Terminal(NamedTuple):
         id_width = min(id_width, self.width // 3)
         room = self.width - 2 - id_width - outcome_width - 2 * len(_GAP)
         expectation_width = max(min(expectation_width, room), 1)
+        incidents = Incidents(checks)
         for check, (check_id, expectation, outcome) in zip(checks, rows, strict=True):
-            state, notes = state_of(check, report), list(notes_on(check, report.sample_limit))
+            state = state_of(check, report)
+            # A cause is what to read first, so it is not dimmed.
+            notes: list[tuple[str, str | None]] = [(note, None) for note in incidents.notes_on(check)]
+            notes += [(note, "note") for note in notes_on(check, report.sample_limit)]
             # A long id takes room from the expectation, and an expectation without room goes below.
             space = expectation_width - max(cell_len(check_id) - id_width, 0)
             if cell_len(expectation) > space:
-                notes.insert(0, expectation)
+                notes.insert(0, (expectation, "note"))
                 expectation = ""
             cells = pad(pad(check_id, id_width) + _GAP + expectation, id_width + len(_GAP) + expectation_width)
             yield f"{self.mark(state)} {cells}{_GAP}{self.paint(outcome, state)}"
-            yield from (line for note in notes for line in self.paragraph(note, "note", INDENT))
+            yield from (line for note, style in notes for line in self.paragraph(note, style, INDENT))
 
 
 def render(report: Report, *, width: int = 120, colour: bool = False, unicode: bool = True) -> str:

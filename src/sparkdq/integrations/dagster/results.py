@@ -84,5 +84,5 @@ def _figures(check: CheckReport) -> dict[str, Any]:
     if check.status == "error":
         return {}
     figures = {**check.metrics, "checked_rows": check.checked_rows, "failed_rows": check.failed_rows}
-    evidence = {"samples": check.samples, "top_values": check.top_values}
+    evidence = {"samples": check.samples, "top_values": check.top_values, "causes": check.causes}
     return dict(to_json_value(figures | {name: values for name, values in evidence.items() if values}))

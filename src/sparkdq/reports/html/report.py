@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sparkdq.reports import wording
 from sparkdq.reports.html.charts import trend_chart
 from sparkdq.reports.html.page import render_page
+from sparkdq.reports.incidents import Incidents, share_of
 from sparkdq.reports.sources import how_it_was_read
 
 if TYPE_CHECKING:
@@ -74,6 +75,7 @@ def render_report(report: Report, *, back: str | None = None, owner: str | None 
     entries = list(_by_harm(report))
     sections = {state: [entry for entry in entries if entry.state == state] for state in _SECTIONS}
     tags = sorted({tag for check in report.checks for tag in check.tags})
+    incidents = [each for each in Incidents(entry.check for entry in entries) if each.is_shared]
     return render_page(
         "report.html",
         report=report,
@@ -83,6 +85,9 @@ def render_report(report: Report, *, back: str | None = None, owner: str | None 
         titles=_SECTIONS,
         tags={tag: number for number, tag in enumerate(tags)},
         anchors={entry.check.check_id: entry.anchor for entry in entries},
+        incidents=incidents,
+        incident_anchors={each.where: f"incident-{number}" for number, each in enumerate(incidents, 1)},
+        share_of=share_of,
         reading=how_it_was_read(report.source or {}),
         trend_chart=trend_chart,
         columns_of=_columns_of,

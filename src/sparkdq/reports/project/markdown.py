@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from sparkdq.reports.incidents import Incidents
 from sparkdq.reports.markdown import GATE_MARKS, code_block, code_span, fitting, folded, table_row
 from sparkdq.reports.project import wording
 from sparkdq.reports.wording import counted, expectation_of, notes_on, outcome_of
@@ -45,9 +46,11 @@ def _row(table: TableReport) -> str:
 
 def _findings(table: TableReport) -> str:
     lines = (table.error or "").splitlines()
-    for check in wording.findings(table):
+    checks = wording.findings(table)
+    incidents = Incidents(checks)
+    for check in checks:
         lines.append(f"{check.check_id}: {expectation_of(check)}: {outcome_of(check)}")
-        lines += (f"  {note}" for note in notes_on(check, table.report.sample_limit))
+        lines += (f"  {note}" for note in (*incidents.notes_on(check), *notes_on(check, table.report.sample_limit)))
     lines += [f"Not checked: {', '.join(table.report.skipped)}"] if table.report.skipped else []
     return f"{code_span(table.name)}\n\n{code_block(lines, _MOST_LINES)}" if lines else ""
 
