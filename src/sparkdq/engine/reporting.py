@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.core import AggregateCheckResult, BaseCheck, BaseRowCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.declarative import DeclarativeCheck
+from sparkdq.engine.causes import collect_causes
 from sparkdq.engine.column_names import hidden_names, without_names
 from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
@@ -21,7 +23,7 @@ from sparkdq.io.file_names import row_source
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.reports import CheckReport, Report
-from sparkdq.reports.model import is_unjudged
+from sparkdq.reports.model import Cause, is_unjudged
 from sparkdq.reports.trends import local_time
 from sparkdq.sql import Expr, literal
 
@@ -102,8 +104,9 @@ class Reporter:
         if limit not in self._evidence:
             self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
         examples, overlaps = self._evidence[limit]
+        causes = self._causes if limit and self._settings.causes else {}
         checks, order = (
-            [*self._row_checks(examples), *self._aggregate_checks(), *self._unrun_checks()],
+            [*self._row_checks(examples, causes), *self._aggregate_checks(), *self._unrun_checks()],
             evaluation.rules.order,
         )
         source = inputs.source.description if inputs.source else None
@@ -127,7 +130,13 @@ class Reporter:
             source=source and {**source, "path": self.masked(str(source["path"]))},
         )
 
-    def _row_checks(self, examples: Mapping[int, Examples]) -> Iterator[CheckReport]:
+    @cached_property
+    def _causes(self) -> Mapping[int, Sequence[Cause]]:
+        return collect_causes(self._evaluation, self._secrets)
+
+    def _row_checks(
+        self, examples: Mapping[int, Examples], causes: Mapping[int, Sequence[Cause]]
+    ) -> Iterator[CheckReport]:
         for index, rule in enumerate(self._evaluation.rules.row_rules):
             checked, failed = self._evaluation.rows_where(rule.table.scope), self._evaluation.rows_failing(index)
             tolerated = failed and rule.check._dq_options().tolerates(failed, checked)
@@ -137,6 +146,7 @@ class Reporter:
                 checked_rows=checked,
                 failed_rows=failed,
                 columns=_columns_of(rule.table),
+                causes=causes.get(index, ()),
                 **(examples[index]._asdict() if index in examples else {}),
                 **_described(rule.check),
             )

@@ -10,14 +10,16 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from sparkdq.backends.stored import INPUT_FILE
+from sparkdq.backends.stored import INPUT_FILE, Stored
 from sparkdq.io.urls import shown
+from sparkdq.plan.table import RowFiles
 from sparkdq.sql import Expr, literal, types
 from sparkdq.sql.binder import sql
 from sparkdq.sql.expression import null
 
 if TYPE_CHECKING:
     from sparkdq.io.inputs import Inputs
+    from sparkdq.io.source import Source
 
 _TABLE_FORMATS = ("delta", "iceberg")
 
@@ -30,17 +32,23 @@ def shared_folder(paths: Iterable[object]) -> str:
 
 def row_source(inputs: Inputs) -> Expr:
     """Each row's file or table, without credentials, for a plan to read. It is NULL for a frame."""
-    source, data = inputs.source, inputs.backend.datasets[None]
-    if source is None:
+    if files := inputs.catalog.files:
+        return files.path()
+    if (source := inputs.source) is None:
         return literal(shown(inputs.address)) if inputs.address else null(types.STRING)
     address, table = str(source.description["path"]), source.description.get("table")
-    if source.files and source.description.get("format") not in _TABLE_FORMATS:
-        if len(source.files) == 1:
-            return literal(_shown(next(iter(source.files))))
-        if INPUT_FILE in data.positions:
-            folder = _shown(shared_folder(source.files))
-            return sql("concat(:folder, :file)", folder=folder, file=data.column_named(INPUT_FILE))
     return literal(f"{address}#{table}" if source.table and table else address)
+
+
+def row_files(source: Source | None, data: Stored) -> RowFiles | None:
+    if source is None or not (files := source.files) or source.description.get("format") in _TABLE_FORMATS:
+        return None
+    if len(files) == 1:
+        return RowFiles(lambda: literal(_shown(next(iter(files)))), None)
+    if INPUT_FILE not in data.positions:
+        return None
+    file = data.column_named(INPUT_FILE)
+    return RowFiles(lambda: sql("concat(:folder, :file)", folder=_shown(shared_folder(files)), file=file), file)
 
 
 def _shown(address: str) -> str:

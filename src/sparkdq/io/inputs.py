@@ -24,6 +24,7 @@ from sparkdq.exceptions import (
 from sparkdq.io.databases.addresses import is_of_duckdb
 from sparkdq.io.databases.table_addresses import table_address
 from sparkdq.io.databases.tables import Connections, DatabaseTable
+from sparkdq.io.file_names import row_files
 from sparkdq.io.opening import open_source, table_at
 from sparkdq.io.pandas_maps import with_maps
 from sparkdq.io.remote.cluster import is_for_spark, read_on_cluster
@@ -71,12 +72,12 @@ class Inputs:
                 opened = self.connections.open(self.connections.tables[table])
                 datasets[name], source = _dataset(opened, None), opened if name is None else source
         backend = backend_for(datasets, self.backend.time_zone)
-        return replace(self, backend=backend, catalog=backend.catalog(self.catalog.now), source=source)
+        return replace(self, backend=backend, catalog=_catalog(backend, self.catalog.now, source), source=source)
 
     def with_reference(self, name: str, source: Source) -> Inputs:
         datasets = {name: each.dataset for name, each in self.backend.datasets.items()}
         backend = backend_for({**datasets, name: _dataset(source, self.backend.session)}, self.backend.time_zone)
-        return replace(self, backend=backend, catalog=backend.catalog(self.catalog.now))
+        return replace(self, backend=backend, catalog=_catalog(backend, self.catalog.now, self.source))
 
     def locations(self) -> list[Location | None]:
         """Where the data and the references are read from. None stands for what cannot be listed."""
@@ -135,9 +136,12 @@ def open_inputs(
     connections.close_idle()
     source = data if isinstance(data, Source) else None
     address = str(source.description["path"]) if source else address
-    return Inputs(
-        backend, backend.catalog(clock), instant, source, is_stream, address, [*unopened.values()], connections
-    )
+    catalog = _catalog(backend, clock, source)
+    return Inputs(backend, catalog, instant, source, is_stream, address, [*unopened.values()], connections)
+
+
+def _catalog(backend: Backend, now: Expr, source: Source | None) -> Catalog:
+    return replace(backend.catalog(now), files=row_files(source, backend.datasets[None]))
 
 
 def _beside_the_data(

@@ -45,6 +45,7 @@ class Settings(Model):
     )
     allow_empty: bool = Field(default=False, description="Whether an input without rows leaves the gate open.")
     sensitive: OneOrMore = Field(default=[], description="The columns whose values no report, error or chart may hold.")
+    causes: bool = Field(default=True, description="Whether a report with samples also says where the failures lie.")
     read: ReadOptions = Field(default_factory=ReadOptions, description="How to read a text file.")
     _variables: Mapping[str, object] = {}
     _reference_columns: Mapping[str, Sequence[str]] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from sparkdq.exceptions import (
     MissingColumnError,
@@ -17,6 +18,7 @@ from sparkdq.exceptions import (
 from sparkdq.plan.ambiguity import as_written, refuse_ambiguous
 from sparkdq.plan.derivation import Derivation
 from sparkdq.plan.past import Past
+from sparkdq.plan.queries import SOURCE
 from sparkdq.plan.relations import Relation, Scan
 from sparkdq.plan.staging import narrow
 from sparkdq.sql import DataType, Expr, logic
@@ -34,6 +36,14 @@ PASSED_REFERENCE = "passed"
 EVERY = "[*]"
 
 
+class RowFiles(NamedTuple):
+    """Each row's file, for data that was read from files."""
+
+    path: Callable[[], Expr]
+    within_folder: Expr | None
+    """Its path below the folder that all the files share. None if there is one file."""
+
+
 @dataclass(frozen=True)
 class Catalog:
     """What all the checks of a run are bound against."""
@@ -44,6 +54,7 @@ class Catalog:
     """Gives the type of SQL that only Spark understands."""
     derive: Callable[[Derivation], Schema]
     """Adds a query's result to the run's datasets, under the derivation's name. It reads no row."""
+    files: RowFiles | None = None
 
 
 class Table:
@@ -66,7 +77,7 @@ class Table:
         self.references: dict[str, Table] = {}
         """The other datasets that the check reads."""
         self.is_bound_to_run = False
-        """Whether the check has derived a dataset, which only this run's backend has."""
+        """Whether the check has derived a dataset or read a file's path, which only this run has."""
         self.misread = FALSE
         """True on the rows where an implicit cast of text to a number or a time fails, in the SQL bound so far."""
         self.misread_in_match = FALSE
@@ -74,7 +85,9 @@ class Table:
         self.scope = TRUE
         """True on the rows that the check sees, and false on the others."""
         if where is not None:
+            self._names.hidden = {SOURCE: self._row_file} if catalog.files and dataset is None else {}
             condition = self.sql(where)
+            self._names.hidden = {}
             condition = FALSE if self._names.missing else coerce(condition, BOOLEAN)
             require_row_level(condition)
             is_met, is_unreadable = logic.is_true(condition), logic.any_of([self.unreadable([condition]), self.misread])
@@ -91,6 +104,11 @@ class Table:
         """The keys and the names of the groups that are checked one by one."""
         self.other_groups: tuple[Relation, tuple[Expr, ...]] | None = None
         """The groups of a reference or of earlier runs, which are checked even where the data has no row of theirs."""
+
+    def _row_file(self) -> Expr:
+        assert self._catalog.files is not None
+        self.is_bound_to_run = True
+        return self._catalog.files.path()
 
     def ungrouped(self) -> Table:
         """The same rows, to be checked as a whole."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 
@@ -70,6 +70,8 @@ class Scope(Binder):
         self.reads_clock = False
         self.match: tuple[str, Schema] | None = None
         """A reference's name and schema, if SQL may also read a row of it."""
+        self.hidden: Mapping[str, Callable[[], Expr]] = {}
+        """What SQL may name though it is no column, such as a row's file. The names are in lower case."""
 
     def now(self) -> Expr:
         self.reads_clock = True
@@ -140,6 +142,8 @@ class Scope(Binder):
             return self._schema.ambiguous.get(value, value)
         if (value := self._matched(path)) is not None:
             return value
+        if name.lower() in self.hidden:
+            return self.hidden[name.lower()]()
         if name.lower() in ("current_date", "current_timestamp"):
             return self.call(name.lower(), [])
         self.missing[name] = None

@@ -15,7 +15,7 @@ from sparkdq.backends.sql.dialect import Compiler, Span
 from sparkdq.exceptions import UnsupportedExpressionError
 from sparkdq.sql import Expr, literal
 
-_VARYING = frozenset({"column", "variable", "aggregate", "window", "sampled", "flagged", "bits", "several"})
+_VARYING = frozenset({"column", "variable", "aggregate", "window", "draw", "flagged", "bits", "several"})
 
 
 class FoldingCompiler(Compiler[DatabaseDialect]):

@@ -6,12 +6,15 @@ from collections.abc import Iterable
 
 from sparkdq.sql.expression import Expr, literal
 from sparkdq.sql.functions.aggregates import aggregate
-from sparkdq.sql.types import BIGINT, BOOLEAN, array
+from sparkdq.sql.types import BIGINT, BOOLEAN, DOUBLE, array
+
+DRAW = Expr("draw", (), DOUBLE)
+"""A number from 0 to 1 for each row, as if at random. It goes by position, so is the same in each run on some files."""
 
 
-def sampled(share: float) -> Expr:
-    """True on about this share of the rows. They go by position, so each run on the same files picks the same."""
-    return Expr("sampled", (), BOOLEAN, share)
+def sampled(share: float, draw: Expr = DRAW) -> Expr:
+    """True on about this share of the rows."""
+    return Expr("sampled", [draw], BOOLEAN, share)
 
 
 def estimate_distinct(value: Expr) -> Expr:

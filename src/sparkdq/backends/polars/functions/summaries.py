@@ -10,9 +10,14 @@ from sparkdq.backends.polars.types import to_polars
 direct("estimate_distinct", lambda value: value.drop_nulls().to_physical().approx_n_unique().cast(pl.Int64))
 
 
+@translates("draw")
+def _draw(_: Call) -> pl.Expr:
+    return pl.int_range(pl.len()).hash(seed=1).cast(pl.Float64) * 2.0**-64
+
+
 @translates("sampled")
-def _sampled(call: Call) -> pl.Expr:
-    return pl.int_range(pl.len()).hash(seed=1) < pl.lit(int(call.node.value * (2**64 - 1)), pl.UInt64)
+def _sampled(call: Call, draw: pl.Expr) -> pl.Expr:
+    return draw < float(call.node.value)
 
 
 @translates("at_percents")

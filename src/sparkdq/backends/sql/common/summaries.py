@@ -8,7 +8,8 @@ from sparkdq.sql import Expr
 from sparkdq.sql.expression import null
 
 # A database's rows have no position to go by, so each query draws a sample of its own.
-COMMON.template("sampled", "(random() < {node.value!r})")
+COMMON.template("draw", "random()")
+COMMON.template("sampled", "({0} < {node.value!r})")
 
 
 @COMMON.composes("at_percents")

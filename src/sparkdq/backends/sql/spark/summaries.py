@@ -7,7 +7,8 @@ from sparkdq.sql import Expr
 
 # `approx_count_distinct` of this precision would put 1,639 fields in the aggregate's row for each column.
 template("estimate_distinct", "hll_sketch_estimate(hll_sketch_agg(IF({0} IS NULL, NULL, xxhash64({0})), 14))")
-template("sampled", "(rand(1) < {node.value!r}D)")
+template("draw", "rand(1)")
+template("sampled", "({0} < {node.value!r}D)")
 
 
 def _of_sorted(value: str, result: str) -> str:

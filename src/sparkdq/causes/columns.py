@@ -1,0 +1,100 @@
+"""The columns that a segment may be made of, and how a condition on each is written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sparkdq.causes.scales import Scale, scale_of
+from sparkdq.plan.queries import SOURCE
+from sparkdq.plan.table import Catalog
+from sparkdq.sql import Expr, logic, sql
+from sparkdq.sql.expression import TRUE, walk
+from sparkdq.sql.functions.keys import presentable
+from sparkdq.sql.schema import Schema, member
+from sparkdq.sql.syntax.tokens import in_sql, quote_text
+from sparkdq.sql.types import BOOLEAN, STRING
+
+LONGEST_VALUE = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    """As SQL."""
+    value: Expr
+    scale: Scale | None = None
+    """For a number or a time."""
+    is_whole: Expr = TRUE
+    """False on a text file's broken records, in which a field, even a sensitive one, may stand in any column."""
+
+    @property
+    def has_values(self) -> bool:
+        """Whether a condition may name its values, and not only ask if it is NULL."""
+        return self.scale is not None or self.value.type in (STRING, BOOLEAN)
+
+    @property
+    def sampled(self) -> Expr:
+        """What a sample holds of it."""
+        if not self.has_values:
+            return logic.when(logic.is_not_null(self.value), TRUE)
+        value = presentable(logic.typed(self.value))
+        is_text = self.value.type == STRING
+        return logic.when(self.is_whole, sql(f"left(:text, {LONGEST_VALUE + 1})", text=value) if is_text else value)
+
+    def can_name(self, value: Any) -> bool:
+        if self.scale:
+            return self.scale.position(value) is not None
+        # Two stray quotes in a text file make one field of the lines between them, sensitive fields and all.
+        return not isinstance(value, str) or (len(value) <= LONGEST_VALUE and "\n" not in value and "\r" not in value)
+
+    def is_among(self, values: Sequence[Any]) -> str:
+        constants = list(map(self._constant, sorted(values)))
+        return f"{self.name} = {constants[0]}" if len(values) == 1 else f"{self.name} IN ({', '.join(constants)})"
+
+    def _constant(self, value: Any) -> str:
+        if self.scale and (position := self.scale.position(value)) is not None:
+            return self.scale.constant(position)
+        return quote_text(value) if isinstance(value, str) else str(value).lower()
+
+    def overlaps(self, others: Collection[Expr]) -> bool:
+        """Whether it is one of these columns, a field of one, or a struct that has one."""
+        return any(each in others for each in walk([self.value])) or self.value in set(walk(others))
+
+
+class FileColumn(Column):
+    """Each row's file. It is named without the folder that all share, which varies with how the path was typed."""
+
+    @property
+    def sampled(self) -> Expr:
+        return self.value
+
+    def can_name(self, value: Any) -> bool:
+        return True
+
+    def is_among(self, values: Sequence[Any]) -> str:
+        tests = [f"endswith({SOURCE}, {quote_text('/' + each)})" for each in sorted(values)]
+        return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
+
+
+def columns_of(catalog: Catalog, dataset: str | None, is_secret: Callable[[Expr], bool]) -> list[Column]:
+    """A dataset's columns, then their fields, and then its file."""
+    schema = catalog.schemas[dataset]
+    is_whole = TRUE if schema.broken_record is None else logic.is_null(schema.broken_record)
+    columns = [
+        Column(name, value, scale_of(value.type), is_whole)
+        for name, value in _fields(schema)
+        if not is_secret(value) and value not in schema.ambiguous
+    ]
+    file = catalog.files.within_folder if catalog.files and dataset is None else None
+    return columns if file is None or is_secret(file) else [*columns, FileColumn(SOURCE, file)]
+
+
+def _fields(schema: Schema) -> Iterator[tuple[str, Expr]]:
+    found = [(in_sql(name), value) for name, value in schema.columns.items() if schema.names.count(name) == 1]
+    for path, value in found:
+        yield path, value
+        names = value.type.names if value.type.kind == "struct" else ()
+        if len(set(map(str.lower, names))) == len(names):
+            found += [(f"{path}.{in_sql(name)}", field) for name in names if (field := member(value, name))]

@@ -1,0 +1,114 @@
+"""The two passes: one draws a sample to search, and one counts what the search has found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from sparkdq.backends.runner import Runner
+from sparkdq.causes.columns import FileColumn, columns_of
+from sparkdq.causes.sampling import draw_samples
+from sparkdq.causes.search import Search
+from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, sql_of
+from sparkdq.causes.symptoms import Symptom
+from sparkdq.exceptions import SparkDQError
+from sparkdq.plan import Table
+from sparkdq.plan.passes import Plan
+from sparkdq.plan.relations import Relation, Scan, flagged
+from sparkdq.plan.table import Catalog
+from sparkdq.reports.model import Cause
+from sparkdq.sql import Expr, logic
+from sparkdq.sql.functions.aggregates import count_if
+
+LEAST_FAILURES, MOST_SYMPTOMS, MOST_COLUMNS = 5, 50, 200
+_SHARED = 1.05
+"""The advantage of a segment that another symptom has chosen, so that one incident gets one name."""
+
+Counts = Mapping[Segment, tuple[int, int]]
+"""Each segment's rows, and its failed rows."""
+
+
+def find_causes(
+    runner: Runner,
+    catalog: Catalog,
+    symptoms: Sequence[Symptom],
+    *,
+    dataset: str | None = None,
+    rows: Relation | None = None,
+    is_secret: Callable[[Expr], bool] = lambda _: False,
+) -> list[list[Cause]]:
+    """Each symptom's causes, best first. If there are more than `MOST_SYMPTOMS`, the first ones get them."""
+    rows = Scan(dataset) if rows is None else rows
+    if not (searchable := [each for each in symptoms if _may_have_a_cause(each)][:MOST_SYMPTOMS]):
+        return [[] for _ in symptoms]
+    every = columns_of(catalog, dataset, is_secret)
+    every = [each for n, each in enumerate(every) if n < MOST_COLUMNS or isinstance(each, FileColumn)]
+    allowed = [[column for column in every if not column.overlaps(set(each.reads))] for each in searchable]
+    if not (columns := list(dict.fromkeys(column for own in allowed for column in own))):
+        return [[] for _ in symptoms]
+    searches = list(map(Search, draw_samples(runner, rows, searchable, columns), allowed))
+    searches = [each for each in searches if each.shortlists]
+    for segment in [each.shortlists[0][0] for each in searches]:
+        for search in searches:
+            search.consider(segment)
+
+    found: dict[int, list[Cause]] = {}
+    chosen: set[Segment] = set()
+    for search, counts in zip(searches, _count(runner, catalog, dataset, rows, searches), strict=True):
+        winners = _winners(search, counts, chosen)
+        chosen.update(winners)
+        found[id(search.symptom)] = [Cause(sql_of(each), *counts[each]) for each in winners]
+    return [found.get(id(each), []) for each in symptoms]
+
+
+def _may_have_a_cause(symptom: Symptom) -> bool:
+    return LEAST_FAILURES <= symptom.failed_rows <= symptom.rows * (1 - LEAST_EXCESS)
+
+
+def _count(
+    runner: Runner, catalog: Catalog, dataset: str | None, rows: Relation, searches: Sequence[Search]
+) -> list[Counts]:
+    """Each segment is counted by the very SQL that the report gives, as a check's `where` would read it."""
+    if not searches:
+        return []
+    segments = [[segment for rivals in each.shortlists for segment in rivals] for each in searches]
+    tests: dict[Condition, Expr] = {}
+    for condition in dict.fromkeys(condition for own in segments for segment in own for condition in segment):
+        with suppress(SparkDQError):  # A check would be refused this filter too, as for a date of two meanings.
+            table = Table(catalog, dataset, condition.sql, sees_unreadable=False)
+            table.raise_if_missing()
+            table.unreadable([table.scope])
+            runner.backend.require_supported([table.scope])
+            tests[condition] = table.scope
+    wanted = [
+        {
+            segment: [
+                count_if(logic.all_of([among, *map(tests.__getitem__, segment)]))
+                for among in (search.symptom.scope, flagged([n]))
+            ]
+            for segment in [(), *own]
+            if all(each in tests for each in segment)
+        }
+        for n, (search, own) in enumerate(zip(searches, segments, strict=True))
+    ]
+    measures = list(dict.fromkeys(measure for own in wanted for pair in own.values() for measure in pair))
+    conditions = [each.symptom.failing for each in searches]
+    plan = Plan(measures, conditions, rows, held=frozenset(), reason="count the rows of the likely causes")
+    values = runner.measure(plan)
+    return [{segment: (values[all], values[failed]) for segment, (all, failed) in own.items()} for own in wanted]
+
+
+def _winners(search: Search, counts: Counts, shared: set[Segment]) -> list[Segment]:
+    """The best of each shortlist by the exact counts, if those bear it out."""
+    rows, failures = counts[()]
+    if (rows, failures) != (search.symptom.rows, search.symptom.failed_rows):
+        return []  # The input gives other rows each time that it is computed.
+    scores = {}
+    for segment, (inside, failed) in counts.items():
+        if segment and (fit := Fit(failures, failed / failures, inside / rows)).is_telling():
+            form, choices = form_of(segment), search.choices(segment)
+            if fit.evidence(form, choices) >= LEAST_EVIDENCE:
+                scores[segment] = fit.score(form, choices) * (_SHARED if segment in shared else 1)
+    rivals = ([each for each in own if each in scores] for own in search.shortlists)
+    winners = dict.fromkeys(max(own, key=scores.__getitem__) for own in rivals if own)
+    return sorted(winners, key=lambda each: -scores[each])

@@ -1,0 +1,97 @@
+"""Draw, in one pass, some failing rows of each symptom and some rows of each scope."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple
+
+from sparkdq.backends.runner import Runner
+from sparkdq.causes.columns import Column
+from sparkdq.causes.segments import Condition, Fit
+from sparkdq.causes.symptoms import Symptom
+from sparkdq.plan.passes import Plan
+from sparkdq.plan.queries import Query
+from sparkdq.plan.relations import Extend, Filter, Relation, computed, flagged, named
+from sparkdq.plan.staging import select
+from sparkdq.sql import Expr, logic
+from sparkdq.sql.expression import TRUE
+from sparkdq.sql.functions.summaries import DRAW, sampled
+
+FAILURES_DRAWN, ROWS_DRAWN = 400, 2_000
+
+
+class Values:
+    """One column of a draw."""
+
+    def __init__(self, values: Iterable[Any]) -> None:
+        self.all = list(values)
+
+    @cached_property
+    def counts(self) -> Counter[Any]:
+        return Counter(self.all)
+
+    @cached_property
+    def ordered(self) -> list[Any]:
+        """Without NULL and NaN."""
+        return sorted([each for each in self.all if each is not None and each == each])
+
+    def between(self, low: Any, high: Any) -> int:
+        """How many lie in a closed range. None leaves an end open."""
+        end = len(self.ordered) if high is None else bisect_right(self.ordered, high)
+        return end - (0 if low is None else bisect_left(self.ordered, low))
+
+
+class Draw:
+    """Some rows, of which each had the same chance to be picked."""
+
+    def __init__(self, columns: dict[Column, Sequence[Any]], is_picked: Sequence[bool]) -> None:
+        self._columns, self._is_picked = columns, is_picked
+        self._values: dict[Column, Values] = {}
+        self._meeting: dict[Condition, int] = {}
+        self.size = sum(is_picked)
+
+    def __getitem__(self, column: Column) -> Values:
+        if column not in self._values:
+            self._values[column] = Values(compress(self._columns[column], self._is_picked))
+        return self._values[column]
+
+    def meeting(self, condition: Condition) -> int:
+        """The rows that meet a condition, as the bits of a number."""
+        if condition not in self._meeting:
+            self._meeting[condition] = int.from_bytes(bytes(map(condition.is_met, self[condition.column].all)))
+        return self._meeting[condition]
+
+
+class Sample(NamedTuple):
+    symptom: Symptom
+    failures: Draw
+    rows: Draw
+    """Of the symptom's scope, failing or not."""
+
+    def fit(self, failures: int, rows: float) -> Fit:
+        """The estimated fit of a segment that has so many of the drawn failures, and of the drawn rows."""
+        coverage, unseen = failures / self.failures.size, 0.5 if self.rows.size < self.symptom.rows else 0
+        share = max((rows + unseen) / self.rows.size, coverage * self.symptom.failed_rows / self.symptom.rows)
+        return Fit(self.failures.size, coverage, share)
+
+
+def draw_samples(
+    runner: Runner, rows: Relation, symptoms: Sequence[Symptom], columns: Sequence[Column]
+) -> list[Sample]:
+    shares = {each.failing: FAILURES_DRAWN / each.failed_rows for each in symptoms}
+    shares |= {each.scope: ROWS_DRAWN / each.rows for each in symptoms}
+    conditions = [each for each in shares if each is not TRUE]
+    flags = {TRUE: TRUE} | {each: flagged([n]) for n, each in enumerate(conditions)}
+    picks = [logic.all_of([flags[each], sampled(share, computed(DRAW))]) for each, share in shares.items()]
+    wanted: list[Expr] = [*picks, *(each.sampled for each in columns)]
+    reason = "draw rows in which to look for causes"
+    plan = Plan((), conditions, Extend(rows, named([DRAW])), keeps_rows=True, held=frozenset(), reason=reason)
+    drawn, _ = runner.stream(plan, lambda flagged: Query(select(Filter(flagged, logic.any_of(picks)), wanted)))
+    table = list(zip(*drawn, strict=True)) or [()] * len(wanted)
+    values: dict[Column, Sequence[Any]] = dict(zip(columns, table[len(picks) :], strict=True))
+    draws = {each: Draw(values, is_picked) for each, is_picked in zip(shares, table, strict=False)}
+    return [Sample(each, draws[each.failing], draws[each.scope]) for each in symptoms]
