@@ -20,7 +20,7 @@ from sparkdq.exceptions import InvalidCheckConfigurationError, MissingColumnErro
 from sparkdq.history import History
 from sparkdq.integrations.alerts import Recipient, delivery, notify, notifying, require_address
 from sparkdq.integrations.alerts.plain_text import inert
-from sparkdq.reports import Report
+from sparkdq.reports import Cause, Report
 from sparkdq.reports.project import ProjectReport, TableReport, UnrunTable
 from sparkdq.reports.trends import Point
 from tests.support.webhooks import TOKEN, Webhook, webhook  # noqa: F401
@@ -112,6 +112,15 @@ def test_a_message_is_worst_first_and_names_owners_checks_and_counts(shop):
 def test_only_a_change_is_an_alert(shop):
     nights = good(), failing("a"), failing("a"), failing("ab"), failing("b"), failing("ab"), good(), good()
     assert shop.titles(*nights) == [None, "failed", None, "failed", None, "failed", "recovered", None]
+
+
+def test_a_cause_is_neither_sent_nor_stored(shop):
+    checks = [replace(check, causes=[Cause("city = 'Quito'", 1, 1)]) for check in failing("ab").checks]
+    text = shop.run(1, replace(failing("ab"), checks=checks))
+    stored = [file.read_bytes() for file in shop.place.rglob("*") if file.is_file()]
+    assert "a.required" in text
+    assert stored
+    assert b"Quito" not in b"".join([text.encode(), *stored])
 
 
 def test_a_warning_is_no_alert(shop):

@@ -50,7 +50,7 @@ def test_users_text_stays_text(report_of, saved, text):
     assert [token.type for token in tokens] == [token.type for token in plain]
     # GitHub finds mentions and addresses in any text but code.
     assert contents(tokens, "text", "html_block") == contents(plain, "text", "html_block")
-    assert contents(tokens, "code_inline").count(shown) == contents(plain, "code_inline").count("plain") == 7
+    assert contents(tokens, "code_inline").count(shown) == contents(plain, "code_inline").count("plain") == 10
     assert f"e.g. {shown}=" in contents(tokens, "fence")[0]
 
     case = ElementTree.fromstring(saved(report_with(text), "xml")).find(".//testcase")
