@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sparkdq.core import Severity
+    from sparkdq.diffs import diff
     from sparkdq.engine import load, prepare, validate
     from sparkdq.exceptions import DataQualityError
     from sparkdq.management import CheckSet
@@ -22,6 +23,7 @@ __all__ = [
     "CheckSet",
     "DataQualityError",
     "Severity",
+    "diff",
     "load",
     "prepare",
     "profile",
@@ -36,6 +38,7 @@ _HOMES = {
     "CheckSet": "management",
     "DataQualityError": "exceptions",
     "Severity": "core",
+    "diff": "diffs",
     "load": "engine",
     "prepare": "engine",
     "profile": "profiling",

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sparkdq.checks.agreement import Within, agree
+from sparkdq.checks.agreement import Within
+from sparkdq.checks.paired_columns import PairedColumn, paired_key, paired_value
+from sparkdq.checks.pairing import NEW, OLD, Pairing
 from sparkdq.checks.references import ReferenceName, ReferenceWhere, rows_of
-from sparkdq.core import AggregateCheck, Assessment, Expr, Table, sql
-from sparkdq.core.fields import ColumnNames, NotEmpty, OneOrMore
+from sparkdq.core import AggregateCheck, Assessment, Table, sql
+from sparkdq.core.fields import ColumnNames, Name, NotEmpty, OneOrMore
 from sparkdq.exceptions import InvalidCheckConfigurationError
 from sparkdq.plan import measures
-from sparkdq.plan.alternatives import speculation
-from sparkdq.plan.matches import Side, pair, repeats
-from sparkdq.sql import DataType, logic
-from sparkdq.sql.coercion import cast, common_type
-from sparkdq.sql.expression import FALSE, column
-from sparkdq.sql.functions.keys import matching_keys
+from sparkdq.plan.assessment import Culprits
+from sparkdq.sql import logic
+from sparkdq.sql.expression import FALSE
 from sparkdq.sql.schema import Names
-from sparkdq.sql.types import STRING
 
 
 class ReconcileCheck(AggregateCheck, name="reconcile-check"):
@@ -28,7 +26,8 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
     Metrics: `missing` (rows only in the reference), `extra` (only in the data) and `changed`. Rows that share a key
     are paired in the order of their values, so a repeat is `extra`. `where` filters the reference too, if it has the
     columns and there is no `reference-where`. Without `columns`, a column that one side lacks fails the check, and is
-    listed in `missing_columns` (only in the reference) or `extra_columns`, unless `ignore` names it.
+    listed in `missing_columns` (only in the reference) or `extra_columns`, unless `ignore` names it. Its report
+    says [what differs](diff.md), as `sparkdq diff` does.
     """
 
     reference_dataset: ReferenceName
@@ -36,7 +35,14 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
     key: Annotated[OneOrMore, NotEmpty] = Field(description="The columns that pair a row with the reference's.")
     columns: ColumnNames | None = Field(default=None, description="The columns to compare; by default all.")
     ignore: OneOrMore = Field(default=[], description="The columns not to compare, which either side may lack.")
+    rename: dict[Name, Name] = Field(
+        default={}, description="The reference's names, and the data's for the same columns."
+    )
     within: Within = 0
+    marks: Literal["all", "differing"] = Field(
+        default="all",
+        description="Which rows a failure marks: all that it saw, or only the changed and the extra ones.",
+    )
     example = {"reference_dataset": "source", "key": ["order_id"], "columns": ["amount", "status"]}
 
     @model_validator(mode="after")
@@ -49,6 +55,12 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
             )
         if both := set(self.key) & set(self.ignore):
             raise InvalidCheckConfigurationError(f'"{min(both)}" is in "key", so it cannot be ignored.')
+        if len({name.lower() for name in self.rename.values()}) < len(self.rename):
+            raise InvalidCheckConfigurationError('"rename" gives two columns the same name.')
+        if self.marks == "differing" and (self.group_by or not self.quarantine):
+            raise InvalidCheckConfigurationError(
+                '"marks: differing" goes with neither "group-by" nor "quarantine: false".'
+            )
         return self
 
     @property
@@ -56,70 +68,47 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
         return f"same rows as {rows_of(self.reference_dataset, self.reference_where)}, by {', '.join(self.key)}"
 
     def assess(self, table: Table) -> Assessment:
-        reference = table.reference(self.reference_dataset, self.reference_where, filtered=True)
-        keys = [table.key(name) for name in self.key]
-        shared = (name for name in self._compared(table) if reference.schema.has(name) and table.key(name) not in keys)
-        names = self.columns or list(shared)
-        groups = (table.groups, measures.groups_in(reference, table))
-        key_pairs = [_comparable(table, reference, name) for name in self.key]
-        value_pairs = [_comparable(table, reference, name) for name in names]
-        # Numbers with strays among them travel as text, and still have their tolerance.
-        numeric = [all(side.column(name).type.is_number for side in (table, reference)) for name in names]
-        ours, theirs = (
-            Side(side, [*(each[n] for each in key_pairs), *groups[n]], [*(each[n] for each in value_pairs), *groups[n]],
-                 [each[n] for each in value_pairs])
-            for n, side in enumerate((table, reference))
-        )  # fmt: skip
-        counts = self._count(table, ours, theirs, numeric, numbered=True)
-        if not table.groups:
-            repeated = logic.any_of(repeats(side.table, side.keys, with_nulls=True) for side in (ours, theirs))
-            quick = self._count(table, ours, theirs, numeric, numbered=False)
-            counts = [speculation(one, unless=repeated, otherwise=two) for one, two in zip(quick, counts, strict=True)]
-        unpaired = {} if self.columns else self._unpaired_columns(table, reference)
+        pairing = self._dq_pairing(table)
+        counts = pairing.counts_by_group() if table.groups else pairing.totals.all[:3]
+        sides = {"missing_columns": OLD, "extra_columns": NEW}
+        unpaired = {metric: pairing.unpaired[n] for metric, n in sides.items() if pairing.unpaired[n]}
         passed = FALSE if unpaired else logic.all_of(sql(":count = 0", count=count) for count in counts)
-        return Assessment(passed, dict(zip(("missing", "extra", "changed"), counts, strict=True)) | unpaired)
+        metrics = dict(zip(("missing", "extra", "changed"), counts, strict=True)) | unpaired
+        # Where a column came or went, every row differs.
+        blames_some = self.marks == "differing" and not unpaired
+        culprits = Culprits(pairing.at_fault(), counts[1:]) if blames_some else None
+        return Assessment(passed, metrics, details=() if table.groups else pairing.totals.all, culprits=culprits)
 
-    def _compared(self, side: Table) -> list[str]:
+    def _dq_pairing(self, table: Table) -> Pairing:
+        reference = table.reference(self.reference_dataset, self.reference_where, filtered=True)
+        renamed = [(table.column(new), reference.column(old)) for old, new in self.rename.items()]
+        # A key or a column to compare may go by either of its names.
+        key, chosen = ([self._new_name(name, table) for name in names] for names in (self.key, self.columns or ()))
+        keys = [paired_key(table, reference, name, self._old_name(name) or name) for name in key]
+        ours, theirs = self._compared(table, NEW), self._compared(reference, OLD)
+        shared = [name for name in ours if (old := self._old_name(name)) and reference.schema.has(old)]
+        names = chosen or [name for name in shared if not any(table.column(name) is each.own[NEW] for each in keys)]
+        columns = [paired_value(table, reference, name, self._old_name(name) or name, self.within) for name in names]
+        groups = [
+            PairedColumn(name, (table.column(name), reference.column(name)), (one, two))
+            for name, one, two in zip(table.group_by, table.groups, measures.groups_in(reference, table), strict=True)
+        ]
+        matched = Names([self._old_name(name) or name for name in shared])
+        unpaired = [name for name in ours if name not in shared], [name for name in theirs if not matched.has(name)]
+        return Pairing((table, reference), keys, groups, columns, ([], []) if chosen else unpaired, renamed)
+
+    def _old_name(self, name: str) -> str | None:
+        """What the reference calls a column of the data. None if that name has passed to another column."""
+        olds = {new.lower(): old for old, new in self.rename.items()}
+        return olds.get(name.lower()) or (None if Names(list(self.rename)).has(name) else name)
+
+    def _new_name(self, name: str, table: Table) -> str:
+        news = {old.lower(): new for old, new in self.rename.items()}
+        return name if table.schema.has(name) else news.get(name.lower(), name)
+
+    def _compared(self, side: Table, n: int) -> list[str]:
+        """A side's columns but the ignored ones. Either name of a renamed column ignores it."""
         ignored = Names(self.ignore)
+        others = [(new, old)[n] for old, new in self.rename.items() if ignored.has(old) or ignored.has(new)]
+        ignored = Names([*self.ignore, *others])
         return [name for name in side.schema.names if not ignored.has(name)]
-
-    def _unpaired_columns(self, table: Table, reference: Table) -> dict[str, list[str]]:
-        sides = {"missing_columns": (reference, table), "extra_columns": (table, reference)}
-        return {
-            metric: names
-            for metric, (side, other) in sides.items()
-            if (names := [name for name in self._compared(side) if not other.schema.has(name)])
-        }
-
-    def _count(self, table: Table, ours: Side, theirs: Side, numeric: list[bool], numbered: bool) -> list[Expr]:
-        rows, ((in_data, *left), (in_reference, *right)) = pair(ours, theirs, numbered=numbered)
-        pairs, width = list(zip(left, right, strict=True)), len(ours.order)
-        groups = [sql("IF(:in_data, :one, :two)", in_data=in_data, one=one, two=two) for one, two in pairs[width:]]
-        differs = logic.any_of(logic.negate(self._same(*pairs[n], numeric[n])) for n in range(width))
-        findings = [logic.negate(in_data), logic.negate(in_reference), logic.all_of([in_data, in_reference, differs])]
-        return measures.count(table, rows, groups, findings)
-
-    def _same(self, one: Expr, two: Expr, numeric: bool) -> Expr:
-        within = self.within if numeric and not one.type.parts else 0
-        return sql(
-            ":agree <=> true OR (:one IS NULL AND :two IS NULL)", agree=agree(one, two, within), one=one, two=two
-        )
-
-
-def _comparable(table: Table, reference: Table, name: str) -> tuple[Expr, Expr]:
-    """A column of each, in one type. Where a value could be lost on the way to that type, both are text."""
-    one, two = table.column(name), reference.column(name)
-    has_strays = one in table.schema.unreadable or two in reference.schema.unreadable
-    if has_strays or (one.type != two.type and STRING in (one.type, two.type)):
-        return _as_text(one, two.type), _as_text(two, one.type)
-    return matching_keys(one, two)
-
-
-def _as_text(value: Expr, other: DataType) -> Expr:
-    """The value as the other side's type writes it, or its own text if that type cannot read it."""
-    typed = logic.typed(value)
-    if typed.type == STRING and other != STRING:
-        typed = matching_keys(column("", other), typed)[1]
-    elif typed.type.is_number and other.is_number:
-        typed = cast(typed, common_type(typed.type, other))
-    return sql("coalesce(:typed, :text)", typed=cast(typed, STRING), text=cast(value, STRING))

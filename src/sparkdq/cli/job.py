@@ -65,8 +65,8 @@ def read_pairs(option: str, what: str, arguments: Sequence[str] | None) -> dict[
     return pairs
 
 
-def settings_for(checks: CheckSet, input_options: InputOptions) -> Settings:
-    """The suite's settings, with the command line's `read` options in place of its own."""
+def read_options(input_options: InputOptions) -> dict[str, Any]:
+    """The `read` options that the command line gives."""
     from sparkdq.core.fields import kebab
     from sparkdq.core.read_options import ReadOptions
 
@@ -75,8 +75,14 @@ def settings_for(checks: CheckSet, input_options: InputOptions) -> Settings:
         raise InvalidCheckConfigurationError("give either --table NAME or --query SQL.")
     read = {kebab(key): getattr(input_options, key) for key in ReadOptions.model_fields}
     read["types"] = read_pairs("--type", "TYPE", input_options.types)
+    return {key: value for key, value in read.items() if value not in (None, [])}
+
+
+def settings_for(checks: CheckSet, input_options: InputOptions) -> Settings:
+    """The suite's settings, with the command line's `read` options in place of its own."""
+    read = read_options(input_options)
     try:
-        return checks.run_settings({key: value for key, value in read.items() if value not in (None, [])})
+        return checks.run_settings(read)
     except InvalidCheckConfigurationError as error:
         error.args = (_READ_KEY.sub(lambda key: _FLAGS.get(key[1], f"--{key[1]}"), str(error)),)
         raise

@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     result: AggregateEvaluationResult
     failed_groups: int = 0
     failed_rows: int | None = None
-    """The rows of the failed groups. None if the check is not grouped."""
+    """The rows of the failed groups, or the culprits. None if it fails all the rows that it saw."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class AggregateRule:
     recording: Recording | None = None
     measured: Sequence[str] = ()
     """The metrics that are measured of the whole table, and are not settings."""
+    culprits: Expr | None = None
 
     def evaluate(self, runner: Runner) -> Verdict:
         """Its verdict, from a run of its own."""
@@ -57,6 +58,8 @@ class AggregateRule:
 
     def failing(self, verdict: Verdict) -> Expr:
         """True on the rows that carry the error, if the check has failed."""
+        if self.culprits is not None and verdict.failed_rows is not None:
+            return logic.all_of([self.table.scope, self.culprits if verdict.failed_rows else FALSE])
         return logic.all_of([self.table.scope, self.groups.failing(verdict.failed_groups) if self.groups else TRUE])
 
 
@@ -73,15 +76,27 @@ def bind_aggregate(check: AggregateCheck, table: Table) -> AggregateRule:
 
     if not table.groups:
         measures = {value: shared(table, value) for value in assessment.measures}
+        culprits = assessment.culprits
 
         def conclude(values: Values, _: Runner) -> Verdict:
             found = {value: values[each] for value, each in measures.items()}
-            return Verdict(AggregateEvaluationResult(found[assessment.passed], metrics(found) | note))
+            result = AggregateEvaluationResult(found[assessment.passed], metrics(found) | note)
+            if culprits and _UNREADABLE not in result.metrics:
+                return Verdict(result, failed_rows=sum(found[each] for each in culprits.counts))
+            return Verdict(result)
 
-        wanted = [*measures.values(), *(recording.measures if recording else ())]
+        wanted = [*measures.values(), *assessment.details, *(recording.measures if recording else ())]
         named = [name for name, metric in assessment.metrics.items() if isinstance(metric, Expr)]
         return AggregateRule(
-            check, table, wanted, conclude, assessment.passed, assessment.revealing, recording=recording, measured=named
+            check,
+            table,
+            wanted,
+            conclude,
+            assessment.passed,
+            assessment.revealing,
+            recording=recording,
+            measured=named,
+            culprits=culprits.condition if culprits else None,
         )
 
     groups, width = Groups(table, assessment), len(table.groups)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from sparkdq.backends.zones import as_tzinfo
+from sparkdq.checks.reconciliation import ReconcileCheck
 from sparkdq.core import AggregateCheckResult, BaseCheck, BaseRowCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.declarative import DeclarativeCheck
@@ -55,6 +56,7 @@ class Reporter:
             if self._secrets.missing:
                 raise MissingColumnError(self._secrets.missing, catalog.schemas[None].paths())
         self._evidence = {0: Evidence()}
+        self._compared: dict[tuple[AggregateRule, int], Mapping[str, Any]] = {}
         self.error = self._misfits.summary if self._misfits else None
         """Why a part of the run cannot be made."""
         unrun = [each.check for each in self._misfits.found if each.check] if self._misfits else []
@@ -106,7 +108,7 @@ class Reporter:
         examples, overlaps = self._evidence[limit]
         causes = self._causes if limit and self._settings.causes else {}
         checks, order = (
-            [*self._row_checks(examples, causes), *self._aggregate_checks(), *self._unrun_checks()],
+            [*self._row_checks(examples, causes), *self._aggregate_checks(limit), *self._unrun_checks()],
             evaluation.rules.order,
         )
         source = inputs.source.description if inputs.source else None
@@ -151,7 +153,7 @@ class Reporter:
                 **_described(rule.check),
             )
 
-    def _aggregate_checks(self) -> Iterator[CheckReport]:
+    def _aggregate_checks(self, limit: int) -> Iterator[CheckReport]:
         for rule, result in zip(self._evaluation.rules.aggregate_rules, self.aggregate_results(), strict=True):
             yield CheckReport(
                 kind="aggregate",
@@ -161,8 +163,17 @@ class Reporter:
                 columns=_columns_of(rule.table),
                 metrics=dict(result.metrics),
                 sample_metrics=sample_metrics(rule, result.metrics),
+                **({} if result.passed else self._differences(rule, limit)),
                 **_described(rule.check),
             )
+
+    def _differences(self, rule: AggregateRule, limit: int) -> Mapping[str, Any]:
+        if isinstance(rule.check, ReconcileCheck) and (rule, limit) not in self._compared:
+            from sparkdq.engine.differences import differences_of
+
+            causes = self._settings.causes
+            self._compared[rule, limit] = differences_of(rule, self._evaluation, self._secrets, limit, causes)
+        return self._compared.get((rule, limit), {})
 
     def _unrun_checks(self) -> Iterator[CheckReport]:
         for check, message in self._misfits.found if self._misfits else ():

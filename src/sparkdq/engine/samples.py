@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions
 from sparkdq.engine.rules import RowRule
+from sparkdq.io.inputs import Inputs
 from sparkdq.plan import Table
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Selection, TopValues
@@ -56,13 +57,7 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
     )
     found = dict(zip(selections, answers, strict=True))
 
-    is_text_file = any(each.dataset.texts for each in evaluation.inputs.backend.datasets.values())
-
-    def masked(value: object) -> object:
-        if secrets.names and is_text_file and isinstance(value, str) and ("\n" in value or "\r" in value):
-            return "***"  # Two stray quotes make one field of all the fields between them.
-        # A broken record is known by its file, and any column may hold a path.
-        return mask_partitions(value, secrets.names) if isinstance(value, str) else value
+    masked = value_mask(evaluation.inputs, secrets)
 
     def top(names: Sequence[str], selection: Selection) -> list[TopValue]:
         groups = found[selection].top[:limit] if names else []
@@ -83,6 +78,19 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         for masks, count in (found[together].top[:_OVERLAPS] if is_whole and together in found else ())
     ]
     return Evidence(examples, overlaps)
+
+
+def value_mask(inputs: Inputs, secrets: Secrets) -> Callable[[object], object]:
+    """Gives a value of a column that is not sensitive, without the secrets that may have strayed into it."""
+    is_text_file = any(each.dataset.texts for each in inputs.backend.datasets.values())
+
+    def masked(value: object) -> object:
+        if secrets.names and is_text_file and isinstance(value, str) and ("\n" in value or "\r" in value):
+            return "***"  # Two stray quotes make one field of all the fields between them.
+        # A broken record is known by its file, and any column may hold a path.
+        return mask_partitions(value, secrets.names) if isinstance(value, str) else value
+
+    return masked
 
 
 def _selection(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +21,14 @@ class Listing(NamedTuple):
     name: Expr
     """Text, never NULL, and unique within its group."""
     value: Expr
+
+
+class Culprits(NamedTuple):
+    """The rows that a failure is due to, for a check without groups. Only they get its error."""
+
+    condition: Expr
+    counts: Sequence[Expr]
+    """Measures among the metrics, which add up to their number."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,9 @@ class Assessment:
     """The metrics that are not plain counts, but still reveal no row's value."""
     records_fields: bool = False
     """Whether `recorded` names the fields of columns that the check reads."""
+    details: Sequence[Expr] = ()
+    """Measures that explain a failure and need no pass of their own, for a check without groups."""
+    culprits: Culprits | None = None
 
     @property
     def measures(self) -> list[Expr]:

@@ -125,17 +125,30 @@ def _by_value(values: Sequence[Expr]) -> list[tuple[Expr, Order]]:
     return [(key, Order(nulls_last=True)) for key in sortable or [TRUE]]
 
 
-def pair(ours: Side, theirs: Side, *, numbered: bool) -> tuple[Relation, list[list[Expr]]]:
-    """Every row of both sides, with its partner if it has one. For each side: whether it is there, and its values.
+def turn_of(side: Side, tie_breakers: Sequence[Expr] = ()) -> Expr:
+    """Each row's place among the rows that have its key, from 1."""
+    return window("row_number", [], side.keys, _by_value([*side.order, *tie_breakers]))
+
+
+class Paired(NamedTuple):
+    """One side's columns in a join."""
+
+    is_there: Expr
+    turn: Expr | None
+    values: Sequence[Expr]
+
+
+def pair(ours: Side, theirs: Side, *, numbered: bool) -> tuple[Relation, list[Paired]]:
+    """Every row of both sides, with its partner if it has one.
 
     With `numbered`, the first row of a key meets the other side's first, the second its second, and so on.
     """
-    selections, keys, carried = [], [], []
+    selections, keys, sides = [], [], []
     for name, side in (("ours", ours), ("theirs", theirs)):
-        numbers = [window("row_number", [], side.keys, _by_value(side.order))] if numbered else []
-        selections.append(select(side.table.rows, [*side.keys, *numbers, TRUE, *side.values], name))
-        columns, split = columns_of(selections[-1]), len(side.keys) + len(numbers)
+        turns = [turn_of(side)] if numbered else []
+        selections.append(select(side.table.rows, [*side.keys, *turns, TRUE, *side.values], name))
+        columns, split = columns_of(selections[-1]), len(side.keys) + len(turns)
         keys.append(columns[:split])
-        carried.append([logic.is_true(columns[split]), *columns[split + 1 :]])
+        sides.append(Paired(logic.is_true(columns[split]), columns[split - 1] if turns else None, columns[split + 1 :]))
     on = tuple(zip(*keys, strict=True))
-    return Join(selections[0], selections[1], on, nulls_match=True, how="full"), carried
+    return Join(selections[0], selections[1], on, nulls_match=True, how="full"), sides

@@ -44,21 +44,30 @@ def load_json(build: Callable[[Any], Loaded], path: str | os.PathLike[str]) -> L
     raise refusal
 
 
-def report_from(report_class: type[Report], stored: Mapping[str, Any]) -> Report:
+def require_format(stored: object, newest: int) -> None:
     version = stored.get("format_version") if isinstance(stored, Mapping) else None
     if type(version) is not int or version < 1:
         raise _refusal('it has no "format_version" of 1 or more, so is not a report')
-    if version > FORMAT_VERSION:
-        raise _refusal(f"it has format {version}, and this sparkdq reads up to {FORMAT_VERSION}. Upgrade sparkdq")
+    if version > newest:
+        raise _refusal(f"it has format {version}, and this sparkdq reads up to {newest}. Upgrade sparkdq")
+
+
+def report_from(report_class: type[Report], stored: Mapping[str, Any]) -> Report:
+    require_format(stored, FORMAT_VERSION)
     if isinstance(summary := stored.get("summary"), Mapping):
         summary = {**summary, "timestamp": stored.get("timestamp")}
     try:
         report = TypeAdapter(report_class).validate_python({**stored, "summary": summary})
         return replace(report, checks=list(map(_with_sample_metrics, report.checks)))
     except ValidationError as error:
-        first = error.errors()[0]  # Its own text would quote rows' values.
+        refusal = first_mistake(error)
+    raise refusal
+
+
+def first_mistake(error: ValidationError) -> DataAccessError:
+    first = error.errors()[0]  # Its own text would quote rows' values.
     place = ".".join(map(str, first["loc"])).replace("summary.timestamp", "timestamp")
-    raise _refusal(f'"{place}": {first["msg"][0].lower()}{first["msg"][1:]}')
+    return _refusal(f'"{place}": {first["msg"][0].lower()}{first["msg"][1:]}')
 
 
 def _with_sample_metrics(check: CheckReport) -> CheckReport:

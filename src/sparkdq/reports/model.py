@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from sparkdq.core import Severity, ValidationSummary
+from sparkdq.reports.cause import Cause as Cause
+from sparkdq.reports.differences import Differences
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value
 from sparkdq.reports.loading import format_of, load_json, report_from
@@ -37,16 +39,6 @@ class TopValue:
 
     values: Mapping[str, Any]
     count: int
-
-
-@dataclass(frozen=True)
-class Cause:
-    """A segment of the data that holds many of a check's failures. Both counts are exact, among the checked rows."""
-
-    where: str
-    """The segment, as SQL that a check's `where` takes."""
-    rows: int
-    failed_rows: int
 
 
 @dataclass(frozen=True)
@@ -95,6 +87,8 @@ class CheckReport:
     """The data's columns that its rule reads, without those that only its filter does."""
     causes: Sequence[Cause] = ()
     """The segments in which its failures lie, best first. Known only with samples."""
+    differences: Differences | None = None
+    """What a failed `reconcile-check` has found."""
 
     @property
     def judged(self) -> bool:
@@ -104,6 +98,7 @@ class CheckReport:
     def with_samples_cut_to(self, limit: int) -> CheckReport:
         """The same check with at most this many samples and top values. With none, it holds no row's value."""
         cut = replace(self, samples=self.samples[:limit], top_values=self.top_values[:limit])
+        cut = replace(cut, differences=self.differences.with_samples_cut_to(limit)) if self.differences else cut
         if limit > 0:
             return cut
         figures = {name: value for name, value in self.metrics.items() if name not in self.sample_metrics}

@@ -8,6 +8,7 @@ import typer
 from sparkdq.cli.commands import (
     catalogue,
     check,
+    diff,
     explain,
     history,
     importing,
@@ -61,6 +62,7 @@ for _command in (
     check.check,
     run.run,
     replay.replay,
+    diff.diff,
     lint.lint,
     explain.explain,
     profile.profile,

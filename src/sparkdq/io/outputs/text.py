@@ -31,7 +31,7 @@ def sink_csv(
         if name not in hidden
     )
     if ERRORS in schema:  # People open failed rows in a spreadsheet, while passed rows go on to programs.
-        cells = _without_formulas(cells)
+        cells = without_formulas(cells)
     return cells.sink_csv(path, separator=separator, compression=compression, check_extension=False, lazy=True)
 
 
@@ -40,7 +40,7 @@ def _as_spelled(value: pl.Expr, null_text: pl.Expr) -> pl.Expr:
     return pl.coalesce(value, pl.when(null_text != "").then(null_text))
 
 
-def _without_formulas(cells: pl.LazyFrame) -> pl.LazyFrame:
+def without_formulas(cells: pl.LazyFrame) -> pl.LazyFrame:
     schema = cells.collect_schema()
     names = pl.select(formulas.escape(pl.lit(pl.Series(schema.names())))).to_series()
     texts = (pl.String, pl.Categorical, pl.Enum)

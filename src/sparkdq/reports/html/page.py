@@ -14,9 +14,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from sparkdq.core.results import percent
-from sparkdq.reports import wording
+from sparkdq.reports import difference_text, wording
 
-_STYLE_SHEETS = ("base.css", "checks.css", "charts.css", "causes.css", "profile.css")
+_STYLE_SHEETS = ("base.css", "checks.css", "charts.css", "causes.css", "differences.css", "profile.css")
 
 _RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 _RIGHT_TO_LEFT_NAME = re.compile(rf"{_RIGHT_TO_LEFT}(?:[ _]*{_RIGHT_TO_LEFT}|_*\d)*")
@@ -72,6 +72,7 @@ def _environment() -> Environment:
         inlined(_STYLE_SHEETS, "page.js"),
         percent=percent,
         wording=wording,
+        difference_text=difference_text,
     )
     environment.filters.update(number="{:,}".format, counted=wording.counted, moment=moment, isolated=isolated)
     return environment

@@ -1,0 +1,34 @@
+"""Which values of two tables may be shown, and in what form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sparkdq.checks.paired_columns import PairedColumn
+from sparkdq.sql import Expr, logic, sql
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.functions.keys import presentable
+from sparkdq.sql.types import BIGINT, STRING
+
+
+class Discretion(NamedTuple):
+    is_secret: Callable[[Expr], bool]
+    """Of a column of either side."""
+    masked: Callable[[object], object]
+    """A value without the secrets that may have strayed into it."""
+
+    def withholds(self, column: PairedColumn) -> bool:
+        return any(map(self.is_secret, column.own))
+
+
+def shown(value: Expr) -> Expr:
+    """A column in a form that can be grouped by. A text file's is its own text, where its type could hide a change."""
+    if value.op == "parsed":
+        is_plain = (value.type.is_number or value.type.kind == "boolean") and not logic.has_strays(value)
+        return logic.typed(value) if is_plain else logic.original(value)
+    if value.op == "precise" and not value.type.is_number:
+        time, nanoseconds = cast(value.args[0], STRING), cast(value.args[1], BIGINT)
+        return sql("IF(:ns = 0, :time, concat(:time, ' +', CAST(:ns AS string), ' ns'))", time=time, ns=nanoseconds)
+    # Formatting a time is slow, so that is left until the few that are shown have been found.
+    return value if value.type.is_temporal else presentable(value)
