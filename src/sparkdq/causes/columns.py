@@ -97,4 +97,4 @@ def _fields(schema: Schema) -> Iterator[tuple[str, Expr]]:
         yield path, value
         names = value.type.names if value.type.kind == "struct" else ()
         if len(set(map(str.lower, names))) == len(names):
-            found += [(f"{path}.{in_sql(name)}", field) for name in names if (field := member(value, name))]
+            found += [(f"{path}.{in_sql(name)}", field) for name in names if (field := member(value, name)) is not None]
