@@ -91,6 +91,7 @@ nav:
           - Save good and bad rows: outputs.md
           - Replaying a quarantine: replay.md
           - Gate loads into a lakehouse: loads.md
+          - Compare two tables: diff.md
           - Share an HTML report: html-report.md
           - Publish a project's site: site.md
           - Track runs and anomalies: history.md

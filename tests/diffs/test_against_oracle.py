@@ -105,7 +105,9 @@ def agrees(engine, seed, folder):
     assert {(*each.key.values(), each.change, each.column) for each in found.examples} == set(cells)
     saved = pl.read_parquet(path / "*.parquet" if path.is_dir() else path)
     assert Counter(saved.drop("old", "new").rows()) == cells
-    sizes = {(side, *key): n for side, own in (("old", old), ("new", new)) for key, n in Counter(map(key_of, own)).items()}
+    sizes = {
+        (side, *key): n for side, own in (("old", old), ("new", new)) for key, n in Counter(map(key_of, own)).items()
+    }
     repeats = {key: size for key, size in sizes.items() if size > 1}
     assert {(each.side, *each.key.values()): each.rows for each in found.repeats} == repeats
     assert Counter(found.repeated_keys) == Counter(side for side, *_ in repeats)

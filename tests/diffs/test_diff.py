@@ -51,8 +51,12 @@ def test_it_names_the_column_and_the_segment(engine):
 
 
 def test_columns_that_came_went_or_were_retyped():
-    old = pl.DataFrame({"id": [1], "gone": [1], "size": [1], "on": [[1]], "none": [None]}, schema_overrides={"none": pl.Date})
-    new = pl.DataFrame({"id": [1], "size": ["1"], "on": [True], "none": [None], "fresh": [1]}, schema_overrides={"none": pl.Int8})
+    old = pl.DataFrame(
+        {"id": [1], "gone": [1], "size": [1], "on": [[1]], "none": [None]}, schema_overrides={"none": pl.Date}
+    )
+    new = pl.DataFrame(
+        {"id": [1], "size": ["1"], "on": [True], "none": [None], "fresh": [1]}, schema_overrides={"none": pl.Int8}
+    )
     found = sparkdq.diff(old, new, "id")
     assert (found.added_columns, found.dropped_columns, found.columns) == (["fresh"], ["gone"], {"on": 1})
     assert found.retyped_columns["size"] == Retyped("bigint", "string")
@@ -66,7 +70,7 @@ def test_a_renamed_column_goes_by_either_name(key):
     new = pl.DataFrame({"id": [1], "b": [1], "a": [3], "loaded": [2]})
     found = sparkdq.diff(old, new, key, rename={"number": "id", "a": "b", "b": "a", "at": "loaded"}, ignore="at")
     assert (found.key, found.examples) == (["id"], [Difference({"id": 1}, "changed", "a", 2, 3)])
-    assert not (found.added_columns or found.dropped_columns)
+    assert [*found.added_columns, *found.dropped_columns] == []
 
 
 def test_a_name_that_has_passed_to_another_column_is_not_paired():
@@ -212,6 +216,7 @@ def test_the_check_shows_what_the_diff_does(tmp_path):
     assert "<code>300</code>" in page
     bare = every_form(report.without_samples(), tmp_path)
     assert "amount changed in 110 rows" in bare[0]
+    assert '"marks: differing" would mark 111' in bare[0]
     assert not any("JPY" in text or "id=2" in text for text in bare)
 
 

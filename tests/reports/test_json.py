@@ -65,6 +65,7 @@ def test_the_report_has_the_documented_shape(report_of):
                 "withheld": [],
                 "columns": [],
                 "causes": [],
+                "differences": None,
                 "judged": True,
             }
         ],

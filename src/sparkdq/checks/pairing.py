@@ -85,7 +85,9 @@ class Pairing:
         values = [list(dict.fromkeys([*(each.comparable[n] for each in columns), *more[n]])) for n in (NEW, OLD)]
         rows, sides = pair(self._side(NEW, values[NEW]), self._side(OLD, values[OLD]), numbered=numbered)
         carried = [dict(zip(own, side.values, strict=True)) for own, side in zip(values, sides, strict=True)]
-        return Pairs(rows, [side.is_there for side in sides], [side.turn for side in sides if side.turn is not None], carried)
+        return Pairs(
+            rows, [side.is_there for side in sides], [side.turn for side in sides if side.turn is not None], carried
+        )
 
     @cached_property
     def _repeats(self) -> list[Expr]:

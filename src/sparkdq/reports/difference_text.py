@@ -10,6 +10,7 @@ from sparkdq.reports.wording import LONGEST_TEXT, LONGEST_VALUE, cause_line, cou
 
 if TYPE_CHECKING:
     from sparkdq.reports.differences import Difference, Differences, Repeat, Segment
+    from sparkdq.reports.model import CheckReport
 
 _MOST_NOTED = 10
 _CONTEXT = 12
@@ -111,7 +112,18 @@ def verdict(found: Differences) -> str:
     return "They are equal." if found.equal else "They differ."
 
 
-def notes(found: Differences) -> list[str]:
+def marking_line(found: Differences, check: CheckReport) -> str:
+    """A hint for a check that fails rows which have no difference. Empty if it has no other way."""
+    differing, has_no_choice = (
+        found.extra + found.changed,
+        found.added_columns or found.dropped_columns or check.group_by,
+    )
+    if has_no_choice or not check.quarantine or check.failed_rows <= differing or "unreadable_values" in check.metrics:
+        return ""
+    return f'marks every row; "marks: differing" would mark {differing:,}'
+
+
+def notes(found: Differences, check: CheckReport) -> list[str]:
     """The check's metrics have the totals, and the columns that one side lacks."""
     lines, left_out = list(_retyped_lines(found))[:_MOST_NOTED], list(found.columns)[_MOST_NOTED:]
     for finding in findings(found):
@@ -120,4 +132,4 @@ def notes(found: Differences) -> list[str]:
             lines += [finding.title, *(f"  {line}" for line in evidence)]
     if left_out:
         lines.append(f"and {counted(len(left_out), 'more column')} changed: {cut(', '.join(left_out), LONGEST_TEXT)}")
-    return [*lines, *filter(None, [withheld_line(found)])]
+    return [*lines, *filter(None, [withheld_line(found), marking_line(found, check)])]

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, zip_longest
-from typing import Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from sparkdq.reports import difference_text
 from sparkdq.reports.cause import Cause
+
+if TYPE_CHECKING:
+    from sparkdq.reports.model import CheckReport
 
 Change = Literal["missing", "extra", "changed"]
 FIELDS = ("change", "column", "old", "new")
@@ -105,9 +108,9 @@ class Differences:
         """Each kind of difference, with its evidence, in the order in which reports show them."""
         return difference_text.findings(self)
 
-    def notes(self) -> list[str]:
-        """The same as lines of text, to go below a check."""
-        return difference_text.notes(self)
+    def notes(self, check: CheckReport) -> list[str]:
+        """The same as lines of text, to go below the check."""
+        return difference_text.notes(self, check)
 
 
 def row_names(key: Sequence[str]) -> list[str]:

@@ -112,7 +112,7 @@ def notes_on(check: CheckReport, sample_limit: int) -> Iterator[str]:
     elif check.metrics:
         yield show_metrics(check.metrics, bounds)
     samples = (f"e.g. {sample}" for sample in dict.fromkeys(map(pairs, check.samples)))
-    yield from check.differences.notes() if check.differences else samples
+    yield from check.differences.notes(check) if check.differences else samples
     if any(top.count > 1 and any(value is not None for value in top.values.values()) for top in check.top_values):
         yield "commonest: " + "; ".join(f"{pairs(top.values)} ({top.count:,})" for top in check.top_values)
     if withheld := withheld_note(check):
