@@ -1,4 +1,4 @@
-"""The passes of a profile: three for a small table, and five at most.
+"""The passes of a profile: three for a small table, and five at most, before those that place the NULLs.
 
 The first takes totals. They say which columns have few enough values to hold, and the others go by a sample.
 """
@@ -19,6 +19,7 @@ from sparkdq.plan.queries import Frequencies, Selection, TopValues
 from sparkdq.plan.relations import Filter, Relation, Scan
 from sparkdq.profiling.bins import inner_edges
 from sparkdq.profiling.columns import Column
+from sparkdq.profiling.nulls import null_segments
 from sparkdq.reports.profiles import Bin, ColumnProfile, Frequency, Lengths, Profile
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
@@ -36,7 +37,7 @@ LEAST_OCCURRENCES = 10
 Figure = tuple[Column | None, str]
 
 
-def profile_inputs(inputs: Inputs) -> Profile:
+def profile_inputs(inputs: Inputs, *, with_null_segments: bool = True) -> Profile:
     stored = inputs.backend.datasets[None]
     schema = stored.schema
     columns = [
@@ -48,6 +49,10 @@ def profile_inputs(inputs: Inputs) -> Profile:
     profiler.take_totals()
     profiler.take_distributions()
     profiler.take_frequencies()
+    if with_null_segments:
+        nulls = {column: profiler.found[column, "nulls"] for column in columns}
+        segments = null_segments(inputs, nulls, profiler.found[None, "rows"])
+        profiler.found |= {(column, "null_segment"): segment for column, segment in segments.items()}
     return Profile(
         rows=profiler.found[None, "rows"],
         columns=tuple(map(profiler.describe, columns)),
@@ -167,6 +172,7 @@ class Profiler:
             patterns=tuple(Frequency(shape, round(rows * weight)) for (shape,), rows in get("patterns", nothing).top),
             top_strays=tuple(Frequency(text, rows) for (text,), rows in get("top_strays", nothing).top),
             approximate=self._approximate_fields(column),
+            null_segment=get("null_segment"),
         )
 
     def _distinct_estimate(self, column: Column) -> int:

@@ -9,10 +9,10 @@ from rich.cells import cell_len, set_cell_size
 
 from sparkdq.core.results import percent
 from sparkdq.reports.profile_labels import Labels
-from sparkdq.reports.wording import counted, printable
+from sparkdq.reports.wording import LONGEST_TEXT, counted, cut, printable, rough_percent
 
 if TYPE_CHECKING:
-    from sparkdq.reports.profiles import ColumnProfile, Frequency, Profile
+    from sparkdq.reports.profiles import ColumnProfile, Frequency, NullSegment, Profile
 
 _HEADS = ("column", "type", "NULLs", "distinct", "min", "median", "max", "histogram")
 _FIGURES = range(2, 7)
@@ -38,6 +38,13 @@ def legend(profile: Profile, sign: str = "~") -> str:
 def oddities(column: ColumnProfile) -> list[tuple[str, int]]:
     counts = (("strays", column.strays), ("NaN", column.nans), ("infinite", column.infinities))
     return [(name, rows) for name, rows in counts if rows]
+
+
+def nulls_lie(segment: NullSegment, nulls: int) -> str:
+    """The words that lead up to the segment."""
+    if segment.nulls < nulls:
+        return f"{rough_percent(segment.nulls, nulls)} of the NULLs are where"
+    return "NULL exactly where" if segment.rows == nulls else "NULL only where"
 
 
 def render(profile: Profile, *, width: int = 120, unicode: bool = True) -> str:
@@ -88,6 +95,9 @@ def _notes(column: ColumnProfile, label: Labels, rows: int) -> Iterator[list[str
         shares = [(label(value), mark(column, field) + percent(count, rows)) for value, count in frequencies[:_LISTED]]
         return _with_commas([f"{value} {share}" for value, share in shares])
 
+    if segment := column.null_segment:
+        words = printable(cut(segment.where, LONGEST_TEXT)).split(" ")
+        yield [nulls_lie(segment, column.nulls), *words, f"({rough_percent(segment.rows, rows)} of the rows)"]
     if odd := oddities(column):
         examples = ", ".join(label(value) for value, _ in column.top_strays[:_LISTED])
         yield _with_commas(

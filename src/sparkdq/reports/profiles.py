@@ -37,6 +37,14 @@ class Lengths(NamedTuple):
     mean: float
 
 
+class NullSegment(NamedTuple):
+    """A segment that holds nearly all of a column's NULLs. `where` is SQL, and both counts are exact."""
+
+    where: str
+    rows: int
+    nulls: int
+
+
 @dataclass(frozen=True)
 class ColumnProfile:
     """One column's statistics. Those that do not apply, or that have no values to go by, are None or empty."""
@@ -67,6 +75,7 @@ class ColumnProfile:
     top_strays: tuple[Frequency, ...] = ()
     approximate: tuple[str, ...] = ()
     """The names of the fields above that are estimates."""
+    null_segment: NullSegment | None = None
 
     @property
     def odd_rows(self) -> int:
@@ -78,9 +87,8 @@ class ColumnProfile:
             name: [each._asdict() for each in getattr(self, name)]
             for name in ("histogram", "top", "patterns", "top_strays")
         }
-        values: dict[str, Any] = to_json_value(
-            vars(self) | named | {"lengths": self.lengths and self.lengths._asdict()}
-        )
+        single = {name: (each := getattr(self, name)) and each._asdict() for name in ("lengths", "null_segment")}
+        values: dict[str, Any] = to_json_value(vars(self) | named | single)
         return values
 
 

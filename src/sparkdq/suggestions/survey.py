@@ -30,7 +30,7 @@ Key = TypeVar("Key")
 
 class Survey:
     def __init__(self, inputs: Inputs, constraints: Constraints) -> None:
-        profile = profile_inputs(inputs)
+        profile = profile_inputs(inputs, with_null_segments=False)
         self.rows, self.table, self._runner = profile.rows, Table(inputs.catalog), Runner(inputs.backend)
         self.constraints = constraints
         schema, paths = self.table.schema, nested_paths(self.table.schema)
