@@ -137,6 +137,13 @@ def test_values_show_only_as_samples():
     assert Run(BAD_EMAIL, samples=1).metadata("email")["samples"] == [{"email": "private-text"}]
 
 
+def test_causes_show_only_with_samples():
+    rows = pl.DataFrame({"id": [None, 1, 2, 3] * 50, "email": "a@x", "city": ["Quito", "Lima", "Lima", "Oslo"] * 50})
+    assert "Quito" not in repr(Run(rows).results)
+    causes = Run(rows, samples=1).metadata("has_id")["causes"]
+    assert causes == [{"where": "city = 'Quito'", "rows": 50, "failed_rows": 50}]
+
+
 def test_the_io_manager_loads_the_partition_as_the_type_asked_for():
     class Frames(dg.IOManager):
         def handle_output(self, context, obj):
