@@ -7,12 +7,15 @@ import re
 
 import polars as pl
 
+from sparkdq.backends.stored import INPUT_FILE
 from sparkdq.optimize.rewrite import Size, TableInfo
 from sparkdq.snapshot import Snapshot
 
 LARGE, _SMALL = 500_000, 20_000
 """From so many rows, a look at the data saves more than it costs, and a count of keys does."""
 _BYTES_A_ROW = 50
+_NAMING_FILES = re.compile(rf'\A WITH_COLUMNS:\n \[col\("{INPUT_FILE}"\)\.str\.slice\(.*\n\s*')
+"""The step that our reader puts on the scan of several files. A query that names no file leaves it out."""
 
 
 def estimated_rows(scan: pl.LazyFrame) -> int | None:
@@ -35,7 +38,7 @@ def describe(rows: pl.LazyFrame | pl.DataFrame, known_rows: int | None, snapshot
     size = size_of(known_rows or by_bytes)
     if not snapshot.is_repeatable or (known_rows and size < Size.LARGE):
         return TableInfo(size, snapshot.is_repeatable, is_cheap=False)
-    match rows.explain(optimized=False).partition(" ")[0]:
+    match _NAMING_FILES.sub("", rows.explain(optimized=False)).partition(" ")[0]:
         case "DF":
             return TableInfo(size_of(rows.select(pl.len()).collect().item()), True, is_cheap=True)
         case "Parquet":

@@ -23,7 +23,7 @@ from sparkdq.backends.spark.threads import side_by_side
 from sparkdq.backends.spark.top_values import top_values
 from sparkdq.backends.spark.types import from_spark
 from sparkdq.backends.sql.spark import to_sql
-from sparkdq.backends.stored import Dataset
+from sparkdq.backends.stored import INPUT_FILE, Dataset
 from sparkdq.backends.zones import same_zone
 from sparkdq.exceptions import InvalidSQLExpressionError, MissingColumnError, RuntimeCheckConfigurationError
 from sparkdq.optimize.order import ON_SPARK
@@ -80,7 +80,8 @@ class SparkBackend(Backend):
         return derived_on_spark(derivation, [self._frames.of(each.rows) for each in derivation.sources])
 
     def describe(self, dataset: str | None) -> TableInfo:
-        return estimates.describe(self.datasets[dataset].frame, self.datasets[dataset].snapshot.is_repeatable)
+        stored = self.datasets[dataset]
+        return estimates.describe(stored.frame, stored.snapshot.is_repeatable, INPUT_FILE in stored.positions)
 
     def require_supported(self, expressions: Sequence[Expr]) -> None:
         """Spark runs whatever has been bound, unless a setting would change its meaning."""

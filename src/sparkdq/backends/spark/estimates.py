@@ -14,10 +14,13 @@ LARGE = 64 << 20
 """From so many bytes of files, a look at the data saves more than it costs."""
 
 
-def describe(rows: DataFrame, is_repeatable: bool) -> TableInfo:
+def describe(rows: DataFrame, is_repeatable: bool, names_files: bool = False) -> TableInfo:
+    """`names_files` if our reader has added each row's file, which a query leaves out unless it reads it."""
     if rows.isStreaming or is_connect(rows.sparkSession):  # Neither shows its plan as objects.
         return TableInfo(Size.MEDIUM, is_repeatable, is_cheap=False)
     plan: Any = rows._jdf.queryExecution().optimizedPlan()
+    if names_files and plan.nodeName() == "Project" and _only_adds_a_column(plan):
+        plan = plan.child()
     session: Any = rows.sparkSession._jsparkSession
     size = int(str(plan.stats().sizeInBytes()))
     below_large = Size.SMALL if size <= session.sessionState().conf().autoBroadcastJoinThreshold() else Size.MEDIUM
@@ -26,6 +29,10 @@ def describe(rows: DataFrame, is_repeatable: bool) -> TableInfo:
     stored = set(rows.columns) - set(plan.relation().partitionSchema().fieldNames())
     collated = {field.name for field in rows.schema.fields if field.dataType != StringType()}
     return TableInfo(Size.LARGE if size >= LARGE else below_large, is_repeatable, True, stored, collated)
+
+
+def _only_adds_a_column(project: Any) -> bool:
+    return bool(project.outputSet().intersect(project.child().outputSet()).size() == project.output().size() - 1)
 
 
 def is_parquet_scan(plan: Any) -> bool:
