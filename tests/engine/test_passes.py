@@ -12,6 +12,7 @@ from polars.io.plugins import register_io_source
 
 import sparkdq
 from sparkdq.backends.polars import estimates
+from sparkdq.backends.spark.clients import is_connect
 from sparkdq.checks.keys import UniqueCheck
 from sparkdq.checks.references import ReferenceCheck
 from sparkdq.core import sql
@@ -19,7 +20,7 @@ from sparkdq.exceptions import DataAccessError
 from sparkdq.io.outputs.draft import Draft
 from sparkdq.sql.expression import find
 from tests.support.engines import check
-from tests.support.rewrites import conditions_in, queries_run
+from tests.support.rewrites import conditions_in, queries_run, rewrites_in, thresholds_at_zero
 
 SCAN_SUITE = sparkdq.CheckSet.from_file(Path(__file__).parents[2] / "benchmarks" / "lineitem.yml").get_all()[:23]
 ROWS = 100
@@ -197,3 +198,16 @@ def test_the_readmes_example_with_outputs_and_samples_takes_three_rounds_of_quer
         assert result.report().summary.warning_records == 742
     reasons = [record.getMessage().splitlines()[1] for record in caplog.records]
     assert reasons == ["count the failures, and take the measures", "write the rows", "find samples of the failures"]
+
+
+@pytest.mark.costly
+@pytest.mark.frames_only
+def test_a_folder_of_parquet_files_is_pruned_by_its_statistics(engine, tmp_path):
+    if engine.name == "spark" and is_connect(engine.session):
+        pytest.skip("Connect does not show its plans")
+    for name in "ab":
+        pl.DataFrame({"x": [1, 2], "y": [1, None]}).write_parquet(tmp_path / f"{name}.parquet")
+    suite = [check("null", check_id=name, columns=[name]) for name in "xy"]
+    with thresholds_at_zero(engine), queries_run(engine.name) as queries:
+        assert engine.open(tmp_path, suite).summary().failed_records == 2
+    assert "prune-by-statistics" in rewrites_in(queries)

@@ -30,6 +30,10 @@ class Column:
     """False on a text file's broken records, in which a field, even a sensitive one, may stand in any column."""
 
     @property
+    def is_text(self) -> bool:
+        return self.value.type == STRING
+
+    @property
     def has_values(self) -> bool:
         """Whether a condition may name its values, and not only ask if it is NULL."""
         return self.scale is not None or self.value.type in (STRING, BOOLEAN)
@@ -40,8 +44,7 @@ class Column:
         if not self.has_values:
             return logic.when(logic.is_not_null(self.value), TRUE)
         value = presentable(logic.typed(self.value))
-        is_text = self.value.type == STRING
-        return logic.when(self.is_whole, sql(f"left(:text, {LONGEST_VALUE + 1})", text=value) if is_text else value)
+        return logic.when(self.is_whole, sql(f"left(:text, {LONGEST_VALUE + 1})", text=value) if self.is_text else value)
 
     def can_name(self, value: Any) -> bool:
         if self.scale:
@@ -65,6 +68,10 @@ class Column:
 
 class FileColumn(Column):
     """Each row's file. It is named without the folder that all share, which varies with how the path was typed."""
+
+    @property
+    def is_text(self) -> bool:
+        return False
 
     @property
     def sampled(self) -> Expr:

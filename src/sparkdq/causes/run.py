@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sparkdq.backends.runner import Runner
 from sparkdq.causes.columns import FileColumn, columns_of
-from sparkdq.causes.sampling import draw_samples
+from sparkdq.causes.sampling import draw_samples, without_free_text
 from sparkdq.causes.search import Search
 from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, sql_of
 from sparkdq.causes.symptoms import Symptom
@@ -21,6 +21,8 @@ from sparkdq.sql import Expr, logic
 from sparkdq.sql.functions.aggregates import count_if
 
 LEAST_FAILURES, MOST_SYMPTOMS, MOST_COLUMNS = 5, 50, 200
+LARGE = 500_000
+"""From so many rows, free text is left out."""
 _SHARED = 1.05
 """The advantage of a segment that another symptom has chosen, so that one incident gets one name."""
 
@@ -43,6 +45,8 @@ def find_causes(
         return [[] for _ in symptoms]
     every = columns_of(catalog, dataset, is_secret)
     every = [each for n, each in enumerate(every) if n < MOST_COLUMNS or isinstance(each, FileColumn)]
+    if max(each.rows for each in searchable) >= LARGE:
+        every = without_free_text(runner, Scan(dataset), every)
     allowed = [[column for column in every if not column.overlaps(set(each.reads))] for each in searchable]
     if not (columns := list(dict.fromkeys(column for own in allowed for column in own))):
         return [[] for _ in symptoms]

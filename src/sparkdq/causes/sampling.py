@@ -15,13 +15,14 @@ from sparkdq.causes.segments import Condition, Fit
 from sparkdq.causes.symptoms import Symptom
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Query
-from sparkdq.plan.relations import Extend, Filter, Relation, computed, flagged, named
+from sparkdq.plan.relations import Extend, Filter, Limit, Relation, computed, flagged, named
 from sparkdq.plan.staging import select
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.summaries import DRAW, sampled
 
 FAILURES_DRAWN, ROWS_DRAWN = 400, 2_000
+_FIRST_ROWS = 1_000
 
 
 class Values:
@@ -77,6 +78,21 @@ class Sample(NamedTuple):
         coverage, unseen = failures / self.failures.size, 0.5 if self.rows.size < self.symptom.rows else 0
         share = max((rows + unseen) / self.rows.size, coverage * self.symptom.failed_rows / self.symptom.rows)
         return Fit(self.failures.size, coverage, share)
+
+
+def without_free_text(runner: Runner, rows: Relation, columns: Sequence[Column]) -> list[Column]:
+    """Such a column is slow to read, and names no segment unless it has NULLs. The first rows tell which they are."""
+    if not (texts := [each for each in columns if each.is_text]):
+        return list(columns)
+    first = select(Limit(rows, _FIRST_ROWS), [each.sampled for each in texts])
+    (found,) = runner.answers(Query(first, reason="see which columns hold free text"))
+    by_column = zip(texts, zip(*found, strict=True), strict=False)
+    free = {column for column, values in by_column if None not in values and _is_free_text(values)}
+    return [each for each in columns if each not in free]
+
+
+def _is_free_text(values: Sequence[str]) -> bool:
+    return len({each for each in values if " " in each}) > 0.9 * _FIRST_ROWS
 
 
 def draw_samples(
