@@ -59,6 +59,11 @@ class Runner:
 
     def stream(self, plan: Plan, into: Callable[[Relation], Query]) -> tuple[Any, dict[Expr, Any]]:
         """The answer to a query on the plan's flagged rows, and the plan's measures from the same pass."""
+        (answer,), values = self.stream_all(plan, [into])
+        return answer, values
+
+    def stream_all(self, plan: Plan, into: Sequence[Callable[[Relation], Query]]) -> tuple[list[Any], dict[Expr, Any]]:
+        """As `stream`, for several queries. They share the scan if the engine can."""
         # What a look finds holds for the pass only if both see the same rows.
         is_repeatable = all(each.snapshot.is_repeatable for each in self.backend.datasets.values())
         with self.unchanged():
@@ -66,9 +71,10 @@ class Runner:
                 quick = self._settle(lambda facts: optimize_plan(plan, self._rewrites, facts))
             else:
                 quick = optimize_plan(plan, self._for_any_rows, self._facts())
-            query = replace(into(quick.flagged), reason=plan.reason, rewrites=quick.rewrites)
-            self._run([query, *(each for each, _ in quick.passes)])
-            return self._answers.pop(query), self._values(plan, quick)
+            asked = (each(quick.flagged) for each in into)
+            queries = [replace(each, reason=each.reason or plan.reason, rewrites=quick.rewrites) for each in asked]
+            self._run([*queries, *(each for each, _ in quick.passes)])
+            return [self._answers.pop(each) for each in queries], self._values(plan, quick)
 
     def sample(self, plan: Plan, into: Callable[[Relation], Query]) -> tuple[Any, bool]:
         """The answer to a query on some flagged rows of each condition, and whether those were all of them."""

@@ -1,6 +1,6 @@
 """Find the segments of the data in which a check's failures lie."""
 
-from sparkdq.causes.run import find_causes
+from sparkdq.causes.run import Diagnosis, find_causes
 from sparkdq.causes.symptoms import Symptom
 
-__all__ = ["Symptom", "find_causes"]
+__all__ = ["Diagnosis", "Symptom", "find_causes"]

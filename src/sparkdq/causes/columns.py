@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import datetime as dt
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +13,11 @@ from sparkdq.plan.queries import SOURCE
 from sparkdq.plan.table import Catalog
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.expression import TRUE, walk
-from sparkdq.sql.functions.keys import presentable
 from sparkdq.sql.schema import Schema, member
 from sparkdq.sql.syntax.tokens import in_sql, quote_text
 from sparkdq.sql.types import BOOLEAN, STRING
 
-LONGEST_VALUE = 80
+LONGEST_VALUE, MOST_COLUMNS = 80, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,11 @@ class Column:
         """What a sample holds of it."""
         if not self.has_values:
             return logic.when(logic.is_not_null(self.value), TRUE)
-        value = presentable(logic.typed(self.value))
-        return logic.when(self.is_whole, sql(f"left(:text, {LONGEST_VALUE + 1})", text=value) if self.is_text else value)
+        value = logic.split_precise(logic.typed(self.value))[0]
+        value = self.scale.sampled(value) if self.scale else value
+        return logic.when(
+            self.is_whole, sql(f"left(:text, {LONGEST_VALUE + 1})", text=value) if self.is_text else value
+        )
 
     def can_name(self, value: Any) -> bool:
         if self.scale:
@@ -60,10 +64,6 @@ class Column:
         if self.scale and (position := self.scale.position(value)) is not None:
             return self.scale.constant(position)
         return quote_text(value) if isinstance(value, str) else str(value).lower()
-
-    def overlaps(self, others: Collection[Expr]) -> bool:
-        """Whether it is one of these columns, a field of one, or a struct that has one."""
-        return any(each in others for each in walk([self.value])) or self.value in set(walk(others))
 
 
 class FileColumn(Column):
@@ -85,21 +85,30 @@ class FileColumn(Column):
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
 
-def columns_of(catalog: Catalog, dataset: str | None, is_secret: Callable[[Expr], bool]) -> list[Column]:
+def columns_of(
+    catalog: Catalog, dataset: str | None, zone: dt.tzinfo, is_secret: Callable[[Expr], bool]
+) -> list[Column]:
     """A dataset's columns, then their fields, and then its file."""
     schema = catalog.schemas[dataset]
     is_whole = TRUE if schema.broken_record is None else logic.is_null(schema.broken_record)
     columns = [
-        Column(name, value, scale_of(value.type), is_whole)
+        Column(name, value, scale_of(value.type, zone), is_whole)
         for name, value in _fields(schema)
         if not is_secret(value) and value not in schema.ambiguous
-    ]
+    ][:MOST_COLUMNS]
     file = catalog.files.within_folder if catalog.files and dataset is None else None
     return columns if file is None or is_secret(file) else [*columns, FileColumn(SOURCE, file)]
 
 
+def without(columns: Sequence[Column], others: Collection[Expr]) -> list[Column]:
+    """The columns that are none of the others, nor a field of one, nor a struct that has one."""
+    values, holders = set(others), set(walk(others))
+    return [each for each in columns if each.value not in holders and values.isdisjoint(walk([each.value]))]
+
+
 def _fields(schema: Schema) -> Iterator[tuple[str, Expr]]:
-    found = [(in_sql(name), value) for name, value in schema.columns.items() if schema.names.count(name) == 1]
+    repeats = Counter(schema.names)
+    found = [(in_sql(name), value) for name, value in schema.columns.items() if repeats[name] == 1]
     for path, value in found:
         yield path, value
         names = value.type.names if value.type.kind == "struct" else ()

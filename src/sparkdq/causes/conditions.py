@@ -30,6 +30,11 @@ def _stands_out(fit: Fit, form: Form) -> bool:
     return fit.coverage - fit.share >= _LEAST_EXCESS and fit.evidence(form, 1) > 0
 
 
+def _excess(sample: Sample, failures: int, rows: int) -> float:
+    """How far a share of the drawn failures exceeds a share of the drawn rows."""
+    return failures / sample.failures.size - rows / sample.rows.size
+
+
 def _on_null(sample: Sample, column: Column) -> Iterator[tuple[Fit, Condition]]:
     failures, rows = sample.failures[column].counts[None], sample.rows[column].counts[None]
     yield sample.fit(failures, rows), Condition(f"{column.name} IS NULL", column, Form(0, 1), partial(is_, None))
@@ -41,7 +46,8 @@ def _on_values(sample: Sample, column: Column) -> Iterator[tuple[Fit, Condition]
     """The best value, then that and the next best, and so on. Several times are better named by a range."""
     failures, rows = sample.failures[column].counts, sample.rows[column].counts
     common = (value for value, count in failures.most_common(_VALUES_TRIED) if count >= _LEAST_REPEATS)
-    left = sorted(value for value in common if column.has_values and value is not None and column.can_name(value))
+    raised = (value for value in common if _excess(sample, failures[value], rows[value]) >= _LEAST_EXCESS / MOST_VALUES)
+    left = sorted(value for value in raised if column.has_values and value is not None and column.can_name(value))
     chosen: list[Any] = []
 
     def fit_with(value: Any) -> Fit:
@@ -70,7 +76,12 @@ def _on_range(sample: Sample, column: Column) -> Iterator[tuple[Fit, Condition]]
         return fit_of(values[start], values[end]).likelihood
 
     edges = sorted({last * n // _EDGES_TRIED for n in range(_EDGES_TRIED + 1)})
-    start, end = max(combinations_with_replacement(edges, 2), key=lambda ends: likelihood(*ends))
+    below = [_excess(sample, *(each.below(values[n]) for each in (failures, rows))) for n in edges]
+    up_to = [_excess(sample, *(each.between(None, values[n]) for each in (failures, rows))) for n in edges]
+    pairs = combinations_with_replacement(range(len(edges)), 2)
+    if not (raised := [(edges[a], edges[b]) for a, b in pairs if up_to[b] - below[a] >= _LEAST_EXCESS]):
+        return
+    start, end = max(raised, key=lambda ends: likelihood(*ends))
     if not _stands_out(fit_of(values[start], values[end]), Form(0, 1)):
         return
     reach = last // _EDGES_TRIED + 1

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sparkdq.causes.columns import Column
 from sparkdq.causes.sampling import Sample
-from sparkdq.causes.scales import Scale
+from sparkdq.causes.scales import DAY, Scale
 
 _SPACINGS = 5
 """How far a range may reach past its failures, in mean distances between them. The true end is seldom further."""
@@ -25,7 +25,7 @@ def range_tests(sample: Sample, column: Column, scale: Scale, low: Any, high: An
     if (first := scale.position(low)) is None or (last := scale.position(high)) is None:
         return None
     reach = _SPACINGS * (last - first) / sample.failures[column].between(low, high)
-    reach = min(reach, Fraction(86400 * 10**6)) if scale.is_time else reach
+    reach = min(reach, Fraction(DAY)) if scale.is_time else reach
     before, after = [first - reach], [last + reach]
     for values in (sample.failures[column].ordered, sample.rows[column].ordered):
         lower, higher = values[: bisect_left(values, low)][-1:], values[bisect_right(values, high) :][:1]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from sparkdq.backends.runner import Runner
-from sparkdq.causes.columns import FileColumn, columns_of
-from sparkdq.causes.sampling import draw_samples, without_free_text
+from sparkdq.backends.zones import as_tzinfo
+from sparkdq.causes.columns import columns_of, without
+from sparkdq.causes.sampling import Sampler, without_free_text
 from sparkdq.causes.search import Search
 from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, sql_of
 from sparkdq.causes.symptoms import Symptom
@@ -20,7 +22,7 @@ from sparkdq.reports.model import Cause
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.functions.aggregates import count_if
 
-LEAST_FAILURES, MOST_SYMPTOMS, MOST_COLUMNS = 5, 50, 200
+LEAST_FAILURES, MOST_SYMPTOMS = 5, 50
 LARGE = 500_000
 """From so many rows, free text is left out."""
 _SHARED = 1.05
@@ -28,6 +30,48 @@ _SHARED = 1.05
 
 Counts = Mapping[Segment, tuple[int, int]]
 """Each segment's rows, and its failed rows."""
+
+
+class Diagnosis:
+    """The search for some symptoms' causes. Its first pass may ride on another that flags the same rows."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        catalog: Catalog,
+        symptoms: Sequence[Symptom | None],
+        *,
+        dataset: str | None = None,
+        rows: Relation | None = None,
+        is_secret: Callable[[Expr], bool] = lambda _: False,
+    ) -> None:
+        """Of more than `MOST_SYMPTOMS`, the first are searched. None stands for a flag that is not to be explained."""
+        self._runner, self._catalog, self._dataset, self._flags = runner, catalog, dataset, len(symptoms)
+        self.rows = Scan(dataset) if rows is None else rows
+        searchable = [(n, each) for n, each in enumerate(symptoms) if each and _may_have_a_cause(each)][:MOST_SYMPTOMS]
+        every = columns_of(catalog, dataset, as_tzinfo(runner.backend.time_zone), is_secret) if searchable else []
+        if any(each.rows >= LARGE for _, each in searchable):
+            every = without_free_text(runner, Scan(dataset), every)
+        self._columns = {n: without(every, each.reads) for n, each in searchable}
+        columns = list(dict.fromkeys(column for own in self._columns.values() for column in own))
+        self.sampler = Sampler(dict(searchable), columns) if columns else None
+        """None if there is nothing to search. Its query takes the rows with a flag for each symptom, in order."""
+
+    def causes(self, drawn: Sequence[Sequence[Any]]) -> list[list[Cause]]:
+        """Each symptom's causes, best first, given the answer to the sampler's query."""
+        samples = self.sampler.samples(drawn) if self.sampler else []
+        every = {n: Search(sample, own) for (n, own), sample in zip(self._columns.items(), samples, strict=False)}
+        searches = {n: each for n, each in every.items() if each.shortlists}
+        for segment in [each.shortlists[0][0] for each in searches.values()]:
+            for search in searches.values():
+                search.consider(segment)
+        counted = _count(self._runner, self._catalog, self._dataset, self.rows, list(searches.values()))
+        found: list[list[Cause]] = [[] for _ in range(self._flags)]
+        chosen: set[Segment] = set()
+        for (n, search), counts in zip(searches.items(), counted, strict=True):
+            chosen.update(winners := _winners(search, counts, chosen))
+            found[n] = [Cause(sql_of(each), *counts[each]) for each in winners]
+        return found
 
 
 def find_causes(
@@ -39,30 +83,10 @@ def find_causes(
     rows: Relation | None = None,
     is_secret: Callable[[Expr], bool] = lambda _: False,
 ) -> list[list[Cause]]:
-    """Each symptom's causes, best first. If there are more than `MOST_SYMPTOMS`, the first ones get them."""
-    rows = Scan(dataset) if rows is None else rows
-    if not (searchable := [each for each in symptoms if _may_have_a_cause(each)][:MOST_SYMPTOMS]):
-        return [[] for _ in symptoms]
-    every = columns_of(catalog, dataset, is_secret)
-    every = [each for n, each in enumerate(every) if n < MOST_COLUMNS or isinstance(each, FileColumn)]
-    if max(each.rows for each in searchable) >= LARGE:
-        every = without_free_text(runner, Scan(dataset), every)
-    allowed = [[column for column in every if not column.overlaps(set(each.reads))] for each in searchable]
-    if not (columns := list(dict.fromkeys(column for own in allowed for column in own))):
-        return [[] for _ in symptoms]
-    searches = list(map(Search, draw_samples(runner, rows, searchable, columns), allowed))
-    searches = [each for each in searches if each.shortlists]
-    for segment in [each.shortlists[0][0] for each in searches]:
-        for search in searches:
-            search.consider(segment)
-
-    found: dict[int, list[Cause]] = {}
-    chosen: set[Segment] = set()
-    for search, counts in zip(searches, _count(runner, catalog, dataset, rows, searches), strict=True):
-        winners = _winners(search, counts, chosen)
-        chosen.update(winners)
-        found[id(search.symptom)] = [Cause(sql_of(each), *counts[each]) for each in winners]
-    return [found.get(id(each), []) for each in symptoms]
+    """A whole `Diagnosis`, in passes of its own."""
+    diagnosis = Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, is_secret=is_secret)
+    plan = Plan((), [each.failing for each in symptoms], diagnosis.rows, keeps_rows=True, held=frozenset())
+    return diagnosis.causes(runner.stream(plan, diagnosis.sampler.query)[0] if diagnosis.sampler else [])
 
 
 def _may_have_a_cause(symptom: Symptom) -> bool:

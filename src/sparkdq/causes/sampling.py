@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
@@ -13,12 +13,10 @@ from sparkdq.backends.runner import Runner
 from sparkdq.causes.columns import Column
 from sparkdq.causes.segments import Condition, Fit
 from sparkdq.causes.symptoms import Symptom
-from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Query
-from sparkdq.plan.relations import Extend, Filter, Limit, Relation, computed, flagged, named
-from sparkdq.plan.staging import select
-from sparkdq.sql import Expr, logic
-from sparkdq.sql.expression import TRUE
+from sparkdq.plan.relations import Extend, Limit, Relation, computed, flagged, named
+from sparkdq.plan.staging import narrow, select
+from sparkdq.sql import logic
 from sparkdq.sql.functions.summaries import DRAW, sampled
 
 FAILURES_DRAWN, ROWS_DRAWN = 400, 2_000
@@ -40,10 +38,13 @@ class Values:
         """Without NULL and NaN."""
         return sorted([each for each in self.all if each is not None and each == each])
 
+    def below(self, value: Any) -> int:
+        return bisect_left(self.ordered, value)
+
     def between(self, low: Any, high: Any) -> int:
         """How many lie in a closed range. None leaves an end open."""
         end = len(self.ordered) if high is None else bisect_right(self.ordered, high)
-        return end - (0 if low is None else bisect_left(self.ordered, low))
+        return end - (0 if low is None else self.below(low))
 
 
 class Draw:
@@ -95,19 +96,22 @@ def _is_free_text(values: Sequence[str]) -> bool:
     return len({each for each in values if " " in each}) > 0.9 * _FIRST_ROWS
 
 
-def draw_samples(
-    runner: Runner, rows: Relation, symptoms: Sequence[Symptom], columns: Sequence[Column]
-) -> list[Sample]:
-    shares = {each.failing: FAILURES_DRAWN / each.failed_rows for each in symptoms}
-    shares |= {each.scope: ROWS_DRAWN / each.rows for each in symptoms}
-    conditions = [each for each in shares if each is not TRUE]
-    flags = {TRUE: TRUE} | {each: flagged([n]) for n, each in enumerate(conditions)}
-    picks = [logic.all_of([flags[each], sampled(share, computed(DRAW))]) for each, share in shares.items()]
-    wanted: list[Expr] = [*picks, *(each.sampled for each in columns)]
-    reason = "draw rows in which to look for causes"
-    plan = Plan((), conditions, Extend(rows, named([DRAW])), keeps_rows=True, held=frozenset(), reason=reason)
-    drawn, _ = runner.stream(plan, lambda flagged: Query(select(Filter(flagged, logic.any_of(picks)), wanted)))
-    table = list(zip(*drawn, strict=True)) or [()] * len(wanted)
-    values: dict[Column, Sequence[Any]] = dict(zip(columns, table[len(picks) :], strict=True))
-    draws = {each: Draw(values, is_picked) for each, is_picked in zip(shares, table, strict=False)}
-    return [Sample(each, draws[each.failing], draws[each.scope]) for each in symptoms]
+class Sampler:
+    def __init__(self, symptoms: Mapping[int, Symptom], columns: Sequence[Column]) -> None:
+        """`symptoms` are by the position of each one's flag."""
+        self._symptoms, self._columns = symptoms, columns
+        self._shares = {flagged([n]): FAILURES_DRAWN / each.failed_rows for n, each in symptoms.items()}
+        self._shares |= {each.scope: ROWS_DRAWN / each.rows for each in symptoms.values()}
+
+    def query(self, flagged_rows: Relation) -> Query:
+        picks = [logic.all_of([each, sampled(share, computed(DRAW))]) for each, share in self._shares.items()]
+        picked = narrow(Extend(flagged_rows, named([DRAW])), logic.any_of(picks))
+        wanted = select(picked, [*picks, *(each.sampled for each in self._columns)])
+        return Query(wanted, reason="draw rows in which to look for causes")
+
+    def samples(self, answer: Sequence[Sequence[Any]]) -> list[Sample]:
+        """A sample for each symptom, from the query's answer."""
+        table = list(zip(*answer, strict=True)) or [()] * (len(self._shares) + len(self._columns))
+        values: dict[Column, Sequence[Any]] = dict(zip(self._columns, table[len(self._shares) :], strict=True))
+        draws = {each: Draw(values, is_picked) for each, is_picked in zip(self._shares, table, strict=False)}
+        return [Sample(each, draws[flagged([n])], draws[each.scope]) for n, each in self._symptoms.items()]

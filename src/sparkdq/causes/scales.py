@@ -10,16 +10,26 @@ from fractions import Fraction
 from math import floor
 from typing import Any
 
-from sparkdq.sql import DataType
+from sparkdq.sql import DataType, Expr, sql
+from sparkdq.sql.coercion import cast
+from sparkdq.sql.types import DOUBLE, TIMESTAMP
 
 _SECOND = 10**6
-_MICROSECOND = dt.timedelta(microseconds=1)
+DAY = 86_400 * _SECOND
+_EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
+_DAYS = range((dt.datetime(1, 1, 9) - _EPOCH).days, (dt.datetime(9999, 12, 31) - _EPOCH).days - 2)
+"""Python's days, less some room for a zone and for the end of a range."""
+_DIGITS_OF_A_DOUBLE = 15
 
 
 class Scale(ABC):
     is_time: bool
     is_discrete: bool
     """Whether its values are whole steps apart, so that a range can name its last one."""
+
+    @abstractmethod
+    def sampled(self, value: Expr) -> Expr:
+        """A column as plain numbers, which are quick to fetch and to sort."""
 
     @abstractmethod
     def position(self, value: Any) -> Fraction | None:
@@ -45,6 +55,10 @@ class Numbers(Scale):
     def __init__(self, is_discrete: bool) -> None:
         self.is_discrete = is_discrete
 
+    def sampled(self, value: Expr) -> Expr:
+        is_short = value.type.kind == "decimal" and value.type.precision <= _DIGITS_OF_A_DOUBLE
+        return cast(value, DOUBLE) if is_short else value
+
     def position(self, value: Any) -> Fraction | None:
         number = Decimal(str(value))
         return Fraction(number) if number.is_finite() else None
@@ -56,36 +70,53 @@ class Numbers(Scale):
 
     def _steps(self, position: Fraction) -> Iterable[Fraction]:
         digits = Decimal(float(position)).adjusted() + 1
-        powers = range(digits, -1 if self.is_discrete else digits - 15, -1)
+        powers = range(digits, -1 if self.is_discrete else digits - _DIGITS_OF_A_DOUBLE, -1)
         return (Fraction(10) ** power for power in powers)
 
 
-class Times(Scale):
-    """A sample has them as ISO text in the run's zone. Positions count days, or microseconds, from the year 1."""
+class Dates(Scale):
+    """Positions count days from 1970."""
 
-    is_time = True
+    is_time = is_discrete = True
 
-    def __init__(self, is_discrete: bool) -> None:
-        self.is_discrete = is_discrete
-        self._unit = dt.timedelta(days=1) if is_discrete else _MICROSECOND
+    def sampled(self, value: Expr) -> Expr:
+        return sql("unix_date(:date)", date=value)
 
     def position(self, value: Any) -> Fraction | None:
-        try:
-            time = dt.datetime.fromisoformat(value)
-        except ValueError:
-            return None
-        # The end of a range lies a little past its last value.
-        return Fraction((time - dt.datetime.min) // self._unit) if 1 < time.year < 9999 else None
+        return Fraction(value) if value in _DAYS else None
 
     def constant(self, position: Fraction) -> str:
-        time = dt.datetime.min + floor(position) * self._unit
-        return f"DATE '{time.date()}'" if self.is_discrete else f"TIMESTAMP '{time}'"
+        return f"DATE '{_EPOCH.date() + dt.timedelta(days=floor(position))}'"
 
     def _steps(self, position: Fraction) -> Iterable[int]:
-        return () if self.is_discrete else [*(seconds * _SECOND for seconds in (86400, 3600, 600, 60, 1)), 1000, 1]
+        return ()
 
 
-def scale_of(type: DataType) -> Scale | None:
+class Timestamps(Scale):
+    """A sample has instants. Positions count microseconds from 1970 on the clock of the run's zone."""
+
+    is_time, is_discrete = True, False
+
+    def __init__(self, zone: dt.tzinfo) -> None:
+        self._zone = zone
+
+    def sampled(self, value: Expr) -> Expr:
+        return sql("unix_micros(:time)", time=cast(value, TIMESTAMP))
+
+    def position(self, value: Any) -> Fraction | None:
+        if value // DAY not in _DAYS:
+            return None
+        clock = (_EPOCH.replace(tzinfo=dt.UTC) + value * _MICROSECOND).astimezone(self._zone)
+        return Fraction((clock.replace(tzinfo=None) - _EPOCH) // _MICROSECOND)
+
+    def constant(self, position: Fraction) -> str:
+        return f"TIMESTAMP '{_EPOCH + floor(position) * _MICROSECOND}'"
+
+    def _steps(self, position: Fraction) -> Iterable[int]:
+        return [DAY, *(seconds * _SECOND for seconds in (3600, 600, 60, 1)), 1000, 1]
+
+
+def scale_of(type: DataType, zone: dt.tzinfo) -> Scale | None:
     if type.is_number:
         return Numbers(type.is_exact and not type.scale)
-    return Times(type.kind == "date") if type.is_temporal else None
+    return Dates() if type.kind == "date" else Timestamps(zone) if type.is_temporal else None

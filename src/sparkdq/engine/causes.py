@@ -1,46 +1,35 @@
-"""The causes of the failing row checks."""
+"""What the search for causes is told of the failing row checks."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from sparkdq.backends.runner import Runner
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions
-from sparkdq.io.inputs import Inputs
-from sparkdq.reports.model import Cause
 from sparkdq.sql import Expr
 
+if TYPE_CHECKING:
+    from sparkdq.causes import Diagnosis
 
-def collect_causes(evaluation: Evaluation, secrets: Secrets) -> Mapping[int, Sequence[Cause]]:
-    """By the index of a row rule. An incremental run has none, unless it reads every file anyway."""
-    rules, catalog, increment = evaluation.rules, evaluation.inputs.catalog, evaluation.increment
-    # A check in Spark's own API does not say which columns it reads.
-    failing = [n for n, rule in enumerate(rules.row_rules) if evaluation.rows_failing(n) and rule.table.used]
-    if not failing or (increment and len(increment.files.read) < len(increment.files.all)):
-        return {}
-    from sparkdq.causes import Symptom, find_causes
 
-    def symptom(index: int) -> Symptom:
+def diagnosis_of(evaluation: Evaluation, failing: Sequence[int], secrets: Secrets) -> Diagnosis:
+    """For the row rules of these indexes."""
+    from sparkdq.causes import Diagnosis, Symptom
+
+    rules, catalog, source = evaluation.rules, evaluation.inputs.catalog, evaluation.inputs.source
+
+    def symptom(index: int) -> Symptom | None:
         check, table, condition = rules.row_rules[index]
         reads = table.schema.columns if isinstance(check, ReadableRecordCheck) else table.used
-        rows = evaluation.rows_where(table.scope)
-        return Symptom(condition, evaluation.rows_failing(index), rows, list(reads.values()), table.scope)
-
-    is_secret = secret_test(evaluation.inputs, secrets)
-    failing.sort(key=lambda index: rules.row_rules[index].check.severity not in rules.fail_levels)
-    runner = Runner(evaluation.inputs.backend, increment.optimizes) if increment else evaluation.runner
-    found = find_causes(runner, catalog, list(map(symptom, failing)), rows=rules.rows, is_secret=is_secret)
-    return dict(zip(failing, found, strict=True))
-
-
-def secret_test(inputs: Inputs, secrets: Secrets) -> Callable[[Expr], bool]:
-    """Tells the columns that no segment may name. A row's file is one, if a path has a sensitive partition."""
+        failed, rows = evaluation.rows_failing(index), evaluation.rows_where(table.scope)
+        # A check in Spark's own API does not say which columns it reads.
+        return Symptom(condition, failed, rows, list(reads.values()), table.scope) if reads else None
 
     def is_secret(value: Expr) -> bool:
-        if inputs.catalog.files and value is inputs.catalog.files.within_folder and inputs.source:
-            return any(mask_partitions(path, secrets.names) != path for path in inputs.source.files)
+        if source and catalog.files and value is catalog.files.within_folder:
+            return any(mask_partitions(path, secrets.names) != path for path in source.files)
         return secrets.covers(value)
 
-    return is_secret
+    return Diagnosis(evaluation.runner, catalog, list(map(symptom, failing)), rows=rules.rows, is_secret=is_secret)

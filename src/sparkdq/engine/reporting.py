@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from sparkdq.backends.zones import as_tzinfo
@@ -13,7 +12,6 @@ from sparkdq.checks.reconciliation import ReconcileCheck
 from sparkdq.core import AggregateCheckResult, BaseCheck, BaseRowCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.core.declarative import DeclarativeCheck
-from sparkdq.engine.causes import collect_causes
 from sparkdq.engine.column_names import hidden_names, without_names
 from sparkdq.engine.disclosure import sample_metrics, secret_metrics
 from sparkdq.engine.evaluation import Evaluation
@@ -24,7 +22,7 @@ from sparkdq.io.file_names import row_source
 from sparkdq.management import Settings
 from sparkdq.plan import Table
 from sparkdq.reports import CheckReport, Report
-from sparkdq.reports.model import Cause, is_unjudged
+from sparkdq.reports.model import is_unjudged
 from sparkdq.reports.trends import local_time
 from sparkdq.sql import Expr, literal
 
@@ -104,11 +102,10 @@ class Reporter:
     def _report(self, limit: int) -> Report:
         evaluation, inputs = self._evaluation, self._evaluation.inputs
         if limit not in self._evidence:
-            self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit)
+            self._evidence[limit] = collect_evidence(evaluation, self._key, self._secrets, limit, self._settings.causes)
         examples, overlaps = self._evidence[limit]
-        causes = self._causes if limit and self._settings.causes else {}
         checks, order = (
-            [*self._row_checks(examples, causes), *self._aggregate_checks(limit), *self._unrun_checks()],
+            [*self._row_checks(examples), *self._aggregate_checks(limit), *self._unrun_checks()],
             evaluation.rules.order,
         )
         source = inputs.source.description if inputs.source else None
@@ -132,13 +129,7 @@ class Reporter:
             source=source and {**source, "path": self.masked(str(source["path"]))},
         )
 
-    @cached_property
-    def _causes(self) -> Mapping[int, Sequence[Cause]]:
-        return collect_causes(self._evaluation, self._secrets)
-
-    def _row_checks(
-        self, examples: Mapping[int, Examples], causes: Mapping[int, Sequence[Cause]]
-    ) -> Iterator[CheckReport]:
+    def _row_checks(self, examples: Mapping[int, Examples]) -> Iterator[CheckReport]:
         for index, rule in enumerate(self._evaluation.rules.row_rules):
             checked, failed = self._evaluation.rows_where(rule.table.scope), self._evaluation.rows_failing(index)
             tolerated = failed and rule.check._dq_options().tolerates(failed, checked)
@@ -148,7 +139,6 @@ class Reporter:
                 checked_rows=checked,
                 failed_rows=failed,
                 columns=_columns_of(rule.table),
-                causes=causes.get(index, ()),
                 **(examples[index]._asdict() if index in examples else {}),
                 **_described(rule.check),
             )

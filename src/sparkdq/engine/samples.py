@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sparkdq.engine.broken_records import ReadableRecordCheck
+from sparkdq.engine.causes import diagnosis_of
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, mask_partitions
 from sparkdq.engine.rules import RowRule
@@ -15,7 +17,7 @@ from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Selection, TopValues
 from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks, flagged, several_flags
 from sparkdq.reports import TopValue
-from sparkdq.reports.model import Overlap
+from sparkdq.reports.model import Cause, Overlap
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.functions.keys import presentable
 
@@ -27,6 +29,7 @@ class Examples(NamedTuple):
     top_values: Sequence[TopValue] = ()
     distinct_values: int | None = None
     withheld: Sequence[str] = ()
+    causes: Sequence[Cause] = ()
 
 
 class Evidence(NamedTuple):
@@ -35,8 +38,10 @@ class Evidence(NamedTuple):
     overlaps: Sequence[Overlap] = ()
 
 
-def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: Secrets, limit: int) -> Evidence:
-    """Samples, top values and overlaps of the failing row checks, from one pass."""
+def collect_evidence(
+    evaluation: Evaluation, key: Mapping[str, Expr], secrets: Secrets, limit: int, with_causes: bool
+) -> Evidence:
+    """Samples, top values and overlaps of the failing row checks, from one pass. Causes may take one more."""
     rules = evaluation.rules
     failing = {index: rule for index, rule in enumerate(rules.row_rules) if evaluation.rows_failing(index)}
     wanted = {
@@ -52,9 +57,18 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         return Evidence()
     conditions = [rule.failing for rule in failing.values()]
     plan = Plan((), conditions, rules.rows, keeps_rows=True, held=frozenset(), reason="find samples of the failures")
-    answers, is_whole = evaluation.runner.sample(
-        plan, lambda rows: TopValues(rows, tuple(selections), max(limit, _OVERLAPS))
-    )
+    top_values = partial(TopValues, selections=tuple(selections), limit=max(limit, _OVERLAPS))
+    causes: Mapping[int, Sequence[Cause]] = {}
+    # To count a segment, an incremental run would have to read its old files again.
+    diagnosis = diagnosis_of(evaluation, list(failing), secrets) if with_causes and not evaluation.increment else None
+    if diagnosis and diagnosis.sampler:
+        ((answers, drawn), _), is_whole = (
+            evaluation.runner.stream_all(plan, [top_values, diagnosis.sampler.query]),
+            True,
+        )
+        causes = dict(zip(failing, diagnosis.causes(drawn), strict=True))
+    else:
+        answers, is_whole = evaluation.runner.sample(plan, top_values)
     found = dict(zip(selections, answers, strict=True))
 
     masked = value_mask(evaluation.inputs, secrets)
@@ -71,7 +85,7 @@ def collect_evidence(evaluation: Evaluation, key: Mapping[str, Expr], secrets: S
         rows = _as_rows(top(*sample), limit)
         # Counts from only some of the files would mislead.
         counted = (top(*checked), distinct) if is_whole else ([], None)
-        examples[index] = Examples(rows, *counted, withheld if rows else ())
+        examples[index] = Examples(rows, *counted, withheld if rows else (), causes.get(index, ()))
     ids = [rule.check.check_id for rule in failing.values()]
     overlaps = [
         Overlap([id for n, id in enumerate(ids) if masks[n // FLAGS_PER_MASK] >> n % FLAGS_PER_MASK & 1], count)

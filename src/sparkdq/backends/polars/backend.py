@@ -25,7 +25,7 @@ from sparkdq.optimize.order import ON_POLARS
 from sparkdq.optimize.rewrite import TableInfo
 from sparkdq.plan import queries as plan
 from sparkdq.plan.derivation import Derivation
-from sparkdq.plan.relations import Relation
+from sparkdq.plan.relations import Relation, steps
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import walk
 
@@ -90,6 +90,10 @@ class PolarsBackend(Backend):
     def _run(self, queries: Sequence[plan.Query], frames: Frames) -> list[Any]:
         if isinstance(queries[0], plan.Write):
             return self._write(queries[0], queries[1:], frames)
+        if isinstance(queries[0], plan.TopValues) and any(
+            queries[0].input in steps(each.input) for each in queries[1:]
+        ):
+            frames.shared(queries[0].input)
         parts = [self._parts(query, frames) for query in queries]
         tables = iter(self._collect([frame for own, _ in parts for frame in own]))
         return [answer(*islice(tables, len(own))) for own, answer in parts]
@@ -99,7 +103,7 @@ class PolarsBackend(Backend):
         rows = frames.of(query.input)
         match query:
             case plan.TopValues(_, selections, limit):
-                return [], lambda: list(top_values(rows, selections, limit, self._compile, self._collect))
+                return top_values(rows, selections, limit, self._compile, self._collect)
             case plan.FailedGroups(_, keys, limit):
                 failed, size, *others = (groups := rows.cache()).collect_schema()
                 counts = groups.select(pl.len(), pl.col(failed).sum(), pl.col(size).filter(failed).sum())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,34 +22,35 @@ _MOST_SHARING, _AT_ONCE = 128, 32
 
 def top_values(
     rows: pl.LazyFrame, selections: Sequence[Selection], limit: int, compile: Compiler, run: Collect
-) -> Iterator[Frequencies]:
-    """For each selection in turn. It scans once."""
+) -> tuple[list[pl.LazyFrame], Callable[..., list[Frequencies]]]:
+    """Frames to collect together, and each selection's answer as a function of those. They scan once."""
 
     def top(rows: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
         values = [pl.col(name_of(value)).alias(str(index)) for index, value in enumerate(selection.values)]
         groups = rows.filter(name_of(selection.condition)).group_by(values).len().with_columns(distinct=pl.len())
         return ranked(groups, selection, limit, compile)
 
-    def tops(rows: pl.LazyFrame, selections: Sequence[Selection]) -> Iterator[Frequencies]:
+    def tops(rows: pl.LazyFrame, selections: Sequence[Selection]) -> list[pl.LazyFrame]:
         shared = rows.cache()
         # With only filters on it, Polars would drop the cache, and scan once for each of them.
-        found = run([*(top(shared, each) for each in selections), shared.select(pl.len())])
-        return map(frequencies, found[:-1])
+        return [*(top(shared, each) for each in selections), shared.select(pl.len())]
+
+    def answers(*found: pl.DataFrame) -> list[Frequencies]:
+        return list(map(frequencies, found[:-1]))
+
+    def in_batches() -> list[Frequencies]:
+        with TemporaryDirectory(prefix="sparkdq-") as folder:
+            path, conditions = Path(folder, "rows.parquet"), {name_of(each.condition) for each in selections}
+            chosen = rows.filter(pl.any_horizontal(sorted(conditions)))
+            run([chosen.sink_parquet(path, compression="lz4", statistics=False, lazy=True)])
+            saved = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+            batches = (selections[start : start + _AT_ONCE] for start in range(0, len(selections), _AT_ONCE))
+            return [each for own in batches for each in answers(*run(tops(saved.select(list(_needed(own))), own)))]
 
     needed = _needed(selections)
     rows = rows.with_columns(**{f"{name}_shown": compile(value) for name, value in needed.items()})
     rows = rows.select(pl.col(f"{name}_shown").alias(name) for name in needed)
-    if len(selections) <= _MOST_SHARING:
-        yield from tops(rows, selections)
-        return
-    with TemporaryDirectory(prefix="sparkdq-") as folder:
-        path, conditions = Path(folder, "rows.parquet"), {name_of(each.condition) for each in selections}
-        chosen = rows.filter(pl.any_horizontal(sorted(conditions)))
-        run([chosen.sink_parquet(path, compression="lz4", statistics=False, lazy=True)])
-        saved = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-        for start in range(0, len(selections), _AT_ONCE):
-            batch = selections[start : start + _AT_ONCE]
-            yield from tops(saved.select(list(_needed(batch))), batch)
+    return (tops(rows, selections), answers) if len(selections) <= _MOST_SHARING else ([], in_batches)
 
 
 def ranked(groups: pl.LazyFrame, selection: Selection, limit: int, compile: Compiler) -> pl.LazyFrame:

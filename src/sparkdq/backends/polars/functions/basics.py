@@ -66,13 +66,15 @@ def _flagged(call: Call) -> pl.Expr:
 
 @translates("flag_mask")
 def _flag_mask(call: Call) -> pl.Expr:
-    bits = (pl.col(flag_name(index)).cast(pl.Int64) * (1 << bit) for bit, index in enumerate(call.node.value))
-    return pl.sum_horizontal(bits)
+    dtype = pl.UInt8 if len(call.node.value) <= 8 else pl.Int64  # Narrow sums are several times as quick.
+    bits = (pl.col(flag_name(index)).cast(dtype) * (1 << bit) for bit, index in enumerate(call.node.value))
+    return pl.sum_horizontal(bits).cast(pl.Int64)
 
 
 @translates("several_flags")
 def _several_flags(call: Call) -> pl.Expr:
-    return pl.sum_horizontal(map(flag_name, range(call.node.value))) > 1
+    dtype = pl.UInt8 if call.node.value < 256 else pl.UInt32
+    return pl.sum_horizontal(pl.col(flag_name(index)).cast(dtype) for index in range(call.node.value)) > 1
 
 
 @translates("either")
