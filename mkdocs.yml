@@ -88,6 +88,7 @@ nav:
           - Gate an Iceberg table: iceberg.md
           - Check inside a database: databases.md
       - Act on results:
+          - Find where the failures are: causes.md
           - Save good and bad rows: outputs.md
           - Replaying a quarantine: replay.md
           - Gate loads into a lakehouse: loads.md

@@ -8,7 +8,7 @@ import pytest
 
 import sparkdq
 from sparkdq.reports.model import Cause
-from tests.support.engines import Engine, check
+from tests.support.engines import check
 from tests.support.rewrites import queries_run
 
 N = pl.int_range(pl.len())
@@ -28,7 +28,9 @@ def either(condition, value, otherwise):
 
 
 def causes(data, *checks, engine=None, **settings):
-    report = (engine or Engine()).open(data, {"checks": list(checks or [AMOUNT]), **settings}).report()
+    report = (engine.open if engine else sparkdq.validate)(
+        data, {"checks": list(checks or [AMOUNT]), **settings}
+    ).report()
     found = [list(each.causes) for each in report.checks]
     return found if len(checks) > 1 else found[-1]
 
@@ -85,6 +87,19 @@ def test_a_file_is_a_segment(engine, tmp_path):
     assert cause == Cause("endswith(_dq_source, '/part 2.parquet')", 50, 40)
     (pasted,) = engine.open(tmp_path, [AMOUNT | {"where": cause.where}]).report(0).checks
     assert (pasted.checked_rows, pasted.failed_rows) == (50, 40)
+
+
+def test_a_database_has_causes_too(database):
+    rows = table(5_000, shop=N % 10, day=(N % 7).cast(pl.Date), amount=null_where((N % 10 == 4) & (N % 7 == 1)))
+    assert database.validate(database.load(rows), [AMOUNT]).report().checks[0].causes == [
+        Cause("shop = 4 AND day = DATE '1970-01-02'", 71, 71)
+    ]
+
+
+def test_a_time_is_written_in_the_runs_zone():
+    at = pl.lit(dt.datetime(2024, 3, 1, tzinfo=dt.UTC)) + pl.duration(minutes=N)
+    found = causes(table(at=at, amount=null_where(N >= 510)), **{"time-zone": "Asia/Kolkata"})
+    assert found == [Cause("at >= TIMESTAMP '2024-03-01 14:00:00'", 90, 90)]
 
 
 def test_prepared_checks_read_each_batchs_own_file(tmp_path):

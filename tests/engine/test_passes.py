@@ -43,7 +43,7 @@ def lineitem():
     )
 
 
-def assert_one_pass(data, rows_read):
+def assert_one_pass(data, rows_read, for_causes):
     result = sparkdq.validate(data, SCAN_SUITE)
     assert rows_read() == 0
     assert result.summary().total_records == ROWS
@@ -52,7 +52,7 @@ def assert_one_pass(data, rows_read):
     result.fail_df()
     assert rows_read() == ROWS
     assert result.report(samples=3).checks[2].samples
-    assert rows_read() == 2 * ROWS
+    assert rows_read() == (2 + for_causes) * ROWS
 
 
 def test_the_scan_suite_takes_one_pass_embedded():
@@ -63,14 +63,14 @@ def test_the_scan_suite_takes_one_pass_embedded():
         rows = frame if predicate is None else frame.filter(predicate)
         yield rows.select(columns or frame.columns)
 
-    assert_one_pass(register_io_source(source, schema=frame.schema), lambda: sum(batches))
+    assert_one_pass(register_io_source(source, schema=frame.schema), lambda: sum(batches), for_causes=1)
 
 
 def test_the_scan_suite_takes_one_pass_on_spark(classic_spark):
     spark, frame = classic_spark.session, classic_spark.load(lineitem())
     counter = spark.sparkContext.accumulator(0)
     counted = spark.createDataFrame(frame.rdd.map(lambda row: counter.add(1) or row), frame.schema)
-    assert_one_pass(counted, lambda: counter.value)
+    assert_one_pass(counted, lambda: counter.value, for_causes=2)
 
 
 @pytest.mark.parametrize("stored", ["memory", "parquet", "scan without statistics"])
@@ -190,14 +190,19 @@ def test_explain_and_the_log_give_each_query_its_reason_and_rewrites(tmp_path, m
     assert "rewrites" not in str(plain.explain())
 
 
-def test_the_readmes_example_with_outputs_and_samples_takes_three_rounds_of_queries(tmp_path, caplog):
+def test_the_readmes_example_with_outputs_and_samples_takes_four_rounds_of_queries(tmp_path, caplog):
     example = Path(__file__).parents[2] / "examples" / "flights"
     with caplog.at_level("INFO", "sparkdq"):
         result = sparkdq.validate(example / "flights.csv", example / "checks.yml")
         result.write(tmp_path / "passed.parquet", tmp_path / "failed.parquet")
         assert result.report().summary.warning_records == 742
     reasons = [record.getMessage().splitlines()[1] for record in caplog.records]
-    assert reasons == ["count the failures, and take the measures", "write the rows", "find samples of the failures"]
+    assert reasons == [
+        "count the failures, and take the measures",
+        "write the rows",
+        "find samples of the failures",
+        "count the rows of the likely causes",
+    ]
 
 
 @pytest.mark.costly

@@ -126,7 +126,7 @@ class BatchValidationResult(Generic[Frame]):
 
     @_reads
     def report(self, samples: int = 5) -> Report:
-        """The verdict and each check's figures. Samples cost one more pass, if any row check has failed."""
+        """The verdict and each check's figures. If a row check has failed, samples and causes cost more passes."""
         self._require_an_end("a verdict or a report")
         report = self._reporter.report(samples, self._write_error)
         if self._history:
