@@ -153,6 +153,7 @@ def test_any_text_and_any_name_is_written_as_sql(value):
     ("values", "where"),
     [
         ((N * 1e300).cast(pl.Float64), "x >= 5E+302"),
+        (N * (1.7976e308 / 599), "x >= 1.5E+308"),
         (N / 1e9, "x >= 0.0000005"),
         (N - 1000, "x >= -500"),
         (N * 10**15 + 1, "x >= 500000000000000000"),
@@ -178,6 +179,11 @@ def test_a_sensitive_column_or_partition_is_in_no_segment(tmp_path):
     assert causes(tmp_path) == [Cause("name = 'bob'", 50, 50)]
     assert causes(tmp_path, sensitive=["name"]) == [Cause("card.owner = 'bob'", 50, 50)]
     assert causes(tmp_path, sensitive=["name", "card"]) == []
+
+
+def test_a_path_in_another_column_does_not_give_a_sensitive_partition_away():
+    rows = table(ssn=N, path=pl.format("in/ssn={}/rows.csv", N % 9), amount=null_where(N % 9 == 0))
+    assert causes(rows, sensitive=["ssn"]) == []
 
 
 def test_a_field_that_a_broken_record_has_shifted_is_in_no_segment(tmp_path):

@@ -73,7 +73,7 @@ def test_a_text_file_has_its_segment_in_sql_that_a_check_takes(tmp_path):
     assert (check.checked_rows, check.failed_rows) == (rows, nulls) == (300, 300)
 
 
-@pytest.mark.parametrize(("copies", "passes"), [(0, 3), (1, 5), (2, 6), (12, 6)])
+@pytest.mark.parametrize(("copies", "passes"), [(0, 3), (1, 5), (2, 5), (12, 5)])
 def test_passes_do_not_grow_with_the_columns_that_have_nulls(monkeypatch, copies, passes):
     scans, real = [], PolarsBackend._collect
 

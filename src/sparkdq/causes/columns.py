@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sparkdq.causes.discretion import Discretion
 from sparkdq.causes.scales import Scale, scale_of
 from sparkdq.plan.queries import SOURCE
 from sparkdq.plan.table import Catalog
@@ -25,6 +26,7 @@ class Column:
     name: str
     """As SQL."""
     value: Expr
+    masked: Callable[[object], object]
     scale: Scale | None = None
     """For a number or a time."""
     is_whole: Expr = TRUE
@@ -53,8 +55,8 @@ class Column:
     def can_name(self, value: Any) -> bool:
         if self.scale:
             return self.scale.position(value) is not None
-        # Two stray quotes in a text file make one field of the lines between them, sensitive fields and all.
-        return not isinstance(value, str) or (len(value) <= LONGEST_VALUE and "\n" not in value and "\r" not in value)
+        is_short = not isinstance(value, str) or (len(value) <= LONGEST_VALUE and len(value.splitlines()) <= 1)
+        return is_short and bool(self.masked(value) == value)
 
     def is_among(self, values: Sequence[Any]) -> str:
         constants = list(map(self._constant, sorted(values)))
@@ -78,26 +80,24 @@ class FileColumn(Column):
         return self.value
 
     def can_name(self, value: Any) -> bool:
-        return True
+        return bool(self.masked(value) == value)
 
     def is_among(self, values: Sequence[Any]) -> str:
         tests = [f"endswith({SOURCE}, {quote_text('/' + each)})" for each in sorted(values)]
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
 
-def columns_of(
-    catalog: Catalog, dataset: str | None, zone: dt.tzinfo, is_secret: Callable[[Expr], bool]
-) -> list[Column]:
+def columns_of(catalog: Catalog, dataset: str | None, zone: dt.tzinfo, discretion: Discretion) -> list[Column]:
     """A dataset's columns, then their fields, and then its file."""
     schema = catalog.schemas[dataset]
     is_whole = TRUE if schema.broken_record is None else logic.is_null(schema.broken_record)
     columns = [
-        Column(name, value, scale_of(value.type, zone), is_whole)
+        Column(name, value, discretion.masked, scale_of(value.type, zone), is_whole)
         for name, value in _fields(schema)
-        if not is_secret(value) and value not in schema.ambiguous
+        if not discretion.is_secret(value) and value not in schema.ambiguous
     ][:MOST_COLUMNS]
     file = catalog.files.within_folder if catalog.files and dataset is None else None
-    return columns if file is None or is_secret(file) else [*columns, FileColumn(SOURCE, file)]
+    return columns if file is None else [*columns, FileColumn(SOURCE, file, discretion.masked)]
 
 
 def without(columns: Sequence[Column], others: Collection[Expr]) -> list[Column]:

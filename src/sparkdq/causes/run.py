@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from sparkdq.backends.runner import Runner
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.causes.columns import columns_of, without
+from sparkdq.causes.discretion import NO_SECRETS, Discretion
 from sparkdq.causes.sampling import Sampler, without_free_text
 from sparkdq.causes.search import Search
 from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, sql_of
@@ -20,6 +21,7 @@ from sparkdq.plan.relations import Relation, Scan, flagged
 from sparkdq.plan.table import Catalog
 from sparkdq.reports.model import Cause
 from sparkdq.sql import Expr, logic
+from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.aggregates import count_if
 
 LEAST_FAILURES, MOST_SYMPTOMS = 5, 50
@@ -43,18 +45,19 @@ class Diagnosis:
         *,
         dataset: str | None = None,
         rows: Relation | None = None,
-        is_secret: Callable[[Expr], bool] = lambda _: False,
+        discretion: Discretion = NO_SECRETS,
     ) -> None:
         """Of more than `MOST_SYMPTOMS`, the first are searched. None stands for a flag that is not to be explained."""
         self._runner, self._catalog, self._dataset, self._flags = runner, catalog, dataset, len(symptoms)
         self.rows = Scan(dataset) if rows is None else rows
         searchable = [(n, each) for n, each in enumerate(symptoms) if each and _may_have_a_cause(each)][:MOST_SYMPTOMS]
-        every = columns_of(catalog, dataset, as_tzinfo(runner.backend.time_zone), is_secret) if searchable else []
+        self.searched = dict(searchable)
+        every = columns_of(catalog, dataset, as_tzinfo(runner.backend.time_zone), discretion) if searchable else []
         if any(each.rows >= LARGE for _, each in searchable):
             every = without_free_text(runner, Scan(dataset), every)
         self._columns = {n: without(every, each.reads) for n, each in searchable}
         columns = list(dict.fromkeys(column for own in self._columns.values() for column in own))
-        self.sampler = Sampler(dict(searchable), columns) if columns else None
+        self.sampler = Sampler(self.searched, columns) if columns else None
         """None if there is nothing to search. Its query takes the rows with a flag for each symptom, in order."""
 
     def causes(self, drawn: Sequence[Sequence[Any]]) -> list[list[Cause]]:
@@ -81,11 +84,12 @@ def find_causes(
     *,
     dataset: str | None = None,
     rows: Relation | None = None,
-    is_secret: Callable[[Expr], bool] = lambda _: False,
+    discretion: Discretion = NO_SECRETS,
 ) -> list[list[Cause]]:
     """A whole `Diagnosis`, in passes of its own."""
-    diagnosis = Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, is_secret=is_secret)
-    plan = Plan((), [each.failing for each in symptoms], diagnosis.rows, keeps_rows=True, held=frozenset())
+    diagnosis = Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, discretion=discretion)
+    conditions = [each.failing if n in diagnosis.searched else FALSE for n, each in enumerate(symptoms)]
+    plan = Plan((), conditions, diagnosis.rows, keeps_rows=True, held=frozenset())
     return diagnosis.causes(runner.stream(plan, diagnosis.sampler.query)[0] if diagnosis.sampler else [])
 
 

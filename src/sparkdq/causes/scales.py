@@ -5,14 +5,14 @@ from __future__ import annotations
 import datetime as dt
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from math import floor
 from typing import Any
 
 from sparkdq.sql import DataType, Expr, sql
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.types import DOUBLE, TIMESTAMP
+from sparkdq.sql.types import DOUBLE, MAX_PRECISION, TIMESTAMP
 
 _SECOND = 10**6
 DAY = 86_400 * _SECOND
@@ -64,14 +64,19 @@ class Numbers(Scale):
         return Fraction(number) if number.is_finite() else None
 
     def constant(self, position: Fraction) -> str:
-        places = next(places for places in range(400) if (position * 10**places).denominator == 1)
-        text = f"{Decimal(f'{position * 10**places}E-{places}'):f}"
-        return text if len(text.strip("-0.")) <= 38 and len(text) <= 40 else repr(float(position)).upper()
+        number = _as_decimal(position)
+        # SQL reads a longer number only as a double.
+        return f"{number:f}" if len(f"{number:f}") <= MAX_PRECISION else f"{number:E}"
 
     def _steps(self, position: Fraction) -> Iterable[Fraction]:
-        digits = Decimal(float(position)).adjusted() + 1
+        digits = _as_decimal(position).adjusted() + 1
         powers = range(digits, -1 if self.is_discrete else digits - _DIGITS_OF_A_DOUBLE, -1)
         return (Fraction(10) ** power for power in powers)
+
+
+def _as_decimal(position: Fraction) -> Decimal:
+    context = Context(MAX_PRECISION)
+    return context.divide(position.numerator, position.denominator).normalize(context)
 
 
 class Dates(Scale):

@@ -22,7 +22,9 @@ class Search:
     """One symptom's search."""
 
     def __init__(self, sample: Sample, columns: Sequence[Column]) -> None:
-        self.symptom, self._sample, self._columns = sample.symptom, sample, columns
+        self.symptom, self._sample = sample.symptom, sample
+        most_nulls = self.symptom.most_nulls * sample.failures.size
+        self._columns = [each for each in columns if sample.failures[each].counts[None] <= most_nulls]
         self.shortlists = self._shortlists() if sample.failures.size and sample.rows.size else []
         """For each cause, the rival segments that hold about the same failures, the most promising first."""
 

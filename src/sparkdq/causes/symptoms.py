@@ -20,3 +20,5 @@ class Symptom(NamedTuple):
     reads: Collection[Expr]
     """The columns that decide whether a row fails. A segment of these would explain nothing."""
     scope: Expr = TRUE
+    most_nulls: float = 1
+    """A column is left out if it is NULL on a greater share of the failing rows."""

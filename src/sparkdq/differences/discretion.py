@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
-
+from sparkdq import causes
 from sparkdq.checks.paired_columns import PairedColumn
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.coercion import cast
@@ -12,12 +10,7 @@ from sparkdq.sql.functions.keys import presentable
 from sparkdq.sql.types import BIGINT, STRING
 
 
-class Discretion(NamedTuple):
-    is_secret: Callable[[Expr], bool]
-    """Of a column of either side."""
-    masked: Callable[[object], object]
-    """A value without the secrets that may have strayed into it."""
-
+class Discretion(causes.Discretion):
     def withholds(self, column: PairedColumn) -> bool:
         return any(map(self.is_secret, column.own))
 

@@ -37,7 +37,7 @@ def with_segments(
     segments = []
     for n, symptoms in sought.items():
         dataset = pairing.tables[n].dataset
-        causes = find_causes(runner, catalog, [*symptoms.values()], dataset=dataset, is_secret=discretion.is_secret)
+        causes = find_causes(runner, catalog, [*symptoms.values()], dataset=dataset, discretion=discretion)
         for (change, column), own in zip(symptoms, causes, strict=True):
             segments += [Segment(each.where, each.rows, each.failed_rows, change, column) for each in own]
     return replace(found, causes=segments)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.privacy import Secrets, mask_partitions
-from sparkdq.sql import Expr
+from sparkdq.engine.privacy import Secrets, value_mask
 
 if TYPE_CHECKING:
     from sparkdq.causes import Diagnosis
@@ -16,9 +15,9 @@ if TYPE_CHECKING:
 
 def diagnosis_of(evaluation: Evaluation, failing: Sequence[int], secrets: Secrets) -> Diagnosis:
     """For the row rules of these indexes."""
-    from sparkdq.causes import Diagnosis, Symptom
+    from sparkdq.causes import Diagnosis, Discretion, Symptom
 
-    rules, catalog, source = evaluation.rules, evaluation.inputs.catalog, evaluation.inputs.source
+    rules = evaluation.rules
 
     def symptom(index: int) -> Symptom | None:
         check, table, condition = rules.row_rules[index]
@@ -27,9 +26,11 @@ def diagnosis_of(evaluation: Evaluation, failing: Sequence[int], secrets: Secret
         # A check in Spark's own API does not say which columns it reads.
         return Symptom(condition, failed, rows, list(reads.values()), table.scope) if reads else None
 
-    def is_secret(value: Expr) -> bool:
-        if source and catalog.files and value is catalog.files.within_folder:
-            return any(mask_partitions(path, secrets.names) != path for path in source.files)
-        return secrets.covers(value)
-
-    return Diagnosis(evaluation.runner, catalog, list(map(symptom, failing)), rows=rules.rows, is_secret=is_secret)
+    discretion = Discretion(secrets.covers, value_mask(evaluation.inputs, secrets))
+    return Diagnosis(
+        evaluation.runner,
+        evaluation.inputs.catalog,
+        list(map(symptom, failing)),
+        rows=rules.rows,
+        discretion=discretion,
+    )

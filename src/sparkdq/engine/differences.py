@@ -10,10 +10,8 @@ from sparkdq.checks.pairing import NEW, OLD, Pairing
 from sparkdq.checks.reconciliation import ReconcileCheck
 from sparkdq.core.aggregate_rule import AggregateRule
 from sparkdq.differences import Discretion, count_differences, with_examples, with_segments
-from sparkdq.engine.causes import secret_test
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.privacy import Secrets
-from sparkdq.engine.samples import value_mask
+from sparkdq.engine.privacy import Secrets, value_mask
 from sparkdq.io.inputs import Inputs
 from sparkdq.plan.passes import Plan
 from sparkdq.reports.differences import Differences
@@ -66,7 +64,6 @@ def discretion_for(pairing: Pairing, inputs: Inputs, secrets: Secrets) -> Discre
         for n in (NEW, OLD)
     ]
     aliases.update(value for n in (NEW, OLD) if any(map(secrets.covers, alone[1 - n])) for value in alone[n])
-    is_secret = secret_test(inputs, secrets)
     return Discretion(
-        lambda value: is_secret(value) or not aliases.isdisjoint(walk([value])), value_mask(inputs, secrets)
+        lambda value: secrets.covers(value) or not aliases.isdisjoint(walk([value])), value_mask(inputs, secrets)
     )

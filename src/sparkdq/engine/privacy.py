@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 from urllib.parse import quote
@@ -20,6 +20,7 @@ from sparkdq.exceptions import (
     did_you_mean,
     is_interrupt,
 )
+from sparkdq.io.inputs import Inputs
 from sparkdq.plan import Table
 from sparkdq.plan.table import EVERY, Catalog
 from sparkdq.sql import Expr
@@ -91,6 +92,19 @@ def mask_partitions(text: str, sensitive: Sequence[str]) -> str:
         return text
     # A value may hold spaces and commas, so it ends only where its folder's name or the whole path does.
     return re.sub(rf"(?im)((?<!\w){_partition_key(sensitive)}).*?(?=[/\\]|: |$)", r"\1***", text)
+
+
+def value_mask(inputs: Inputs, secrets: Secrets) -> Callable[[object], object]:
+    """Gives a value of a column that is not sensitive, without the secrets that may have strayed into it."""
+    is_text_file = any(each.dataset.texts for each in inputs.backend.datasets.values())
+
+    def masked(value: object) -> object:
+        if secrets.names and is_text_file and isinstance(value, str) and ("\n" in value or "\r" in value):
+            return "***"  # Two stray quotes make one field of all the fields between them.
+        # A broken record is known by its file, and any column may hold a path.
+        return mask_partitions(value, secrets.names) if isinstance(value, str) else value
+
+    return masked
 
 
 def without_partitions(path: Expr, sensitive: Sequence[str]) -> Expr:

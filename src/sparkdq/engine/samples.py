@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.causes import diagnosis_of
 from sparkdq.engine.evaluation import Evaluation
-from sparkdq.engine.privacy import Secrets, mask_partitions
+from sparkdq.engine.privacy import Secrets, value_mask
 from sparkdq.engine.rules import RowRule
-from sparkdq.io.inputs import Inputs
 from sparkdq.plan import Table
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Selection, TopValues
@@ -62,11 +61,8 @@ def collect_evidence(
     # To count a segment, an incremental run would have to read its old files again.
     diagnosis = diagnosis_of(evaluation, list(failing), secrets) if with_causes and not evaluation.increment else None
     if diagnosis and diagnosis.sampler:
-        ((answers, drawn), _), is_whole = (
-            evaluation.runner.stream_all(plan, [top_values, diagnosis.sampler.query]),
-            True,
-        )
-        causes = dict(zip(failing, diagnosis.causes(drawn), strict=True))
+        (answers, drawn), _ = evaluation.runner.stream_all(plan, [top_values, diagnosis.sampler.query])
+        causes, is_whole = dict(zip(failing, diagnosis.causes(drawn), strict=True)), True
     else:
         answers, is_whole = evaluation.runner.sample(plan, top_values)
     found = dict(zip(selections, answers, strict=True))
@@ -92,19 +88,6 @@ def collect_evidence(
         for masks, count in (found[together].top[:_OVERLAPS] if is_whole and together in found else ())
     ]
     return Evidence(examples, overlaps)
-
-
-def value_mask(inputs: Inputs, secrets: Secrets) -> Callable[[object], object]:
-    """Gives a value of a column that is not sensitive, without the secrets that may have strayed into it."""
-    is_text_file = any(each.dataset.texts for each in inputs.backend.datasets.values())
-
-    def masked(value: object) -> object:
-        if secrets.names and is_text_file and isinstance(value, str) and ("\n" in value or "\r" in value):
-            return "***"  # Two stray quotes make one field of all the fields between them.
-        # A broken record is known by its file, and any column may hold a path.
-        return mask_partitions(value, secrets.names) if isinstance(value, str) else value
-
-    return masked
 
 
 def _selection(

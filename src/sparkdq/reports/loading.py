@@ -73,7 +73,7 @@ def first_mistake(error: ValidationError) -> DataAccessError:
 def _with_sample_metrics(check: CheckReport) -> CheckReport:
     """The check with `sample_metrics` filled in if it was stored without, so that `without_samples` works."""
     lists = [name for name in _LISTS_OF_VALUES if check.metrics.get(name) and isinstance(check.metrics[name], list)]
-    return replace(check, sample_metrics=check.sample_metrics or lists)
+    return replace(check, sample_metrics=check.sample_metrics or lists, causes=list(check.causes))
 
 
 def _refusal(problem: str) -> DataAccessError:
