@@ -158,13 +158,21 @@ JOBS = {
             "embedded-samples",
             ROW_CHECKS,
             ids(ROW_CHECKS),
-            (Contender("ours", "embedded_api:report_with_samples"), Contender("no-samples", "embedded_api:report")),
+            (
+                Contender("ours", "embedded_api:report_with_samples"),
+                Contender("no-causes", "embedded_api:report_without_causes"),
+                Contender("no-samples", "embedded_api:report"),
+            ),
         ),
         Job(
             "spark-samples",
             ROW_CHECKS,
             SUMMARY,
-            (Contender("ours", "spark_api:report_with_samples"), Contender("no-samples", "spark_api:summarise")),
+            (
+                Contender("ours", "spark_api:report_with_samples"),
+                Contender("no-causes", "spark_api:report_without_causes"),
+                Contender("no-samples", "spark_api:summarise"),
+            ),
         ),
         Job(
             "embedded-profile",

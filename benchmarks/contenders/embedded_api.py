@@ -8,9 +8,9 @@ from benchmarks.jobs import ids
 from sparkdq.engine import BatchValidationResult
 
 
-def validate(case: Case) -> BatchValidationResult:
+def validate(case: Case, causes: bool = True) -> BatchValidationResult:
     references = {"orders": table(case, "orders")} if case.has("known-order") else None
-    return sparkdq.validate(table(case, "lineitem"), case.checks, references=references)
+    return sparkdq.validate(table(case, "lineitem"), {"checks": case.checks, "causes": causes}, references=references)
 
 
 def report(case: Case) -> Counts:
@@ -21,10 +21,14 @@ def report_on_csv(case: Case) -> Counts:
     return counts(sparkdq.validate(case.data, case.checks))
 
 
-def report_with_samples(case: Case) -> Counts:
-    result = validate(case)
+def report_with_samples(case: Case, causes: bool = True) -> Counts:
+    result = validate(case, causes)
     result.report(samples=5)
     return counts(result)
+
+
+def report_without_causes(case: Case) -> Counts:
+    return report_with_samples(case, causes=False)
 
 
 def count_and_collect(case: Case) -> Counts:

@@ -10,9 +10,14 @@ from benchmarks.jobs import SINGLE_COLUMN_CHECKS
 from sparkdq.engine import BatchValidationResult
 
 
+def suite(checks: Any) -> dict[str, Any]:
+    """No peer looks for causes."""
+    return {"checks": checks, "causes": False}
+
+
 @cache
 def prepared() -> Any:
-    return sparkdq.prepare(SINGLE_COLUMN_CHECKS)
+    return sparkdq.prepare(suite(SINGLE_COLUMN_CHECKS))
 
 
 def counts(result: BatchValidationResult, samples: int) -> Counts:
@@ -28,7 +33,7 @@ def count(case: Case) -> Counts:
 
 
 def sample(case: Case) -> Counts:
-    return counts(sparkdq.validate(source(case), case.checks), SAMPLES)
+    return counts(sparkdq.validate(source(case), suite(case.checks)), SAMPLES)
 
 
 def count_prepared(case: Case) -> Counts:

@@ -1,5 +1,6 @@
 """One program for both us and SparkDQ: the environment decides which `sparkdq` it imports."""
 
+import sparkdq
 from benchmarks.case import Case, Counts
 from benchmarks.contenders.reports import report_counts
 from benchmarks.contenders.spark_tables import table
@@ -39,10 +40,14 @@ def count_each_check(case: Case) -> Counts:
     return report_counts(run_batch(case).report(samples=0).to_dict())
 
 
-def report_with_samples(case: Case) -> Counts:
-    result = run_batch(case)
+def report_with_samples(case: Case, causes: bool = True) -> Counts:
+    result = sparkdq.validate(table(case, "lineitem"), {"checks": case.checks, "causes": causes})
     result.report(samples=5)
     return counts(result)
+
+
+def report_without_causes(case: Case) -> Counts:
+    return report_with_samples(case, causes=False)
 
 
 def write(case: Case) -> Counts:
