@@ -34,6 +34,15 @@ ORDERS = pl.DataFrame({"id": [1, 2, 3], "total": [9, 5, -2]})
 KEY = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _quick_collections():
+    """Each statement follows a garbage collection, which would search all that earlier tests have left."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
 class Shop:
     """A database with a table of orders."""
 
@@ -574,6 +583,7 @@ def test_a_lost_connection_writes_nothing(pg):
 
 
 def test_ctrl_c_cancels_the_statement_and_writes_nothing(pg):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
     on_insert(pg, "pg_sleep(60)")
     sleeping = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
 

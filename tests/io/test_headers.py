@@ -7,7 +7,7 @@ from sparkdq.io import open_source
 
 
 def texts(source):
-    return source.frame.collect().drop("^_dq_(typed|null)_.*$").to_dict(as_series=False)
+    return source.frame.collect().drop("^_dq_(typed_.*|null_.*|input_file)$").to_dict(as_series=False)
 
 
 @pytest.fixture
