@@ -131,6 +131,17 @@ def test_checks_with_one_cause_give_it_one_name():
     assert one[0].where.startswith("at >= TIMESTAMP '2024-03-03 12:4")
 
 
+def test_columns_that_are_null_together_do_not_hide_where_they_are():
+    lost = null_where((N % 10 == 4) & (N % 7 > 0))
+    rows = table(shop=N % 10, amount=lost, **{f"c{n}": lost for n in range(12)})
+    assert causes(rows) == [Cause("c0 IS NULL", 51, 51), Cause("shop = 4", 60, 51)]
+    found = causes(rows.select("shop", "amount", "c0"), AMOUNT, check("null", check_id="c0", columns=["c0"]))
+    assert [[each.where for each in own] for own in found] == [
+        ["shop = 4", "c0 IS NULL"],
+        ["shop = 4", "amount IS NULL"],
+    ]
+
+
 @pytest.mark.parametrize("failing", [N % 7 == 0, N < 4, N >= 0], ids=["evenly", "too few", "all"])
 def test_nothing_is_said_of_failures_that_have_no_segment(failing):
     assert causes(table(shop=N % 10, first=N < 4, amount=null_where(failing))) == []

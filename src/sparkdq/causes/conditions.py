@@ -37,7 +37,10 @@ def _excess(sample: Sample, failures: int, rows: int) -> float:
 
 def _on_null(sample: Sample, column: Column) -> Iterator[tuple[Fit, Condition]]:
     failures, rows = sample.failures[column].counts[None], sample.rows[column].counts[None]
-    yield sample.fit(failures, rows), Condition(f"{column.name} IS NULL", column, Form(0, 1), partial(is_, None))
+    yield (
+        sample.fit(failures, rows),
+        Condition(f"{column.name} IS NULL", column, Form(0, 1), partial(is_, None), is_null=True),
+    )
     others = sample.fit(sample.failures.size - failures, sample.rows.size - rows)
     yield others, Condition(f"{column.name} IS NOT NULL", column, Form(0, 0.97), partial(is_not, None))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,8 +11,8 @@ from sparkdq.backends.zones import as_tzinfo
 from sparkdq.causes.columns import columns_of, without
 from sparkdq.causes.discretion import NO_SECRETS, Discretion
 from sparkdq.causes.sampling import Sampler, without_free_text
-from sparkdq.causes.search import Search
-from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, sql_of
+from sparkdq.causes.search import MOST_CAUSES, Search
+from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, has_null, sql_of
 from sparkdq.causes.symptoms import Symptom
 from sparkdq.exceptions import SparkDQError
 from sparkdq.plan import Table
@@ -27,6 +27,7 @@ from sparkdq.sql.functions.aggregates import count_if
 LEAST_FAILURES, MOST_SYMPTOMS = 5, 50
 LARGE = 500_000
 """From so many rows, free text is left out."""
+_NEARLY_ALL = 0.9
 _SHARED = 1.05
 """The advantage of a segment that another symptom has chosen, so that one incident gets one name."""
 
@@ -65,14 +66,15 @@ class Diagnosis:
         samples = self.sampler.samples(drawn) if self.sampler else []
         every = {n: Search(sample, own) for (n, own), sample in zip(self._columns.items(), samples, strict=False)}
         searches = {n: each for n, each in every.items() if each.shortlists}
-        for segment in [each.shortlists[0][0] for each in searches.values()]:
+        for segment in [segment for each in searches.values() for segment in each.favourites]:
             for search in searches.values():
                 search.consider(segment)
         counted = _count(self._runner, self._catalog, self._dataset, self.rows, list(searches.values()))
         found: list[list[Cause]] = [[] for _ in range(self._flags)]
         chosen: set[Segment] = set()
+        checked = {column for each in self.searched.values() for column in each.reads}
         for (n, search), counts in zip(searches.items(), counted, strict=True):
-            chosen.update(winners := _winners(search, counts, chosen))
+            chosen.update(winners := _winners(search, counts, chosen, checked))
             found[n] = [Cause(sql_of(each), *counts[each]) for each in winners]
         return found
 
@@ -103,7 +105,9 @@ def _count(
     """Each segment is counted by the very SQL that the report gives, as a check's `where` would read it."""
     if not searches:
         return []
-    segments = [[segment for rivals in each.shortlists for segment in rivals] for each in searches]
+    segments = [
+        [segment for rivals in (*each.shortlists, each.behind_nulls) for segment in rivals] for each in searches
+    ]
     tests: dict[Condition, Expr] = {}
     for condition in dict.fromkeys(condition for own in segments for segment in own for condition in segment):
         with suppress(SparkDQError):  # A check would be refused this filter too, as for a date of two meanings.
@@ -130,8 +134,8 @@ def _count(
     return [{segment: (values[all], values[failed]) for segment, (all, failed) in own.items()} for own in wanted]
 
 
-def _winners(search: Search, counts: Counts, shared: set[Segment]) -> list[Segment]:
-    """The best of each shortlist by the exact counts, if those bear it out."""
+def _winners(search: Search, counts: Counts, shared: set[Segment], checked: set[Expr]) -> list[Segment]:
+    """The best of each shortlist by the exact counts, if those bear it out. `checked` has the symptoms' own columns."""
     rows, failures = counts[()]
     if (rows, failures) != (search.symptom.rows, search.symptom.failed_rows):
         return []  # The input gives other rows each time that it is computed.
@@ -141,6 +145,16 @@ def _winners(search: Search, counts: Counts, shared: set[Segment]) -> list[Segme
             form, choices = form_of(segment), search.choices(segment)
             if fit.evidence(form, choices) >= LEAST_EVIDENCE:
                 scores[segment] = fit.score(form, choices) * (_SHARED if segment in shared else 1)
-    rivals = ([each for each in own if each in scores] for own in search.shortlists)
-    winners = dict.fromkeys(max(own, key=scores.__getitem__) for own in rivals if own)
-    return sorted(winners, key=lambda each: -scores[each])
+
+    def best_of(shortlists: Iterable[Sequence[Segment]]) -> list[Segment]:
+        rivals = ([each for each in own if each in scores] for own in shortlists)
+        winners = dict.fromkeys(max(own, key=scores.__getitem__) for own in rivals if own)
+        return sorted(winners, key=lambda each: -scores[each])
+
+    winners, behind = best_of(search.shortlists), best_of([search.behind_nulls])
+    if winners and has_null(first := winners[0]):
+        if any(each.is_null and each.column.value in checked for each in first):
+            winners = [*behind, *winners]  # Two failing checks would only point at each other.
+        elif counts[first][1] >= _NEARLY_ALL * counts[first][0]:
+            winners = [first, *behind, *winners]
+    return list(dict.fromkeys(winners))[:MOST_CAUSES]

@@ -10,10 +10,11 @@ from operator import and_
 from sparkdq.causes.columns import Column
 from sparkdq.causes.conditions import best_condition
 from sparkdq.causes.sampling import Draw, Sample
-from sparkdq.causes.segments import LEAST_EVIDENCE, Fit, Segment, form_of
+from sparkdq.causes.segments import LEAST_EVIDENCE, Condition, Fit, Segment, form_of, has_null
 
 MOST_CAUSES = 3
 _CONDITIONS_PAIRED, _MOST_RIVALS = 10, 4
+_MOST_OF = 0.8
 _LEEWAY = 0.25
 """How far an estimate may fall short of what the exact counts must show."""
 
@@ -25,24 +26,37 @@ class Search:
         self.symptom, self._sample = sample.symptom, sample
         most_nulls = self.symptom.most_nulls * sample.failures.size
         self._columns = [each for each in columns if sample.failures[each].counts[None] <= most_nulls]
-        self.shortlists = self._shortlists() if sample.failures.size and sample.rows.size else []
+        can_search = sample.failures.size and sample.rows.size
+        scored = filter(None, (best_condition(sample, each) for each in self._columns if can_search))
+        conditions = [condition for _, condition in sorted(scored, key=lambda pair: -pair[0])]
+        self.shortlists = self._shortlists(conditions)
         """For each cause, the rival segments that hold about the same failures, the most promising first."""
+        self.behind_nulls = self._behind_nulls(conditions)
+        """If the best segment is another column's NULLs: the rivals that may tell why both columns go wrong."""
+
+    @property
+    def favourites(self) -> list[Segment]:
+        return [rivals[0] for rivals in (*self.shortlists[:1], self.behind_nulls) if rivals]
 
     def choices(self, segment: Segment) -> int:
         return int(len(self._columns) ** len(segment))
 
     def consider(self, segment: Segment) -> None:
         """Add another symptom's segment to the rivals for the first cause, if it is about as good."""
-        if not self.shortlists or any(each.column not in self._columns for each in segment):
-            return
-        rivals = self.shortlists[0]
-        if segment not in rivals and self._score(segment) >= 0.9 * self._score(rivals[0]):
+        rivals = self.behind_nulls if self.behind_nulls and not has_null(segment) else self.shortlists[0]
+        is_new = segment not in rivals and all(each.column in self._columns for each in segment)
+        if is_new and self._score(segment) >= 0.9 * self._score(rivals[0]):
             rivals.append(segment)
 
-    def _shortlists(self) -> list[list[Segment]]:
-        scored = filter(None, (best_condition(self._sample, each) for each in self._columns))
-        best = {condition for _, condition in sorted(scored, key=lambda pair: -pair[0])[:_CONDITIONS_PAIRED]}
-        conditions = sorted(best, key=lambda each: self._columns.index(each.column))
+    def _behind_nulls(self, conditions: Sequence[Condition]) -> list[Segment]:
+        if not (self.shortlists and has_null(best := self.shortlists[0][0])):
+            return []
+        least = _MOST_OF * self._failures_in(best).bit_count()
+        others = self._shortlists([each for each in conditions if not each.is_null])
+        return [each for rivals in others[:1] for each in rivals if self._failures_in(each).bit_count() >= least]
+
+    def _shortlists(self, best_first: Sequence[Condition]) -> list[list[Segment]]:
+        conditions = sorted(best_first[:_CONDITIONS_PAIRED], key=lambda each: self._columns.index(each.column))
         singles: list[Segment] = [(each,) for each in conditions]
         scores = {each: self._score(each) for each in (*singles, *combinations(conditions, 2))}
         left = [each for each in sorted(scores, key=lambda each: -scores[each]) if self._is_promising(each)]

@@ -34,6 +34,7 @@ class Condition:
     form: Form = field(compare=False)
     is_met: Callable[[Any], bool] = field(compare=False)
     """Whether a sampled value meets it."""
+    is_null: bool = False
 
 
 Segment = tuple[Condition, ...]
@@ -41,6 +42,10 @@ Segment = tuple[Condition, ...]
 
 def sql_of(segment: Segment) -> str:
     return " AND ".join(each.sql for each in segment)
+
+
+def has_null(segment: Segment) -> bool:
+    return any(each.is_null for each in segment)
 
 
 def form_of(segment: Segment) -> Form:
