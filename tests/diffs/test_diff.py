@@ -1,7 +1,6 @@
 import datetime as dt
 import json
 import logging
-from decimal import Decimal
 from pathlib import Path
 
 import polars as pl
@@ -79,16 +78,28 @@ def test_a_name_that_has_passed_to_another_column_is_not_paired():
     assert (found.added_columns, found.dropped_columns, found.changed) == (["a"], ["b"], 0)
 
 
-def test_a_number_too_large_for_the_other_type_is_not_null():
-    old = pl.DataFrame({"id": [1, 2], "n": [Decimal(10**35), Decimal(1)]}, {"id": pl.Int64, "n": pl.Decimal(38, 0)})
-    new = pl.DataFrame({"id": [1, 2], "n": [None, Decimal(1)]}, {"id": pl.Int64, "n": pl.Decimal(38, 10)})
-    assert sparkdq.diff(old, new, "id").columns == {"n": 1}
+@pytest.mark.costly
+def test_a_value_that_its_new_type_has_spoilt_has_changed(engine):
+    old = engine.frame(
+        "id int, wide decimal(38,0), big bigint, zip string", [(1, 10**35, 2**53 + 1, "01234"), (2, 1, 2**53, "0")]
+    )
+    new = engine.frame("id int, wide decimal(38,10), big double, zip int", [(1, None, 2**53, 1234), (2, 1, 2**53, 0)])
+    found = sparkdq.diff(old, new, "id", samples=0)
+    assert (found.changed, found.columns) == (1, {"wide": 1, "big": 1, "zip": 1})
 
 
 def test_fields_are_compared_by_name():
-    old = pl.DataFrame({"id": [1, 2, 3], "at": [{"x": 1, "y": 2}, {"x": 1, "y": 2}, None]})
-    new = pl.DataFrame({"id": [1, 2, 3], "at": [{"y": 2, "x": 1}, {"y": 1, "x": 2}, None]})
-    assert [each.key for each in sparkdq.diff(old, new, "id").examples] == [{"id": 2}]
+    old = pl.DataFrame({"id": [1, 2, 3, 4], "at": [[{"x": 1, "y": 2}]] * 3 + [[None]]})
+    points = [{"y": 2, "x": 1, "z": 3}, {"y": 1, "x": 2, "z": None}, {"y": 2, "x": 1, "z": None}, None]
+    new = old.with_columns(at=pl.Series([[each] for each in points]))
+    assert [each.key for each in sparkdq.diff(old, new, "id").examples] == [{"id": 1}, {"id": 2}]
+
+
+@pytest.mark.costly
+def test_bytes_are_saved_in_hexadecimal(engine, tmp_path):
+    old, new = (engine.frame("id int, one binary, many array<binary>", [(1, each, [each])]) for each in (b"\xff", b"a"))
+    sparkdq.diff(old, new, "id", samples=0, output=tmp_path / "rows.csv")
+    assert sorted(pl.read_csv(tmp_path / "rows.csv").select("old", "new").rows()) == [("[ff]", "[61]"), ("ff", "61")]
 
 
 def test_a_small_change_stays_in_sight():

@@ -8,14 +8,12 @@ from typing import NamedTuple
 from sparkdq.checks.agreement import agree
 from sparkdq.core import Expr, Table, sql
 from sparkdq.exceptions import errors_within
-from sparkdq.sql import DataType, logic
+from sparkdq.sql import DataType, logic, nested
 from sparkdq.sql.coercion import cast, common_type
 from sparkdq.sql.errors import TypeMismatchError
-from sparkdq.sql.expression import FALSE, TRUE, column
+from sparkdq.sql.expression import FALSE, TRUE, column, null
 from sparkdq.sql.functions.keys import matching_keys
-from sparkdq.sql.registry import FUNCTIONS
-from sparkdq.sql.schema import member
-from sparkdq.sql.types import STRING
+from sparkdq.sql.types import BIGINT, DOUBLE, STRING, VOID
 
 
 class PairedColumn(NamedTuple):
@@ -42,7 +40,8 @@ def paired_key(table: Table, reference: Table, name: str, theirs: str) -> Paired
 def paired_value(table: Table, reference: Table, name: str, theirs: str, within: int | Decimal | float) -> PairedColumn:
     one, two = own = table.column(name), reference.column(theirs)
     try:
-        comparable = _comparable(one, _in_order_of(two, one.type), table, reference)
+        alike = _with_fields_of(one, two.type), _with_fields_of(two, one.type)
+        comparable = _comparable(*alike, table, reference, is_exact=not within)
     except TypeMismatchError:
         # No value of one type is a value of the other, so only NULL is unchanged.
         comparable = logic.when(logic.is_not_null(one), TRUE), logic.when(logic.is_not_null(two), FALSE)
@@ -51,11 +50,13 @@ def paired_value(table: Table, reference: Table, name: str, theirs: str, within:
     return PairedColumn(name, own, comparable, within if is_number else 0)
 
 
-def _comparable(one: Expr, two: Expr, table: Table, reference: Table) -> tuple[Expr, Expr]:
+def _comparable(one: Expr, two: Expr, table: Table, reference: Table, is_exact: bool = True) -> tuple[Expr, Expr]:
     """Both in one type. Where a value could be lost on the way to that type, both are text."""
     has_strays = one in table.schema.unreadable or two in reference.schema.unreadable
     if has_strays or (one.type != two.type and STRING in (one.type, two.type)):
         return _as_text(one, two.type), _as_text(two, one.type)
+    if is_exact and (one.type.is_floating or two.type.is_floating):
+        one, two = _with_rounding(one), _with_rounding(two)
     left, right = matching_keys(one, two)
     if left.type.kind == "decimal" and left.type.whole_digits < max(one.type.whole_digits, two.type.whole_digits):
         return _or_text(left, one), _or_text(right, two)
@@ -66,7 +67,9 @@ def _as_text(value: Expr, other: DataType) -> Expr:
     """The value as the other side's type writes it, or its own text if that type cannot read it."""
     typed = logic.typed(value)
     if typed.type == STRING and other != STRING:
-        typed = matching_keys(column("", other), typed)[1]
+        # A number cannot hold the zeros of a code such as 01234.
+        is_code = sql(":text RLIKE '^ *[-+]?0[0-9]'", text=typed) if other.is_number else FALSE
+        typed = logic.when(logic.negate(is_code), matching_keys(column("", other), typed)[1])
     elif typed.type.is_number and other.is_number:
         typed = cast(typed, common_type(typed.type, other))
     return _or_text(typed, value)
@@ -76,14 +79,30 @@ def _or_text(typed: Expr, value: Expr) -> Expr:
     return sql("coalesce(:typed, :text)", typed=cast(typed, STRING), text=cast(value, STRING))
 
 
-def _in_order_of(value: Expr, other: DataType) -> Expr:
-    """A struct with its fields in the other's order, if both have the same ones."""
-    names = value.type.names
-    if not value.type.kind == other.kind == "struct" or sorted(names) != sorted(set(other.names)):
+def _with_rounding(value: Expr) -> Expr:
+    """A `bigint` as a double, and what that rounds off. Any other value as it is."""
+    if value.type != BIGINT:
         return value
-    fields = {name: field for name in other.names if (field := member(value, name)) is not None}
-    ordered = {name: _in_order_of(fields[name], type) for name, type in zip(other.names, other.parts, strict=True)}
-    if names == other.names and ordered == fields:
+    rounded = cast(value, DOUBLE)
+    rest = sql("CAST(:value - :whole AS double)", value=value, whole=cast(rounded, BIGINT))
+    return Expr("precise", [rounded, rest], DOUBLE)
+
+
+def _with_fields_of(value: Expr, other: DataType) -> Expr:
+    """A value whose structs have the fields of both types, in the order of their names. One that it lacks is NULL."""
+    own = value.type
+    if own.kind != other.kind or own == other or own.kind not in ("array", "struct"):
         return value
-    parts = (each for name, field in ordered.items() for each in (sql(":name", name=name), field))
-    return logic.when(logic.is_not_null(value), FUNCTIONS["named_struct"](*parts))
+    if own.kind == "array":
+        changes = other.holds("struct") and own.holds("struct")
+        return nested.transform(value, lambda item: _with_fields_of(item, other.parts[0])) if changes else value
+    ours, theirs = ({name.lower(): name for name in type.names} for type in (own, other))
+    if len(ours) < len(own.names) or len(theirs) < len(other.names):
+        return value  # Some names differ only in case.
+
+    def field(name: str) -> Expr:
+        type = other.parts[other.names.index(theirs[name])] if name in theirs else VOID
+        return _with_fields_of(nested.field(value, ours[name]), type) if name in ours else null(type)
+
+    names = sorted(ours | theirs)
+    return logic.when(logic.is_not_null(value), nested.struct_of(names, list(map(field, names))))

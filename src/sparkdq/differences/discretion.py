@@ -6,8 +6,8 @@ from sparkdq import causes
 from sparkdq.checks.paired_columns import PairedColumn
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.coercion import cast
-from sparkdq.sql.functions.keys import presentable
-from sparkdq.sql.types import BIGINT, STRING
+from sparkdq.sql.functions.keys import legible, presentable
+from sparkdq.sql.types import BIGINT
 
 
 class Discretion(causes.Discretion):
@@ -21,7 +21,13 @@ def shown(value: Expr) -> Expr:
         is_plain = (value.type.is_number or value.type.kind == "boolean") and not logic.has_strays(value)
         return logic.typed(value) if is_plain else logic.original(value)
     if value.op == "precise" and not value.type.is_number:
-        time, nanoseconds = cast(value.args[0], STRING), cast(value.args[1], BIGINT)
+        time, nanoseconds = legible(value.args[0]), cast(value.args[1], BIGINT)
         return sql("IF(:ns = 0, :time, concat(:time, ' +', CAST(:ns AS string), ' ns'))", time=time, ns=nanoseconds)
     # Formatting a time is slow, so that is left until the few that are shown have been found.
-    return value if value.type.is_temporal else presentable(value)
+    return (
+        value
+        if value.type.is_temporal
+        else legible(value)
+        if value.type.holds("date", "timestamp", "timestamp_ntz")
+        else presentable(value)
+    )

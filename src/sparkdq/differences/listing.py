@@ -9,9 +9,9 @@ from sparkdq.plan.relations import Select
 from sparkdq.plan.staging import narrow, select
 from sparkdq.reports.differences import FIELDS, Differences
 from sparkdq.sql import Expr, literal, logic
-from sparkdq.sql.coercion import cast, unify
+from sparkdq.sql.coercion import unify
 from sparkdq.sql.expression import null
-from sparkdq.sql.functions.keys import presentable
+from sparkdq.sql.functions.keys import legible
 from sparkdq.sql.registry import FUNCTIONS
 from sparkdq.sql.types import STRING
 
@@ -27,7 +27,7 @@ def list_differences(found: Differences, pairing: Pairing, discretion: Discretio
 
     def text(column: PairedColumn, n: int) -> Expr:
         value = pairs.carried[n][shown(column.own[n])]
-        return _WITHHELD if discretion.withholds(column) else _as_text(value)
+        return _WITHHELD if discretion.withholds(column) else legible(value)
 
     def entry(condition: Expr, *values: Expr) -> Expr:
         parts = (each for name, value in zip(FIELDS, values, strict=True) for each in (literal(name), value))
@@ -50,8 +50,4 @@ def _in_one_type(key: PairedColumn, discretion: Discretion) -> list[Expr]:
     one, two = map(shown, key.own)
     if one.type == two.type or (one.type.is_integer and two.type.is_integer):
         return unify([one, two])
-    return [_as_text(one), _as_text(two)]
-
-
-def _as_text(value: Expr) -> Expr:
-    return cast(presentable(value), STRING)
+    return [legible(one), legible(two)]

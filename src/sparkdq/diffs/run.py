@@ -126,10 +126,11 @@ class Comparison:
                 new, references, self.settings, time_zone, spark=spark, engine=engine, connections=connections
             )
             require_whole(inputs)
+            names = name_of(inputs, REFERENCE, old, self.settings), name_of(inputs, None, new, self.settings)
             # A table's declared types are trusted until a read finds a value that they cannot hold.
             while True:
                 with suppress(RetypedError):
-                    return self._compare(inputs, name_of(inputs, REFERENCE, old), name_of(inputs, None, new))
+                    return self._compare(inputs, *names)
                 inputs = inputs.retyped()
 
     def _compare(self, inputs: Inputs, *names: str | None) -> Diff:

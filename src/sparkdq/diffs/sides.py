@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from sparkdq.exceptions import DataAccessError, SparkDQError
+from sparkdq.io.databases.tables import DatabaseTable
 from sparkdq.io.inputs import Inputs
+from sparkdq.io.opening import table_at
+from sparkdq.io.urls import shown
 from sparkdq.management import Settings
 from sparkdq.management.settings import Reference
 
@@ -17,7 +20,7 @@ REFERENCE = "old"
 
 _OF_THE_REFERENCE = re.compile(rf'(?:in )?the reference "{REFERENCE}"')
 _IN_A_SUITE = re.compile(r"\. In a suite, that is `references: .*`\.")
-_OWN_OPTION = re.compile(r"the reference's own `read(?:\.([a-z-]+))?`")
+_OWN_OPTION = re.compile(r"the reference's own (`read(?:\.[a-z-]+)?`)")
 
 
 def settings_of(
@@ -39,12 +42,13 @@ def require_whole(inputs: Inputs) -> None:
         )
 
 
-def name_of(inputs: Inputs, dataset: str | None, given: object) -> str | None:
-    """A side's path or table, without a password."""
-    from sparkdq.io.urls import shown
-
+def name_of(inputs: Inputs, dataset: str | None, given: object, settings: Settings) -> str | None:
+    """A side's path, and its table if it has one. It holds no password."""
+    options = settings.reference_options(dataset) if dataset else settings.read
+    table = given if isinstance(given, DatabaseTable) else table_at(given, options)
     path = inputs.backend.datasets[dataset].dataset.path
-    return path or (shown(os.fspath(given)) if isinstance(given, str | os.PathLike) else None)
+    path = path or (shown(os.fspath(given)) if isinstance(given, str | os.PathLike) else None)
+    return f"{path}#{table.options.table}" if path and table and table.options.table else path
 
 
 @contextmanager
@@ -54,5 +58,5 @@ def in_terms_of_sides() -> Iterator[None]:
         yield
     except SparkDQError as error:
         text = _IN_A_SUITE.sub(".", _OF_THE_REFERENCE.sub("the old rows", str(error)))
-        error.args = (_OWN_OPTION.sub(lambda found: f"--old-read {found[1] or 'OPTION'}=... (`old_read`)", text),)
+        error.args = (_OWN_OPTION.sub(r"\1 (or its flag, or for this side alone --old-read)", text),)
         raise

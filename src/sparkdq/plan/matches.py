@@ -11,10 +11,9 @@ from sparkdq.plan.relations import Join, Relation
 from sparkdq.plan.staging import Lookup, columns_of, group, narrow, select, stage, unmatched, unwrap
 from sparkdq.plan.table import Table
 from sparkdq.sql import Expr, logic, sql, types
-from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import FALSE, TRUE, find, replace
 from sparkdq.sql.functions.aggregates import aggregate
-from sparkdq.sql.functions.keys import matching_keys
+from sparkdq.sql.functions.keys import legible, matching_keys
 from sparkdq.sql.functions.lambdas import any_element
 from sparkdq.sql.functions.windows import is_sortable, window
 from sparkdq.sql.registry import FUNCTIONS
@@ -120,7 +119,7 @@ class Side(NamedTuple):
 
 def _by_value(values: Sequence[Expr]) -> list[tuple[Expr, Order]]:
     """The engines have no common order for nested values, so those go by their text."""
-    keys = (cast(each, types.STRING) if each.type.parts and not each.type.holds("other") else each for each in values)
+    keys = (legible(each) if each.type.parts and not each.type.holds("other") else each for each in values)
     sortable = [key for key in dict.fromkeys(keys) if is_sortable(key.type) and not key.is_literal]
     return [(key, Order(nulls_last=True)) for key in sortable or [TRUE]]
 

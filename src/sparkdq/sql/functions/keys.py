@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sparkdq.sql import logic, types
+from sparkdq.sql import logic, nested, types
 from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import cast, common_type, unify
 from sparkdq.sql.errors import TypeMismatchError
@@ -96,3 +96,20 @@ def presentable(value: Expr) -> Expr:
         return logic.when(logic.is_not_null(value), literal(f"<{value.type}>"))
     # As text, a time is in the run's zone and may lie outside Python's range of years.
     return cast(value, STRING) if value.type.holds("date", "timestamp", "timestamp_ntz") else as_key(value)
+
+
+def legible(value: Expr) -> Expr:
+    """Any value as text. It is the cast, but bytes come in hexadecimal, and an interval in its engine's own words."""
+
+    def spelled(part: Expr) -> Expr:
+        if not part.type.holds("binary", "day_time", "year_month"):
+            return part
+        if part.type.kind == "array":
+            return nested.transform(part, spelled)
+        if part.type.kind == "struct":
+            fields = [spelled(nested.field(part, name)) for name in part.type.names]
+            return logic.when(logic.is_not_null(part), nested.struct_of(part.type.names, fields))
+        return Expr("spelled", [part], STRING)
+
+    value = logic.split_precise(value)[0]
+    return cast(presentable(value) if value.type.holds("other") else spelled(as_key(value)), STRING)

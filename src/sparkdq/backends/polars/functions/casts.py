@@ -22,6 +22,11 @@ def _cast(call: Call, value: pl.Expr) -> pl.Expr:
     return convert(value, call.arg_types[0], call.type, call.zone)
 
 
+@translates("spelled")
+def _spelled(call: Call, value: pl.Expr) -> pl.Expr:
+    return value.bin.encode("hex") if call.arg_types[0] == types.BINARY else value.dt.to_string("iso")
+
+
 def convert(value: pl.Expr, source: DataType, target: DataType, zone: str) -> pl.Expr:
     result = value if source == target else _converted(value, source, target, zone)
     return refuse(f"a cast from {source} to {target}") if result is None else result

@@ -19,3 +19,8 @@ def _cast(node: Expr, value: str) -> str:
     # With ANSI mode off, CAST writes a small decimal in scientific form.
     certain = (target == types.STRING and not source.holds("decimal")) or (source.is_number and target == types.DOUBLE)
     return f"{'CAST' if certain else 'try_cast'}({value} AS {type_sql(target)})"
+
+
+@writes("spelled")
+def _spelled(node: Expr, value: str) -> str:
+    return f"lower(hex({value}))" if node.args[0].type.kind == "binary" else f"CAST({value} AS string)"
