@@ -16,6 +16,7 @@ PEERS = {
     "sparkdq": ("sparkdq==0.12.1", "pyspark"),
     "cuallee": ("cuallee==0.15.4", "pyspark"),
     "dataframely": ("dataframely==3.1.2",),
+    "datacompy": ("datacompy==1.1.0",),
     "eliza-dq": ("eliza-dq==0.2.1",),
     "kontra": ("kontra==0.14.2",),  # 0.15 pins an older Polars.
     "soda": ("soda-core-postgres==3.5.6",),  # Version 4 is not under the Apache licence.
@@ -25,6 +26,7 @@ PEERS = {
     "gx-0.18": ("great_expectations==0.18.22", "sqlalchemy"),
     "duckdb": ("duckdb==2.0.1",),
 }
+OWN_POLARS = {"datacompy": "1.44.2"}  # It does not run on Polars 2.
 GENERATOR = "tpchgen-cli==4.0.0"
 
 
@@ -34,13 +36,14 @@ def uv(*arguments: str | Path) -> None:
 
 @cache
 def peer_python(peer: str) -> Path:
-    """The Python of a peer's own environment. All have our Polars and PyYAML, which the worker imports."""
+    """The Python of a peer's own environment. All have Polars and PyYAML, which the worker imports."""
     folder = HOME / "peers" / peer
     python = folder / "bin" / "python"
     if not python.exists():
         uv("venv", "--python", sys.executable, folder)
     package, *engines = PEERS[peer]
-    shared = [f"{name}=={version(name)}" for name in (*engines, "polars", "pyyaml")]
+    shared = [f"{name}=={version(name)}" for name in (*engines, "pyyaml")]
+    shared.append(f"polars=={OWN_POLARS.get(peer) or version('polars')}")
     overrides = folder / "overrides.txt"
     overrides.write_text("\n".join(shared))
     uv("pip", "install", "--compile-bytecode", "--python", python, "--overrides", overrides, *package.split(), *shared)
