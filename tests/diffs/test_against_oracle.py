@@ -97,7 +97,7 @@ def agrees(engine, seed, folder):
     rows = Counter(findings[0][0] for *_, findings in expected)
     frames, path = (frame(engine, OLD, names, old), frame(engine, NEW, names, new)), folder / f"{seed}.parquet"
 
-    found = sparkdq.diff(*frames, KEY, within=within, samples=1000, output=path)
+    found = sparkdq.diff(*frames, KEY, within=within, samples=1000, output=path, optimize=seed % 4 < 2)
 
     assert (found.old_rows, found.new_rows, found.equal) == (len(old), len(new), not expected)
     assert (found.missing, found.extra, found.changed) == (rows["missing"], rows["extra"], rows["changed"])

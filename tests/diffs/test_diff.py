@@ -49,6 +49,14 @@ def test_it_names_the_column_and_the_segment(engine):
     ]
 
 
+def test_held_rows_give_the_same_diff_with_one_join_of_the_tables(caplog):
+    with caplog.at_level(logging.INFO, "sparkdq"):
+        found = sparkdq.diff(*migrated(), "id")
+    assert "hold-differences" in caplog.text
+    assert caplog.text.count("join (scan") == 1
+    assert found == sparkdq.diff(*migrated(), "id", optimize=False)
+
+
 def test_columns_that_came_went_or_were_retyped():
     old = pl.DataFrame(
         {"id": [1], "gone": [1], "size": [1], "on": [[1]], "none": [None]}, schema_overrides={"none": pl.Date}
@@ -167,7 +175,9 @@ def test_an_output_is_whole_or_absent(tmp_path):
 
     old, new = migrated()
     with pytest.raises(DataAccessError, match="161 differences were counted, but 160 written"):
-        sparkdq.diff(old, new.lazy().map_batches(shrinking), "id", samples=0, output=tmp_path / "rows.csv")
+        sparkdq.diff(
+            old, new.lazy().map_batches(shrinking), "id", samples=0, output=tmp_path / "rows.csv", optimize=False
+        )
     assert not any(tmp_path.iterdir())
 
 

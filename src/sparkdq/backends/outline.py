@@ -51,7 +51,9 @@ class Outline:
         if isinstance(rows, Scan):
             return ["scan the data" if rows.dataset is None else f'scan "{rows.dataset}"']
         if isinstance(rows, OneRow | Rows):
-            return ["take constants"]
+            return [
+                "take the rows that are held" if isinstance(rows, Rows) and rows.held is not None else "take constants"
+            ]
         steps = self._steps(rows.input)
         match rows:
             case Filter(_, condition):

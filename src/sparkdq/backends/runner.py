@@ -13,10 +13,11 @@ from typing import Any, TypeVar
 from sparkdq.backends.base import Backend
 from sparkdq.backends.outline import Outline
 from sparkdq.cancellation import raise_if_cancelled
+from sparkdq.optimize.holding import HOLD_DIFFERENCES
 from sparkdq.optimize.rewrite import Facts, optimize_plan, optimize_query
 from sparkdq.plan.passes import Plan
-from sparkdq.plan.queries import Query
-from sparkdq.plan.relations import Relation
+from sparkdq.plan.queries import AsFrame, Query
+from sparkdq.plan.relations import Relation, Rows, Select
 from sparkdq.sql import Expr
 
 _LOG = logging.getLogger("sparkdq")
@@ -79,6 +80,16 @@ class Runner:
     def sample(self, plan: Plan, into: Callable[[Relation], Query]) -> tuple[Any, bool]:
         """The answer to a query on some flagged rows of each condition, and whether those were all of them."""
         return self.stream(plan, into)[0], True
+
+    @property
+    def holds_rows(self) -> bool:
+        return HOLD_DIFFERENCES in self._rewrites
+
+    def hold(self, rows: Select, reason: str) -> Rows:
+        """The same rows, computed once for several plans. Only if it `holds_rows`."""
+        with self.unchanged():
+            self._run([query := AsFrame(rows, reason=reason, rewrites=(HOLD_DIFFERENCES.name,))])
+        return Rows(tuple(value.type for _, value in rows.columns), (), self._answers.pop(query))
 
     def lazy_rows(self, plan: Plan) -> Relation:
         """The plan's flagged rows, for a frame that may run after the data has changed. It reads nothing."""

@@ -17,7 +17,7 @@ from sparkdq.plan.relations import Relation
 from sparkdq.plan.staging import Lookup
 from sparkdq.sql import logic
 from sparkdq.sql.expression import TRUE
-from sparkdq.sql.functions.aggregates import count_if
+from sparkdq.sql.functions.aggregates import ROW_COUNT, count_if
 
 NEW, OLD = 0, 1
 """The places of the data and of the reference in every pair."""
@@ -48,7 +48,7 @@ class Pairs(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """Measures of both tables as wholes. One join gives all but the last two."""
+    """Measures of both tables as wholes."""
 
     missing: Expr
     extra: Expr
@@ -90,26 +90,35 @@ class Pairing:
         )
 
     @cached_property
-    def _repeats(self) -> list[Expr]:
+    def repeats(self) -> list[Expr]:
+        """Each side's number of repeated keys."""
         tables = [each.ungrouped() if each.groups else each for each in self.tables]
         return [measures.count_repeated(tables[n], self._side(n).keys, with_nulls=True) for n in (NEW, OLD)]
 
     def unless_repeated(self, quick: Expr, numbered: Expr) -> Expr:
         """A value that takes its quick form if no key repeats."""
-        repeated = logic.any_of(sql(":repeats > 0", repeats=each) for each in self._repeats)
+        repeated = logic.any_of(sql(":repeats > 0", repeats=each) for each in self.repeats)
         return speculation(quick, unless=repeated, otherwise=numbered)
 
     @cached_property
     def totals(self) -> Totals:
-        def counts(numbered: bool) -> list[Expr]:
-            pairs = self.pairs(self.columns, numbered=numbered)
-            findings = [pairs.missing, pairs.extra, pairs.changed(self.columns), pairs.is_there[NEW]]
-            findings += [pairs.changed([each]) for each in self.columns]
-            return [subquery(pairs.rows, count_if(each)) for each in findings]
+        quick, numbered = (self.pairs(self.columns, numbered=each) for each in (False, True))
+        counts = (self._counts(each, each.is_there[NEW]) for each in (quick, numbered))
+        *findings, new_rows = map(self.unless_repeated, *counts)
+        return self._totals(findings, new_rows)
 
-        missing, extra, changed, new_rows, *columns = map(self.unless_repeated, counts(False), counts(True))
+    def totals_of(self, differing: Pairs) -> Totals:
+        """The same, from at least the pairs that differ."""
+        return self._totals(self._counts(differing), subquery(self.tables[NEW].rows, ROW_COUNT))
+
+    def _counts(self, pairs: Pairs, *more: Expr) -> list[Expr]:
+        changes = [pairs.changed(self.columns), *(pairs.changed([each]) for each in self.columns)]
+        return [subquery(pairs.rows, count_if(each)) for each in (pairs.missing, pairs.extra, *changes, *more)]
+
+    def _totals(self, counts: Sequence[Expr], new_rows: Expr) -> Totals:
+        missing, extra, changed, *columns = counts
         by_name = {each.name: count for each, count in zip(self.columns, columns, strict=True)}
-        return Totals(missing, extra, changed, by_name, new_rows, *self._repeats)
+        return Totals(missing, extra, changed, by_name, new_rows, *self.repeats)
 
     def counts_by_group(self) -> list[Expr]:
         """The missing, the extra and the changed rows of each group."""
@@ -121,15 +130,18 @@ class Pairing:
         findings = [pairs.missing, pairs.extra, pairs.changed(self.columns)]
         return measures.count(self.tables[NEW], pairs.rows, groups, findings)
 
+    def identity(self, n: int, *, numbered: bool) -> list[Expr]:
+        """What tells a row of one side from the others, on its own table."""
+        side = self._side(n)
+        # Of rows that differ only in other columns, every pass must pick the same one.
+        turns = [side.table.windowed(turn_of(side, side.table.schema.tie_breakers()))] if numbered else []
+        return [*side.keys, *turns]
+
     def partner(self, n: int, *, numbered: bool) -> Partner:
         """What a row of one side can look up in its partner."""
-        ours, theirs = self._side(n), self._side(1 - n)
-        keys = list(ours.keys), list(theirs.keys)
-        if numbered:
-            # Of rows that differ only in other columns, every pass must pick the same one.
-            keys[0].append(ours.table.windowed(turn_of(ours, ours.table.schema.tie_breakers())))
-            keys[1].append(turn_of(theirs))
-        return Partner(n, Lookup(theirs.table.rows, tuple(keys[1]), nulls_match=True), keys[0])
+        theirs = self._side(1 - n)
+        keys = (*theirs.keys, turn_of(theirs)) if numbered else tuple(theirs.keys)
+        return Partner(n, Lookup(theirs.table.rows, keys, nulls_match=True), self.identity(n, numbered=numbered))
 
     def at_fault(self) -> Expr:
         """True on the data's rows that are extra or changed, of those that the check sees."""

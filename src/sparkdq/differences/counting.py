@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sparkdq.checks.paired_columns import PairedColumn
-from sparkdq.checks.pairing import NEW, OLD, Pairing
+from sparkdq.checks.pairing import NEW, OLD, Pairing, Totals
 from sparkdq.reports.differences import Differences, Retyped
 from sparkdq.sql import Expr
 
 
-def count_differences(pairing: Pairing, values: Mapping[Expr, Any], mask_type: Callable[[str], str]) -> Differences:
-    """`values` has those of the pairing's totals."""
-    totals = pairing.totals
+def count_differences(
+    pairing: Pairing, totals: Totals, values: Mapping[Expr, Any], mask_type: Callable[[str], str]
+) -> Differences:
     missing, extra, new_rows = values[totals.missing], values[totals.extra], values[totals.new_rows]
     columns = {name: values[count] for name, count in totals.columns.items() if values[count]}
     return Differences(

@@ -7,27 +7,26 @@ from dataclasses import replace
 from typing import Literal
 
 from sparkdq.backends.runner import Runner
-from sparkdq.checks.pairing import NEW, OLD, Pairing
-from sparkdq.differences.discretion import Discretion, shown
+from sparkdq.checks.pairing import NEW, OLD, Pairing, Pairs
+from sparkdq.differences.discretion import Discretion
+from sparkdq.differences.joining import is_repeat, shown_in
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Selection, TopValues
 from sparkdq.plan.relations import flagged
 from sparkdq.reports.differences import Change, Difference, Differences, Repeat
-from sparkdq.sql import Expr, sql
+from sparkdq.sql import Expr
 
 _SIDES: dict[int, Literal["old", "new"]] = {OLD: "old", NEW: "new"}
 
 
 def with_examples(
-    found: Differences, pairing: Pairing, runner: Runner, discretion: Discretion, limit: int
+    found: Differences, pairing: Pairing, pairs: Pairs, runner: Runner, discretion: Discretion, limit: int
 ) -> Differences:
-    """Reads: one join, of only the keys and the columns that changed. None if there is nothing to show."""
+    """Reads: one pass over the pairs."""
     every_key = [*pairing.keys, *pairing.groups]
     changed = [each for each in pairing.columns if each.name in found.columns]
-    keys, columns = ([each for each in some if not discretion.withholds(each)] for some in (every_key, changed))
-    more = [[shown(each.own[n]) for each in (*keys, *columns)] for n in (NEW, OLD)]
-    pairs = pairing.pairs(changed, numbered=any(found.repeated_keys.values()), more=more)
-    key_of = [[pairs.carried[n][value] for value in more[n][: len(keys)]] for n in (NEW, OLD)]
+    keys = [each for each in every_key if not discretion.withholds(each)]
+    key_of = [[shown_in(pairs, each, n) for each in keys] for n in (NEW, OLD)]
 
     wanted: dict[tuple[Change | Literal["old", "new"], str | None], tuple[Expr, Sequence[Expr]]] = {}
     if found.missing:
@@ -35,12 +34,12 @@ def with_examples(
     if found.extra:
         wanted["extra", None] = pairs.extra, key_of[NEW]
     for each in changed:
-        values = [] if discretion.withholds(each) else [pairs.carried[n][shown(each.own[n])] for n in (OLD, NEW)]
+        values = [] if discretion.withholds(each) else [shown_in(pairs, each, n) for n in (OLD, NEW)]
         wanted["changed", each.name] = pairs.changed([each]), [*key_of[NEW], *values]
     for n, side in _SIDES.items():
         if found.repeated_keys[side]:
-            wanted[side, None] = sql("coalesce(:turn > 1, false)", turn=pairs.turns[n]), key_of[n]
-    withheld = [each.name for each in (*every_key, *changed) if wanted and discretion.withholds(each)]
+            wanted[side, None] = is_repeat(pairs, n), key_of[n]
+    withheld = [each.name for each in (*every_key, *changed) if discretion.withholds(each)]
     if not (wanted := {kind: pair for kind, pair in wanted.items() if pair[1]}):
         return replace(found, withheld=withheld)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from sparkdq.checks.paired_columns import PairedColumn
-from sparkdq.checks.pairing import NEW, OLD, Pairing
-from sparkdq.differences.discretion import Discretion, shown
+from sparkdq.checks.pairing import NEW, OLD, Pairing, Pairs
+from sparkdq.differences.discretion import Discretion
+from sparkdq.differences.joining import shown_in
 from sparkdq.plan.relations import Select
 from sparkdq.plan.staging import narrow, select
 from sparkdq.reports.differences import FIELDS, Differences
@@ -18,16 +19,13 @@ from sparkdq.sql.types import STRING
 _WITHHELD, _NO_TEXT = literal("***"), null(STRING)
 
 
-def list_differences(found: Differences, pairing: Pairing, discretion: Discretion) -> Select:
+def list_differences(found: Differences, pairing: Pairing, pairs: Pairs, discretion: Discretion) -> Select:
     """Each row that differs: its key, and then an array with a struct of `FIELDS` or a NULL for each finding."""
-    keys = [_in_one_type(each, discretion) for each in (*pairing.keys, *pairing.groups)]
+    keys = [_in_one_type(pairs, each, discretion) for each in (*pairing.keys, *pairing.groups)]
     changed = [each for each in pairing.columns if each.name in found.columns]
-    more = [[*(each[n] for each in keys), *(shown(each.own[n]) for each in changed)] for n in (NEW, OLD)]
-    pairs = pairing.pairs(changed, numbered=any(found.repeated_keys.values()), more=more)
 
     def text(column: PairedColumn, n: int) -> Expr:
-        value = pairs.carried[n][shown(column.own[n])]
-        return _WITHHELD if discretion.withholds(column) else legible(value)
+        return _WITHHELD if discretion.withholds(column) else legible(shown_in(pairs, column, n))
 
     def entry(condition: Expr, *values: Expr) -> Expr:
         parts = (each for name, value in zip(FIELDS, values, strict=True) for each in (literal(name), value))
@@ -39,15 +37,15 @@ def list_differences(found: Differences, pairing: Pairing, discretion: Discretio
         entry(pairs.changed([each]), literal("changed"), literal(each.name), text(each, OLD), text(each, NEW))
         for each in changed
     ]
-    either = [logic.when(pairs.is_there[NEW], *(pairs.carried[n][each[n]] for n in (NEW, OLD))) for each in keys]
+    either = [logic.when(pairs.is_there[NEW], *each) for each in keys]
     rows = narrow(pairs.rows, logic.any_of([is_alone, pairs.changed(changed)]))
     return select(rows, [*either, FUNCTIONS["array"](*entries)])
 
 
-def _in_one_type(key: PairedColumn, discretion: Discretion) -> list[Expr]:
+def _in_one_type(pairs: Pairs, key: PairedColumn, discretion: Discretion) -> list[Expr]:
     if discretion.withholds(key):
         return [_WITHHELD, _WITHHELD]
-    one, two = map(shown, key.own)
+    one, two = (shown_in(pairs, key, n) for n in (NEW, OLD))
     if one.type == two.type or (one.type.is_integer and two.type.is_integer):
         return unify([one, two])
     return [legible(one), legible(two)]

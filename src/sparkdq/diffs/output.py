@@ -29,7 +29,7 @@ def output_target(
 
 
 def save(found: Differences, rows: Relation, target: Target, runner: Runner, inputs: Inputs) -> None:
-    """`rows` is what `list_differences` gives. Reads: one join, of only the keys and the columns that changed."""
+    """`rows` is what `list_differences` gives."""
     from sparkdq.io.outputs.entries import fill_with_entries
     from sparkdq.io.outputs.filling import blaming_draft, draft_of
 

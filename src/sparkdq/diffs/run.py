@@ -14,10 +14,9 @@ from sparkdq.backends.stored import library_of
 from sparkdq.checks.reconciliation import ReconcileCheck
 from sparkdq.core.aggregate_rule import bind_aggregate
 from sparkdq.core.binding import binding
-from sparkdq.differences import list_differences
 from sparkdq.diffs import output as saving
 from sparkdq.diffs.sides import REFERENCE, in_terms_of_sides, name_of, require_whole, settings_of
-from sparkdq.engine.differences import describe_differences, discretion_for
+from sparkdq.engine.differences import Inquiry
 from sparkdq.engine.privacy import Secrets, mask_partitions, private_errors
 from sparkdq.exceptions import MissingColumnError, errors_within
 from sparkdq.io.databases.tables import Connections
@@ -25,7 +24,6 @@ from sparkdq.io.inputs import Inputs, open_inputs
 from sparkdq.management import Settings
 from sparkdq.management.building import build
 from sparkdq.management.nodes import Mistakes, Node
-from sparkdq.plan.passes import Plan
 from sparkdq.reports.diffs import Diff
 
 if TYPE_CHECKING:
@@ -147,11 +145,10 @@ class Comparison:
         backend.require_supported(rule.measures)
 
         runner = Runner(backend, self.optimize)
-        values = runner.measure(Plan(pairing.totals.all, reason="count the differences"))
-        samples = max(self.samples, 0)
-        found = describe_differences(pairing, values, runner, inputs, secrets, samples, self.settings.causes)
+        inquiry = Inquiry(pairing, runner, inputs, secrets)
+        found = inquiry.count(more_follows=self.samples > 0 or target is not None)
+        found = inquiry.with_evidence(found, self.samples, self.settings.causes)
         if target:
-            rows = list_differences(found, pairing, discretion_for(pairing, inputs, secrets))
-            saving.save(found, rows, target, runner, inputs)
+            saving.save(found, inquiry.listing(found), target, runner, inputs)
         old, new = (name and mask_partitions(name, secrets.names) for name in names)
         return Diff(**vars(found), old=old, new=new, engine=backend.name)

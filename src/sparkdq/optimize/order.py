@@ -11,6 +11,7 @@ from sparkdq.optimize import (
     speculation,
     statistics,
 )
+from sparkdq.optimize.holding import HOLD_DIFFERENCES
 from sparkdq.optimize.rewrite import Rewrite
 from sparkdq.optimize.spark import bitmaps, percentiles, slices
 
@@ -22,7 +23,8 @@ def _with_common(prune: Rewrite, on_plans: list[Rewrite], on_steps: list[Rewrite
     return [*settling, *cheapening, *on_plans, speculation.assume_no_ties, *on_steps]
 
 
-ON_POLARS = _with_common(statistics.prune_by_column, [null_guards.fold_null_guards], [read_first.read_first])
+_EMBEDDED = _with_common(statistics.prune_by_column, [null_guards.fold_null_guards], [read_first.read_first])
+ON_POLARS = [*_EMBEDDED, HOLD_DIFFERENCES]
 ON_SPARK = _with_common(
     statistics.prune_together,
     [comparisons.on_spark, slices.slice_measures],
@@ -40,4 +42,4 @@ ON_DATABASES = {
     "postgresql": _in_database([comparisons.on_postgresql]),
     "duckdb": _in_database([]),
 }
-WITH_REFERENCES_IN_DATABASES = [*ON_POLARS, constraints.trust_constraints]
+WITH_REFERENCES_IN_DATABASES = [*_EMBEDDED, constraints.trust_constraints]

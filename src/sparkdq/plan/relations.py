@@ -31,6 +31,8 @@ class Rows:
 
     types: tuple[DataType, ...]
     values: tuple[tuple[Any, ...], ...]
+    held: Any = None
+    """In place of `values`: rows of any types that the engine has computed, as its own frame."""
 
     @property
     def columns(self) -> tuple[Expr, ...]:

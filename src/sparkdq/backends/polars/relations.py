@@ -38,6 +38,10 @@ class Frames:
                 return self._datasets[dataset].frame
             case plan.OneRow():
                 return pl.LazyFrame({"_dq_one": [1]})
+            case plan.Rows(held=pl.DataFrame() as held):
+                return held.lazy().rename(
+                    {old: new.value for old, new in zip(held.columns, relation.columns, strict=True)}
+                )
             case plan.Rows():
                 return frame_from(relation.values, {each.value: each.type for each in relation.columns}).lazy()
         rows = self.of(relation.input)
