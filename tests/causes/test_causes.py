@@ -3,6 +3,7 @@
 import datetime as dt
 from decimal import Decimal
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -207,6 +208,16 @@ def test_dates_of_two_meanings_are_in_no_segment(tmp_path):
     lines = [f"0{n % 9 + 1}/02/2024,{n % 9 or ''},{n % 9 == 0}" for n in range(300)]
     (path := tmp_path / "rows.csv").write_text("\n".join(["day,amount,late", *lines]))
     assert causes(path) == [Cause("late = true", 34, 34)]
+
+
+def test_an_unchecked_column_that_cannot_be_read_costs_only_the_causes(caplog):
+    rows = table(shop=N % 10, amount=null_where(N % 10 == 4))
+    raising = duckdb.connect().from_arrow(rows.to_arrow()).select("*, ('x' || id)::int AS code")
+    for data in (rows.lazy().with_columns(code=pl.format("x{}", "id").cast(pl.Int8)), raising):
+        caplog.clear()
+        (found,) = sparkdq.validate(data, [AMOUNT]).report().checks
+        assert (found.failed_rows, len(found.samples), list(found.causes)) == (60, 5, [])
+        assert [each.startswith("No causes are named") for each in caplog.messages] == [True]
 
 
 def reasons(rows, suite, samples=5):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sparkdq.engine.broken_records import ReadableRecordCheck
-from sparkdq.engine.causes import diagnosis_of
+from sparkdq.engine.causes import sample_with_causes
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, value_mask
 from sparkdq.engine.rules import RowRule
@@ -57,14 +57,11 @@ def collect_evidence(
     conditions = [rule.failing for rule in failing.values()]
     plan = Plan((), conditions, rules.rows, keeps_rows=True, held=frozenset(), reason="find samples of the failures")
     top_values = partial(TopValues, selections=tuple(selections), limit=max(limit, _OVERLAPS))
-    causes: Mapping[int, Sequence[Cause]] = {}
     # To count a segment, an incremental run would have to read its old files again.
-    diagnosis = diagnosis_of(evaluation, list(failing), secrets) if with_causes and not evaluation.increment else None
-    if diagnosis and diagnosis.sampler:
-        (answers, drawn), _ = evaluation.runner.stream_all(plan, [top_values, diagnosis.sampler.query])
-        causes, is_whole = dict(zip(failing, diagnosis.causes(drawn), strict=True)), True
+    if with_causes and not evaluation.increment:
+        answers, is_whole, causes = sample_with_causes(evaluation, plan, top_values, list(failing), secrets)
     else:
-        answers, is_whole = evaluation.runner.sample(plan, top_values)
+        (answers, is_whole), causes = evaluation.runner.sample(plan, top_values), {}
     found = dict(zip(selections, answers, strict=True))
 
     masked = value_mask(evaluation.inputs, secrets)
