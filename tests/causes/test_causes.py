@@ -143,6 +143,32 @@ def test_columns_that_are_null_together_do_not_hide_where_they_are():
     ]
 
 
+@pytest.mark.parametrize("rows", [600, 60_000])
+def test_checks_that_fail_together_by_value_do_not_point_at_each_other(rows):
+    is_bad = (N % 10 == 4) & (N % 7 > 0)
+    data = table(rows, shop=N % 10, total=either(is_bad, -1, 1), currency=either(is_bad, "???", "EUR"))
+    rules = {"total": "total > 0", "currency": "currency = 'EUR'"}
+    found = causes(data, *(check("sql", check_id=name, condition=rule) for name, rule in rules.items()))
+    assert [[each.where for each in own] for own in found] == [
+        ["shop = 4", "currency = '???'"],
+        ["shop = 4", "total = -1"],
+    ]
+
+
+def test_a_column_with_other_failures_of_its_own_can_be_the_first_cause():
+    rows = table(shop=N % 20, region=N % 10, amount=null_where(N % 20 == 4))
+    found, _ = causes(rows, AMOUNT, check("sql", check_id="shop", condition="shop < 19"))
+    assert found == [Cause("shop = 4", 30, 30)]
+
+
+def test_a_later_cause_has_no_value_that_only_overlaps_an_earlier_one():
+    is_ios, zone = N % 10 == 0, pl.when(N % 50 == 0).then(pl.lit("port")).otherwise(pl.format("z{}", N % 7))
+    zone = pl.when(N % 20 == 1).then(pl.lit("airport")).otherwise(zone)
+    rows = table(source=either(is_ios, "ios", "web"), zone=zone, amount=null_where(is_ios | (N % 20 == 1)))
+    rows = rows.with_columns(borough=either((N % 20 == 1) | (N % 30 == 0) | (N % 40 == 3), "east", "west"))
+    assert causes(rows) == [Cause("source = 'ios'", 60, 60), Cause("zone = 'airport'", 30, 30)]
+
+
 @pytest.mark.parametrize("failing", [N % 7 == 0, N < 4, N >= 0], ids=["evenly", "too few", "all"])
 def test_nothing_is_said_of_failures_that_have_no_segment(failing):
     assert causes(table(shop=N % 10, first=N < 4, amount=null_where(failing))) == []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations_with_replacement
 from operator import is_, is_not
@@ -19,7 +19,14 @@ _LEAST_EXCESS = 0.1
 """Lower than a segment's, as two weak conditions may make a telling pair."""
 
 
-def best_condition(sample: Sample, column: Column) -> tuple[float, Condition] | None:
+def best_conditions(sample: Sample, columns: Iterable[Column]) -> list[Condition]:
+    """At most one on each column, the best first."""
+    can_search = sample.failures.size and sample.rows.size
+    scored = filter(None, (_best_condition(sample, each) for each in columns if can_search))
+    return [condition for _, condition in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _best_condition(sample: Sample, column: Column) -> tuple[float, Condition] | None:
     """The best of a column's conditions and its score, if any stands out."""
     found = [*_on_null(sample, column), *_on_values(sample, column), *_on_range(sample, column)]
     scored = [(fit.score(each.form, 1), each) for fit, each in found if _stands_out(fit, each.form)]

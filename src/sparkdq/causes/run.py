@@ -12,7 +12,17 @@ from sparkdq.causes.columns import columns_of, without
 from sparkdq.causes.discretion import NO_SECRETS, Discretion
 from sparkdq.causes.sampling import Sampler, without_free_text
 from sparkdq.causes.search import MOST_CAUSES, Search
-from sparkdq.causes.segments import LEAST_EVIDENCE, LEAST_EXCESS, Condition, Fit, Segment, form_of, has_null, sql_of
+from sparkdq.causes.segments import (
+    LEAST_EVIDENCE,
+    LEAST_EXCESS,
+    NEARLY_ALL,
+    Condition,
+    Fit,
+    Segment,
+    form_of,
+    has_null,
+    sql_of,
+)
 from sparkdq.causes.symptoms import Symptom
 from sparkdq.exceptions import SparkDQError
 from sparkdq.plan import Table
@@ -27,7 +37,6 @@ from sparkdq.sql.functions.aggregates import count_if
 LEAST_FAILURES, MOST_SYMPTOMS = 5, 50
 LARGE = 500_000
 """From so many rows, free text is left out."""
-_NEARLY_ALL = 0.9
 _SHARED = 1.05
 """The advantage of a segment that another symptom has chosen, so that one incident gets one name."""
 
@@ -64,7 +73,9 @@ class Diagnosis:
     def causes(self, drawn: Sequence[Sequence[Any]]) -> list[list[Cause]]:
         """Each symptom's causes, best first, given the answer to the sampler's query."""
         samples = self.sampler.samples(drawn) if self.sampler else []
-        every = {n: Search(sample, own) for (n, own), sample in zip(self._columns.items(), samples, strict=False)}
+        every = {
+            n: Search(sample, own, samples) for (n, own), sample in zip(self._columns.items(), samples, strict=False)
+        }
         searches = {n: each for n, each in every.items() if each.shortlists}
         for segment in [segment for each in searches.values() for segment in each.favourites]:
             for search in searches.values():
@@ -105,9 +116,7 @@ def _count(
     """Each segment is counted by the very SQL that the report gives, as a check's `where` would read it."""
     if not searches:
         return []
-    segments = [
-        [segment for rivals in (*each.shortlists, each.behind_nulls) for segment in rivals] for each in searches
-    ]
+    segments = [[segment for rivals in (*each.shortlists, each.behind_echo) for segment in rivals] for each in searches]
     tests: dict[Condition, Expr] = {}
     for condition in dict.fromkeys(condition for own in segments for segment in own for condition in segment):
         with suppress(SparkDQError):  # A check would be refused this filter too, as for a date of two meanings.
@@ -151,10 +160,10 @@ def _winners(search: Search, counts: Counts, shared: set[Segment], checked: set[
         winners = dict.fromkeys(max(own, key=scores.__getitem__) for own in rivals if own)
         return sorted(winners, key=lambda each: -scores[each])
 
-    winners, behind = best_of(search.shortlists), best_of([search.behind_nulls])
-    if winners and has_null(first := winners[0]):
-        if any(each.is_null and each.column.value in checked for each in first):
+    winners, behind = best_of(search.shortlists), best_of([search.behind_echo])
+    for first in winners[:1]:
+        if search.restates_another(first) or any(each.is_null and each.column.value in checked for each in first):
             winners = [*behind, *winners]  # Two failing checks would only point at each other.
-        elif counts[first][1] >= _NEARLY_ALL * counts[first][0]:
+        elif has_null(first) and counts[first][1] >= NEARLY_ALL * counts[first][0]:
             winners = [first, *behind, *winners]
     return list(dict.fromkeys(winners))[:MOST_CAUSES]

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
+from math import sqrt
 from typing import Any, NamedTuple
 
 from sparkdq.backends.runner import Runner
 from sparkdq.causes.columns import Column
-from sparkdq.causes.segments import Condition, Fit
+from sparkdq.causes.segments import NEARLY_ALL, Condition, Fit
 from sparkdq.causes.symptoms import Symptom
 from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Extend, Limit, Relation, computed, flagged, named
@@ -21,6 +22,7 @@ from sparkdq.sql.functions.summaries import DRAW, sampled
 
 FAILURES_DRAWN, ROWS_DRAWN = 400, 2_000
 _FIRST_ROWS = 1_000
+_LEAST_COVERAGE, _DEVIATIONS = 0.25, 3
 
 
 class Values:
@@ -67,6 +69,11 @@ class Draw:
             self._meeting[condition] = int.from_bytes(bytes(map(condition.is_met, self[condition.column].all)))
         return self._meeting[condition]
 
+    def without(self, rows: int) -> Draw:
+        """Less some rows, given as `meeting` gives them."""
+        is_out = iter(rows.to_bytes(self.size))
+        return Draw(self._columns, [bool(each) and not next(is_out) for each in self._is_picked])
+
 
 class Sample(NamedTuple):
     symptom: Symptom
@@ -79,6 +86,23 @@ class Sample(NamedTuple):
         coverage, unseen = failures / self.failures.size, 0.5 if self.rows.size < self.symptom.rows else 0
         share = max((rows + unseen) / self.rows.size, coverage * self.symptom.failed_rows / self.symptom.rows)
         return Fit(self.failures.size, coverage, share)
+
+    def without(self, failures: int) -> Sample:
+        """As if some of the drawn failures, and those that they stand for, had passed."""
+        if not failures:
+            return self
+        rest = self.failures.without(failures)
+        failed_rows = self.symptom.failed_rows * rest.size // self.failures.size
+        return Sample(self.symptom._replace(failed_rows=failed_rows), rest, self.rows)
+
+    def is_restated_by(self, condition: Condition) -> bool:
+        """Whether a condition is on a column that the symptom reads, and about all the rows that meet it fail."""
+        if condition.column.value not in self.symptom.reads or not self.failures.size:
+            return False
+        coverage = self.failures.meeting(condition).bit_count() / self.failures.size
+        failing = coverage * self.symptom.failed_rows / self.symptom.rows * self.rows.size
+        chance = _DEVIATIONS * sqrt(failing) + 1 if self.rows.size < self.symptom.rows else 0
+        return coverage >= _LEAST_COVERAGE and NEARLY_ALL * self.rows.meeting(condition).bit_count() <= failing + chance
 
 
 def without_free_text(runner: Runner, rows: Relation, columns: Sequence[Column]) -> list[Column]:

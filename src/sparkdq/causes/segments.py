@@ -15,6 +15,7 @@ LEAST_RATIO = 3
 """How many times as often rows must fail inside a segment as outside."""
 LEAST_EVIDENCE = log(200)
 """The log of the odds against chance."""
+NEARLY_ALL = 0.9
 _SECOND_CONDITION = 0.92
 
 
