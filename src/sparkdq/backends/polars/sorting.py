@@ -8,6 +8,7 @@ import polars as pl
 
 from sparkdq.sql import DataType
 from sparkdq.sql.syntax.calls import Order
+from sparkdq.sql.types import BIGINT
 
 SortKey = tuple[pl.Expr, DataType, Order]
 
@@ -16,20 +17,34 @@ _PACKED = "_dq_window_packed"
 _MAJOR_NULL, _MINOR_NULL = 2**63 + 1, 2**63 - 4
 
 
-def in_order(rows: pl.LazyFrame, partition: Sequence[pl.Expr], keys: Sequence[SortKey], origin: str) -> pl.LazyFrame:
-    """The rows, partition by partition, with their old positions in the column `origin`."""
+def in_order(
+    rows: pl.LazyFrame, partition: Sequence[pl.Expr], keys: Sequence[SortKey], origin: str, mostly_alone: bool = False
+) -> pl.LazyFrame:
+    """The rows, partition by partition, with their old positions in the column `origin`.
+
+    `mostly_alone` says that most partitions are likely to have one row.
+    """
     rows, positions = rows.with_row_index(origin), pl.col(origin)
     if len(keys) == 2 and all(type.is_integer or type.is_floating or type.is_temporal for _, type, _ in keys):
         rows, positions = rows.with_columns(_packed(*keys).alias(_PACKED)), positions.sort_by(_PACKED)
+    elif mostly_alone and partition and len(keys) > 1:
+        # A sort by several keys has a fixed cost, which millions of partitions would each pay.
+        first: SortKey = (positions.first().over(partition), BIGINT, Order())
+        rows = rows.with_columns(_sorted_by(positions, [first, *keys]))
+        return rows.with_columns(pl.exclude(origin).gather(pl.col(origin)))
     else:
-        positions = positions.sort_by(
-            [value for value, _, _ in keys],
-            descending=[order.descending for _, _, order in keys],
-            nulls_last=[order.nulls_last for _, _, order in keys],
-        )
+        positions = _sorted_by(positions, keys)
     # Sorting each partition by itself is far quicker than one sort by all keys.
     rows = rows.with_columns(positions.over(partition, mapping_strategy="explode") if partition else positions)
     return rows.drop(_PACKED, strict=False).with_columns(pl.exclude(origin).gather(pl.col(origin)))
+
+
+def _sorted_by(positions: pl.Expr, keys: Sequence[SortKey]) -> pl.Expr:
+    return positions.sort_by(
+        [value for value, _, _ in keys],
+        descending=[order.descending for _, _, order in keys],
+        nulls_last=[order.nulls_last for _, _, order in keys],
+    )
 
 
 def _packed(major: SortKey, minor: SortKey) -> pl.Expr:

@@ -42,11 +42,11 @@ def extend(rows: pl.LazyFrame, windows: Named, compile: Compiler) -> pl.LazyFram
     if not shared.order_by:
         return rows.with_columns(results).drop("^_dq_window_.*$")
     # Where only counts are wanted, Polars moves just the columns that they need, and drops the sort back.
-    rows = _sorted(rows, shared)
+    rows = _sorted(rows, shared, only_numbers=all(Window.of(node).name == "row_number" for _, node in windows))
     return rows.with_columns(results).sort(_ORIGIN).drop("^_dq_window_.*$")
 
 
-def _sorted(rows: pl.LazyFrame, window: Window) -> pl.LazyFrame:
+def _sorted(rows: pl.LazyFrame, window: Window, only_numbers: bool) -> pl.LazyFrame:
     """Sort the rows, and find where each one's partition and its peers begin and end."""
     keys = [*window.partition_by, *(key for key, _ in window.order_by)]
     rows = in_order(
@@ -54,6 +54,7 @@ def _sorted(rows: pl.LazyFrame, window: Window) -> pl.LazyFrame:
         [_operand(key) for key in window.partition_by],
         [(_operand(key), key.type, order) for key, order in window.order_by],
         origin=_ORIGIN.meta.output_name(),
+        mostly_alone=only_numbers,  # Rows are numbered to tell the repeats of a key apart.
     )
     rows = rows.with_row_index(_ROW.meta.output_name())
     rows = rows.with_columns(_ROW.cast(pl.Int64)).with_columns(_named(_OPENS, _changes(window.partition_by)))
