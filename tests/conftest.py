@@ -1,5 +1,7 @@
+import logging
 from contextlib import ExitStack
 from functools import cache
+from logging.handlers import BufferingHandler
 
 import pytest
 
@@ -124,3 +126,14 @@ def _is_spared(item):
     """Connect with ANSI mode on, and Spark 3.5 with it off, differ in all three ways. A costly test runs on those."""
     kind = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
     return item.get_closest_marker("costly") is not None and kind in sessions.KINDS[:-1]
+
+
+@pytest.fixture(autouse=True)
+def _no_search_for_causes_fails(request):
+    """A run survives an error in that search, which would hide a bug of ours from any test that reads no log."""
+    warnings = BufferingHandler(capacity=10_000)
+    warnings.addFilter(lambda record: str(record.msg).startswith("No causes are named"))
+    logging.getLogger("sparkdq").addHandler(warnings)
+    yield
+    logging.getLogger("sparkdq").removeHandler(warnings)
+    assert "caplog" in request.fixturenames or not [each.getMessage() for each in warnings.buffer]
