@@ -64,9 +64,12 @@ class PolarsBackend(Backend):
     def require_supported(self, expressions: Sequence[Expr]) -> None:
         for expression in expressions:
             self._compile(expression)
+        built: set[int] = set()  # A wide join may have a measure for each of its columns.
         for node in walk(expressions, stop_at=lambda node: node.ops.isdisjoint(("subquery", "lookup"))):
             if node.op in ("subquery", "lookup"):
-                self._frames().of(node.value.rows if node.op == "subquery" else node.value.lookup.rows)
+                if id(rows := node.value.rows if node.op == "subquery" else node.value.lookup.rows) not in built:
+                    self._frames().of(rows)
+                    built.add(id(rows))
                 self.require_supported([node.value.measure if node.op == "subquery" else node.value.column])
 
     def frame(self, what: Relation | plan.Annotated | plan.WithColumn) -> Any:
