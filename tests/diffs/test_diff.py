@@ -3,6 +3,7 @@ import json
 import logging
 from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -55,6 +56,19 @@ def test_held_rows_give_the_same_diff_with_one_join_of_the_tables(caplog):
     assert "hold-differences" in caplog.text
     assert caplog.text.count("join (scan") == 1
     assert found == sparkdq.diff(*migrated(), "id", optimize=False)
+
+
+def test_an_ignored_column_that_cannot_be_read_costs_only_the_segments(caplog, tmp_path):
+    old, new = migrated()
+    database = duckdb.connect()
+    relations = [database.from_arrow(each.to_arrow()).select("*, ssn::int AS code") for each in (old, new)]
+    for n, sides in enumerate([[old, new.lazy().with_columns(code=pl.col("ssn").cast(pl.Int8))], relations]):
+        caplog.clear()
+        found = sparkdq.diff(*sides, "id", ignore="code", output=(output := tmp_path / f"{n}.csv"))
+        assert (found.changed, len(found.examples), len(pl.read_csv(output))) == (110, 7, 161)
+        assert "changed" not in [each.change for each in found.causes]
+        assert {each.startswith("No causes are named") for each in caplog.messages} == {True}
+        assert "secret" not in caplog.text
 
 
 def test_columns_that_came_went_or_were_retyped():

@@ -10,6 +10,7 @@ from sparkdq.backends.runner import Runner
 from sparkdq.backends.zones import as_tzinfo
 from sparkdq.causes.columns import columns_of, without
 from sparkdq.causes.discretion import NO_SECRETS, Discretion
+from sparkdq.causes.guard import guarded
 from sparkdq.causes.sampling import Sampler, without_free_text
 from sparkdq.causes.search import MOST_CAUSES, Search
 from sparkdq.causes.segments import (
@@ -99,11 +100,15 @@ def find_causes(
     rows: Relation | None = None,
     discretion: Discretion = NO_SECRETS,
 ) -> list[list[Cause]]:
-    """A whole `Diagnosis`, in passes of its own."""
-    diagnosis = Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, discretion=discretion)
-    conditions = [each.failing if n in diagnosis.searched else FALSE for n, each in enumerate(symptoms)]
-    plan = Plan((), conditions, diagnosis.rows, keeps_rows=True, held=frozenset())
-    return diagnosis.causes(runner.stream(plan, diagnosis.sampler.query)[0] if diagnosis.sampler else [])
+    """A whole `Diagnosis`, in passes of its own. If it fails, there are no causes."""
+
+    def search() -> list[list[Cause]]:
+        diagnosis = Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, discretion=discretion)
+        conditions = [each.failing if n in diagnosis.searched else FALSE for n, each in enumerate(symptoms)]
+        plan = Plan((), conditions, diagnosis.rows, keeps_rows=True, held=frozenset())
+        return diagnosis.causes(runner.stream(plan, diagnosis.sampler.query)[0] if diagnosis.sampler else [])
+
+    return guarded(search, lambda: [[] for _ in symptoms])
 
 
 def _may_have_a_cause(symptom: Symptom) -> bool:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from sparkdq.backends.database.connection import RetypedError
 from sparkdq.engine.broken_records import ReadableRecordCheck
 from sparkdq.engine.evaluation import Evaluation
 from sparkdq.engine.privacy import Secrets, value_mask
-from sparkdq.exceptions import is_interrupt
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Relation
@@ -19,34 +16,22 @@ from sparkdq.reports.model import Cause
 if TYPE_CHECKING:
     from sparkdq.causes import Diagnosis
 
-_LOG = logging.getLogger("sparkdq")
+_Sampled = tuple[Any, bool, Mapping[int, Sequence[Cause]]]
 
 
 def sample_with_causes(
     evaluation: Evaluation, plan: Plan, into: Callable[[Relation], Query], failing: Sequence[int], secrets: Secrets
-) -> tuple[Any, bool, Mapping[int, Sequence[Cause]]]:
-    """As `Runner.sample`, with the causes of the row rules of these indexes.
+) -> _Sampled:
+    """As `Runner.sample`, with the causes of the row rules of these indexes."""
+    from sparkdq.causes import guarded
 
-    The search reads columns that no check does. A role may be denied those, or a view may raise on them, and neither
-    is a reason to have no report.
-    """
-    problem = None
-    try:
-        if (diagnosis := _diagnosis_of(evaluation, failing, secrets)).sampler:
-            (answers, drawn), _ = evaluation.runner.stream_all(plan, [into, diagnosis.sampler.query])
-            return answers, True, dict(zip(failing, diagnosis.causes(drawn), strict=True))
-    except Exception as error:
-        if isinstance(error, RetypedError) or is_interrupt(error):
-            raise
-        problem = type(error).__name__  # Its text may quote the data.
-    answers, is_whole = evaluation.runner.sample(plan, into)
-    if problem:
-        _LOG.warning(
-            "No causes are named: their search, which reads unchecked columns too, failed (%s). "
-            "`causes: false` in the suite turns it off.",
-            problem,
-        )
-    return answers, is_whole, {}
+    def search() -> _Sampled | None:
+        if not (diagnosis := _diagnosis_of(evaluation, failing, secrets)).sampler:
+            return None
+        (answers, drawn), _ = evaluation.runner.stream_all(plan, [into, diagnosis.sampler.query])
+        return answers, True, dict(zip(failing, diagnosis.causes(drawn), strict=True))
+
+    return guarded(search, lambda: (*evaluation.runner.sample(plan, into), {}))
 
 
 def _diagnosis_of(evaluation: Evaluation, failing: Sequence[int], secrets: Secrets) -> Diagnosis:
