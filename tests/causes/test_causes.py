@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import sparkdq
-from sparkdq.reports.model import Cause
+from sparkdq.reports.cause import Cause
 from tests.support.engines import check
 from tests.support.rewrites import queries_run
 

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 
 import sparkdq
-from sparkdq.diffs import Diff
 from sparkdq.exceptions import DataAccessError, SparkDQError
 from sparkdq.reports import Report
 from sparkdq.reports.differences import Difference, Retyped
+from sparkdq.reports.diffs import Diff
 from tests.support.engines import check
 
 STORED = Path(__file__).parent / "stored"

@@ -17,9 +17,10 @@ from scripts.browser import launch
 from sparkdq.cli import main
 from sparkdq.core import Severity
 from sparkdq.reports import profile_text
+from sparkdq.reports.cause import Cause
 from sparkdq.reports.html import render_history, render_profile, render_report
 from sparkdq.reports.html.charts import trend_chart
-from sparkdq.reports.model import Cause, Overlap, Report, TopValue
+from sparkdq.reports.model import Overlap, Report, TopValue
 from sparkdq.reports.trends import Point, Series, SuiteHistory
 
 MARKUP = "</title></style></script><script>console.error(1)</script><img src=x>]]><!--'\"&amp;{{7*7}}"

@@ -16,8 +16,8 @@ _Found = TypeVar("_Found")
 def guarded(search: Callable[[], _Found | None], otherwise: Callable[[], _Found]) -> _Found:
     """What `search` gives, or `otherwise` if it gives None or raises.
 
-    The search reads columns that nothing else does. A role may be denied those, or a view may raise on them, and neither
-    is a reason to have no report.
+    The search reads columns that nothing else does. A role may be denied those, or a view may raise on them, and
+    neither is a reason to have no report.
     """
     problem = None
     try:

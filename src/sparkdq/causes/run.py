@@ -30,7 +30,7 @@ from sparkdq.plan import Table
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.relations import Relation, Scan, flagged
 from sparkdq.plan.table import Catalog
-from sparkdq.reports.model import Cause
+from sparkdq.reports.cause import Cause
 from sparkdq.sql import Expr, logic
 from sparkdq.sql.expression import FALSE
 from sparkdq.sql.functions.aggregates import count_if

@@ -11,7 +11,7 @@ from sparkdq.engine.privacy import Secrets, value_mask
 from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Relation
-from sparkdq.reports.model import Cause
+from sparkdq.reports.cause import Cause
 
 if TYPE_CHECKING:
     from sparkdq.causes import Diagnosis

@@ -16,7 +16,8 @@ from sparkdq.plan.passes import Plan
 from sparkdq.plan.queries import Selection, TopValues
 from sparkdq.plan.relations import FLAGS_PER_MASK, flag_masks, flagged, several_flags
 from sparkdq.reports import TopValue
-from sparkdq.reports.model import Cause, Overlap
+from sparkdq.reports.cause import Cause
+from sparkdq.reports.model import Overlap
 from sparkdq.sql import Expr, logic, sql
 from sparkdq.sql.functions.keys import presentable
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from sparkdq.core import Severity, ValidationSummary
-from sparkdq.reports.cause import Cause as Cause
+from sparkdq.reports.cause import Cause
 from sparkdq.reports.differences import Differences
 from sparkdq.reports.files import save_report
 from sparkdq.reports.json_values import to_json_value

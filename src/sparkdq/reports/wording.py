@@ -14,7 +14,8 @@ from sparkdq.reports.figures import as_decimal, shortened
 from sparkdq.reports.json_values import to_json_value
 
 if TYPE_CHECKING:
-    from sparkdq.reports.model import Cause, CheckReport, Report
+    from sparkdq.reports.cause import Cause
+    from sparkdq.reports.model import CheckReport, Report
 
 LONGEST_VALUE = 60
 LONGEST_TEXT = 300
