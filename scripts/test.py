@@ -21,7 +21,7 @@ SPARKS = {
 # The Spark Connect clients that the tests run against Spark 4's server, with their dependency groups.
 CLIENTS = {"client4": ["client4"], "client40": ["client40"], "client35": ["spark35", "grpc"]}
 NO_TESTS_SELECTED = 5
-PARTS = 4  # Of the tests that use no Spark.
+PARTS = 8  # Of the tests that use no Spark.
 
 
 def prepare(spark):

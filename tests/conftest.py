@@ -1,3 +1,4 @@
+import gc
 import logging
 from contextlib import ExitStack
 from functools import cache
@@ -137,3 +138,10 @@ def _no_search_for_causes_fails(request):
     yield
     logging.getLogger("sparkdq").removeHandler(warnings)
     assert "caplog" in request.fixturenames or not [each.getMessage() for each in warnings.buffer]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _quick_collections():
+    """Many tests collect garbage to close a connection, which would search all the libraries' objects each time."""
+    gc.collect()
+    gc.freeze()

@@ -34,15 +34,6 @@ ORDERS = pl.DataFrame({"id": [1, 2, 3], "total": [9, 5, -2]})
 KEY = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
 
 
-@pytest.fixture(autouse=True, scope="module")
-def _quick_collections():
-    """Each statement follows a garbage collection, which would search all that earlier tests have left."""
-    gc.collect()
-    gc.freeze()
-    yield
-    gc.unfreeze()
-
-
 class Shop:
     """A database with a table of orders."""
 
