@@ -110,6 +110,47 @@ def test_a_value_that_its_new_type_has_spoilt_has_changed(engine):
     assert (found.changed, found.columns) == (1, {"wide": 1, "big": 1, "zip": 1})
 
 
+@pytest.mark.costly
+def test_a_type_hides_no_change_in_text_or_in_an_array(engine):
+    day, big = dt.date(2024, 1, 1), 2**53
+    old = engine.frame(
+        "id int, day string, size string, codes array<string>, ids array<bigint>",
+        [(1, "2024-01-01 05:00", str(big + 1), ["01"], [big + 1]), (2, "2024-01-01 00:00", "0.50", ["1"], [big])],
+    )
+    new = engine.frame(
+        "id int, day date, size double, codes array<int>, ids array<double>",
+        [(1, day, float(big), [1], [float(big)]), (2, day, 0.5, [1], [float(big)])],
+    )
+    found = sparkdq.diff(old, new, "id", samples=0)
+    assert (found.changed, found.columns) == (1, {"day": 1, "size": 1, "codes": 1, "ids": 1})
+
+
+@pytest.mark.parametrize(
+    ("texts", "values", "changed"),
+    [
+        (["0.1", "0.10000000149011612", "16777217"], pl.Series([0.1, 0.1, 16777216], dtype=pl.Float32), [2]),
+        (["25/06/2024", "26/06/2024"], ["25/06/2024", "27/06/2024"], [1]),
+        (["1,5", "2,25"], ["1,5", "2,26"], [1]),
+        (["01:02:10.000", "01:02:03.50", "01:02:03"], [dt.time(1, 2, 10), *[dt.time(1, 2, 3, 500000)] * 2], [2]),
+        (["a", "b"], [b"a", b"\xff"], [1]),
+        (["2024-01-31", "2024-01-31", "x"], [dt.datetime(2024, 1, 31), dt.datetime(2024, 1, 31, 1), None], [1, 2]),
+        (["2024-10-27T00:30Z", "2024-10-27T01:30Z", "x"], ["2024-10-27T00:30Z", "2024-10-27T00:30Z", "x"], [1]),
+        (["2024-01-31 00:00:00.000000001"] * 2, ["2024-01-31T00:00:00.000000001", "2024-01-31 00:00:00"], [1]),
+    ],
+)
+def test_a_text_file_beside_another_type(tmp_path, texts, values, changed):
+    pl.DataFrame({"value": texts}).with_row_index("id").write_csv(path := tmp_path / "old.csv")
+    found = sparkdq.diff(path, pl.DataFrame({"value": values}).with_row_index("id"), "id", time_zone="Europe/Berlin")
+    assert [each.key["id"] for each in found.examples] == changed
+
+
+def test_each_column_has_one_partner():
+    one = pl.DataFrame({"id": [1], "a": [1], "": [1]})
+    two = one.with_columns(A=1)
+    assert sparkdq.diff(two, two, "id").equal
+    assert sparkdq.diff(two, one, "id").dropped_columns == sparkdq.diff(one, two, "id").added_columns == ["A"]
+
+
 def test_fields_are_compared_by_name():
     old = pl.DataFrame({"id": [1, 2, 3, 4], "at": [[{"x": 1, "y": 2}]] * 3 + [[None]]})
     points = [{"y": 2, "x": 1, "z": 3}, {"y": 1, "x": 2, "z": None}, {"y": 2, "x": 1, "z": None}, None]

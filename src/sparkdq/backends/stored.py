@@ -14,9 +14,9 @@ from sparkdq.locations import Location
 from sparkdq.plan.queries import ERRORS, PASSED, SOURCE, VALIDATED_AT, Layout, View
 from sparkdq.snapshot import Snapshot
 from sparkdq.sql import Expr, logic, types
-from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import null
+from sparkdq.sql.functions.keys import with_nanoseconds
 from sparkdq.sql.null_texts import NullTexts
 from sparkdq.sql.schema import AMBIGUOUS, Schema
 from sparkdq.sql.syntax.type_names import parse_type
@@ -154,7 +154,7 @@ class Stored(ABC):
                 value = Expr("parsed", [parsed, text], parsed.type, origin)
                 in_micros = value
                 if about.nanoseconds:
-                    value = value.with_args([_with_nanoseconds(parsed, text), text])
+                    value = value.with_args([with_nanoseconds(parsed, text), text])
                 if origin.lossy:
                     unreadable[in_micros], unreadable[value] = logic.is_stray(in_micros), logic.is_stray(value)
             if about and about.ambiguity:
@@ -232,10 +232,3 @@ class Stored(ABC):
         stored = copy(self)
         stored.frame, stored.snapshot = frame, Snapshot(self.snapshot.addresses)
         return stored
-
-
-def _with_nanoseconds(time: Expr, text: Expr) -> Expr:
-    """A time, and the seventh to ninth digits of its text's fraction of a second."""
-    digits = "rpad(regexp_extract(:text, :pattern, 1), 3, '0')"
-    rest = sql(f"CAST({digits} AS double)", text=text, pattern=r"[0-9]\.[0-9]{6}([0-9]{1,3})")
-    return Expr("precise", [time, rest], time.type)

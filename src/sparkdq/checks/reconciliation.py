@@ -86,15 +86,16 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
         key, chosen = ([self._new_name(name, table) for name in names] for names in (self.key, self.columns or ()))
         keys = [paired_key(table, reference, name, self._old_name(name) or name) for name in key]
         ours, theirs = self._compared(table, NEW), self._compared(reference, OLD)
-        shared = [name for name in ours if (old := self._old_name(name)) and reference.schema.has(old)]
+        partners = _partners({name: old for name in ours if (old := self._old_name(name)) is not None}, theirs)
+        shared = list(partners)
         names = chosen or [name for name in shared if not any(table.column(name) is each.own[NEW] for each in keys)]
         columns = [paired_value(table, reference, name, self._old_name(name) or name, self.within) for name in names]
         groups = [
             PairedColumn(name, (table.column(name), reference.column(name)), (one, two))
             for name, one, two in zip(table.group_by, table.groups, measures.groups_in(reference, table), strict=True)
         ]
-        matched = Names([self._old_name(name) or name for name in shared])
-        unpaired = [name for name in ours if name not in shared], [name for name in theirs if not matched.has(name)]
+        matched = set(partners.values())
+        unpaired = [name for name in ours if name not in shared], [name for name in theirs if name not in matched]
         return Pairing((table, reference), keys, groups, columns, ([], []) if chosen else unpaired, renamed)
 
     def _old_name(self, name: str) -> str | None:
@@ -112,3 +113,10 @@ class ReconcileCheck(AggregateCheck, name="reconcile-check"):
         others = [(new, old)[n] for old, new in self.rename.items() if ignored.has(old) or ignored.has(new)]
         ignored = Names([*self.ignore, *others])
         return [name for name in side.schema.names if not ignored.has(name)]
+
+
+def _partners(wanted: dict[str, str], theirs: list[str]) -> dict[str, str]:
+    """The reference's own spelling of each name that it has. Of `a` and `A`, only one can be its `a`."""
+    names, exact = Names(theirs), set(wanted.values())
+    found = {name: (old, names.find(old)) for name, old in wanted.items()}
+    return {name: own for name, (old, own) in found.items() if own is not None and (own == old or own not in exact)}

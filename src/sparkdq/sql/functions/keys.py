@@ -31,6 +31,13 @@ def _with_rest(value: Expr, rest: Expr) -> Expr:
     )
 
 
+def with_nanoseconds(time: Expr, text: Expr) -> Expr:
+    """A time, and the seventh to ninth digits of its text's fraction of a second."""
+    digits = "rpad(regexp_extract(:text, :pattern, 1), 3, '0')"
+    rest = sql(f"CAST({digits} AS double)", text=text, pattern=r"[0-9]\.[0-9]{6}([0-9]{1,3})")
+    return Expr("precise", [time, rest], time.type)
+
+
 def without_maps(type: DataType) -> DataType:
     converted = type._replace(parts=tuple(map(without_maps, type.parts)))
     return types.array(types.entry_of(converted)) if type.kind == "map" else converted

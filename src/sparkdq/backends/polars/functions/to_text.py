@@ -14,8 +14,10 @@ from sparkdq.sql import DataType, types
 
 
 def write(value: pl.Expr, type: DataType, zone: str) -> pl.Expr | None:
-    if type.is_exact or type == types.BOOLEAN or type.names == ("time",):
+    if type.is_exact or type == types.BOOLEAN:
         return value.cast(pl.String)
+    if type.names == ("time",):
+        return value.dt.to_string("%T%.9f").str.strip_chars_end("0").str.strip_suffix(".")
     if type.is_floating:
         return quick_or(_plain_number, _java_number, value)
     if type == types.DATE:
