@@ -135,7 +135,7 @@ def test_the_connection_ends_with_the_last_frame_or_when_told(server):
         result.report()
 
 
-def test_a_role_that_may_only_select_is_enough(server):
+def test_a_role_that_may_only_select_is_enough(server, caplog):
     name, role = server.create(NUMBERS), f"{server.schema}_reader"
     run(server, f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA {server.schema} TO {role}")
     server.execute(f"GRANT SELECT ON {name} TO {role}")
@@ -147,6 +147,7 @@ def test_a_role_that_may_only_select_is_enough(server):
         private = server.create(NUMBERS.with_columns(secret=1))
         server.execute(f"GRANT SELECT (n) ON {private} TO {role}")
         assert sparkdq.validate(open_table(url, private), CHECKS).report().checks[0].failed_rows == 10
+        assert "No causes are named" in caplog.text
         with pytest.raises(DataAccessError, match="permission denied"):
             open_table(url, server.create(NUMBERS))
     finally:
