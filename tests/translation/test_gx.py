@@ -197,3 +197,9 @@ def test_notes_become_the_description(draft):
 def test_a_profilers_long_list_of_types_is_a_few_kinds(draft, names, kinds):
     (check,) = draft(on_a("values_to_be_in_type_list", type_list=names.split())).sections()["checks"]
     assert check["kinds"] == kinds
+
+
+def test_an_old_spelling_with_capitals_is_the_same_expectation(write):
+    suite = write(expect("column_pair_values_A_to_be_greater_than_B", column_A="a", column_B="b"))
+    (check,) = sparkdq.validate(pl.DataFrame({"a": [2, 1], "b": [1, 2]}), suite).report().checks
+    assert check.failed_rows == 1

@@ -77,7 +77,8 @@ def _add(table: Table, node: Node, place: str, parameters: Mapping[str, Any], di
     def entries() -> list[Entry]:
         if not is_whole:
             raise UntranslatableError('an expectation must be a mapping with its type and "kwargs"')
-        return translate(str(kind), keys, Expectation(kwargs, table, parameters, "type" not in keys, dialect))
+        # Old versions spell the pair expectations with a capital A and B.
+        return translate(str(kind).lower(), keys, Expectation(kwargs, table, parameters, "type" not in keys, dialect))
 
     id = ".".join(each for each in (kwargs.get("column"), kind) if isinstance(each, str)) if is_whole else "expectation"
     shown = {key: value for key, value in keys.items() if key != "meta"} or written
