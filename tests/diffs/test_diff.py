@@ -144,6 +144,14 @@ def test_a_text_file_beside_another_type(tmp_path, texts, values, changed):
     assert [each.key["id"] for each in found.examples] == changed
 
 
+@pytest.mark.costly
+def test_a_fraction_of_a_second_counts_in_a_time_of_day(engine, tmp_path):
+    for n in range(2):
+        pl.DataFrame({"id": [1], "at": [dt.time(1, 2, 3, n * 500000)]}).write_parquet(tmp_path / f"{n}.parquet")
+    spark = engine.session if engine.name == "spark" else None
+    assert not sparkdq.diff(tmp_path / "0.parquet", tmp_path / "1.parquet", "id", samples=0, spark=spark).equal
+
+
 def test_each_column_has_one_partner():
     one = pl.DataFrame({"id": [1], "a": [1], "": [1]})
     two = one.with_columns(A=1)

@@ -157,6 +157,7 @@ def _in_spark_types(frame: pl.LazyFrame) -> tuple[pl.LazyFrame, list[str], str]:
     """The rows under plain names, since Spark refuses some; their real names; and their schema."""
     import polars as pl
 
+    from sparkdq.backends.polars.functions.to_text import time_of_day
     from sparkdq.backends.polars.types import from_polars, normalize
     from sparkdq.backends.sql.spark import type_sql
 
@@ -165,8 +166,10 @@ def _in_spark_types(frame: pl.LazyFrame) -> tuple[pl.LazyFrame, list[str], str]:
     for index, (name, dtype) in enumerate(schema.items()):
         value, rest = normalize(pl.nth(index), dtype)
         columns[name] = pl.nth(index) if value is None else value
-        if dtype in (pl.Null, pl.Time):
+        if dtype == pl.Null:
             columns[name] = pl.nth(index).cast(pl.String)
+        elif dtype == pl.Time:
+            columns[name] = time_of_day(pl.nth(index))
         elif isinstance(dtype, pl.BaseExtension) and from_polars(dtype).kind == "other":
             # In a struct, no check can take the storage for the value.
             columns[name] = pl.when(pl.nth(index).is_not_null()).then(pl.struct(stored=pl.nth(index).ext.storage()))

@@ -13,11 +13,16 @@ from sparkdq.backends.zones import CYCLE_DAYS, CYCLE_YEARS
 from sparkdq.sql import DataType, types
 
 
+def time_of_day(value: pl.Expr) -> pl.Expr:
+    """Polars' own cast drops the fraction of a second."""
+    return value.dt.to_string("%T%.9f").str.strip_chars_end("0").str.strip_suffix(".")
+
+
 def write(value: pl.Expr, type: DataType, zone: str) -> pl.Expr | None:
     if type.is_exact or type == types.BOOLEAN:
         return value.cast(pl.String)
     if type.names == ("time",):
-        return value.dt.to_string("%T%.9f").str.strip_chars_end("0").str.strip_suffix(".")
+        return time_of_day(value)
     if type.is_floating:
         return quick_or(_plain_number, _java_number, value)
     if type == types.DATE:
