@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -25,7 +26,7 @@ from sparkdq.optimize.order import ON_POLARS
 from sparkdq.optimize.rewrite import TableInfo
 from sparkdq.plan import queries as plan
 from sparkdq.plan.derivation import Derivation
-from sparkdq.plan.relations import Relation, steps
+from sparkdq.plan.relations import Limit, Relation, Select, steps
 from sparkdq.sql import Expr
 from sparkdq.sql.expression import walk
 
@@ -98,7 +99,10 @@ class PolarsBackend(Backend):
         ):
             frames.shared(queries[0].input)
         parts = [self._parts(query, frames) for query in queries]
-        tables = iter(self._collect([frame for own, _ in parts for frame in own]))
+        # A shared scan reads every row, where each probe alone would skip by statistics and stop at its limit.
+        are_probes = all(isinstance(each.input, Select) and isinstance(each.input.input, Limit) for each in queries)
+        collect = partial(self._collect, shares_scans=False) if are_probes and len(queries) > 1 else self._collect
+        tables = iter(collect([frame for own, _ in parts for frame in own]))
         return [answer(*islice(tables, len(own))) for own, answer in parts]
 
     def _parts(self, query: plan.Query, frames: Frames) -> tuple[list[pl.LazyFrame], Callable[..., Any]]:
@@ -147,9 +151,10 @@ class PolarsBackend(Backend):
         written = write.sink(annotation.PendingWrite(numbered, views.errors, run))
         return [written, *answers]
 
-    def _collect(self, frames: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
+    def _collect(self, frames: Sequence[pl.LazyFrame], shares_scans: bool = True) -> list[pl.DataFrame]:
         try:
-            return pl.collect_all(frames, engine="streaming") if frames else []
+            flags = pl.QueryOptFlags(comm_subplan_elim=shares_scans)
+            return pl.collect_all(frames, engine="streaming", optimizations=flags) if frames else []
         except READ_ERRORS as error:
             paths = [stored.dataset.path for name, stored in self.datasets.items() if name not in self.derivations]
             if not all(paths):
