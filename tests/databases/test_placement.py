@@ -40,10 +40,18 @@ def figures(result):
     return report.summary.failed_records, checks, report.overlaps
 
 
+def sizes(seen):
+    return [(rows, len(columns)) for rows, columns in seen.downloads]
+
+
+def without_causes(*checks):
+    return {"checks": list(checks), "causes": False}
+
+
 def test_only_counts_and_samples_come_back(database):
-    data = database.load(people())
+    data, other = database.load(people()), database.load(people(ROWS - 7))
     with traffic() as seen:
-        result = sparkdq.validate(data, [POSITIVE, KNOWN], references={"other": database.load(people(ROWS - 7))})
+        result = sparkdq.validate(data, without_causes(POSITIVE, KNOWN), references={"other": other})
         found = figures(result)
     assert found == figures(sparkdq.validate(people(), [POSITIVE, KNOWN], references={"other": people(ROWS - 7)}))
     assert (result.report().engine, found[0]) == (database.name, 37)
@@ -55,7 +63,7 @@ def test_only_counts_and_samples_come_back(database):
 
 def test_a_check_with_no_exact_sql_gets_only_its_columns_and_rows(database):
     with traffic() as seen:
-        result = sparkdq.validate(database.load(people()), [POSITIVE, INEXACT])
+        result = sparkdq.validate(database.load(people()), without_causes(POSITIVE, INEXACT))
         assert figures(result) == figures(sparkdq.validate(people(), [POSITIVE, INEXACT]))
     assert max(rows for rows, _ in seen.downloads) < 100
     assert not any("other" in columns for _, columns in seen.downloads)
@@ -63,6 +71,33 @@ def test_a_check_with_no_exact_sql_gets_only_its_columns_and_rows(database):
     assert notes == {"positive": False, "shape": True}
     assert result.pass_df().collect().height + result.fail_df().collect().height == ROWS
     assert result.fail_df().collect().height == 34
+
+
+@pytest.mark.parametrize("other", [KNOWN, INEXACT, INEXACT | {"where": "id >= 0"}], ids=["exact", "few", "all"])
+def test_causes_fetch_one_draw_and_nothing_else(database, other):
+    data, references = database.load(people()), {"other": database.load(people(ROWS - 7))}
+    with traffic() as before:
+        sparkdq.validate(data, without_causes(POSITIVE, other), references=references).report()
+    with traffic() as seen:
+        report = sparkdq.validate(data, [POSITIVE, other], references=references).report()
+    *usual, (drawn, _) = sizes(seen)
+    assert usual == sizes(before)
+    assert 1_500 < drawn < 2_500
+    assert [cause.where for cause in report.checks[0].causes] == ["name = 'éa'"]
+
+
+def test_a_draw_that_the_database_refuses_copies_no_table(database, caplog):
+    if database.name != "postgresql":
+        pytest.skip("Only PostgreSQL raises when a double overflows.")
+    overflows = {"check": "sql-check", "check-id": "small", "condition": "x * x < 1"}
+    data = database.load(people().with_columns(x=pl.when(pl.col("n") < 0).then(1e200).otherwise(0.5)))
+    with traffic() as before:
+        sparkdq.validate(data, without_causes(overflows)).report()
+    with traffic() as seen:
+        (check,) = sparkdq.validate(data, [overflows]).report().checks
+    assert (check.failed_rows, list(check.causes), sizes(seen)) == (30, [], sizes(before))
+    assert check.samples
+    assert "No causes are named" in caplog.text
 
 
 def test_the_embedded_engine_copies_the_table(database):

@@ -103,11 +103,28 @@ def test_one_column_of_many_small_files_takes_a_tenth_of_their_bytes(cloud, wide
 
 
 @on("s3")
+@pytest.mark.parametrize(
+    ("padding", "cause", "is_checked", "found"),
+    [(18, "shop", False, True), (21, "shop", False, False), (21, "shop", True, True), (21, "day", False, True)],
+)
+def test_a_wide_table_is_searched_by_its_checked_columns_and_partitions(cloud, padding, cause, is_checked, found):
+    rows = pl.DataFrame({"day": [n % 7 for n in range(700)], "shop": [n % 5 for n in range(700)]})
+    rows = rows.with_columns(v=pl.when(pl.col(cause) != 2).then(1), **{f"c{n}": 0 for n in range(padding)})
+    parts = rows.partition_by("day", as_dict=True, include_key=False)
+    cloud.put({f"t/day={day}/a.parquet": parquet(each.to_arrow()) for (day,), each in parts.items()})
+    checks = [*PRESENT, {"check": "null-check", "check-id": "shop", "columns": ["shop" if is_checked else "v"]}]
+
+    causes = validate(f"{cloud.url}/t", checks).report().checks[0].causes
+
+    assert [each.where for each in causes] == ([f"{cause} = 2"] if found else [])
+
+
+@on("s3")
 def test_one_column_of_a_wide_delta_table_takes_a_tenth_of_its_bytes_and_no_disk(cloud, wide, tmp_path, no_disk):
     write_deltalake(tmp_path / "t", wide)
     cloud.put_folder(tmp_path / "t")
 
-    assert validate(f"{cloud.url}/t", PRESENT).summary().failed_records == 12_500
+    assert validate(f"{cloud.url}/t", PRESENT).report().summary.failed_records == 12_500
     assert 0 < sum(cloud.proxy.sent) < sum(each.stat().st_size for each in tmp_path.glob("t/*.parquet")) / 10
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -57,6 +57,7 @@ class Diagnosis:
         dataset: str | None = None,
         rows: Relation | None = None,
         discretion: Discretion = NO_SECRETS,
+        left_out: Collection[Expr] = (),
     ) -> None:
         """Of more than `MOST_SYMPTOMS`, the first are searched. None stands for a flag that is not to be explained."""
         self._runner, self._catalog, self._dataset, self._flags = runner, catalog, dataset, len(symptoms)
@@ -64,12 +65,19 @@ class Diagnosis:
         searchable = [(n, each) for n, each in enumerate(symptoms) if each and _may_have_a_cause(each)][:MOST_SYMPTOMS]
         self.searched = dict(searchable)
         every = columns_of(catalog, dataset, as_tzinfo(runner.backend.time_zone), discretion) if searchable else []
+        every = without(every, left_out)
         if any(each.rows >= LARGE for _, each in searchable):
             every = without_free_text(runner, Scan(dataset), every)
         self._columns = {n: without(every, each.reads) for n, each in searchable}
         columns = list(dict.fromkeys(column for own in self._columns.values() for column in own))
         self.sampler = Sampler(self.searched, columns) if columns else None
         """None if there is nothing to search. Its query takes the rows with a flag for each symptom, in order."""
+
+    def in_own_passes(self) -> list[list[Cause]]:
+        """As `causes`, with a draw that computes only the flags that are searched."""
+        conditions = [self.searched[n].failing if n in self.searched else FALSE for n in range(self._flags)]
+        plan = Plan((), conditions, self.rows, keeps_rows=True, held=frozenset())
+        return self.causes(self._runner.stream(plan, self.sampler.query)[0] if self.sampler else [])
 
     def causes(self, drawn: Sequence[Sequence[Any]]) -> list[list[Cause]]:
         """Each symptom's causes, best first, given the answer to the sampler's query."""
@@ -103,10 +111,7 @@ def find_causes(
     """A whole `Diagnosis`, in passes of its own. If it fails, there are no causes."""
 
     def search() -> list[list[Cause]]:
-        diagnosis = Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, discretion=discretion)
-        conditions = [each.failing if n in diagnosis.searched else FALSE for n, each in enumerate(symptoms)]
-        plan = Plan((), conditions, diagnosis.rows, keeps_rows=True, held=frozenset())
-        return diagnosis.causes(runner.stream(plan, diagnosis.sampler.query)[0] if diagnosis.sampler else [])
+        return Diagnosis(runner, catalog, symptoms, dataset=dataset, rows=rows, discretion=discretion).in_own_passes()
 
     return guarded(search, lambda: [[] for _ in symptoms])
 

@@ -18,6 +18,7 @@ from sparkdq.plan.queries import Query
 from sparkdq.plan.relations import Extend, Limit, Relation, computed, flagged, named
 from sparkdq.plan.staging import narrow, select
 from sparkdq.sql import logic
+from sparkdq.sql.expression import TRUE
 from sparkdq.sql.functions.summaries import DRAW, sampled
 
 FAILURES_DRAWN, ROWS_DRAWN = 400, 2_000
@@ -131,7 +132,8 @@ class Sampler:
         picks = [logic.all_of([each, sampled(share, computed(DRAW))]) for each, share in self._shares.items()]
         picked = narrow(Extend(flagged_rows, named([DRAW])), logic.any_of(picks))
         wanted = select(picked, [*picks, *(each.sampled for each in self._columns)])
-        return Query(wanted, reason="draw rows in which to look for causes")
+        is_whole = any(each.rows <= ROWS_DRAWN and each.scope is TRUE for each in self._symptoms.values())
+        return Query(wanted, reason="draw rows in which to look for causes", may_copy_table=is_whole)
 
     def samples(self, answer: Sequence[Sequence[Any]]) -> list[Sample]:
         """A sample for each symptom, from the query's answer."""

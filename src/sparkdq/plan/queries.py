@@ -34,6 +34,8 @@ class Query:
     reason: str = field(default="", compare=False, kw_only=True)
     rewrites: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
     """The names of the rewrites that were applied to it."""
+    may_copy_table: bool = field(default=True, compare=False, kw_only=True)
+    """Whether its answer is worth fetching every row for, if a database refuses the statement."""
 
 
 @dataclass(frozen=True)

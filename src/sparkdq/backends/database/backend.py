@@ -136,8 +136,13 @@ class DatabaseBackend(PolarsBackend):
             cast("dict[str | None, PolarsStored]", self.datasets)[name] = store(Dataset(run()))
             del self._waiting[name]
         # Embedded data is scanned once for all the queries, and a table in its database once for each.
-        batches = [[each] for each in queries] if self.table(None) else [queries]
-        return [answer for batch in batches for answer in self._in_any_case(partial(self._answers, batch))]
+        if not self.table(None):
+            return self._in_any_case(partial(self._answers, queries))
+        return list(map(self._answer, queries))
+
+    def _answer(self, query: plan.Query) -> Any:
+        attempt = partial(self._answers, [query])
+        return (self._in_any_case(attempt) if query.may_copy_table else attempt(self.placement()))[0]
 
     def _in_any_case(self, attempt: Callable[[Placement], Outcome]) -> Outcome:
         """Where the database raises on a value, or the statement is past its limits, it gives only columns."""
