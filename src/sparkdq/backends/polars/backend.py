@@ -94,15 +94,17 @@ class PolarsBackend(Backend):
     def _run(self, queries: Sequence[plan.Query], frames: Frames) -> list[Any]:
         if isinstance(queries[0], plan.Write):
             return self._write(queries[0], queries[1:], frames)
-        if isinstance(queries[0], plan.TopValues) and any(
-            queries[0].input in steps(each.input) for each in queries[1:]
-        ):
-            frames.shared(queries[0].input)
+        first, *others = queries
+        riders = [each for each in others if isinstance(first, plan.TopValues) and first.input in steps(each.input)]
+        if riders:
+            frames.shared(first.input)
+        # Polars holds a shared frame's rows for each query that has yet to start, and a count starts at once.
+        starters = [frames.shared(each.input).select(pl.len()) for each in riders]
         parts = [self._parts(query, frames) for query in queries]
         # A shared scan reads every row, where each probe alone would skip by statistics and stop at its limit.
         are_probes = all(isinstance(each.input, Select) and isinstance(each.input.input, Limit) for each in queries)
         collect = partial(self._collect, shares_scans=False) if are_probes and len(queries) > 1 else self._collect
-        tables = iter(collect([frame for own, _ in parts for frame in own]))
+        tables = iter(collect([*(frame for own, _ in parts for frame in own), *starters]))
         return [answer(*islice(tables, len(own))) for own, answer in parts]
 
     def _parts(self, query: plan.Query, frames: Frames) -> tuple[list[pl.LazyFrame], Callable[..., Any]]:

@@ -40,14 +40,16 @@ def top_values(
 
     def in_batches() -> list[Frequencies]:
         with TemporaryDirectory(prefix="sparkdq-") as folder:
-            path, conditions = Path(folder, "rows.parquet"), {name_of(each.condition) for each in selections}
-            chosen = rows.filter(pl.any_horizontal(sorted(conditions)))
-            run([chosen.sink_parquet(path, compression="lz4", statistics=False, lazy=True)])
+            path = Path(folder, "rows.parquet")
+            run([rows.sink_parquet(path, compression="lz4", statistics=False, lazy=True)])
             saved = pl.scan_parquet(path, glob=False, hive_partitioning=False)
             batches = (selections[start : start + _AT_ONCE] for start in range(0, len(selections), _AT_ONCE))
             return [each for own in batches for each in answers(*run(tops(saved.select(list(_needed(own))), own)))]
 
     needed = _needed(selections)
+    # Polars holds a shared frame's rows until each grouping has had its turn, so it gets only those that count.
+    is_chosen = pl.any_horizontal(map(compile, dict.fromkeys(each.condition for each in selections)))
+    rows = rows.filter(is_chosen)
     rows = rows.with_columns(**{f"{name}_shown": compile(value) for name, value in needed.items()})
     rows = rows.select(pl.col(f"{name}_shown").alias(name) for name in needed)
     return (tops(rows, selections), answers) if len(selections) <= _MOST_SHARING else ([], in_batches)
