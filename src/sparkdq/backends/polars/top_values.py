@@ -46,11 +46,11 @@ def top_values(
             batches = (selections[start : start + _AT_ONCE] for start in range(0, len(selections), _AT_ONCE))
             return [each for own in batches for each in answers(*run(tops(saved.select(list(_needed(own))), own)))]
 
-    needed = _needed(selections)
+    needed, conditions = _needed(selections), dict.fromkeys(name_of(each.condition) for each in selections)
+    rows = rows.with_columns(**{f"{name}_shown": compile(needed[name]) for name in conditions})
     # Polars holds a shared frame's rows until each grouping has had its turn, so it gets only those that count.
-    is_chosen = pl.any_horizontal(map(compile, dict.fromkeys(each.condition for each in selections)))
-    rows = rows.filter(is_chosen)
-    rows = rows.with_columns(**{f"{name}_shown": compile(value) for name, value in needed.items()})
+    rows = rows.filter(pl.any_horizontal(f"{name}_shown" for name in conditions))
+    rows = rows.with_columns(**{f"{name}_shown": compile(needed[name]) for name in needed if name not in conditions})
     rows = rows.select(pl.col(f"{name}_shown").alias(name) for name in needed)
     return (tops(rows, selections), answers) if len(selections) <= _MOST_SHARING else ([], in_batches)
 
