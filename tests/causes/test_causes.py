@@ -280,3 +280,18 @@ def test_an_incremental_run_does_not_read_old_files_for_causes(tmp_path):
         suite = {"name": "t", "checks": [AMOUNT]}
         found += sparkdq.validate(tmp_path / "t", suite, history=tmp_path / "h", incremental=True).report().checks
     assert [list(each.causes) for each in found] == [[], []]
+
+
+@pytest.mark.costly
+def test_the_days_that_stand_for_always_and_never_are_named(engine):
+    is_first, is_last, usual = N % 10 == 0, N % 10 == 1, dt.datetime(2024, 1, 1, tzinfo=dt.UTC)
+    rows = table(
+        since=either(is_first, dt.date.min, usual.date()),
+        until=either(is_last, dt.datetime(9999, 12, 31, tzinfo=dt.UTC), usual),
+        amount=null_where(is_first | is_last),
+    )
+    found = engine.validate(engine.load(rows), [AMOUNT]).report().checks[0].causes
+    assert sorted(found, key=str) == [
+        Cause("since = DATE '0001-01-01'", 60, 60),
+        Cause("until = TIMESTAMP '9999-12-31 00:00:00'", 60, 60),
+    ]

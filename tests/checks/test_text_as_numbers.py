@@ -1,5 +1,7 @@
 """Text that SQL reads as a number or a time, and that is none, never drops out in silence."""
 
+import pytest
+
 import sparkdq
 from tests.support.engines import check, results
 
@@ -74,3 +76,14 @@ def test_a_match_whose_text_is_no_number_fails_the_row(engine):
     rows = engine.frame("id int, price int", [(1, 5), (2, 5)])
     result = sparkdq.validate(rows, [rule | {"check-id": "c"}], references={"floors": floors})
     assert result.summary().failed_records == 1
+
+
+@pytest.mark.costly
+@pytest.mark.parametrize("type", ["bigint", "decimal(38,0)", "decimal(38,2)"])
+def test_text_that_only_rounds_to_a_key_does_not_match_it(engine, type):
+    texts = ["1", "1.000", "10e-1", " 1", "0.999", "1.0000000000000000001", "1e-30"]
+    rows = engine.frame("id int, k string", list(enumerate(texts)))
+    other = engine.frame(f"k {type}", [(0,), (1,)])
+    known = {"check": "reference-check", "columns": ["k"], "reference-dataset": "other"}
+    failed = engine.validate(rows, [known], references={"other": other}).fail_df()
+    assert sorted(row["id"] for row in engine.rows(failed.select("id"))) == [4, 5, 6]

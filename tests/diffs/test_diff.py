@@ -1,6 +1,7 @@
 import datetime as dt
 import json
 import logging
+from decimal import Decimal
 from pathlib import Path
 
 import duckdb
@@ -108,6 +109,28 @@ def test_a_value_that_its_new_type_has_spoilt_has_changed(engine):
     new = engine.frame("id int, wide decimal(38,10), big double, zip int", [(1, None, 2**53, 1234), (2, 1, 2**53, 0)])
     found = sparkdq.diff(old, new, "id", samples=0)
     assert (found.changed, found.columns) == (1, {"wide": 1, "big": 1, "zip": 1})
+
+
+@pytest.mark.costly
+def test_no_rounding_hides_a_change_at_the_edge_of_a_type(engine):
+    old = engine.frame(
+        "id int, top bigint, tiny string, cents string",
+        [(1, 2**63 - 1, "1.0000000000000000001", "1.005"), (2, -(2**63), "1e0", "1.010")],
+    )
+    new = engine.frame(
+        "id int, top double, tiny bigint, cents decimal(38,2)",
+        [(1, 2.0**63, 1, Decimal("1.01")), (2, -(2.0**63), 1, Decimal("1.01"))],
+    )
+    found = sparkdq.diff(old, new, "id", samples=0)
+    assert (found.changed, found.columns) == (1, {"top": 1, "tiny": 1, "cents": 1})
+
+
+@pytest.mark.costly
+def test_a_nested_key_that_its_new_type_has_spoilt_has_no_partner(engine):
+    old = engine.frame("codes array<string>, n int", [(["01"], 1), (["2"], 2)])
+    new = engine.frame("codes array<int>, n int", [([1], 1), ([2], 2)])
+    found = sparkdq.diff(old, new, "codes")
+    assert (found.missing, found.extra, found.changed) == (1, 1, 0)
 
 
 @pytest.mark.costly

@@ -24,6 +24,8 @@ def range_tests(sample: Sample, column: Column, scale: Scale, low: Any, high: An
     """For a range between two drawn values. It takes in no other. None if an end cannot be written."""
     if (first := scale.position(low)) is None or (last := scale.position(high)) is None:
         return None
+    if not (scale.has_room(first) and scale.has_room(last)):
+        return None
     reach = _SPACINGS * (last - first) / sample.failures[column].between(low, high)
     reach = min(reach, Fraction(DAY)) if scale.is_time else reach
     before, after = [first - reach], [last + reach]

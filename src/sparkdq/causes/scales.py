@@ -17,8 +17,8 @@ from sparkdq.sql.types import DOUBLE, MAX_PRECISION, TIMESTAMP
 _SECOND = 10**6
 DAY = 86_400 * _SECOND
 _EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
-_DAYS = range((dt.datetime(1, 1, 9) - _EPOCH).days, (dt.datetime(9999, 12, 31) - _EPOCH).days - 2)
-"""Python's days, less some room for a zone and for the end of a range."""
+_DAYS = range((dt.datetime.min - _EPOCH).days, (dt.datetime.max - _EPOCH).days + 1)
+"""Python's days. The first and the last often stand for "always" and "never"."""
 _DIGITS_OF_A_DOUBLE = 15
 
 
@@ -38,6 +38,10 @@ class Scale(ABC):
     @abstractmethod
     def constant(self, position: Fraction) -> str:
         """A position as SQL."""
+
+    def has_room(self, position: Fraction) -> bool:
+        """Whether a range that ends here can be rounded outwards, and still be written."""
+        return True
 
     @abstractmethod
     def _steps(self, position: Fraction) -> Iterable[Fraction | int]:
@@ -109,13 +113,17 @@ class Timestamps(Scale):
         return sql("unix_micros(:time)", time=cast(value, TIMESTAMP))
 
     def position(self, value: Any) -> Fraction | None:
-        if value // DAY not in _DAYS:
+        try:
+            clock = (_EPOCH.replace(tzinfo=dt.UTC) + value * _MICROSECOND).astimezone(self._zone)
+        except OverflowError:
             return None
-        clock = (_EPOCH.replace(tzinfo=dt.UTC) + value * _MICROSECOND).astimezone(self._zone)
         return Fraction((clock.replace(tzinfo=None) - _EPOCH) // _MICROSECOND)
 
     def constant(self, position: Fraction) -> str:
         return f"TIMESTAMP '{_EPOCH + floor(position) * _MICROSECOND}'"
+
+    def has_room(self, position: Fraction) -> bool:
+        return position // DAY in _DAYS[2:-2]
 
     def _steps(self, position: Fraction) -> Iterable[int]:
         return [DAY, *(seconds * _SECOND for seconds in (3600, 600, 60, 1)), 1000, 1]

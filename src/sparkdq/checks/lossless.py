@@ -7,6 +7,7 @@ from sparkdq.sql import DataType, date_patterns, logic, types
 from sparkdq.sql.coercion import cast
 from sparkdq.sql.expression import FALSE, TRUE
 from sparkdq.sql.functions.comparison import compare
+from sparkdq.sql.functions.keys import significant_digits
 from sparkdq.sql.types import BIGINT, DATE, DOUBLE, FLOAT, STRING, TIMESTAMP
 
 _SURE_DIGITS = {FLOAT: 6, DOUBLE: 15}
@@ -71,11 +72,6 @@ def _comes_back(value: Expr, type: DataType) -> Expr:
     return logic.all_of([same, below])
 
 
-def _digits(number: Expr) -> Expr:
-    """The significant digits of a number, as it is written."""
-    return sql(r"btrim(regexp_replace(:text, '[eE].*|[^0-9eE]', ''), '0')", text=cast(number, STRING))
-
-
 def _text_fits_exact(text: Expr, type: DataType) -> Expr:
     read = cast(text, type)
     if type.is_integer:
@@ -85,7 +81,8 @@ def _text_fits_exact(text: Expr, type: DataType) -> Expr:
     else:
         whole = f"[0-9]{{1,{type.whole_digits}}}" if type.whole_digits else "0"
         quick = _spells(text, rf"-?{whole}(?:\.[0-9]{{0,{type.scale}}}0*)?")
-    return logic.either(text, quick, logic.when(_spells(text, _NUMBER), compare("=", _digits(text), _digits(read))))
+    is_kept = compare("=", significant_digits(text), significant_digits(read))
+    return logic.either(text, quick, logic.when(_spells(text, _NUMBER), is_kept))
 
 
 def _number_fits_float(value: Expr, type: DataType) -> Expr:
@@ -123,8 +120,8 @@ def _text_fits_float(text: Expr, type: DataType) -> Expr:
         ) OR bigint(:read) = bigint(:text) AND :read < :limit""",
         text=given,
         read=read,
-        given=_digits(given),
-        back=_digits(back),
+        given=significant_digits(given),
+        back=significant_digits(back),
         sure=_SURE_DIGITS[type],
         normal=_LEAST_NORMAL[type],
         infinity=float("inf"),

@@ -41,8 +41,7 @@ def paired_key(table: Table, reference: Table, name: str, theirs: str) -> Paired
 def paired_value(table: Table, reference: Table, name: str, theirs: str, within: int | Decimal | float) -> PairedColumn:
     one, two = own = table.column(name), reference.column(theirs)
     try:
-        alike = _nested_beside(one, two.type), _nested_beside(two, one.type)
-        comparable = _comparable(*alike, table, reference, is_exact=not within)
+        comparable = _comparable(one, two, table, reference, is_exact=not within)
     except TypeMismatchError:
         # No value of one type is a value of the other, so only NULL is unchanged.
         comparable = logic.when(logic.is_not_null(one), TRUE), logic.when(logic.is_not_null(two), FALSE)
@@ -53,6 +52,7 @@ def paired_value(table: Table, reference: Table, name: str, theirs: str, within:
 
 def _comparable(one: Expr, two: Expr, table: Table, reference: Table, is_exact: bool = True) -> tuple[Expr, Expr]:
     """Both in one type. Where a value could be lost on the way to that type, both are text."""
+    one, two = _nested_beside(one, two.type), _nested_beside(two, one.type)
     has_strays = one in table.schema.unreadable or two in reference.schema.unreadable
     if {one.type, two.type} == {STRING, BINARY}:
         return cast(one, BINARY), cast(two, BINARY)
@@ -117,7 +117,9 @@ def _with_rounding(value: Expr) -> Expr:
     if value.type != BIGINT:
         return value
     rounded = cast(value, DOUBLE)
-    rest = sql("CAST(:value - :whole AS double)", value=value, whole=cast(rounded, BIGINT))
+    # 2^63 is cast to the greatest bigint, which is one less.
+    off = "CAST(:value - :whole - IF(:rounded < :limit, 0, 1) AS double)"
+    rest = sql(off, value=value, whole=cast(rounded, BIGINT), rounded=rounded, limit=2.0**63)
     return Expr("precise", [rounded, rest], DOUBLE)
 
 

@@ -7,7 +7,7 @@ from sparkdq.sql.binder import sql
 from sparkdq.sql.coercion import cast, common_type, unify
 from sparkdq.sql.errors import TypeMismatchError
 from sparkdq.sql.expression import Expr, literal
-from sparkdq.sql.types import MAX_PRECISION, STRING, DataType
+from sparkdq.sql.types import STRING, DataType
 
 
 def as_key(value: Expr) -> Expr:
@@ -91,9 +91,15 @@ def or_stray(key: Expr, value: Expr) -> Expr:
 
 def _exactly(text: Expr, type: DataType) -> Expr:
     """Text as an exact number, or NULL if that would round it."""
-    wide = cast(text, types.decimal(MAX_PRECISION, MAX_PRECISION - type.whole_digits))
-    number = cast(wide, type)
-    return logic.when(sql(":number = :wide", number=number, wide=wide), number)
+    number = cast(cast(text, types.as_decimal(type)), type)
+    is_short = sql(":text RLIKE :short", text=text, short=rf"\A-?[0-9]*(?:\.[0-9]{{0,{type.scale}}})?\z")
+    is_kept = sql(":given = :read", given=significant_digits(text), read=significant_digits(number))
+    return logic.when(logic.either(text, is_short, is_kept), number)
+
+
+def significant_digits(number: Expr) -> Expr:
+    """Those of a number, as it is written."""
+    return sql(r"btrim(regexp_replace(:text, '[eE].*|[^0-9eE]', ''), '0')", text=cast(number, STRING))
 
 
 def presentable(value: Expr) -> Expr:
